@@ -1,0 +1,10 @@
+# An object library, since commands register themselves and nothing refers to them.
+sluice_library(cli OBJECT USES wire render config)
+add_executable(sluice main.cpp)
+target_link_libraries(sluice PRIVATE sluice_cli)
+install(TARGETS sluice)
+
+foreach(name sacct salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun sstat)
+  add_custom_command(TARGET sluice POST_BUILD COMMAND ln -sf sluice ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
+  install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} TYPE BIN)
+endforeach()

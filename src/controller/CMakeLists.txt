@@ -1,0 +1,1 @@
+sluice_library(controller USES net store config)

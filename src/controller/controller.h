@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/ids.h"
+
+namespace sluice::controller {
+
+struct Options {
+  std::string config_path;
+  std::string store_path;
+  std::string credentials_path;
+  std::string socket_path;
+  std::string listen_address;  // Numeric.
+  std::uint16_t port = 0;
+  std::optional<UserId> only_user;  // A cluster of one's own refuses everyone else.
+  // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
+  bool trust_configured_hardware = false;
+  std::function<void()> on_ready;  // It answers from now on.
+};
+
+// Serves until SIGTERM, SIGINT or scontrol shutdown, and leaves the socket in place for the next start. SIGHUP
+// reconfigures. The caller has opened the log.
+Result<> run(const Options& options);
+
+}  // namespace sluice::controller

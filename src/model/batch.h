@@ -1,0 +1,71 @@
+// What the controller's core hands to the store, and gets back after a restart.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/commands.h"
+#include "model/job.h"
+#include "model/node.h"
+#include "model/step.h"
+
+namespace sluice {
+
+struct Counters {
+  std::uint64_t epoch = 0;  // Rises with each start of the controller.
+  std::uint64_t next_key = 0;
+  JobId next_job_id = 0;
+};
+
+// Changes made with scontrol. They outlast a restart, but not a change to the files.
+struct PartitionEdits {
+  std::string config_digest;
+  std::vector<EditPartition> edits;
+};
+
+// A request's answer, committed with its changes, so that a retry gets the answer and changes nothing.
+struct Receipt {
+  std::uint64_t serial = 0;  // Ascending.
+  std::string token;
+  std::string reply;
+};
+
+struct Blob {
+  std::string digest;
+  std::shared_ptr<const std::string> bytes;
+};
+
+// One atomic commit. The store applies the members in this order.
+struct Batch {
+  std::vector<Blob> new_blobs;  // Some may be there already.
+  std::vector<JobPtr> jobs;     // Insert or replace, by key.
+  std::vector<JobKey> removed_jobs;
+  std::vector<JobPtr> history;            // Insert or replace, by key and attempt.
+  std::vector<StepRecord> steps;          // Insert or replace, by attempt and id.
+  std::vector<std::string> unused_blobs;  // Digests. Those that history refers to stay.
+  std::vector<NodeRecord> nodes;          // Insert or replace, by name.
+  std::vector<Receipt> receipts;
+  std::uint64_t drop_receipts_below = 0;
+  std::optional<Counters> counters;
+  std::optional<PartitionEdits> partition_edits;
+
+  bool empty() const {
+    return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
+           unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
+           !partition_edits;
+  }
+};
+
+struct StoredState {
+  std::vector<JobPtr> jobs;               // By key.
+  std::vector<StepRecord> running_steps;  // Of those jobs' present attempts.
+  std::vector<NodeRecord> nodes;
+  std::vector<Receipt> receipts;  // By serial.
+  Counters counters;
+  PartitionEdits partition_edits;
+};
+
+}  // namespace sluice

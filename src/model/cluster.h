@@ -1,0 +1,170 @@
+// A cluster as its configuration defines it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/ids.h"
+
+namespace sluice {
+
+struct Setting {
+  std::string key;
+  std::string value;
+  bool operator==(const Setting&) const = default;
+};
+
+enum class InitialNodeState : std::uint8_t { Unknown, Down, Drain, Fail, Future, Cloud };
+
+struct NodeConfig {
+  std::string name;
+  std::string host_name;   // Defaults to the name.
+  std::string address;     // Defaults to the host name.
+  std::uint32_t cpus = 0;  // What can be allocated: all threads, or all cores.
+  std::uint32_t boards = 0;
+  std::uint32_t sockets = 0;  // Of all boards.
+  std::uint32_t cores_per_socket = 0;
+  std::uint32_t threads_per_core = 0;
+  Megabytes memory = 0;  // 0 in the file: what the node reports.
+  Megabytes tmp_disk = 0;
+  std::uint32_t weight = 0;
+  std::vector<std::string> features;
+  std::string gres;
+  InitialNodeState state = InitialNodeState::Unknown;
+  std::string reason;
+};
+
+enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
+enum class OverSubscribe : std::uint8_t { No, Exclusive, Yes, Force };
+
+// Unset optionals defer to the cluster's.
+struct MemoryPolicy {
+  std::optional<Megabytes> default_per_cpu;
+  std::optional<Megabytes> default_per_node;
+  std::optional<Megabytes> max_per_cpu;
+  std::optional<Megabytes> max_per_node;
+};
+
+struct PartitionConfig {
+  std::string name;
+  std::vector<NodeIndex> nodes;  // Ascending.
+  std::string node_list;         // The same, folded.
+  std::string node_sets;
+  bool is_default = false;
+  PartitionState state = PartitionState::Up;
+  Seconds default_time = 0;  // 0: max_time.
+  Seconds max_time = kForever;
+  std::optional<Seconds> over_time_limit;
+  std::uint32_t min_nodes = 0;
+  std::uint32_t max_nodes = kUnlimited;
+  std::uint32_t max_cpus_per_node = kUnlimited;
+  MemoryPolicy memory;
+  // Empty: all.
+  std::vector<std::string> allow_groups;
+  std::vector<std::string> allow_accounts;
+  std::vector<std::string> allow_qos;
+  std::vector<std::string> deny_accounts;
+  std::vector<std::string> deny_qos;
+  std::string alloc_nodes;
+  std::string alternate;
+  bool hidden = false;
+  bool root_only = false;
+  std::optional<bool> disable_root_jobs;
+  bool requires_reservation = false;
+  bool exclusive_user = false;
+  bool least_loaded = false;  // LLN
+  OverSubscribe over_subscribe = OverSubscribe::No;
+  std::uint32_t jobs_per_resource = 0;  // The count of YES:N and FORCE:N.
+  std::uint32_t priority_tier = 1;
+  std::uint32_t priority_job_factor = 1;
+  Seconds grace_time = 0;
+};
+
+struct NodeSet {
+  std::string name;
+  std::vector<NodeIndex> nodes;
+};
+
+enum class PartitionLimitCheck : std::uint8_t { No, Any, All };
+enum class Consumable : std::uint8_t { Cpu, Core, Socket, Node };
+
+// The settings that node daemons and supervisors need. The controller sends them.
+struct NodeSettings {
+  std::string cluster_name;
+  Seconds kill_wait = 30;
+  Seconds wait_time = 0;
+  Seconds node_timeout = 300;  // SlurmdTimeout; 0 is never.
+  bool kill_on_bad_exit = false;
+  bool append_output = false;  // JobFileAppend
+  bool use_interactive_step = false;
+  std::string interactive_step_options;
+  std::vector<int> propagated_limits;  // RLIMIT_*
+  std::string mpi_default;
+  std::string task_plugin_param;
+  std::string tmp_fs;
+  std::uint32_t max_step_count = 40'000;
+  std::uint32_t max_tasks_per_node = 512;
+  bool trust_configured_hardware = false;  // SlurmdParameters=config_overrides
+};
+
+struct SchedulingSettings {
+  Consumable consumable = Consumable::Core;
+  bool memory_is_consumable = true;
+  bool one_task_per_core = false;
+  bool least_loaded = false;  // CR_LLN
+  bool pack_nodes = false;
+  bool backfill = true;
+  bool basic_priority = false;  // priority/basic
+};
+
+// The settings that only the daemons' start-up reads. Empty or 0 where the file is silent.
+struct DaemonSettings {
+  std::string controller_host;
+  std::string controller_address;
+  std::uint16_t controller_port = 0;
+  std::string state_folder;  // StateSaveLocation
+  std::string spool_folder;  // SlurmdSpoolDir, with any %n
+  std::string controller_log;
+  std::string node_log;
+  std::string controller_debug;
+  std::string node_debug;
+};
+
+struct ClusterConfig {
+  std::string path;  // Of slurm.conf.
+  NodeSettings node;
+  SchedulingSettings scheduling;
+  DaemonSettings daemons;
+  std::string admin_user;  // SlurmUser
+  JobId first_job_id = 1;
+  JobId max_job_id = 67'043'328;
+  std::uint32_t max_array_size = 10'000'001;
+  std::uint32_t max_array_tasks = kUnlimited;  // SchedulerParameters=max_array_tasks
+  std::uint32_t max_job_count = 20'000'000;    // Array tasks count one each.
+  Seconds min_job_age = 300;                   // 0: never forget.
+  Seconds over_time_limit = 0;
+  Seconds requeue_delay = 120;
+  std::uint32_t return_to_service = 0;
+  bool job_requeue = true;
+  bool kill_invalid_dependencies = false;
+  bool disable_root_jobs = false;
+  bool keep_scripts = false;  // AccountingStoreFlags
+  bool keep_environments = false;
+  PartitionLimitCheck enforce_partition_limits = PartitionLimitCheck::No;
+  MemoryPolicy memory;
+  std::vector<NodeConfig> nodes;  // In host_name_less order.
+  std::vector<NodeSet> node_sets;
+  std::vector<PartitionConfig> partitions;  // In the file's order.
+  std::vector<Setting> shown;               // Every key, as scontrol show config prints it.
+};
+
+std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);
+const PartitionConfig* find_partition(const ClusterConfig& config, std::string_view name);
+// A host list, in which node sets and ALL may stand. Ascending and without repeats; fails with InvalidNodeName.
+Result<std::vector<NodeIndex>> resolve_nodes(const ClusterConfig& config, std::string_view list);
+std::string fold_nodes(const ClusterConfig& config, const std::vector<NodeIndex>& nodes);
+
+}  // namespace sluice

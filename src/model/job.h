@@ -1,0 +1,213 @@
+// A job as the controller keeps, stores and shows it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/index_set.h"
+#include "model/dependency.h"
+#include "model/job_spec.h"
+
+namespace sluice {
+
+enum class JobState : std::uint8_t {
+  Pending,
+  Running,
+  Suspended,
+  Completed,
+  Cancelled,
+  Failed,
+  Timeout,
+  NodeFail,
+  Preempted,
+  BootFail,
+  Deadline,
+  OutOfMemory,
+  Requeued,     // Only an earlier attempt, in history.
+  Completing,   // Only from shown_state().
+  SpecialExit,  // Only from shown_state().
+};
+
+enum class Reason : std::uint8_t {
+  None,
+  Priority,
+  Resources,
+  Dependency,
+  DependencyNeverSatisfied,
+  BeginTime,
+  JobHeldUser,
+  JobHeldAdmin,
+  JobHeldRequeued,
+  JobArrayTaskLimit,
+  PartitionDown,
+  PartitionInactive,
+  PartitionNodeLimit,
+  PartitionTimeLimit,
+  PartitionConfig,
+  BadConstraints,
+  ReqNodeNotAvail,
+  NodesNotAvailable,
+  NodeDown,
+  NonZeroExitCode,
+  RaisedSignal,
+  JobLaunchFailure,
+  TimeLimit,
+  Deadline,
+  MaxMemPerLimit,
+  Licenses,
+  Reservation,
+};
+
+enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit };
+
+struct NodeShare {
+  std::string node;
+  std::uint32_t cpus = 0;
+  std::uint32_t tasks = 0;
+  Megabytes memory = 0;
+  // In the node's configured shape: (socket * cores + core) * threads + thread.
+  IndexSet cpu_ids;
+};
+
+struct Allocation {
+  std::string partition;
+  std::string node_list;          // Folded.
+  std::vector<NodeShare> shares;  // In node_list's order.
+  std::uint32_t batch_share = 0;  // Runs the script and allocates steps; the first unless --batch says otherwise.
+};
+
+struct Usage {
+  std::uint64_t user_cpu_us = 0;
+  std::uint64_t system_cpu_us = 0;
+  std::uint64_t max_rss_bytes = 0;
+  std::uint64_t read_bytes = 0;
+  std::uint64_t written_bytes = 0;
+};
+
+struct ExitStatus {
+  std::uint32_t code = 0;
+  std::uint32_t signal = 0;
+  bool operator==(const ExitStatus&) const = default;
+};
+
+// A record of an array stands for one task, or for several that have never started.
+struct ArrayPart {
+  JobId id = 0;
+  IndexSet tasks;
+  bool is_task = false;  // Shown as ID_N, not as ID_[...].
+  std::uint32_t throttle = 0;
+  // Of the whole array.
+  std::uint32_t count = 0;
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  std::uint32_t step = 0;
+};
+
+struct HetPart {
+  JobId leader = 0;
+  std::uint32_t offset = 0;
+  std::vector<JobId> ids;  // Of all components, by offset.
+};
+
+struct Owner {
+  UserId uid = 0;
+  GroupId gid = 0;
+  std::string user;
+  std::string group;
+};
+
+struct JobRecord {
+  JobKey key = JobKey::None;
+  std::uint32_t attempt = 0;  // Also the restart count.
+  JobId id = 0;
+  std::shared_ptr<const JobSpec> spec;  // Never null; an array's tasks share it.
+  Owner owner;
+  std::optional<ArrayPart> array;
+  std::optional<HetPart> het;
+  JobState state = JobState::Pending;
+  Reason reason = Reason::None;  // Why it ended or is parked. JobView::reason is what users read.
+  std::string failure;           // Why it could not start, such as the output path and its error.
+  Hold hold = Hold::None;
+  std::uint32_t priority = 0;
+  Dependencies dependencies;
+  // With the defaults of the job's first partition applied, or once it starts, of the one that it runs in.
+  Seconds time_limit = 0;
+  std::optional<Megabytes> memory_per_node;
+  std::optional<Megabytes> memory_per_cpu;
+  Instant submit_time = 0;
+  Instant eligible_time = 0;
+  Instant start_time = 0;
+  Instant end_time = 0;  // While it runs, when its limit is reached, or kForever.
+  Instant suspend_time = 0;
+  Seconds suspended_for = 0;  // Without a suspension that still lasts.
+  Allocation allocation;      // Empty until it starts.
+  // Indices into allocation.shares of nodes that may still have its processes, once the attempt is over.
+  IndexSet completing;
+  bool requeue_when_clear = false;
+  bool warned = false;
+  ExitStatus exit;
+  ExitStatus derived_exit;  // The worst of its steps.
+  Usage batch_usage;
+  std::optional<UserId> cancelled_by;
+  // Digests under which the store has the script and the Environment. Blank outside the controller.
+  std::string script_digest;
+  std::string environment_digest;
+};
+
+using JobPtr = std::shared_ptr<const JobRecord>;
+
+// A job in an answer, with what the controller works out on demand.
+struct JobView {
+  JobPtr job;
+  Reason reason = Reason::None;
+  std::string reason_detail;  // Follows the reason's name: ", UnavailableNodes:n2".
+  Instant expected_start = 0;
+  std::string expected_nodes;
+};
+
+// "12", "12_3", "12_[1-4]", "12+1", "12.0", "12.batch"
+struct JobRef {
+  JobId id = 0;
+  IndexSet tasks;  // Empty: all of an array.
+  std::optional<std::uint32_t> het_offset;
+  std::optional<StepId> step;
+};
+
+std::optional<JobRef> parse_job_ref(std::string_view text);
+// Splits at commas outside brackets. The error's detail is the piece that is wrong.
+Result<std::vector<JobRef>> parse_job_refs(std::string_view text);
+std::string to_string(const JobRef& ref);
+// Whether `ref` names the record, or any task of it. Ignores the step.
+bool names(const JobRef& ref, const JobRecord& job);
+
+inline AttemptId attempt_of(const JobRecord& job) { return {job.key, job.attempt}; }
+inline bool is_active(JobState state) { return state == JobState::Running || state == JobState::Suspended; }
+inline bool is_over(JobState state) { return state >= JobState::Completed; }
+// Over, with no process left and no further attempt to come.
+inline bool is_finished(const JobRecord& job) { return is_over(job.state) && job.completing.empty(); }
+// The state that squeue shows.
+JobState shown_state(const JobRecord& job);
+
+// "12", "12_3", "12_[4-8%2]" or "12+1"
+std::string display_id(const JobRecord& job);
+std::string_view state_name(JobState state);                     // "PENDING"
+std::string_view state_code(JobState state);                     // "PD"
+std::optional<JobState> parse_job_state(std::string_view text);  // Either, in any case.
+std::string_view reason_name(Reason reason);
+
+Seconds elapsed(const JobRecord& job, Instant now);
+std::uint32_t allocated_cpus(const Allocation& allocation);
+Megabytes allocated_memory(const Allocation& allocation);
+// The least that a request implies, before any node is chosen.
+std::uint32_t requested_nodes(const Resources& resources);
+std::uint32_t requested_tasks(const Resources& resources);
+std::uint32_t requested_cpus(const Resources& resources);
+// The status that a shell would give: the code, or 128 plus the signal.
+inline int shell_status(ExitStatus exit) { return static_cast<int>(exit.signal != 0 ? 128 + exit.signal : exit.code); }
+
+}  // namespace sluice

@@ -1,0 +1,71 @@
+// A node's life, beside its definition in cluster.h.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace sluice {
+
+// What a node daemon finds on its host.
+struct Hardware {
+  std::uint32_t sockets = 0;
+  std::uint32_t cores_per_socket = 0;
+  std::uint32_t threads_per_core = 0;
+  Megabytes memory = 0;
+  Megabytes tmp_disk = 0;
+  std::string architecture;
+  std::string operating_system;
+  Instant boot_time = 0;
+};
+
+// The part of a node's state that is stored.
+struct NodeRecord {
+  std::string name;
+  bool down = false;
+  bool drain = false;
+  bool fail = false;
+  bool future = false;
+  bool went_silent = false;  // Down only because it stopped answering, so ReturnToService=1 may lift it.
+  std::string reason;
+  std::string reason_user;
+  UserId reason_uid = 0;
+  Instant reason_time = 0;
+  Instant resume_time = 0;
+  std::string comment;
+  std::string extra;
+  // Set with scontrol; they last until the next reconfigure.
+  std::optional<std::vector<std::string>> features;
+  std::optional<std::uint32_t> weight;
+  // Changes when the node forgets what it was running: after a reboot, or with a new spool folder.
+  std::string incarnation;
+  Hardware hardware;
+  bool drained_from_itself = false;
+};
+
+struct NodeHealth {
+  std::uint32_t load_hundredths = 0;
+  Megabytes free_memory = 0;
+};
+
+struct NodeView {
+  NodeIndex index = 0;  // What PartitionConfig::nodes holds.
+  NodeConfig config;    // With the record's overrides and the reported memory applied.
+  NodeRecord record;
+  NodeHealth health;
+  bool registered = false;  // Has ever been heard from; else UNKNOWN.
+  bool responding = false;
+  bool completing = false;
+  bool invalid_registration = false;
+  std::uint32_t allocated_cpus = 0;
+  Megabytes allocated_memory = 0;
+  std::optional<UserId> exclusive_owner;
+  std::string version;
+  Instant daemon_start_time = 0;
+  Instant last_busy_time = 0;
+};
+
+}  // namespace sluice

@@ -1,0 +1,83 @@
+// What the controller and a node tell each other about jobs. Each is safe to repeat.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/commands.h"
+#include "model/job.h"
+#include "model/step.h"
+
+namespace sluice {
+
+enum class EndCause : std::uint8_t { Finished, Cancelled, TimeLimit, Requeued, NodeFailure, Preempted, Superseded };
+
+// SIGCONT and SIGTERM, then SIGKILL after KillWait. The node answers AttemptEnded, for an unknown attempt too.
+struct Terminate {
+  AttemptId attempt;
+  EndCause cause = EndCause::Finished;
+  bool kill_at_once = false;
+};
+
+// Sent to the batch node, which passes it on to the nodes of each step.
+struct SignalAttempt {
+  AttemptId attempt;
+  std::optional<int> signal;  // Unset: end the step, as Terminate would.
+  SignalScope scope = SignalScope::Steps;
+  std::optional<StepId> step;
+};
+
+// Sent to every node, and again whenever one registers.
+struct SetSuspended {
+  AttemptId attempt;
+  bool suspended = false;
+};
+
+// To the batch node, when a running job's limit, name or nodes change, and again whenever it registers.
+struct ReviseAttempt {
+  JobPtr job;
+};
+
+struct LimitStep {
+  AttemptId attempt;
+  StepId step = 0;
+  Seconds time_limit = 0;
+};
+
+// scontrol notify: a line for the job's standard error.
+struct NotifyAttempt {
+  AttemptId attempt;
+  std::string message;
+};
+
+// The controller has committed the end of the attempt on this node.
+struct ForgetAttempt {
+  AttemptId attempt;
+};
+
+// No process of the attempt is left on this node. From the batch node, unasked, it ends the job.
+struct AttemptEnded {
+  AttemptId attempt;
+  ExitStatus exit;
+  Usage usage;
+  std::string failure;  // Why the script could not be started.
+  Instant end_time = 0;
+  // The last states of steps, where the controller has not yet committed them.
+  std::vector<StepRecord> steps;
+  bool out_of_memory = false;
+  bool cancelled = false;  // An srun's own job, when that srun was interrupted or lost.
+};
+
+// From the batch node, as steps start and end. It keeps ended ones until StepsCommitted.
+struct StepsChanged {
+  std::uint64_t serial = 0;
+  std::vector<StepRecord> steps;
+};
+
+struct StepsCommitted {
+  std::uint64_t serial = 0;
+};
+
+}  // namespace sluice

@@ -1,0 +1,1 @@
+sluice_library(net USES wire log LIBRARIES ssl crypto Threads::Threads)

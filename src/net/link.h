@@ -1,0 +1,54 @@
+// Mutually authenticated TLS 1.3 between daemons.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "net/connection.h"
+
+namespace sluice::net {
+
+enum class Role : std::uint8_t { Controller, Node };
+
+// What a certificate says of its holder.
+struct PeerIdentity {
+  Role role = Role::Node;
+  std::string name;
+  bool operator==(const PeerIdentity&) const = default;
+};
+
+// The link's own frames are for the two daemons. Channels are further connections inside it, each with its own
+// window, so that a stalled or busy one delays neither the others nor the link's own frames. They end, as Lost, with
+// the link.
+class Link : public Connection {
+ public:
+  virtual const PeerIdentity& peer() const = 0;
+  virtual std::string peer_address() const = 0;
+  // Usable at once. It arrives after every frame that the link itself has sent so far.
+  virtual ConnectionPtr open_channel(Caller caller) = 0;
+  virtual void accept_channels(OnConnection on_channel) = 0;
+};
+
+using LinkPtr = std::shared_ptr<Link>;
+
+// A daemon's key and certificate, and the cluster's authority.
+class Credentials;
+using CredentialsPtr = std::shared_ptr<Credentials>;
+// From a file that net/authority.h issued.
+Result<CredentialsPtr> load_credentials(const std::string& path);
+
+struct LinkListener {
+  Handle handle;
+  std::uint16_t port = 0;
+};
+// `address` is numeric. Port 0 picks a free one. `on_link` gets each peer that has proved itself.
+Result<LinkListener> serve_links(Loop& loop, const CredentialsPtr& credentials, const std::string& address,
+                                 std::uint16_t port, std::function<void(LinkPtr)> on_link);
+// Usable at once: frames wait for the handshake. If that fails, or the peer is not `expected`, the link closes as Lost.
+// An empty expected name admits any holder of the role.
+LinkPtr dial(Loop& loop, const CredentialsPtr& credentials, const std::string& address, std::uint16_t port,
+             const PeerIdentity& expected);
+
+}  // namespace sluice::net

@@ -1,0 +1,1 @@
+sluice_library(node USES net)

@@ -1,0 +1,107 @@
+// Decides which waiting job starts where. It does no I/O and reads no clock, and its work follows what changed, not the
+// length of the queue. The core gives it only jobs that wait for nothing but room.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "model/cluster.h"
+#include "model/job.h"
+
+namespace sluice::scheduler {
+
+// A job's request in one partition, with that partition's defaults for time and memory applied.
+struct Choice {
+  const PartitionConfig* partition = nullptr;  // Into the Scheduler's config.
+  Resources resources;                         // With neither kind of memory set, the job takes none.
+  Seconds time_limit = 0;
+  Seconds time_min = 0;  // If set, the limit may be cut to this to start sooner.
+};
+
+struct Component {
+  JobKey key = JobKey::None;
+  std::vector<Choice> choices;  // At least one; each has passed check().
+};
+
+struct Candidate {
+  // All start together, or none. The first one's key names the candidate.
+  std::vector<Component> components;
+  UserId user = 0;
+  // The queue's order: the partition's tier, then higher priority, then lower nice, then lower sequence.
+  std::uint32_t priority = 0;
+  std::int32_t nice = 0;
+  std::uint64_t sequence = 0;
+  // How many may start: the waiting tasks of an array, within its throttle.
+  std::uint32_t copies = 1;
+};
+
+struct Placement {
+  JobKey key = JobKey::None;
+  std::size_t choice = 0;
+  Allocation allocation;
+  Seconds time_limit = 0;
+};
+
+struct Start {
+  std::vector<Placement> components;
+  Instant time = 0;
+};
+
+struct Waiting {
+  Reason reason = Reason::None;  // Resources, Priority, ReqNodeNotAvail, NodesNotAvailable, ...
+  std::string detail;            // As JobView::reason_detail.
+  Instant expected_start = 0;
+  std::string expected_nodes;
+};
+
+struct NodeLoad {
+  std::uint32_t cpus = 0;
+  Megabytes memory = 0;
+  std::optional<UserId> exclusive_owner;
+};
+
+class Scheduler {
+ public:
+  // Every node starts unusable. For a new configuration the core makes a new Scheduler. A node whose memory is 0 has
+  // not reported yet: it passes check() for any size.
+  explicit Scheduler(std::shared_ptr<const ClusterConfig> config);
+  ~Scheduler();
+
+  // Whether the partition's nodes could ever hold the request, were they idle and up. The errors are Slurm's:
+  // InvalidFeature, InvalidNodeName, InvalidGres, NodeConfigUnavailable with its detail line, and the like.
+  Result<> check(const Choice& choice);
+
+  void set_usable(NodeIndex node, bool usable);
+  NodeLoad load(NodeIndex node) const;
+
+  // Adds or replaces.
+  void enqueue(const Candidate& candidate);
+  void set_copies(JobKey key, std::uint32_t copies);
+  // Does nothing if it is not queued.
+  void dequeue(JobKey key);
+
+  // A job holds its allocation until release(). Called again, it takes the job's new end, state or nodes. A suspended
+  // job keeps its memory and gives up its CPUs, so two jobs may hold a CPU after a resume. Unknown nodes are ignored.
+  void occupy(const JobRecord& job);
+  void release(JobKey key);
+
+  // The next job to start, if there is one. The core must occupy() it, and dequeue it or lower its copies, before it
+  // asks again. With nothing changed since the last empty answer, it returns at once.
+  std::optional<Start> next_start(Instant now);
+  // Whether next_start() stopped early to keep its work bounded, and should be called again soon.
+  bool has_work() const;
+
+  // For a queued candidate. Cheap enough to ask for every job of a listing.
+  Waiting waiting(JobKey key, Instant now);
+  // When and where a job that is not queued would start: --test-only.
+  std::optional<Start> estimate(const Candidate& candidate, Instant now);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sluice::scheduler

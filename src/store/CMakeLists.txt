@@ -1,0 +1,1 @@
+sluice_library(store USES wire LIBRARIES sqlite3 crypto)

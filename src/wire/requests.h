@@ -1,0 +1,142 @@
+// What commands say on a daemon's Unix socket. A connection carries one request at a time. Any request may be
+// answered by an Error; listings come as pages, of which the last has `more` unset.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/commands.h"
+#include "model/job.h"
+#include "model/node.h"
+#include "model/queries.h"
+#include "model/step.h"
+
+namespace sluice::wire {
+
+constexpr std::uint32_t kProtocolVersion = 1;
+
+struct Done {};
+
+// Answer: Pong.
+struct Ping {};
+struct Pong {
+  std::string cluster_name;
+  std::string controller_host;
+  Owner caller;  // Who the controller takes the caller for.
+};
+
+// The answer to Submit. An allocation (any JobKind but Batch) is then followed as by FollowAllocation.
+struct Submitted {
+  JobId id = 0;
+  std::string cluster_name;
+  std::vector<std::string> warnings;
+  // Only for test_only.
+  Instant expected_start = 0;
+  Allocation expected_allocation;
+};
+
+// Makes this connection the owner of an allocation again, after the last one broke. If its owner goes away without
+// ReleaseAllocation, an allocation is cancelled. Answer: AllocationState now, and at each change of state.
+struct FollowAllocation {
+  JobId job = 0;
+};
+struct AllocationState {
+  std::vector<JobView> components;
+  NodeSettings settings;
+  std::string batch_node_socket;  // Where that node's daemon is on the caller's host; saves an OpenJob.
+};
+
+// The answer to Cancel, ControlJobs, UpdateJobs and UpdateStep. Other changes get Done.
+struct Outcomes {
+  std::vector<JobOutcome> jobs;
+};
+
+// Answer: JobPage. Where the filter has one job and that is unknown, InvalidJobId.
+struct ListJobs {
+  JobFilter filter;
+  bool with_hidden = false;  // Also jobs in partitions that the caller is not shown.
+  bool with_steps = false;   // Running steps, the batch step included.
+};
+struct JobPage {
+  std::vector<JobView> jobs;      // By key. A record of several array tasks has only those that the filter names.
+  std::vector<StepRecord> steps;  // Of this page's jobs, in order of their start.
+  bool more = false;
+};
+// HistoryQuery is answered with JobPage too.
+
+// Answer: NodePage.
+struct ListNodes {
+  std::string nodes;  // A host list, whose unknown names are passed over; empty for all.
+  bool with_hidden = false;
+  bool partitions_only = false;
+};
+struct NodePage {
+  std::vector<PartitionConfig> partitions;  // On the first page.
+  std::vector<NodeView> nodes;              // By index.
+  std::string cluster_name;
+  bool more = false;
+  MemoryPolicy cluster_memory;
+};
+
+// Answer: ConfigText.
+struct ShowConfig {};
+struct ConfigText {
+  std::vector<Setting> settings;
+  std::string controller_host;
+};
+
+// Answer: Script. Only for the job's owner and administrators.
+struct GetScript {
+  JobRef job;
+  bool environment = false;  // Its variables instead, one to a line.
+};
+struct Script {
+  std::string text;
+};
+
+// Answer: WaitProgress until `finished`; at most a few a second, and only if `progress` is set.
+struct WaitForJobs {
+  std::vector<JobRef> jobs;
+  bool progress = false;
+};
+struct WaitProgress {
+  std::uint64_t unfinished_tasks = 0;
+  bool finished = false;
+  // Once finished: the highest shell_status(), and at least 1 if any job did not complete.
+  std::uint32_t status = 0;
+};
+
+// Asks to speak to the daemon of a running job's batch node. Only for the job's owner and administrators.
+// Answer: Redirect, or Done from that daemon, after which the connection carries wire/steps.h.
+struct OpenJob {
+  JobRef job;
+  std::optional<AttemptId> attempt;  // Filled in by the controller, or by a caller who has an AllocationState.
+  bool no_redirect = false;
+};
+struct Redirect {
+  std::string socket;  // Send the same request there.
+  AttemptId attempt;
+};
+
+struct Reconfigure {};
+struct Shutdown {};
+struct SetLogLevel {
+  std::string level;
+};
+
+struct Request {
+  std::uint32_t version = kProtocolVersion;
+  std::string token;  // Random, for requests that change something; a retry sends the same.
+  std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
+               UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
+               OpenJob, Reconfigure, Shutdown, SetLogLevel>
+      body;
+};
+
+using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
+                           Script, WaitProgress, Redirect>;
+
+}  // namespace sluice::wire
