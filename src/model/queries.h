@@ -21,7 +21,7 @@ struct JobFilter {
   std::vector<std::string> wckeys;
   std::vector<std::string> reservations;
   std::vector<std::string> licenses;
-  std::vector<std::string> nodes;  // Expanded and sorted.
+  std::vector<std::string> nodes;  // Expanded, and sorted as plain strings.
   std::vector<JobState> states;    // As shown_state() gives them.
 };
 

@@ -1,0 +1,55 @@
+#include "model/step.h"
+
+#include "base/text.h"
+
+namespace sluice {
+namespace {
+
+// How the script ended, which is not how the job did if the controller ended it.
+JobState batch_step_state(const JobRecord& job) {
+  if (is_active(job.state)) return job.state;
+  if (job.completing.contains(job.allocation.batch_share)) return JobState::Running;
+  const bool by_itself =
+      job.state == JobState::Completed || job.state == JobState::Failed || job.state == JobState::OutOfMemory;
+  return by_itself ? job.state : JobState::Cancelled;
+}
+
+}  // namespace
+
+std::string step_name(StepId id) {
+  switch (id) {
+    case kBatchStep: return "batch";
+    case kExternStep: return "extern";
+    case kInteractiveStep: return "interactive";
+    default: return std::to_string(id);
+  }
+}
+
+std::optional<StepId> parse_step_id(std::string_view text) {
+  for (const StepId special : {kBatchStep, kExternStep, kInteractiveStep}) {
+    if (iequals(text, step_name(special))) return special;
+  }
+  return parse_number<StepId>(text);
+}
+
+std::optional<StepRecord> batch_step_of(const JobRecord& job) {
+  const bool has_script = job.spec->kind == JobKind::Batch && (!job.het || job.het->offset == 0);
+  if (!has_script || job.allocation.batch_share >= job.allocation.shares.size()) return std::nullopt;
+  const auto& share = job.allocation.shares[job.allocation.batch_share];
+  const auto state = batch_step_state(job);
+  return StepRecord{.attempt = attempt_of(job),
+                    .id = kBatchStep,
+                    .name = "batch",
+                    .state = state,
+                    .start_time = job.start_time,
+                    .end_time = is_over(state) ? job.end_time : 0,
+                    .node_list = share.node,
+                    .nodes = 1,
+                    .tasks = 1,
+                    .cpus = share.cpus,
+                    .memory = share.memory,
+                    .exit = job.exit,
+                    .usage = job.batch_usage};
+}
+
+}  // namespace sluice
