@@ -1,0 +1,113 @@
+// The one table of job options. Flags, directives, environment variables, help and `scontrol update` all come from it.
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/job_spec.h"
+
+namespace sluice {
+
+// A set of the commands that submit jobs.
+using Takers = std::uint8_t;
+constexpr Takers kSbatch = 1;
+constexpr Takers kSalloc = 2;
+constexpr Takers kSrun = 4;
+constexpr Takers kAllTakers = kSbatch | kSalloc | kSrun;
+
+struct OptionSyntax {
+  std::string_view name;      // The long flag. Other spellings follow after blanks: "ntasks tasks".
+  char letter = 0;            // The short flag, if any.
+  std::string_view argument;  // Its name in help. Empty if there is none, in brackets if it is optional.
+  // Separated by blanks; of several that are set, the last wins. sbatch reads those that start with SBATCH_, salloc
+  // SALLOC_, and srun the rest. All three read one that is marked with a leading "*".
+  std::string_view variables;
+  std::string_view help;  // Empty: left out of --help.
+  Takers takers = kAllTakers;
+
+  constexpr std::string_view flag() const { return name.substr(0, name.find(' ')); }
+};
+
+// By rising precedence.
+enum class Origin : std::uint8_t { Directive, Environment, CommandLine };
+
+struct OptionValue {
+  std::string_view flag;
+  std::string text;
+  bool present = true;  // False for a flag without an argument, and for an optional argument that was left out.
+  Origin origin = Origin::CommandLine;
+};
+
+struct Refusal {
+  std::string message;  // Empty: "Invalid --FLAG specification". It may have several lines.
+  int status = 255;
+  bool fatal = false;  // Slurm labels some of its messages "fatal" instead of "error".
+};
+using Verdict = std::expected<void, Refusal>;
+
+inline std::unexpected<Refusal> refuse(std::string message = {}, int status = 255) {
+  return std::unexpected(Refusal{std::move(message), status});
+}
+// The setter of an option that would change what a job gets and is not implemented.
+std::unexpected<Refusal> refuse_unsupported(const OptionValue& value);
+// A number of at least `least`, or Slurm's "Invalid numeric value".
+Verdict read_count(const OptionValue& value, std::uint32_t& count, std::uint32_t least = 1);
+
+enum class Hint : std::uint8_t { None, ComputeBound, MemoryBound, Multithread, NoMultithread };
+
+// One component of a submission as its options describe it: the job, and what the command itself is to do.
+struct JobRequest {
+  JobSpec spec;
+  Hint hint = Hint::None;
+  std::string node_file;
+  std::string clusters;
+  std::string exports;  // --export, as typed.
+  std::string export_file;
+  std::optional<std::string> propagate;
+  bool get_user_env = false;
+  std::string user;  // --uid and --gid, as typed.
+  std::string group;
+  std::string memory_binding;  // --mem-bind, already checked.
+  std::string accounting_frequency;
+  std::optional<std::string> wrap;
+  Seconds immediate = 0;  // -I: how long to wait for the allocation.
+  bool test_only = false;
+  bool wait = false;
+  bool parsable = false;
+  bool ignore_pbs = false;
+  bool quiet = false;
+  std::uint32_t verbosity = 0;
+  std::vector<OptionValue> given;  // In the order applied.
+
+  // Where the value of an option, named by its long flag, came from. Unset if it was not given.
+  std::optional<Origin> origin(std::string_view flag) const;
+};
+
+// How `scontrol update` reaches an option.
+struct UpdateKey {
+  std::string_view name;  // Other spellings follow after blanks. Empty: it cannot be updated.
+  bool pending_only = true;
+  bool admin_only = false;
+};
+
+struct JobOption {
+  OptionSyntax syntax;  // Without a name, only an update can set it.
+  Verdict (*set)(JobRequest&, const OptionValue&) = nullptr;
+  UpdateKey update;
+};
+
+std::span<const JobOption> job_options();
+
+// Runs the row's setter, and notes the value in `given`.
+Verdict apply_job_option(JobRequest& request, const JobOption& option, const OptionValue& value);
+
+// Slurm's rules between options, once all are applied: those of memory, of --hint and -B, and of the counts of nodes
+// and tasks. They are for a new job; a step has rules of its own. Returns the warnings to print.
+std::expected<std::vector<std::string>, Refusal> reconcile_job_options(JobRequest& request);
+
+}  // namespace sluice
