@@ -65,7 +65,7 @@ std::string to_string(const Dependencies& dependencies) {
     if (!text.empty()) text += dependencies.any ? '?' : ',';
     text += kKindNames.at(static_cast<std::size_t>(term.kind));
     if (term.kind != DependencyKind::Singleton) text += format(":{}", term.job);
-    if (term.task) text += format("_{}", *term.task);
+    if (term.task && term.kind != DependencyKind::AfterCorresponding) text += format("_{}", *term.task);
     if (term.whole_array) text += "_*";
     if (term.delay != 0) text += format("+{}", term.delay / 60);
     text += term.failed ? "(failed)" : "(unfulfilled)";

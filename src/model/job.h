@@ -106,6 +106,7 @@ struct ArrayPart {
   std::uint32_t min = 0;
   std::uint32_t max = 0;
   std::uint32_t step = 0;
+  JobKey first_key = JobKey::None;  // Tells it from an earlier array with the same id.
 };
 
 struct HetPart {
@@ -157,6 +158,7 @@ struct JobRecord {
   // Digests under which the store has the script and the Environment. Blank outside the controller.
   std::string script_digest;
   std::string environment_digest;
+  std::uint64_t sequence = 0;  // Its place among jobs of equal priority; an array's tasks share one.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;
