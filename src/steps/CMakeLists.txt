@@ -1,0 +1,1 @@
+sluice_library(steps USES wire)
