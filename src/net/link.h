@@ -19,9 +19,9 @@ struct PeerIdentity {
   bool operator==(const PeerIdentity&) const = default;
 };
 
-// The link's own frames are for the two daemons. Channels are further connections inside it, each with its own
-// window, so that a stalled or busy one delays neither the others nor the link's own frames. They end, as Lost, with
-// the link.
+// Dropping a link closes it. The link's own frames are for the two daemons. Channels are further connections inside it,
+// each with its own window, so that a stalled or busy one delays neither the others nor the link's own frames. They
+// end, as Lost, with the link.
 class Link : public Connection {
  public:
   virtual const PeerIdentity& peer() const = 0;

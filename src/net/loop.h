@@ -12,6 +12,7 @@ using Callback = std::function<void()>;
 // Keeps a timer, watch or listener alive. Dropping it, even from its own callback, means no further call.
 using Handle = std::shared_ptr<void>;
 
+// It must outlive all handles and connections. Watched descriptors are made non-blocking.
 class Loop {
  public:
   Loop();

@@ -1,0 +1,20 @@
+// TCP sockets for links. Addresses are numeric, IPv4 or IPv6.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/file.h"
+
+namespace sluice::net {
+
+// Port 0 picks a free one.
+Result<UniqueFd> listen_tcp(const std::string& address, std::uint16_t port);
+// Returns while the connection is still being made.
+Result<UniqueFd> connect_tcp(const std::string& address, std::uint16_t port);
+
+std::uint16_t local_port(int fd);
+// Empty if the other end has gone.
+std::string remote_address(int fd);
+
+}  // namespace sluice::net
