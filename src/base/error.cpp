@@ -57,6 +57,8 @@ std::string_view code_text(ErrorCode code) {
     case DiskFull: return "No space left on the controller's disk";
     case Unreachable: return "Unable to contact slurm controller (connect failure)";
     case Malformed: return "Malformed message";
+    case JobFinished: return "Job has already finished";
+    case InvalidNice: return "Invalid --nice value";
   }
   return "Unspecified error";
 }

@@ -57,6 +57,8 @@ enum class ErrorCode : std::uint8_t {
   DiskFull,
   Unreachable,
   Malformed,
+  JobFinished,
+  InvalidNice,
 };
 
 struct Error {
