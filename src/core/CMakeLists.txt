@@ -1,0 +1,1 @@
+sluice_library(core USES scheduler config)

@@ -1,0 +1,58 @@
+#include "core/advance.h"
+
+#include <algorithm>
+
+#include "core/attempts.h"
+#include "core/configure.h"
+#include "core/nodes.h"
+#include "core/review.h"
+
+namespace sluice::core {
+namespace {
+
+// About a millisecond of work. More delays requests; fewer makes commits smaller.
+constexpr int kStepsPerSlice = 512;
+
+template <class Timers>
+Instant first_time(const Timers& timers) {
+  return timers.empty() ? kForever : timers.begin()->first;
+}
+
+// Starts come last, so that every job that has become ready competes for the room.
+bool take_step(State& state) {
+  if (!state.to_review.empty()) {
+    Job* job = state.jobs.find(state.to_review.front());
+    state.to_review.pop_front();
+    if (job != nullptr && job->to_review) review(state, *job);
+  } else if (first_time(state.node_timers) <= state.now) {
+    review_node(state, state.nodes[state.node_timers.begin()->second]);
+  } else if (first_time(state.job_timers) <= state.now) {
+    review(state, state.jobs.at(state.job_timers.begin()->second));
+  } else if (const auto start = is_paused(state.starting) ? std::nullopt : state.scheduler->next_start(state.now)) {
+    start_job(state, *start);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool advance(State& state) {
+  if (state.config_outdated) rebuild(state);
+  for (int step = 0; step < kStepsPerSlice; ++step) {
+    if (!take_step(state)) return !is_paused(state.starting) && state.scheduler->has_work();
+  }
+  return true;
+}
+
+Instant next_wake_time(const State& state) {
+  return std::min(first_time(state.job_timers), first_time(state.node_timers));
+}
+
+Batch take_batch(State& state) {
+  state.jobs.save_into(state.batch);
+  return std::exchange(state.batch, {});
+}
+
+}  // namespace sluice::core

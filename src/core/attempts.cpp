@@ -1,0 +1,249 @@
+#include "core/attempts.h"
+
+#include <algorithm>
+
+#include "base/hostlist.h"
+#include "core/dependencies.h"
+#include "core/identity.h"
+#include "core/nodes.h"
+#include "core/partitions.h"
+#include "core/review.h"
+#include "core/steps.h"
+
+namespace sluice::core {
+namespace {
+
+Job& begin_attempt(State& state, const scheduler::Placement& placement) {
+  Job& waiting = state.jobs.at(placement.key);
+  Job& job = waiting->array ? split_off(state, waiting, IndexSet::of(waiting->array->tasks.front())) : waiting;
+  withdraw(state, job);
+  const auto& partition = *find_partition(*state.config, placement.allocation.partition);
+  const auto resources = fit_into(*state.config, partition, *job->spec).choice.resources;
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.state = JobState::Running;
+    record.reason = Reason::None;
+    record.allocation = placement.allocation;
+    record.memory_per_node = resources.memory_per_node;
+    record.memory_per_cpu = resources.memory_per_cpu;
+    record.time_limit = placement.time_limit;
+    if (record.spec->deadline != 0) {
+      record.time_limit =
+          std::min(record.time_limit, std::max<Seconds>((record.spec->deadline - state.now) / 60, 1) * 60);
+    }
+    record.start_time = state.now;
+    record.end_time = std::min(state.now + record.time_limit, kForever);
+  });
+  state.scheduler->occupy(*job);
+  for (const auto& share : job->allocation.shares) state.find_node(share.node)->jobs.insert(job->key);
+  if (job->array) share_throttle(state, *job);
+  return job;
+}
+
+void begin_next_attempt(State& state, Job& job) {
+  archive_attempt(state, *job);
+  state.jobs.change(job, [&](JobRecord& record) {
+    record = {.key = record.key,
+              .attempt = record.attempt + 1,
+              .id = record.id,
+              .spec = record.spec,
+              .owner = record.owner,
+              .array = record.array,
+              .het = record.het,
+              .hold = record.hold,
+              .submit_time = state.now,
+              .script_digest = record.script_digest,
+              .environment_digest = record.environment_digest,
+              .sequence = record.sequence};
+    edit_spec(record, [&](JobSpec& spec) { spec.begin = state.now + state.config->requeue_delay; });
+    record.priority = priority_of(state, record);
+    apply_defaults(state, record);
+  });
+  state.note("job {} requeued, restart {}", display_id(*job), job->attempt);
+  request_review(state, job);
+}
+
+void finish(State& state, Job& job) {
+  state.scheduler->release(job->key);
+  close_steps(state, *job);
+  if (job->requeue_when_clear) {
+    begin_next_attempt(state, job);
+  } else {
+    state.effects.transitions.push_back(job.record);
+    wake_dependents(state, *JobPtr(job.record));
+    wake_namesake(state, *job);
+    request_review(state, job);
+  }
+  if (job->array) share_throttle(state, *job);
+}
+
+void leave_node(State& state, const JobRecord& job, Node& node) {
+  node.jobs.erase(job.key);
+  node.last_busy_time = state.now;
+}
+
+// Orders the attempt's nodes to stop it, and returns the shares whose word must be waited for.
+IndexSet stop_on_nodes(State& state, const JobRecord& job, const Ending& ending) {
+  IndexSet waited_for;
+  for (std::uint32_t share = 0; share < job.allocation.shares.size(); ++share) {
+    Node* node = state.find_node(job.allocation.shares[share].node);
+    if (node == nullptr) continue;
+    if (node == ending.already_clear || (node->record.down && !node->connected)) {
+      leave_node(state, job, *node);
+    } else {
+      waited_for.push_back(share);
+      state.effects.orders.push_back(
+          {node->record.name, Terminate{attempt_of(job), ending.cause, ending.kill_at_once}});
+    }
+  }
+  return waited_for;
+}
+
+void end_component(State& state, Job& job, const Ending& ending) {
+  withdraw(state, job);
+  const auto waited_for = stop_on_nodes(state, *job, ending);
+  state.jobs.change(job, [&](JobRecord& record) {
+    if (record.state == JobState::Suspended) record.suspended_for += state.now - record.suspend_time;
+    record.state = ending.state;
+    record.reason = ending.reason;
+    record.cancelled_by = ending.cancelled_by;
+    record.end_time = ending.time != 0 ? std::min(std::max(ending.time, record.start_time), state.now) : state.now;
+    record.completing = waited_for;
+    record.requeue_when_clear = ending.state == JobState::Requeued;
+  });
+  state.note("job {} ended: {}{}{}, exit {}:{}{}{}", display_id(*job), state_name(ending.state),
+             ending.cancelled_by ? format(" by uid {}", *ending.cancelled_by) : "",
+             ending.reason != Reason::None ? format(" ({})", reason_name(ending.reason)) : "", job->exit.code,
+             job->exit.signal, job->failure.empty() ? "" : ": ", job->failure);
+  if (waited_for.empty()) return finish(state, job);
+  state.effects.transitions.push_back(job.record);
+  request_review(state, job);
+}
+
+void call_off_requeue(State& state, Job& job, const Ending& ending) {
+  if (!job->requeue_when_clear) return;
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.requeue_when_clear = false;
+    record.state = ending.state;
+    record.cancelled_by = ending.cancelled_by;
+  });
+}
+
+}  // namespace
+
+void start_job(State& state, const scheduler::Start& start) {
+  std::vector<Job*> started;
+  started.reserve(start.components.size());
+  for (const auto& placement : start.components) started.push_back(&begin_attempt(state, placement));
+  for (Job* job : started) {
+    const auto& allocation = (*job)->allocation;
+    state.note("job {} started on {} in {}, {} CPUs", display_id(**job), allocation.node_list, allocation.partition,
+               allocated_cpus(allocation));
+    for (std::uint32_t share = 0; share < allocation.shares.size(); ++share) order_launch(state, *job, share);
+    state.effects.transitions.push_back(job->record);
+    wake_dependents(state, **job);
+    request_review(state, *job);
+  }
+}
+
+void order_launch(State& state, Job& job, std::uint32_t share) {
+  LaunchOrder order{job.record, share};
+  if (job->het && share == job->allocation.batch_share) {
+    for (const Job* component : state.jobs.components(job)) order.components.push_back(component->record);
+  }
+  state.effects.orders.push_back({job->allocation.shares[share].node, std::move(order)});
+}
+
+void end_job(State& state, Job& job, const Ending& ending) {
+  const bool takes_all =
+      job->het && (job->het->offset == 0 || !is_active(job->state) || ending.state == JobState::NodeFail);
+  for (Job* component : takes_all ? state.jobs.components(job) : std::vector{&job}) {
+    auto own = ending;
+    if (component != &job) own.already_clear = nullptr;
+    if (!is_over((*component)->state)) {
+      end_component(state, *component, own);
+    } else {
+      call_off_requeue(state, *component, ending);
+    }
+  }
+}
+
+void clear_node(State& state, Job& job, const Node& node) {
+  if (!node.jobs.contains(job->key)) return;
+  leave_node(state, *job, state.nodes[state.index_of(node)]);
+  const auto& shares = job->allocation.shares;
+  const auto share = std::ranges::find(shares, node.record.name, &NodeShare::node) - shares.begin();
+  state.jobs.change(job, [&](JobRecord& record) { record.completing.erase(share); });
+  if (job->completing.empty()) finish(state, job);
+}
+
+void drop_share(State& state, Job& job, std::string_view node_name, EndCause cause) {
+  Node& node = *state.find_node(node_name);
+  state.jobs.change(job, [&](JobRecord& record) {
+    const auto first = batch_node(record);
+    auto& allocation = record.allocation;
+    std::erase_if(allocation.shares, [&](const auto& share) { return share.node == node.record.name; });
+    std::vector<std::string> names;
+    for (const auto& share : allocation.shares) names.push_back(share.node);
+    allocation.batch_share = std::ranges::find(names, first) - names.begin();
+    allocation.node_list = fold_hostlist(names);
+  });
+  leave_node(state, *job, node);
+  state.scheduler->occupy(*job);
+  supersede(state, node, attempt_of(*job), cause);
+  state.effects.orders.push_back({batch_node(*job), ReviseAttempt{job.record}});
+  state.note("job {} goes on without node {}", display_id(*job), node.record.name);
+}
+
+void abandon_missing_nodes(State& state, Job& job) {
+  if (is_active(job->state)) return fail_with_node(state, job);
+  if (job->completing.empty()) return;
+  IndexSet left;
+  job->completing.for_each([&](std::uint32_t share) {
+    if (state.find_node(job->allocation.shares[share].node) != nullptr) left.push_back(share);
+  });
+  state.jobs.change(job, [&](JobRecord& record) { record.completing = left; });
+  if (left.empty()) finish(state, job);
+}
+
+void fail_with_node(State& state, Job& job) {
+  if (may_requeue(state, **state.jobs.components(job).front())) return requeue_job(state, job, Reason::NodeDown);
+  end_job(state, job, {JobState::NodeFail, Reason::NodeDown, EndCause::NodeFailure});
+}
+
+void requeue_job(State& state, Job& job, Reason reason) {
+  const Ending ending{JobState::Requeued, reason,
+                      reason == Reason::NodeDown ? EndCause::NodeFailure : EndCause::Requeued};
+  for (Job* component : state.jobs.components(job)) {
+    if (is_active((*component)->state)) {
+      end_component(state, *component, ending);
+    } else if (is_finished(**component)) {
+      begin_next_attempt(state, *component);
+    } else if ((*component)->state != JobState::Pending) {
+      state.jobs.change(*component, [](JobRecord& record) { record.requeue_when_clear = true; });
+    }
+  }
+}
+
+void archive_attempt(State& state, const JobRecord& job) {
+  auto past = std::make_shared<JobRecord>(job);
+  if (!state.config->keep_scripts) past->script_digest.clear();
+  if (!state.config->keep_environments) past->environment_digest.clear();
+  state.batch.history.push_back(std::move(past));
+}
+
+EndCause end_cause_of(const JobRecord& job) {
+  if (job.reason == Reason::NodeDown) return EndCause::NodeFailure;
+  switch (job.state) {
+    case JobState::Cancelled: return EndCause::Cancelled;
+    case JobState::Timeout: return EndCause::TimeLimit;
+    case JobState::Requeued: return EndCause::Requeued;
+    case JobState::Preempted: return EndCause::Preempted;
+    default: return EndCause::Finished;
+  }
+}
+
+bool may_requeue(const State& state, const JobRecord& job) {
+  return job.spec->kind == JobKind::Batch && job.spec->requeue.value_or(state.config->job_requeue);
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,76 @@
+#include "core/cancel.h"
+
+#include <csignal>
+
+#include "core/attempts.h"
+
+namespace sluice::core {
+namespace {
+
+Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, std::optional<StepId> step) {
+  if (is_over(job.state)) return fail(ErrorCode::AlreadyDone);
+  if (job.state == JobState::Pending) return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
+  if (request.signal && (*request.signal < 0 || *request.signal >= NSIG)) return fail("Invalid signal");
+  // The node may have a step that it has not reported yet, so an unknown one is passed on as well.
+  const Node* node = state.find_node(batch_node(job));
+  if (node == nullptr || !node->connected) return fail(ErrorCode::NodeNotAvailable, batch_node(job));
+  state.effects.orders.push_back(
+      {batch_node(job), SignalAttempt{attempt_of(job), request.signal, request.scope, step}});
+  state.note("job {}{} sent {}", display_id(job), step ? "." + step_name(*step) : "",
+             request.signal ? format("signal {}", *request.signal) : "a cancellation");
+  return {};
+}
+
+Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, const Sweep::Target& target) {
+  if (!actor.may_change(*target.job)) return fail(ErrorCode::AccessDenied);
+  const auto step = target.ref != nullptr ? target.ref->step : std::nullopt;
+  const bool kills = request.signal == SIGKILL && request.scope != SignalScope::Batch;
+  if (step || (request.signal && !kills)) {
+    if (target.ref == nullptr && target.job->state == JobState::Pending) return fail(ErrorCode::AlreadyDone);
+    return signal_job(state, *target.job, request, step);
+  }
+  if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::AlreadyDone);
+  end_job(state, target.isolate(state),
+          {JobState::Cancelled, Reason::None, EndCause::Cancelled, kills, actor.identity.uid});
+  return {};
+}
+
+}  // namespace
+
+Sweep cancel(State& state, const Actor& actor, const Cancel& request) {
+  const Cancel what{.signal = request.signal, .scope = request.scope};
+  Sweep sweep(state, actor, request.filter,
+              [actor, what](State& state, const auto& target) { return cancel_one(state, actor, what, target); });
+  sweep.report_successes = true;
+  return sweep;
+}
+
+Result<> release_allocation(State& state, const Actor& actor, const ReleaseAllocation& release) {
+  Job* job = state.jobs.find(release.job);
+  if (job == nullptr || (*job)->spec->kind == JobKind::Batch) return fail(ErrorCode::InvalidJobId);
+  if (!actor.may_change(**job)) return fail(ErrorCode::AccessDenied);
+  if (is_over((*job)->state)) return {};
+  state.jobs.change(*job, [&](JobRecord& record) { record.exit = release.exit; });
+  Ending ending;
+  if (release.cancelled || (*job)->state == JobState::Pending) {
+    ending = {.state = JobState::Cancelled, .cause = EndCause::Cancelled, .cancelled_by = actor.identity.uid};
+  } else if (release.exit != ExitStatus{}) {
+    ending = {JobState::Failed, release.exit.signal != 0 ? Reason::RaisedSignal : Reason::NonZeroExitCode};
+  }
+  end_job(state, *job, ending);
+  return {};
+}
+
+void abandon_allocation(State& state, JobKey key) {
+  Job* job = state.jobs.find(key);
+  if (job == nullptr || !needs_follower(**job)) return;
+  state.note("job {} has lost the command that made it", display_id(**job));
+  end_job(state, *job, {.state = JobState::Cancelled, .cause = EndCause::Cancelled, .cancelled_by = (*job)->owner.uid});
+}
+
+bool needs_follower(const JobRecord& job) {
+  if (is_over(job.state) || job.spec->kind == JobKind::Batch || (job.het && job.het->offset != 0)) return false;
+  return job.spec->kind != JobKind::Detached || job.state == JobState::Pending;
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,177 @@
+#include "core/configure.h"
+
+#include <algorithm>
+
+#include "config/config.h"
+#include "core/attempts.h"
+#include "core/nodes.h"
+#include "core/review.h"
+
+namespace sluice::core {
+namespace {
+
+constexpr std::size_t kMaxJobsNamed = 20;
+
+Node new_node(const State& state, const NodeConfig& defined) {
+  using enum InitialNodeState;
+  Node node{.record = {.name = defined.name,
+                       .down = defined.state == Down,
+                       .drain = defined.state == Drain,
+                       .fail = defined.state == Fail,
+                       .future = defined.state == Future,
+                       .reason = defined.reason},
+            .heard_time = state.now};
+  if (!defined.reason.empty()) {
+    node.record.reason_user = "root";
+    node.record.reason_time = state.now;
+  }
+  return node;
+}
+
+// Lines the nodes up with State::site, keeping what is known of those that remain.
+void arrange_nodes(State& state, std::vector<Node> known) {
+  state.nodes.clear();
+  state.node_timers.clear();
+  for (const auto& defined : state.site.nodes) state.nodes.push_back(new_node(state, defined));
+  for (auto& node : known) {
+    if (const auto index = find_node(state.site, node.record.name)) {
+      state.nodes[*index] = std::move(node);
+    } else if (node.connected) {
+      state.effects.orders.push_back({node.record.name, Disconnect{}});
+    }
+  }
+}
+
+// The first node or partition that the job needs and `config` lacks.
+std::string missing_for(const ClusterConfig& config, const JobRecord& job) {
+  if (holds_nodes(job)) {
+    for (const auto& share : job.allocation.shares) {
+      if (!find_node(config, share.node)) return "node " + share.node;
+    }
+  }
+  for (const auto name : split(holds_nodes(job) ? job.allocation.partition : job.spec->partitions)) {
+    if (find_partition(config, name) == nullptr) return format("partition {}", name);
+  }
+  return {};
+}
+
+// "partition p has jobs 1,2", for whatever the change from State::site to `config` would take from under jobs.
+std::string stranded_by(State& state, const ClusterConfig& config) {
+  std::map<std::string, std::vector<std::string>> stranded;
+  for (const auto& [key, job] : state.jobs.all()) {
+    if (is_finished(*job)) continue;
+    const auto missing = missing_for(config, *job);
+    if (missing.empty() || missing == missing_for(state.site, *job)) continue;
+    auto& ids = stranded[missing];
+    if (ids.size() <= kMaxJobsNamed) ids.push_back(ids.size() < kMaxJobsNamed ? display_id(*job) : "...");
+  }
+  std::vector<std::string> clauses;
+  clauses.reserve(stranded.size());
+  for (const auto& [what, ids] : stranded) clauses.push_back(format("{} has jobs {}", what, join(ids)));
+  return join(clauses, "; ");
+}
+
+// Puts a stored job back on its nodes. Returns whether they all still exist.
+bool reattach(State& state, Job& job) {
+  bool whole = true;
+  for (std::uint32_t share = 0; share < job->allocation.shares.size(); ++share) {
+    if (!is_active(job->state) && !job->completing.contains(share)) continue;
+    Node* node = state.find_node(job->allocation.shares[share].node);
+    whole = whole && node != nullptr;
+    if (node != nullptr) node->jobs.insert(job->key);
+  }
+  return whole;
+}
+
+}  // namespace
+
+void restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored) {
+  state.site = std::move(files);
+  state.partition_edits = {files_digest};
+  if (stored.partition_edits.config_digest == files_digest) {
+    for (auto& edit : stored.partition_edits.edits) {
+      if (config::edit_partition(state.site, edit)) state.partition_edits.edits.push_back(std::move(edit));
+    }
+  }
+  state.counters = stored.counters;
+  state.counters.next_key = std::max<std::uint64_t>(state.counters.next_key, 1);
+  ++state.counters.epoch;
+  state.batch.counters = state.counters;
+
+  std::vector<Node> known;
+  known.reserve(stored.nodes.size());
+  for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
+  arrange_nodes(state, std::move(known));
+  for (auto& record : stored.jobs) state.jobs.restore(std::move(record));
+  for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
+  rebuild(state);
+
+  std::vector<Job*> homeless;
+  for (auto& [key, job] : state.jobs.all()) {
+    if (holds_nodes(*job) && !reattach(state, job)) homeless.push_back(&job);
+  }
+  for (Job* job : homeless) abandon_missing_nodes(state, *job);
+}
+
+Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest) {
+  if (const auto stranded = stranded_by(state, files); !stranded.empty()) {
+    return fail(format("The new configuration removes what jobs still use: {}", stranded));
+  }
+  state.site = std::move(files);
+  state.batch.partition_edits = state.partition_edits = {files_digest};
+  arrange_nodes(state, std::move(state.nodes));
+  for (auto& node : state.nodes) {
+    if (!node.record.features && !node.record.weight) continue;
+    node.record.features.reset();
+    node.record.weight.reset();
+    state.batch.nodes.push_back(node.record);
+  }
+  rebuild(state);
+  for (auto& node : state.nodes) {
+    if (node.connected) recheck_hardware(state, node);
+  }
+  state.note("reconfigured: {} nodes, {} partitions", state.site.nodes.size(), state.site.partitions.size());
+  return {};
+}
+
+Result<> edit_partition(State& state, const Actor& actor, const EditPartition& edit) {
+  if (!actor.admin) return fail(ErrorCode::InvalidUser);
+  auto edited = state.site;
+  SLUICE_TRY(config::edit_partition(edited, edit));
+  if (edit.verb == PartitionVerb::Delete) {
+    if (auto stranded = stranded_by(state, edited); !stranded.empty()) {
+      return fail(ErrorCode::PartitionInUse, std::move(stranded));
+    }
+  }
+  state.site = std::move(edited);
+  state.partition_edits.edits.push_back(edit);
+  state.batch.partition_edits = state.partition_edits;
+  rebuild(state);
+  std::string summary = edit.verb == PartitionVerb::Delete ? " deleted" : "";
+  for (const auto& [key, value] : edit.changes) summary += format(" {}={}", key, value);
+  state.note("partition {} changed by {}:{}", edit.name, actor.identity.user, summary);
+  return {};
+}
+
+void rebuild(State& state) {
+  auto config = std::make_shared<ClusterConfig>(state.site);
+  for (NodeIndex index = 0; index < state.nodes.size(); ++index) {
+    auto& defined = config->nodes[index];
+    const auto& record = state.nodes[index].record;
+    if (defined.memory == 0) defined.memory = record.hardware.memory;
+    if (record.features) defined.features = *record.features;
+    if (record.weight) defined.weight = *record.weight;
+  }
+  state.config = config;
+  state.config_outdated = false;
+  state.scheduler = std::make_unique<scheduler::Scheduler>(config);
+  for (auto& [key, job] : state.jobs.all()) {
+    job.queued = false;
+    if (job->array) withdraw(state, job);
+    if (holds_nodes(*job)) state.scheduler->occupy(*job);
+    request_review(state, job);
+  }
+  for (auto& node : state.nodes) review_node(state, node);
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,146 @@
+#include "core/control.h"
+
+#include <algorithm>
+
+#include "core/attempts.h"
+#include "core/identity.h"
+#include "core/review.h"
+#include "model/limits.h"
+
+namespace sluice::core {
+namespace {
+
+using Target = Sweep::Target;
+
+bool only_admin_releases(Hold hold) { return hold == Hold::Admin; }
+
+Result<> hold_or_release(State& state, const Actor& actor, const Target& target, JobVerb verb) {
+  if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
+  if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::JobFinished);
+  if (!actor.admin && only_admin_releases(target.job->hold)) {
+    return verb == JobVerb::Release ? fail(ErrorCode::AccessDenied) : Result<>();
+  }
+  Hold hold = Hold::None;
+  if (verb != JobVerb::Release) hold = verb == JobVerb::Hold && actor.admin ? Hold::Admin : Hold::User;
+  if (hold == target.job->hold) return {};
+  Job& job = target.isolate(state);
+  set_hold(state, job, hold);
+  state.note("job {} {} by {}", display_id(*job), hold == Hold::None ? "released" : "held", actor.identity.user);
+  return {};
+}
+
+Result<> requeue(State& state, const Actor& actor, const Target& target, const ControlJobs& request) {
+  const auto& before = *target.job;
+  if (!actor.may_change(before)) return fail(ErrorCode::AccessDenied);
+  if (before.spec->kind != JobKind::Batch) return fail("Only batch jobs are accepted or processed");
+  if (!may_requeue(state, before)) return fail(ErrorCode::Disabled);
+  if (before.het && before.het->offset != 0) {
+    // The leader has taken it along, unless it was named alone.
+    const bool alone = target.ref != nullptr && (target.ref->het_offset || target.ref->id == before.id);
+    return alone ? fail(ErrorCode::NotSupported, "requeue the whole heterogeneous job") : Result<>();
+  }
+  if (before.state == JobState::Pending) {
+    const bool whole_array = before.array && (target.ref == nullptr || target.ref->tasks.empty()) &&
+                             state.jobs.find_array(before.array->id)->unstarted < before.array->count;
+    return whole_array ? Result<>() : fail(ErrorCode::JobPending);
+  }
+  if (request.only_incomplete && before.state == JobState::Completed) return {};
+  Job& leader = target.isolate(state);
+  for (Job* job : state.jobs.components(leader)) {
+    if (request.verb == JobVerb::Requeue || (!actor.admin && only_admin_releases((*job)->hold))) continue;
+    set_hold(state, *job, request.verb == JobVerb::RequeueHold ? Hold::Requeued : Hold::SpecialExit);
+  }
+  requeue_job(state, leader);
+  return {};
+}
+
+Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool suspend) {
+  if (!actor.admin) return fail(ErrorCode::AccessDenied);
+  if (job->state == JobState::Pending) return fail(ErrorCode::JobPending);
+  if (is_over(job->state)) return fail(ErrorCode::JobFinished);
+  if (suspend == (job->state == JobState::Suspended)) {
+    return fail(suspend ? ErrorCode::JobNotRunning : ErrorCode::JobNotSuspended);
+  }
+  state.jobs.change(job, [&](JobRecord& record) {
+    if (!suspend) {
+      record.suspended_for += state.now - record.suspend_time;
+      record.end_time = std::min(record.end_time + state.now - record.suspend_time, kForever);
+    }
+    record.state = suspend ? JobState::Suspended : JobState::Running;
+    record.suspend_time = state.now;
+  });
+  state.scheduler->occupy(*job);
+  for (const auto& share : job->allocation.shares) {
+    state.effects.orders.push_back({share.node, SetSuspended{attempt_of(*job), suspend}});
+  }
+  state.note("job {} {} by {}", display_id(*job), suspend ? "suspended" : "resumed", actor.identity.user);
+  request_review(state, job);
+  return {};
+}
+
+// Puts the job just ahead of its owner's first in the same partitions, account and QOS.
+Result<> move_to_top(State& state, const Actor& actor, const Target& target) {
+  if (!actor.admin) return fail(ErrorCode::AccessDenied);
+  if (target.job->state != JobState::Pending) return fail(ErrorCode::JobNotPending);
+  if (target.job->hold != Hold::None) return fail(ErrorCode::JobHeld);
+  Job& job = target.isolate(state);
+  const auto rank = [](const JobRecord& record) {
+    return std::tuple(kUnlimited - record.priority, record.spec->nice, record.sequence, record.key);
+  };
+  const JobRecord* first = job.record.get();
+  for (const auto& [key, other] : state.jobs.all()) {
+    const bool rival = other->state == JobState::Pending && other->hold == Hold::None &&
+                       other->owner.uid == job->owner.uid && other->spec->partitions == job->spec->partitions &&
+                       other->spec->account == job->spec->account && other->spec->qos == job->spec->qos;
+    if (rival && rank(*other) < rank(*first)) first = other.record.get();
+  }
+  if (first->key == job->key) return {};
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.priority = first->priority;
+    record.sequence = first->sequence - 1;
+    edit_spec(record, [&](JobSpec& spec) { spec.nice = first->spec->nice; });
+  });
+  request_review(state, job);
+  return {};
+}
+
+Result<> notify(State& state, const Actor& actor, const JobRecord& job, const std::string& message) {
+  if (!actor.may_change(job)) return fail(ErrorCode::InvalidUser);
+  if (message.size() > kMaxTextBytes) return fail(ErrorCode::TooLarge);
+  if (!is_active(job.state)) return fail(is_over(job.state) ? ErrorCode::AlreadyDone : ErrorCode::JobPending);
+  state.effects.orders.push_back({batch_node(job), NotifyAttempt{attempt_of(job), message}});
+  return {};
+}
+
+Result<> control_one(State& state, const Actor& actor, const ControlJobs& request, const Target& target) {
+  switch (request.verb) {
+    case JobVerb::Hold:
+    case JobVerb::UserHold:
+    case JobVerb::Release: return hold_or_release(state, actor, target, request.verb);
+    case JobVerb::Requeue:
+    case JobVerb::RequeueHold:
+    case JobVerb::RequeueSpecialExit: return requeue(state, actor, target, request);
+    case JobVerb::Suspend:
+    case JobVerb::Resume: return suspend_or_resume(state, actor, target.job, request.verb == JobVerb::Suspend);
+    case JobVerb::Top: return move_to_top(state, actor, target);
+    case JobVerb::Notify: return notify(state, actor, *target.job, request.message);
+  }
+  return fail(ErrorCode::NotSupported);
+}
+
+}  // namespace
+
+Sweep control_jobs(State& state, const Actor& actor, const ControlJobs& request) {
+  return {state, actor, request.filter,
+          [actor, request](State& state, const Target& target) { return control_one(state, actor, request, target); }};
+}
+
+void set_hold(State& state, Job& job, Hold hold) {
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.hold = hold;
+    record.priority = priority_of(state, record);
+  });
+  request_review(state, job);
+}
+
+}  // namespace sluice::core

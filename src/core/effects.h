@@ -1,0 +1,36 @@
+// What the core wants done. None of it may happen before the batch that it came with is durable.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/job.h"
+#include "model/orders.h"
+
+namespace sluice::core {
+
+struct LaunchOrder {
+  JobPtr job;
+  std::uint32_t share = 0;
+  std::vector<JobPtr> components;
+};
+
+// The node has been silent for too long.
+struct Disconnect {};
+
+// For the node's present link. If it has none, the order is dropped: registering derives it again.
+struct Order {
+  std::string node;
+  std::variant<LaunchOrder, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep, NotifyAttempt,
+               ForgetAttempt, StepsCommitted, Disconnect>
+      what;
+};
+
+struct Effects {
+  std::vector<Order> orders;
+  std::vector<JobPtr> transitions;  // Jobs that started, ended or finished.
+  std::vector<std::string> log;
+};
+
+}  // namespace sluice::core

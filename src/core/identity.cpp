@@ -1,0 +1,72 @@
+#include "core/identity.h"
+
+#include <algorithm>
+
+#include "core/review.h"
+
+namespace sluice::core {
+namespace {
+
+// priority/basic counts down from here, as Slurm's does.
+constexpr std::int64_t kTopBasicPriority = 4'294'901'760;
+
+}  // namespace
+
+JobKey take_key(State& state) {
+  const auto key = static_cast<JobKey>(state.counters.next_key++);
+  state.batch.counters = state.counters;
+  return key;
+}
+
+JobId take_job_id(State& state) {
+  JobId& next = state.counters.next_job_id;
+  JobId id = 0;
+  do {
+    if (next < state.config->first_job_id || next > state.config->max_job_id) next = state.config->first_job_id;
+    id = next++;
+  } while (state.jobs.id_in_use(id));
+  state.batch.counters = state.counters;
+  return id;
+}
+
+bool has_room_for(const State& state, std::uint64_t tasks) {
+  // An array keeps its id after the task that had it has left, so a task may account for two.
+  const std::uint64_t ids = (state.config->max_job_id - state.config->first_job_id) / 2;
+  return state.jobs.tasks() + tasks <= std::min<std::uint64_t>(state.config->max_job_count, ids);
+}
+
+std::uint32_t priority_of(const State& state, const JobRecord& job) {
+  if (job.hold != Hold::None) return 0;
+  if (job.spec->priority.value_or(0) != 0) return *job.spec->priority;
+  const auto place = static_cast<std::int64_t>(job.sequence / kSequenceGap);
+  const std::int64_t base = state.config->scheduling.basic_priority ? kTopBasicPriority - place : 0;
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(base - job.spec->nice, 1, kUnlimited - 2));
+}
+
+Job& split_off(State& state, Job& job, const IndexSet& tasks) {
+  if (!job->array || job->array->is_task) return job;
+  if (tasks.size() == job->array->tasks.size()) {
+    if (tasks.single()) state.jobs.change(job, [](JobRecord& record) { record.array->is_task = true; });
+    return job;
+  }
+  JobRecord part;
+  state.jobs.change(job, [&](JobRecord& record) {
+    auto rest = std::exchange(record.array->tasks, tasks);
+    part = record;
+    if (tasks.single()) {
+      rest.erase(tasks.front());
+    } else {
+      rest = rest.difference(tasks);
+    }
+    record.array->tasks = std::move(rest);
+  });
+  part.key = take_key(state);
+  part.id = take_job_id(state);
+  part.array->is_task = tasks.single();
+  Job& added = state.jobs.add(std::move(part));
+  recount_copies(state, job);
+  request_review(state, added);
+  return added;
+}
+
+}  // namespace sluice::core

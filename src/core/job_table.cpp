@@ -1,0 +1,185 @@
+#include "core/job_table.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace sluice::core {
+namespace {
+
+template <class Set, class Entry>
+void set_membership(Set& set, const Entry& entry, bool present) {
+  if (present) {
+    set.insert(entry);
+  } else {
+    set.erase(entry);
+  }
+}
+
+std::size_t name_hash(const JobRecord& job) { return std::hash<std::string>{}(job.spec->name); }
+
+void add_records_of_tasks(JobTable& table, const Array& array, const JobRef& ref, std::vector<JobKey>& keys) {
+  const auto first = array.by_task.lower_bound(ref.tasks.empty() ? 0 : ref.tasks.front());
+  const auto last = array.by_task.upper_bound(ref.tasks.empty() ? kUnlimited : ref.tasks.back());
+  for (auto it = first; it != last; ++it) {
+    if (ref.tasks.empty() || ref.tasks.contains(it->first)) keys.push_back(it->second);
+  }
+  for (const auto key : array.groups) {
+    if (names(ref, *table.at(key))) keys.push_back(key);
+  }
+}
+
+}  // namespace
+
+Job* JobTable::find(JobKey key) {
+  const auto found = jobs_.find(key);
+  return found == jobs_.end() ? nullptr : &found->second;
+}
+
+Job* JobTable::find(JobId id) {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : find(found->second);
+}
+
+Job* JobTable::find(AttemptId attempt) {
+  Job* job = find(attempt.job);
+  return job != nullptr && (*job)->attempt == attempt.number ? job : nullptr;
+}
+
+Array* JobTable::find_array(JobId id) {
+  const auto found = arrays_.find(id);
+  return found == arrays_.end() ? nullptr : &found->second;
+}
+
+std::vector<JobKey> JobTable::resolve(const JobRef& ref) {
+  std::vector<JobKey> keys;
+  if (const Array* array = find_array(ref.id)) {
+    if (!ref.het_offset) add_records_of_tasks(*this, *array, ref, keys);
+  } else if (Job* job = find(ref.id)) {
+    for (const Job* component : components(*job)) {
+      if (names(ref, **component)) keys.push_back((*component)->key);
+    }
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
+std::vector<Job*> JobTable::components(Job& job) {
+  if (!job->het) return {&job};
+  std::vector<Job*> found;
+  for (const JobId id : job->het->ids) {
+    Job* component = find(id);
+    if (component != nullptr && (*component)->het && (*component)->het->leader == job->het->leader) {
+      found.push_back(component);
+    }
+  }
+  return found;
+}
+
+std::vector<JobKey> JobTable::dependents(JobId id, std::uint32_t first, std::uint32_t last) const {
+  std::vector<JobKey> keys;
+  for (auto it = dependents_.lower_bound({id, first, JobKey::None});
+       it != dependents_.end() && std::get<0>(*it) == id && std::get<1>(*it) <= last; ++it) {
+    keys.push_back(std::get<2>(*it));
+  }
+  return keys;
+}
+
+JobKey JobTable::first_namesake(const JobRecord& job) const {
+  const auto hash = name_hash(job);
+  const auto first = namesakes_.lower_bound({job.owner.uid, hash, false, JobKey::None});
+  const bool found = first != namesakes_.end() && std::get<0>(*first) == job.owner.uid && std::get<1>(*first) == hash;
+  return found ? std::get<3>(*first) : JobKey::None;
+}
+
+Job& JobTable::restore(JobPtr record) {
+  Job& job = jobs_.emplace_hint(jobs_.end(), record->key, Job{})->second;
+  job.record = std::move(record);
+  by_id_[job->id] = job->key;
+  for (const auto* digest : {&job->script_digest, &job->environment_digest}) {
+    if (!digest->empty()) ++blob_users_[*digest];
+  }
+  index(*job, true);
+  return job;
+}
+
+Job& JobTable::add(JobRecord record) {
+  Job& job = restore(std::make_shared<JobRecord>(std::move(record)));
+  mark_unsaved(job);
+  return job;
+}
+
+void JobTable::remove(Job& job) {
+  const JobPtr record = job.record;
+  index(*record, false);
+  if (record->array && arrays_.at(record->array->id).present == 0) arrays_.erase(record->array->id);
+  for (const auto* digest : {&record->script_digest, &record->environment_digest}) {
+    if (digest->empty() || --blob_users_.at(*digest) != 0) continue;
+    blob_users_.erase(*digest);
+    released_blobs_.push_back(*digest);
+  }
+  by_id_.erase(record->id);
+  removed_.push_back(record->key);
+  jobs_.erase(record->key);
+}
+
+void JobTable::save_into(Batch& batch) {
+  for (const auto key : std::exchange(unsaved_, {})) {
+    if (Job* job = find(key)) {
+      job->unsaved = false;
+      batch.jobs.push_back(job->record);
+    }
+  }
+  batch.removed_jobs = std::exchange(removed_, {});
+  for (auto& digest : std::exchange(released_blobs_, {})) {
+    if (!has_blob(digest)) batch.unused_blobs.push_back(std::move(digest));
+  }
+}
+
+JobRecord& JobTable::writable(Job& job) {
+  mark_unsaved(job);
+  if (job.record.use_count() > 1) job.record = std::make_shared<JobRecord>(*job.record);
+  // Another thread may only just have let go of it.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return const_cast<JobRecord&>(*job.record);
+}
+
+void JobTable::mark_unsaved(Job& job) {
+  if (!std::exchange(job.unsaved, true)) unsaved_.push_back(job->key);
+}
+
+void JobTable::index(const JobRecord& job, bool present) {
+  tasks_ = present ? tasks_ + task_count(job) : tasks_ - task_count(job);
+  if (job.array) index_array(job, present);
+  if (is_finished(job)) return;
+  const bool pending = job.state == JobState::Pending;
+  set_membership(namesakes_, std::tuple(job.owner.uid, name_hash(job), pending, job.key), present);
+  if (!pending) return;
+  for (const auto& term : job.dependencies.terms) {
+    if (term.failed || term.kind == DependencyKind::Singleton) continue;
+    set_membership(dependents_, std::tuple(term.job, term.task.value_or(kWholeJob), job.key), present);
+    if (term.kind == DependencyKind::AfterCorresponding && job.array && !term.task) {
+      set_membership(dependents_, std::tuple(term.job, kCorrespondingTask, job.key), present);
+    }
+  }
+}
+
+void JobTable::index_array(const JobRecord& job, bool present) {
+  Array& array = arrays_[job.array->id];
+  if (!job.array->is_task) {
+    set_membership(array.groups, job.key, present);
+  } else if (present) {
+    array.by_task[job.array->tasks.front()] = job.key;
+  } else {
+    array.by_task.erase(job.array->tasks.front());
+  }
+  const auto tally = [&, count = task_count(job)](std::uint32_t& total, bool applies) {
+    if (applies) total = present ? total + count : total - count;
+  };
+  tally(array.present, true);
+  tally(array.unstarted, job.state == JobState::Pending && job.attempt == 0);
+  tally(array.occupying, holds_nodes(job));
+  tally(array.unfinished, !is_finished(job));
+  tally(array.unsuccessful, is_finished(job) && job.state != JobState::Completed);
+}
+
+}  // namespace sluice::core

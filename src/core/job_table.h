@@ -1,0 +1,105 @@
+// The jobs in the queue, and every index over them. All changes pass through here, which keeps the indexes true and
+// notes what the store must be told.
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "model/batch.h"
+#include "model/job.h"
+#include "model/step.h"
+
+namespace sluice::core {
+
+struct Job {
+  // Shared with listings and the store's thread, so a change copies it unless this is the only pointer.
+  JobPtr record;
+  // The rest is derived, and worked out again after a restart.
+  Instant wake_time = 0;
+  Reason parked = Reason::None;  // What a pending job waits for; None if only for room.
+  bool queued = false;           // The scheduler has it.
+  bool unsaved = false;
+  bool to_review = false;
+
+  const JobRecord* operator->() const { return record.get(); }
+  const JobRecord& operator*() const { return *record; }
+};
+
+// Counts are of tasks whose records are still in the queue.
+struct Array {
+  std::map<std::uint32_t, JobKey> by_task;  // Records of one task.
+  std::set<JobKey> groups;                  // The other records.
+  std::uint32_t present = 0;
+  std::uint32_t unstarted = 0;
+  std::uint32_t occupying = 0;
+  std::uint32_t unfinished = 0;
+  std::uint32_t unsuccessful = 0;
+  // Under a throttle: the records that wait only for a turn, and those of them that have been given one.
+  std::set<JobKey> ready;
+  std::vector<JobKey> offered;
+};
+
+// In the place of a task index, for those who wait on something else than one task.
+constexpr std::uint32_t kWholeJob = kUnlimited;
+constexpr std::uint32_t kCorrespondingTask = kUnlimited - 1;
+
+inline std::uint32_t task_count(const JobRecord& job) { return job.array ? job.array->tasks.size() : 1; }
+inline bool holds_nodes(const JobRecord& job) { return is_active(job.state) || !job.completing.empty(); }
+
+class JobTable {
+ public:
+  Job* find(JobKey key);
+  Job* find(JobId id);
+  Job* find(AttemptId attempt);
+  Job& at(JobKey key) { return jobs_.at(key); }
+  Array* find_array(JobId id);
+  // The records that `ref` names, by key.
+  std::vector<JobKey> resolve(const JobRef& ref);
+  // All components by offset; for an ordinary job, just itself.
+  std::vector<Job*> components(Job& job);
+  std::map<JobKey, Job>& all() { return jobs_; }
+
+  bool id_in_use(JobId id) const { return by_id_.contains(id) || arrays_.contains(id); }
+  std::uint64_t tasks() const { return tasks_; }
+  bool has_blob(const std::string& digest) const { return blob_users_.contains(digest); }
+  // Pending jobs that depend on `id`, with a task index from `first` to `last`.
+  std::vector<JobKey> dependents(JobId id, std::uint32_t first, std::uint32_t last) const;
+  // Of the unfinished jobs with this one's owner and name: one that has started, else the earliest.
+  JobKey first_namesake(const JobRecord& job) const;
+
+  Job& add(JobRecord record);
+  // From the store, so it needs no saving.
+  Job& restore(JobPtr record);
+  template <class Edit>
+  void change(Job& job, Edit edit) {
+    index(*job, false);
+    edit(writable(job));
+    index(*job, true);
+  }
+  void remove(Job& job);
+  // Adds the changes since the last call.
+  void save_into(Batch& batch);
+
+ private:
+  JobRecord& writable(Job& job);
+  void mark_unsaved(Job& job);
+  void index(const JobRecord& job, bool present);
+  void index_array(const JobRecord& job, bool present);
+
+  std::map<JobKey, Job> jobs_;
+  std::unordered_map<JobId, JobKey> by_id_;
+  std::unordered_map<JobId, Array> arrays_;
+  std::set<std::tuple<JobId, std::uint32_t, JobKey>> dependents_;
+  std::set<std::tuple<UserId, std::size_t, bool, JobKey>> namesakes_;  // Owner, name's hash, still pending, key.
+  std::unordered_map<std::string, std::size_t> blob_users_;
+  std::uint64_t tasks_ = 0;
+
+  std::vector<JobKey> unsaved_;
+  std::vector<JobKey> removed_;
+  std::vector<std::string> released_blobs_;
+};
+
+}  // namespace sluice::core

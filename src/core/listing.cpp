@@ -1,0 +1,142 @@
+#include "core/listing.h"
+
+#include <algorithm>
+
+#include "core/partitions.h"
+
+namespace sluice::core {
+namespace {
+
+// A page ends at whichever comes first.
+constexpr std::size_t kJobsSeenPerPage = 8192;
+constexpr std::size_t kJobsPerPage = 512;
+constexpr std::size_t kBulkPerPage = 1 << 20;
+
+// Roughly the bytes that a record's unbounded parts add to a page.
+std::size_t bulk_of(const JobRecord& job) {
+  const auto& spec = *job.spec;
+  std::size_t bytes = spec.submit_line.size() + spec.resources.required_nodes.size() +
+                      spec.resources.excluded_nodes.size() + spec.comment.size() + 16 * job.dependencies.terms.size() +
+                      48 * job.allocation.shares.size();
+  for (const auto& argument : spec.arguments) bytes += argument.size() + 4;
+  return bytes + (job.array ? 16 * job.array->tasks.runs.size() : 0);
+}
+
+void add_running_steps(State& state, const JobRecord& job, std::vector<StepRecord>& steps) {
+  if (auto batch = batch_step_of(job); batch && !is_over(batch->state)) steps.push_back(std::move(*batch));
+  const auto running = state.running_steps.find(job.key);
+  if (running == state.running_steps.end()) return;
+  for (const auto& [id, step] : running->second) steps.push_back(step);
+}
+
+}  // namespace
+
+JobView view_of(State& state, const JobPtr& record) {
+  JobView view{record, record->reason};
+  Job* job = record->state == JobState::Pending ? state.jobs.find(record->key) : nullptr;
+  if (job == nullptr) return view;
+  const Job& leader = record->het ? *state.jobs.components(*job).front() : *job;
+  if (leader.queued) {
+    auto waiting = state.scheduler->waiting(leader->key, state.now);
+    return {record, waiting.reason, std::move(waiting.detail), waiting.expected_start,
+            &leader == job ? std::move(waiting.expected_nodes) : ""};
+  }
+  view.reason = leader.parked;
+  if (view.reason == Reason::BeginTime) view.expected_start = record->spec->begin;
+  return view;
+}
+
+NodeView view_of(State& state, NodeIndex index) {
+  const Node& node = state.nodes[index];
+  const auto load = state.scheduler->load(index);
+  NodeView view{
+      .index = index,
+      .config = state.config->nodes[index],
+      .record = node.record,
+      .health = node.health,
+      .registered = !node.record.incarnation.empty(),
+      .responding = node.connected,
+      .completing = std::ranges::any_of(node.jobs, [&](JobKey key) { return is_over(state.jobs.at(key)->state); }),
+      .invalid_registration = node.invalid_registration,
+      .allocated_cpus = load.cpus,
+      .allocated_memory = load.memory,
+      .exclusive_owner = load.exclusive_owner,
+      .version = node.version,
+      .daemon_start_time = node.daemon_start_time,
+      .last_busy_time = node.last_busy_time};
+  view.record.incarnation.clear();
+  return view;
+}
+
+JobPtr named_part(const JobPtr& job, const std::vector<JobRef>& refs) {
+  if (refs.empty()) return job;
+  IndexSet unnamed = job->array ? job->array->tasks : IndexSet{};
+  bool named = false;
+  for (const auto& ref : refs) {
+    if (!names(ref, *job)) continue;
+    if (ref.tasks.empty() || job->array->is_task) return job;
+    named = true;
+    unnamed = unnamed.difference(ref.tasks);
+  }
+  if (!named) return nullptr;
+  auto part = std::make_shared<JobRecord>(*job);
+  part->array->tasks = job->array->tasks.difference(unnamed);
+  part->array->is_task = part->array->tasks.single();
+  return part;
+}
+
+std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs) {
+  std::vector<JobPtr> jobs;
+  if (refs.empty()) {
+    jobs.reserve(state.jobs.all().size());
+    for (const auto& [key, job] : state.jobs.all()) jobs.push_back(job.record);
+    return jobs;
+  }
+  std::map<JobKey, std::vector<JobRef>> named;
+  for (const auto& ref : refs) {
+    for (const auto key : state.jobs.resolve(ref)) named[key].push_back(ref);
+  }
+  jobs.reserve(named.size());
+  for (const auto& [key, own_refs] : named) jobs.push_back(named_part(state.jobs.at(key).record, own_refs));
+  return jobs;
+}
+
+Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps)
+    : filter_(std::move(filter)),
+      caller_(actor.identity.uid),
+      with_steps_(with_steps),
+      jobs_(snapshot(state, filter_.jobs)) {
+  if (with_hidden || !filter_.jobs.empty() || !filter_.partitions.empty()) return;
+  for (const auto& partition : state.config->partitions) {
+    if (!is_shown_to(partition, actor)) hidden_partitions_.insert(partition.name);
+  }
+}
+
+bool Listing::is_hidden(const JobRecord& job) const {
+  if (hidden_partitions_.empty() || job.owner.uid == caller_) return false;
+  return std::ranges::all_of(split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition),
+                             [&](auto name) { return hidden_partitions_.contains(name); });
+}
+
+bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps) {
+  const auto end = std::min(next_ + kJobsSeenPerPage, jobs_.size());
+  for (std::size_t bulk = 0; next_ < end && jobs.size() < kJobsPerPage && bulk < kBulkPerPage; ++next_) {
+    const JobPtr job = std::move(jobs_[next_]);
+    if (!passes(filter_, *job, caller_) || is_hidden(*job)) continue;
+    jobs.push_back(view_of(state, job));
+    if (with_steps_ && holds_nodes(*job)) add_running_steps(state, *job, steps);
+    bulk += bulk_of(*job);
+  }
+  return next_ < jobs_.size();
+}
+
+std::uint64_t unfinished_tasks(State& state, const JobRef& ref) {
+  if (const Array* array = state.jobs.find_array(ref.id); array != nullptr && ref.tasks.empty()) {
+    return array->unfinished;
+  }
+  std::uint64_t count = 0;
+  for (const auto& job : snapshot(state, {ref})) count += is_finished(*job) ? 0 : task_count(*job);
+  return count;
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,40 @@
+// Answers to questions about the queue and the nodes.
+#pragma once
+
+#include "core/state.h"
+#include "model/queries.h"
+
+namespace sluice::core {
+
+JobView view_of(State& state, const JobPtr& record);
+NodeView view_of(State& state, NodeIndex index);
+
+// The records that `refs` name, by key, or all. A group of array tasks is cut down to those that are named.
+std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs);
+// The record, cut down likewise; null if `refs` name none of it.
+JobPtr named_part(const JobPtr& job, const std::vector<JobRef>& refs);
+
+// The queue as it stood at one moment, so that each array index appears once however long the reader takes.
+class Listing {
+ public:
+  Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps);
+
+  bool found_nothing_named() const { return jobs_.empty(); }
+  // Adds one slice. Returns whether there are more.
+  bool next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps);
+
+ private:
+  bool is_hidden(const JobRecord& job) const;
+
+  JobFilter filter_;
+  UserId caller_;
+  bool with_steps_;
+  std::set<std::string, std::less<>> hidden_partitions_;
+  std::vector<JobPtr> jobs_;
+  std::size_t next_ = 0;
+};
+
+// Of the job, array or tasks; those that have left the queue count as finished.
+std::uint64_t unfinished_tasks(State& state, const JobRef& ref);
+
+}  // namespace sluice::core

@@ -1,0 +1,157 @@
+#include "core/node_update.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/nodes.h"
+#include "model/limits.h"
+
+namespace sluice::core {
+namespace {
+
+enum class Verb { None, Down, Drain, Fail, Future, Resume, Idle, Undrain, NoResponse };
+
+constexpr auto kVerbs = std::to_array<std::pair<std::string_view, Verb>>({
+    {"DOWN", Verb::Down},
+    {"DRAIN", Verb::Drain},
+    {"FAIL", Verb::Fail},
+    {"FUTURE", Verb::Future},
+    {"RESUME", Verb::Resume},
+    {"IDLE", Verb::Idle},
+    {"UNDRAIN", Verb::Undrain},
+    {"NORESP", Verb::NoResponse},
+});
+
+struct Change {
+  Verb verb = Verb::None;
+  std::optional<std::string> reason;
+  std::optional<std::string> comment;
+  std::optional<std::string> extra;
+  std::optional<Seconds> resume_after;  // Negative: never.
+  std::optional<std::uint32_t> weight;
+  std::optional<std::vector<std::string>> features;
+  std::optional<std::vector<std::string>> active_features;
+};
+
+Result<> read_setting(const Setting& setting, Change& change) {
+  const auto& [key, value] = setting;
+  if (value.size() > kMaxTextBytes) return fail(ErrorCode::TooLarge, key);
+  const auto invalid = [&] { return fail(format("Invalid value {} for {}", printable(setting.value), setting.key)); };
+  if (iequals(key, "State")) {
+    const auto* verb = std::ranges::find_if(kVerbs, [&](const auto& row) { return iequals(row.first, setting.value); });
+    if (verb == kVerbs.end()) return fail(ErrorCode::InvalidNodeState);
+    change.verb = verb->second;
+  } else if (iequals(key, "Reason")) {
+    change.reason = value;
+  } else if (iequals(key, "Comment")) {
+    change.comment = value;
+  } else if (iequals(key, "Extra")) {
+    change.extra = value;
+  } else if (iequals(key, "ResumeAfter")) {
+    if (!(change.resume_after = parse_number<std::int32_t>(value))) return invalid();
+  } else if (iequals(key, "Weight")) {
+    if (!(change.weight = parse_number<std::uint32_t>(value))) return invalid();
+  } else if (iequals(key, "AvailableFeatures") || iequals(key, "Features")) {
+    change.features = split_copy(value);
+  } else if (iequals(key, "ActiveFeatures")) {
+    change.active_features = split_copy(value);
+  } else {
+    return fail(ErrorCode::NotSupported, format("a node's {} cannot be updated", printable(key)));
+  }
+  return {};
+}
+
+bool is_allowed(const Actor& actor, const Node& node, const Change& change) {
+  if (actor.admin) return true;
+  const auto& record = node.record;
+  const bool lifts = change.verb == Verb::Resume || change.verb == Verb::Undrain;
+  const bool in_service = !record.drain && !record.down && !record.fail;
+  return actor.confined_to_node == record.name && !change.weight && !change.features &&
+         ((change.verb == Verb::Drain && in_service) ||
+          ((change.verb == Verb::Drain || lifts) && record.drained_from_itself && !record.down));
+}
+
+Result<> check(const State& state, const Actor& actor, const Node& node, const Change& change) {
+  if (!is_allowed(actor, node, change)) return fail(ErrorCode::InvalidUser);
+  const auto& record = node.record;
+  const bool out_of_service = record.down || record.drain || record.fail || record.future;
+  if (change.verb == Verb::Resume && !out_of_service) return fail(ErrorCode::InvalidNodeTransition);
+  if ((change.verb == Verb::Resume || change.verb == Verb::Idle) && node.invalid_registration) {
+    return fail(ErrorCode::InvalidNodeState, "the node has less than its definition says");
+  }
+  if (change.verb == Verb::Future && !node.jobs.empty()) return fail(ErrorCode::NodesBusy);
+  const auto& available = change.features ? *change.features : state.config->nodes[state.index_of(node)].features;
+  if (change.active_features && !std::ranges::is_permutation(*change.active_features, available)) {
+    return fail(ErrorCode::InvalidFeature, "ActiveFeatures must equal AvailableFeatures");
+  }
+  return {};
+}
+
+void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
+  auto& record = node.record;
+  if (verb != Verb::None) {
+    record.resume_time = 0;
+    record.drained_from_itself = verb == Verb::Drain && !actor.admin;
+  }
+  switch (verb) {
+    case Verb::None: break;
+    case Verb::Down:
+      record.down = true;
+      record.went_silent = false;
+      evict_jobs(state, node);
+      break;
+    case Verb::Drain:
+    case Verb::Fail:
+      record.drain = verb == Verb::Drain;
+      record.fail = verb == Verb::Fail;
+      break;
+    case Verb::Future: record.future = true; break;
+    case Verb::Resume:
+    case Verb::Idle: return_to_service(state, node); break;
+    case Verb::Undrain:
+      record.drain = false;
+      if (!record.down) set_reason(state, node, "", {});
+      break;
+    case Verb::NoResponse:
+      state.effects.orders.push_back({record.name, Disconnect{}});
+      node_disconnected(state, node);
+      break;
+  }
+}
+
+void apply(State& state, const Actor& actor, Node& node, const Change& change) {
+  auto& record = node.record;
+  if (change.reason) set_reason(state, node, *change.reason, actor.identity);
+  apply_verb(state, actor, node, change.verb);
+  if (change.resume_after) record.resume_time = *change.resume_after < 0 ? 0 : state.now + *change.resume_after;
+  if (change.comment) record.comment = *change.comment;
+  if (change.extra) record.extra = *change.extra;
+  if (change.weight) record.weight = change.weight;
+  if (change.features) record.features = change.features;
+  if (change.weight || change.features) state.config_outdated = true;
+  save_node(state, node);
+}
+
+}  // namespace
+
+Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& update) {
+  if (!actor.admin && actor.confined_to_node.empty()) return fail(ErrorCode::InvalidUser);
+  Change change;
+  std::string summary;
+  for (const auto& setting : update.changes) {
+    SLUICE_TRY(read_setting(setting, change));
+    summary += format(" {}={}", setting.key, setting.value);
+  }
+  if ((change.verb == Verb::Down || change.verb == Verb::Drain || change.verb == Verb::Fail) &&
+      change.reason.value_or("").empty()) {
+    return fail("You must specify a reason when DOWNING or DRAINING a node. Request denied");
+  }
+  const auto indices = resolve_nodes(*state.config, update.nodes);
+  if (!indices || indices->empty()) return fail(ErrorCode::InvalidNodeName);
+  for (const auto index : *indices) SLUICE_TRY(check(state, actor, state.nodes[index], change));
+  state.note("node {} updated by {}:{}", update.nodes, actor.identity.user, summary);
+  for (const auto index : *indices) apply(state, actor, state.nodes[index], change);
+  return {};
+}
+
+}  // namespace sluice::core

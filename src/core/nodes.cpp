@@ -1,0 +1,254 @@
+#include "core/nodes.h"
+
+#include <algorithm>
+
+#include "core/attempts.h"
+#include "core/steps.h"
+
+namespace sluice::core {
+namespace {
+
+Owner controller_itself() { return {.user = "root"}; }
+
+// What the node has less of than its definition says.
+std::string shortfall(const NodeConfig& defined, const Hardware& found) {
+  const auto cpus = found.sockets * found.cores_per_socket * found.threads_per_core;
+  if (cpus < defined.cpus) return format("Low CPUs (reported:{} < configured:{})", cpus, defined.cpus);
+  if (found.memory < defined.memory) {
+    return format("Low RealMemory (reported:{} < configured:{})", found.memory, defined.memory);
+  }
+  if (found.tmp_disk < defined.tmp_disk) {
+    return format("Low TmpDisk (reported:{} < configured:{})", found.tmp_disk, defined.tmp_disk);
+  }
+  return {};
+}
+
+void check_hardware(State& state, Node& node) {
+  const auto index = state.index_of(node);
+  const auto& defined = state.site.nodes[index];
+  if (defined.memory == 0 && state.config->nodes[index].memory != node.record.hardware.memory) {
+    state.config_outdated = true;
+  }
+  const bool trusted = state.trust_configured_hardware || state.config->node.trust_configured_hardware;
+  auto problem = trusted ? "" : shortfall(defined, node.record.hardware);
+  node.invalid_registration = !problem.empty();
+  if (!node.invalid_registration || node.record.drain) return;
+  state.note("node {} drained: {}", node.record.name, problem);
+  node.record.drain = true;
+  set_reason(state, node, std::move(problem), controller_itself());
+}
+
+void go_down(State& state, Node& node, std::string reason) {
+  if (!std::exchange(node.record.down, true)) {
+    state.note("node {} down: {}", node.record.name, reason);
+    if (node.record.reason.empty()) set_reason(state, node, std::move(reason), controller_itself());
+  }
+}
+
+// The node has lost track of its work: whatever it may have started has ended, and must not be sent again.
+void handle_amnesia(State& state, Node& node, bool rebooted) {
+  const bool was_down = std::exchange(node.record.down, true);
+  evict_jobs(state, node);
+  node.record.down = was_down;
+  if (rebooted && state.config->return_to_service != 2 && !node.record.drain) {
+    if (std::exchange(node.record.went_silent, false)) set_reason(state, node, "", {});
+    go_down(state, node, "Node unexpectedly rebooted");
+  }
+}
+
+void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
+  const auto& name = node.record.name;
+  if (!is_active(job->state)) {
+    state.effects.orders.push_back({name, Terminate{attempt_of(*job), end_cause_of(*job)}});
+    return;
+  }
+  const auto& shares = job->allocation.shares;
+  if (!node_has_it) {
+    order_launch(state, job, std::ranges::find(shares, name, &NodeShare::node) - shares.begin());
+  } else if (batch_node(*job) == name) {
+    state.effects.orders.push_back({name, ReviseAttempt{job.record}});
+  }
+  if (job->suspend_time != 0) {
+    state.effects.orders.push_back({name, SetSuspended{attempt_of(*job), job->state == JobState::Suspended}});
+  }
+}
+
+Ending ending_of(const AttemptEnded& ended) {
+  if (!ended.failure.empty()) return {JobState::Failed, Reason::JobLaunchFailure};
+  if (ended.cancelled) return {JobState::Cancelled};
+  if (ended.out_of_memory) return {JobState::OutOfMemory};
+  if (ended.exit.signal != 0) return {JobState::Failed, Reason::RaisedSignal};
+  if (ended.exit.code != 0) return {JobState::Failed, Reason::NonZeroExitCode};
+  return {JobState::Completed};
+}
+
+void record_result(State& state, Job& job, const AttemptEnded& ended) {
+  // The controller may have been away, and on its return have timed out a job that had ended within its limit.
+  const bool in_time = job->state == JobState::Timeout && ended.end_time != 0 &&
+                       ended.end_time < job->start_time + job->suspended_for + job->time_limit &&
+                       ended.end_time < job->end_time;
+  state.jobs.change(job, [&](JobRecord& record) {
+    if (record.spec->kind == JobKind::Batch || record.exit == ExitStatus{}) record.exit = ended.exit;
+    record.batch_usage = ended.usage;
+    record.failure = ended.failure;
+    if (!in_time) return;
+    record.state = ending_of(ended).state;
+    record.reason = ending_of(ended).reason;
+    record.end_time = std::max(ended.end_time, record.start_time);
+  });
+}
+
+}  // namespace
+
+void register_node(State& state, Node& node, const Registration& registration) {
+  auto& record = node.record;
+  node.connected = false;
+  node.superseded.clear();
+  if (!record.incarnation.empty() && record.incarnation != registration.incarnation) {
+    // Boot times wander by a second or so, as the clock is adjusted.
+    handle_amnesia(state, node, registration.hardware.boot_time > record.hardware.boot_time + 5);
+  }
+  node.connected = true;
+  node.health = registration.health;
+  node.heard_time = state.now;
+  node.daemon_start_time = registration.start_time;
+  node.version = registration.release;
+  record.incarnation = registration.incarnation;
+  record.hardware = registration.hardware;
+  record.future = false;
+  state.note("node {} registered with {} attempts", record.name, registration.attempts.size());
+  check_hardware(state, node);
+  const auto policy = state.config->return_to_service;
+  if (record.down && !node.invalid_registration && (policy == 2 || (policy == 1 && record.went_silent))) {
+    record.down = record.went_silent = false;
+    if (!record.drain) set_reason(state, node, "", {});
+    state.note("node {} returned to service", record.name);
+  }
+
+  std::set<AttemptId> listed(registration.attempts.begin(), registration.attempts.end());
+  for (const auto key : node.jobs) {
+    Job& job = state.jobs.at(key);
+    repeat_orders(state, node, job, listed.erase(attempt_of(*job)) != 0);
+  }
+  for (const auto attempt : listed) supersede(state, node, attempt, EndCause::Superseded);
+  save_node(state, node);
+}
+
+void recheck_hardware(State& state, Node& node) {
+  const bool was_invalid = node.invalid_registration;
+  check_hardware(state, node);
+  if (node.invalid_registration != was_invalid) save_node(state, node);
+}
+
+void node_disconnected(State& state, Node& node) {
+  if (!std::exchange(node.connected, false)) return;
+  node.heard_time = state.now;
+  state.note("node {} disconnected", node.record.name);
+  review_node(state, node);
+}
+
+void node_heartbeat(State& state, Node& node, NodeHealth health) {
+  node.health = health;
+  node.heard_time = state.now;
+}
+
+void node_reports(State& state, Node& node, const AttemptEnded& ended) {
+  record_steps(state, node, ended.steps);
+  state.effects.orders.push_back({node.record.name, ForgetAttempt{ended.attempt}});
+  if (node.superseded.erase(ended.attempt) != 0) review_node(state, node);
+  Job* job = state.jobs.find(ended.attempt);
+  if (job == nullptr || !node.jobs.contains(ended.attempt.job)) return;
+  const bool from_batch_node = batch_node(**job) == node.record.name;
+  if (!is_active((*job)->state)) {
+    if (from_batch_node) record_result(state, *job, ended);
+    return clear_node(state, *job, node);
+  }
+  auto report = ended;
+  if (!from_batch_node && report.failure.empty()) report.failure = format("node {} gave it up", node.record.name);
+  record_result(state, *job, report);
+  auto ending = ending_of(report);
+  ending.already_clear = &node;
+  if (report.cancelled) ending.cancelled_by = (*job)->owner.uid;
+  ending.time = report.end_time;
+  end_job(state, *job, ending);
+}
+
+void node_reports(State& state, Node& node, const StepsChanged& changed) {
+  record_steps(state, node, changed.steps);
+  state.effects.orders.push_back({node.record.name, StepsCommitted{changed.serial}});
+}
+
+bool has_work_of(State& state, const Node& node, UserId user) {
+  return std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.at(key)->owner.uid == user; });
+}
+
+void review_node(State& state, Node& node) {
+  auto& record = node.record;
+  if (record.resume_time != 0 && record.resume_time <= state.now) {
+    return_to_service(state, node);
+    state.batch.nodes.push_back(record);
+  }
+  const auto timeout = state.config->node.node_timeout;
+  const bool awaited =
+      timeout != 0 && !record.incarnation.empty() && (!record.down || node.connected || !node.jobs.empty());
+  Instant wake_time = awaited ? node.heard_time + timeout : kForever;
+  if (wake_time <= state.now) {
+    if (std::exchange(node.connected, false)) state.effects.orders.push_back({record.name, Disconnect{}});
+    if (!record.down) record.went_silent = true;
+    go_down(state, node, "Not responding");
+    evict_jobs(state, node);
+    state.batch.nodes.push_back(record);
+    wake_time = kForever;
+  }
+  if (record.resume_time != 0) wake_time = std::min(wake_time, record.resume_time);
+  const auto index = state.index_of(node);
+  state.node_timers.erase({std::exchange(node.wake_time, wake_time), index});
+  if (wake_time != kForever) state.node_timers.emplace(wake_time, index);
+  state.scheduler->set_usable(index, node.connected && node.superseded.empty() && !node.invalid_registration &&
+                                         !record.down && !record.drain && !record.fail && !record.future &&
+                                         state.config->nodes[index].memory != 0);
+}
+
+void save_node(State& state, Node& node) {
+  state.batch.nodes.push_back(node.record);
+  review_node(state, node);
+}
+
+void set_reason(State& state, Node& node, std::string reason, const Owner& by) {
+  node.record.reason_time = reason.empty() ? 0 : state.now;
+  node.record.reason = std::move(reason);
+  node.record.reason_user = by.user;
+  node.record.reason_uid = by.uid;
+}
+
+void evict_jobs(State& state, Node& node) {
+  for (const auto key : std::vector(node.jobs.begin(), node.jobs.end())) {
+    if (!node.jobs.contains(key)) continue;
+    Job& job = state.jobs.at(key);
+    if (!is_active(job->state)) {
+      if (!node.connected) clear_node(state, job, node);
+    } else if (job->spec->no_kill && batch_node(*job) != node.record.name) {
+      drop_share(state, job, node.record.name, EndCause::NodeFailure);
+    } else {
+      fail_with_node(state, job);
+    }
+  }
+}
+
+void return_to_service(State& state, Node& node) {
+  auto& record = node.record;
+  record.down = record.drain = record.fail = record.future = record.went_silent = record.drained_from_itself = false;
+  record.resume_time = 0;
+  set_reason(state, node, "", {});
+  if (!node.connected) node.heard_time = state.now;
+  state.note("node {} returned to service", record.name);
+}
+
+void supersede(State& state, Node& node, AttemptId attempt, EndCause cause) {
+  if (!node.connected) return;  // Registering will bring it up.
+  node.superseded.insert(attempt);
+  state.effects.orders.push_back({node.record.name, Terminate{attempt, cause}});
+  review_node(state, node);
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,39 @@
+// A node's life: registering, reporting, falling silent and going down.
+#pragma once
+
+#include "core/state.h"
+
+namespace sluice::core {
+
+struct Registration {
+  std::string incarnation;
+  std::string release;
+  Hardware hardware;
+  NodeHealth health;
+  Instant start_time = 0;
+  std::vector<AttemptId> attempts;
+};
+
+// Orders again all that the node may have missed.
+void register_node(State& state, Node& node, const Registration& registration);
+// After its definition may have changed.
+void recheck_hardware(State& state, Node& node);
+void node_disconnected(State& state, Node& node);
+void node_heartbeat(State& state, Node& node, NodeHealth health);
+void node_reports(State& state, Node& node, const AttemptEnded& ended);
+void node_reports(State& state, Node& node, const StepsChanged& changed);
+// A node vouches only for users of whom this is true.
+bool has_work_of(State& state, const Node& node, UserId user);
+
+// Acts on any time that has come, and tells the scheduler whether the node can take work.
+void review_node(State& state, Node& node);
+// After a change to node.record.
+void save_node(State& state, Node& node);
+void set_reason(State& state, Node& node, std::string reason, const Owner& by);
+// Fails, requeues or shrinks its jobs.
+void evict_jobs(State& state, Node& node);
+void return_to_service(State& state, Node& node);
+// The node must stop an attempt that is no longer counted as there.
+void supersede(State& state, Node& node, AttemptId attempt, EndCause cause);
+
+}  // namespace sluice::core

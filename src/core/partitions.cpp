@@ -1,0 +1,234 @@
+#include "core/partitions.h"
+
+#include <algorithm>
+
+#include "base/hostlist.h"
+
+namespace sluice::core {
+namespace {
+
+std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+std::uint32_t as_count(std::uint64_t value) { return std::min<std::uint64_t>(value, kUnlimited); }
+
+bool listed(const std::vector<std::string>& list, std::string_view name) {
+  return std::ranges::any_of(list, [&](const auto& entry) { return iequals(entry, name); });
+}
+
+bool in_allowed_group(const PartitionConfig& partition, const Actor& actor) {
+  return actor.admin || partition.allow_groups.empty() ||
+         std::ranges::find_first_of(actor.groups, partition.allow_groups) != actor.groups.end();
+}
+
+// A partition's pair of settings, for each CPU or for each node, replaces the cluster's pair.
+MemoryPolicy memory_policy(const MemoryPolicy& cluster, MemoryPolicy own) {
+  if (!own.default_per_cpu && !own.default_per_node) {
+    own.default_per_cpu = cluster.default_per_cpu;
+    own.default_per_node = cluster.default_per_node;
+  }
+  if (!own.max_per_cpu && !own.max_per_node) {
+    own.max_per_cpu = cluster.max_per_cpu;
+    own.max_per_node = cluster.max_per_node;
+  }
+  return own;
+}
+
+// Returns whether the request is within the policy. Memory beyond MaxMemPerCPU is paid for with more CPUs.
+bool fit_memory(const MemoryPolicy& policy, bool consumable, Resources& resources) {
+  const auto max_per_cpu = policy.max_per_cpu.value_or(0);
+  const auto max_per_node = policy.max_per_node.value_or(0);
+  if (!resources.memory_per_node && !resources.memory_per_cpu && !resources.memory_per_gpu) {
+    if (policy.default_per_cpu.value_or(0) != 0) {
+      resources.memory_per_cpu = policy.default_per_cpu;
+    } else if (policy.default_per_node.value_or(0) != 0) {
+      resources.memory_per_node = policy.default_per_node;
+    } else if (max_per_cpu != 0) {
+      resources.memory_per_cpu = max_per_cpu;
+    } else if (consumable) {
+      resources.memory_per_node = 0;
+    }
+  }
+  if (resources.memory_per_cpu == 0) {
+    resources.memory_per_node = 0;
+    resources.memory_per_cpu.reset();
+  }
+  if (resources.memory_per_node == 0 && max_per_node != 0) resources.memory_per_node = max_per_node;
+  if (resources.memory_per_node == 0 && max_per_cpu != 0) return resources.sharing == Sharing::Exclusive;
+  if (max_per_cpu != 0 && resources.memory_per_cpu > max_per_cpu) {
+    const auto factor = divide_up(*resources.memory_per_cpu, max_per_cpu);
+    resources.cpus_per_task = as_count(std::max(resources.cpus_per_task, 1U) * std::uint64_t{as_count(factor)});
+    resources.memory_per_cpu = divide_up(*resources.memory_per_cpu, factor);
+  } else if (max_per_cpu != 0 && resources.memory_per_node) {
+    resources.min_cpus_per_node =
+        std::max(resources.min_cpus_per_node, as_count(divide_up(*resources.memory_per_node, max_per_cpu)));
+  }
+  if (max_per_node == 0) return true;
+  if (!resources.memory_per_cpu) return resources.memory_per_node.value_or(0) <= max_per_node;
+  // Tasks that may spread are held to the limit for the nodes that they could use.
+  const auto nodes = resources.max_nodes != 0 ? resources.max_nodes : requested_tasks(resources);
+  const std::uint64_t tasks = std::max<std::uint64_t>(resources.tasks_per_node, divide_up(resources.tasks, nodes));
+  const auto cpus = std::max<std::uint64_t>(tasks, 1) * std::max(resources.cpus_per_task, 1U);
+  return *resources.memory_per_cpu <= max_per_node / std::max<std::uint64_t>(cpus, resources.min_cpus_per_node);
+}
+
+bool exceeds_cpus_of(const ClusterConfig& config, const PartitionConfig& partition, const Resources& resources) {
+  const std::uint64_t wanted = requested_cpus(resources);
+  std::uint64_t total = 0;
+  for (const auto index : partition.nodes) {
+    if ((total += config.nodes[index].cpus) >= wanted) return false;
+  }
+  // One task that is too wide is a matter for the node, which has a better message.
+  return requested_tasks(resources) > 1;
+}
+
+Result<> check_access(const ClusterConfig& config, const PartitionConfig& partition, const Actor& user,
+                      const JobSpec& spec) {
+  if ((partition.root_only && !user.admin) || (partition.requires_reservation && spec.resources.reservation.empty())) {
+    return fail(ErrorCode::AccessDenied);
+  }
+  if (user.identity.uid == 0 && partition.disable_root_jobs.value_or(config.disable_root_jobs)) {
+    return fail(ErrorCode::InvalidUser);
+  }
+  if (!in_allowed_group(partition, user)) return fail(ErrorCode::GroupNotPermitted);
+  if (!partition.alloc_nodes.empty() && !iequals(partition.alloc_nodes, "ALL")) {
+    const auto hosts = expand_hostlist(partition.alloc_nodes).value_or(std::vector<std::string>{});
+    if (!listed(hosts, spec.submit_host) && !listed(hosts, split_once(spec.submit_host, '.').before)) {
+      return fail(ErrorCode::AccessDenied);
+    }
+  }
+  const auto allows = [](const auto& allowed, const auto& denied, std::string_view name) {
+    return allowed.empty() ? !listed(denied, name) : listed(allowed, name);
+  };
+  if (!allows(partition.allow_accounts, partition.deny_accounts, spec.account)) return fail(ErrorCode::InvalidAccount);
+  if (!allows(partition.allow_qos, partition.deny_qos, spec.qos.empty() ? "normal" : spec.qos)) {
+    return fail(ErrorCode::InvalidQos);
+  }
+  return {};
+}
+
+bool is_closed(const PartitionConfig& partition) {
+  return partition.state == PartitionState::Drain || partition.state == PartitionState::Inactive;
+}
+
+// A closed partition hands its jobs to its Alternate.
+const PartitionConfig* follow_alternates(const ClusterConfig& config, const PartitionConfig* partition) {
+  for (std::size_t hops = 0; hops < config.partitions.size(); ++hops) {
+    const auto* alternate = is_closed(*partition) ? find_partition(config, partition->alternate) : nullptr;
+    if (alternate == nullptr) break;
+    partition = alternate;
+  }
+  return partition;
+}
+
+Result<std::vector<const PartitionConfig*>> named_partitions(const ClusterConfig& config, std::string_view names) {
+  std::vector<const PartitionConfig*> found;
+  const auto add = [&](const PartitionConfig* partition) {
+    partition = follow_alternates(config, partition);
+    if (std::ranges::find(found, partition) == found.end()) found.push_back(partition);
+  };
+  for (const auto name : split(names)) {
+    const auto* partition = find_partition(config, name);
+    if (partition == nullptr) {
+      return fail(ErrorCode::InvalidPartition, format("invalid partition specified: {}", printable(name)));
+    }
+    add(partition);
+  }
+  if (!found.empty()) return found;
+  const auto fallback = std::ranges::find_if(config.partitions, &PartitionConfig::is_default);
+  if (fallback == config.partitions.end()) return fail(ErrorCode::NoDefaultPartition);
+  add(&*fallback);
+  return found;
+}
+
+}  // namespace
+
+Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec) {
+  Fit fit{.choice = {&partition, spec.resources, spec.time_limit, spec.time_min}};
+  auto& [where, resources, time_limit, time_min] = fit.choice;
+  const auto breaks = [&](Reason violation, ErrorCode refusal) {
+    fit.violation = violation;
+    fit.refusal = refusal;
+  };
+  if (!fit_memory(memory_policy(config.memory, partition.memory), config.scheduling.memory_is_consumable, resources)) {
+    breaks(Reason::MaxMemPerLimit, ErrorCode::InvalidMemory);
+  }
+  if (time_limit == 0) {
+    time_limit = std::min(partition.default_time != 0 ? partition.default_time : kForever, partition.max_time);
+    time_limit = std::max(time_limit, time_min);
+  }
+  if (time_limit > partition.max_time && time_min != 0 && time_min <= partition.max_time) {
+    time_limit = partition.max_time;
+  }
+  if (time_limit > partition.max_time) breaks(Reason::PartitionTimeLimit, ErrorCode::InvalidTimeLimit);
+  if (exceeds_cpus_of(config, partition, resources)) breaks(Reason::PartitionConfig, ErrorCode::TooManyCpus);
+  if (requested_nodes(resources) > std::min<std::size_t>(partition.max_nodes, partition.nodes.size()) ||
+      (resources.max_nodes != 0 && resources.max_nodes < partition.min_nodes)) {
+    breaks(Reason::PartitionNodeLimit, ErrorCode::InvalidNodeCount);
+  }
+  return fit;
+}
+
+bool is_shown_to(const PartitionConfig& partition, const Actor& actor) {
+  return actor.admin || (!partition.hidden && in_allowed_group(partition, actor));
+}
+
+Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admission) {
+  const auto& config = *state.config;
+  const auto partitions = named_partitions(config, spec.partitions);
+  if (!partitions) return fail(partitions.error());
+  const auto enforce = config.enforce_partition_limits;
+  std::vector<std::string> open;
+  std::optional<Error> problem;
+  bool could_run = false;
+  for (const auto* partition : *partitions) {
+    auto verdict = check_access(config, *partition, user, spec);
+    if (admission == Admission::First && is_closed(*partition)) verdict = fail(ErrorCode::PartitionNotAvailable);
+    if (verdict) open.push_back(partition->name);
+    const auto fit = fit_into(config, *partition, spec);
+    const bool over_limit = fit.violation != Reason::None;
+    if (verdict && over_limit && enforce != PartitionLimitCheck::No) verdict = fail(fit.refusal);
+    if (!verdict && enforce == PartitionLimitCheck::All) return verdict;
+    if (verdict) {
+      verdict = state.scheduler->check(fit.choice);
+      // Beyond a limit that is not enforced it waits, for the partition may yet grow.
+      const bool outgrows = fit.violation == Reason::PartitionNodeLimit || fit.violation == Reason::PartitionConfig;
+      if (!verdict && outgrows && verdict.error().code == ErrorCode::NodeConfigUnavailable) verdict = {};
+    }
+    could_run = could_run || verdict;
+    if (!verdict && !problem) problem = verdict.error();
+  }
+  if (!could_run) return fail(*problem);
+  spec.partitions = join(open);
+  return {};
+}
+
+void apply_defaults(const State& state, JobRecord& job) {
+  const auto* partition = find_partition(*state.config, split_once(job.spec->partitions, ',').before);
+  if (partition == nullptr) return;
+  const auto choice = fit_into(*state.config, *partition, *job.spec).choice;
+  job.time_limit = job.spec->time_limit != 0 ? job.spec->time_limit : choice.time_limit;
+  job.memory_per_node = choice.resources.memory_per_node;
+  job.memory_per_cpu = choice.resources.memory_per_cpu;
+}
+
+Choices choices_of(State& state, const JobRecord& job) {
+  Choices choices{.obstacle = Reason::PartitionConfig};
+  for (const auto name : split(job.spec->partitions)) {
+    const auto* partition = find_partition(*state.config, name);
+    if (partition == nullptr) continue;
+    auto fit = fit_into(*state.config, *partition, *job.spec);
+    if (partition->state == PartitionState::Down) {
+      choices.obstacle = Reason::PartitionDown;
+    } else if (partition->state == PartitionState::Inactive) {
+      choices.obstacle = Reason::PartitionInactive;
+    } else if (fit.violation != Reason::None) {
+      choices.obstacle = fit.violation;
+    } else if (!state.scheduler->check(fit.choice)) {
+      choices.obstacle = Reason::BadConstraints;
+    } else {
+      choices.usable.push_back(std::move(fit.choice));
+    }
+  }
+  return choices;
+}
+
+}  // namespace sluice::core

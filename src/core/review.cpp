@@ -1,0 +1,200 @@
+#include "core/review.h"
+
+#include <algorithm>
+
+#include "core/attempts.h"
+#include "core/dependencies.h"
+#include "core/partitions.h"
+
+namespace sluice::core {
+namespace {
+
+void set_timer(State& state, Job& job, Instant time) {
+  if (time >= kForever) time = 0;
+  if (time == job.wake_time) return;
+  state.job_timers.erase({job.wake_time, job->key});
+  job.wake_time = time;
+  if (time != 0) state.job_timers.emplace(time, job->key);
+}
+
+bool is_throttled(const JobRecord& job) { return job.array && job.array->throttle != 0; }
+
+void unqueue(State& state, Job& job) {
+  if (std::exchange(job.queued, false)) state.scheduler->dequeue(job->key);
+}
+
+// Hands the job, with its other components, to the scheduler. Returns what stands in the way, if anything.
+Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
+  std::vector<scheduler::Component> components;
+  for (const Job* job : state.jobs.components(leader)) {
+    auto choices = choices_of(state, **job);
+    if (choices.usable.empty()) return choices.obstacle;
+    components.push_back({(*job)->key, std::move(choices.usable)});
+  }
+  auto candidate = candidate_of(*leader, std::move(components));
+  candidate.copies = copies;
+  state.scheduler->enqueue(candidate);
+  leader.queued = true;
+  return Reason::None;
+}
+
+Reason hold_reason(Hold hold) {
+  if (hold == Hold::User) return Reason::JobHeldUser;
+  return hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
+}
+
+// The last moment at which the job can start and still meet its deadline.
+Instant latest_start(const JobRecord& job) {
+  const auto needed = job.spec->time_min != 0 ? job.spec->time_min : job.time_limit;
+  return job.spec->deadline - (needed >= kForever ? 0 : needed);
+}
+
+// What the job waits for before partitions and room come into it. Lowers `wake_time` to when that may change.
+Reason own_obstacle(State& state, Job& job, Instant& wake_time) {
+  if (job->state != JobState::Pending) return Reason::Dependency;  // A component whose last attempt is still ending.
+  const auto [dependency, dependency_due] = settle_dependencies(state, job);
+  if (dependency_due != 0) wake_time = std::min(wake_time, dependency_due);
+  if (job->spec->deadline != 0) {
+    if (state.now > latest_start(*job)) return Reason::Deadline;
+    wake_time = std::min(wake_time, latest_start(*job) + 1);
+  }
+  if (dependency == Reason::DependencyNeverSatisfied) return dependency;
+  if (job->hold != Hold::None) return hold_reason(job->hold);
+  if (dependency != Reason::None) return dependency;
+  if (job->spec->begin <= state.now) return Reason::None;
+  wake_time = std::min(wake_time, job->spec->begin);
+  return Reason::BeginTime;
+}
+
+void note_eligibility(State& state, Job& job, Reason obstacle) {
+  Instant time = 0;
+  if (obstacle == Reason::BeginTime) time = job->spec->begin;
+  if (obstacle == Reason::None) time = job->eligible_time != 0 ? std::min(job->eligible_time, state.now) : state.now;
+  if (time != job->eligible_time) state.jobs.change(job, [&](JobRecord& record) { record.eligible_time = time; });
+}
+
+void review_pending(State& state, Job& leader) {
+  const auto components = state.jobs.components(leader);
+  Instant wake_time = kForever;
+  Reason obstacle = Reason::None;
+  for (Job* job : components) {
+    if (obstacle == Reason::None) obstacle = own_obstacle(state, *job, wake_time);
+  }
+  if (obstacle == Reason::Deadline) return end_job(state, leader, {JobState::Deadline, obstacle});
+  if (obstacle == Reason::DependencyNeverSatisfied &&
+      leader->spec->kill_on_invalid_dependency.value_or(state.config->kill_invalid_dependencies)) {
+    return end_job(state, leader, {JobState::Cancelled, obstacle});
+  }
+  for (Job* job : components) note_eligibility(state, *job, obstacle);
+  set_timer(state, leader, wake_time);
+  withdraw(state, leader);
+  if (obstacle == Reason::None) obstacle = enqueue(state, leader, task_count(*leader));
+  leader.parked = obstacle;
+  if (obstacle == Reason::None && is_throttled(*leader)) {
+    unqueue(state, leader);
+    leader.parked = Reason::JobArrayTaskLimit;
+    state.jobs.find_array(leader->array->id)->ready.insert(leader->key);
+  }
+  if (leader->array) share_throttle(state, *leader);
+}
+
+void review_running(State& state, Job& job) {
+  const auto* partition = find_partition(*state.config, job->allocation.partition);
+  const auto grace =
+      partition != nullptr && partition->over_time_limit ? *partition->over_time_limit : state.config->over_time_limit;
+  const auto& warning = job->spec->warning;
+  if (warning.signal != 0 && !job->warned) {
+    if (state.now < job->end_time - warning.before) {
+      return set_timer(state, job, job->end_time >= kForever ? 0 : job->end_time - warning.before);
+    }
+    // A signal is not sent again, so it waits for the node to be there.
+    const Node* node = state.find_node(batch_node(*job));
+    if (node != nullptr && !node->connected && state.now < job->end_time) return set_timer(state, job, state.now + 1);
+    state.jobs.change(job, [](JobRecord& record) { record.warned = true; });
+    const auto scope = warning.batch_only ? SignalScope::Batch : SignalScope::Steps;
+    state.effects.orders.push_back({batch_node(*job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
+  }
+  if (state.now < job->end_time + grace) return set_timer(state, job, job->end_time + grace);
+  end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
+}
+
+void review_finished(State& state, Job& job) {
+  if (state.config->min_job_age == 0) return set_timer(state, job, 0);
+  Instant due = 0;
+  for (const Job* component : state.jobs.components(job)) {
+    due = std::max(due, is_finished(**component) ? (*component)->end_time : state.now);
+  }
+  due += state.config->min_job_age;
+  // Those who depend on it may not have been reviewed yet, and a timer fires only once they have.
+  const bool by_timer = job.wake_time != 0 && job.wake_time <= state.now && state.to_review.empty();
+  if (state.now < due || !by_timer || is_paused(state.forgetting)) {
+    return set_timer(state, job, std::max(due, state.now + (by_timer ? 1 : 0)));
+  }
+  set_timer(state, job, 0);
+  pass_on_outcome(state, *job);
+  archive_attempt(state, *job);
+  state.jobs.remove(job);
+}
+
+}  // namespace
+
+void request_review(State& state, Job& job) {
+  if (!std::exchange(job.to_review, true)) state.to_review.push_back(job->key);
+}
+
+void review(State& state, Job& job) {
+  job.to_review = false;
+  if (job->state == JobState::Running) return review_running(state, job);
+  if (is_finished(*job)) return review_finished(state, job);
+  if (job->state != JobState::Pending) return set_timer(state, job, 0);
+  Job& leader = *state.jobs.components(job).front();
+  if (&leader != &job) set_timer(state, job, 0);
+  if (leader->state == JobState::Pending) review_pending(state, leader);
+}
+
+void withdraw(State& state, Job& job) {
+  unqueue(state, job);
+  if (job->array) state.jobs.find_array(job->array->id)->ready.erase(job->key);
+}
+
+void recount_copies(State& state, Job& job) {
+  if (is_throttled(*job)) {
+    share_throttle(state, *job);
+  } else if (job.queued) {
+    state.scheduler->set_copies(job->key, task_count(*job));
+  }
+}
+
+void share_throttle(State& state, const JobRecord& member) {
+  Array& array = *state.jobs.find_array(member.array->id);
+  const auto before = std::exchange(array.offered, {});
+  std::uint32_t taken = array.occupying;
+  for (const auto key : array.ready) {
+    Job& job = state.jobs.at(key);
+    if (taken >= job->array->throttle) break;
+    const auto copies = std::min(task_count(*job), job->array->throttle - taken);
+    if (job.queued) {
+      state.scheduler->set_copies(key, copies);
+    } else if ((job.parked = enqueue(state, job, copies)) != Reason::None) {
+      continue;
+    }
+    taken += copies;
+    array.offered.push_back(key);
+  }
+  for (const auto key : before) {
+    if (!array.ready.contains(key) || std::ranges::binary_search(array.offered, key)) continue;
+    Job& job = state.jobs.at(key);
+    unqueue(state, job);
+    job.parked = Reason::JobArrayTaskLimit;
+  }
+}
+
+scheduler::Candidate candidate_of(const JobRecord& leader, std::vector<scheduler::Component> components) {
+  return {.components = std::move(components),
+          .user = leader.owner.uid,
+          .priority = leader.priority,
+          .nice = leader.spec->nice,
+          .sequence = leader.sequence};
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,97 @@
+// The controller's state. The functions of this folder are all that change it; they do no I/O and read no clock.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/text.h"
+#include "core/effects.h"
+#include "core/job_table.h"
+#include "model/batch.h"
+#include "model/cluster.h"
+#include "model/node.h"
+#include "scheduler/scheduler.h"
+
+namespace sluice::core {
+
+// Who asks. Every interface makes one of these, and the core alone decides what it may do.
+struct Actor {
+  Owner identity;
+  std::vector<std::string> groups;
+  bool admin = false;
+  // Root on a compute node where it has no job: it may read, and drain or resume only this node.
+  std::string confined_to_node;
+
+  bool may_change(const JobRecord& job) const { return admin || identity.uid == job.owner.uid; }
+};
+
+struct Node {
+  NodeRecord record;
+  NodeHealth health;
+  std::set<JobKey> jobs;  // Those that run here or have processes left here.
+  // Attempts that it must be rid of before it takes work.
+  std::set<AttemptId> superseded;
+  bool connected = false;
+  bool invalid_registration = false;
+  Instant heard_time = 0;
+  Instant wake_time = 0;
+  Instant daemon_start_time = 0;
+  Instant last_busy_time = 0;
+  std::string version;
+};
+
+// While a copy of one is alive, the activity that it stands for waits.
+using Pause = std::shared_ptr<const bool>;
+
+struct State {
+  Instant now = 0;
+  bool trust_configured_hardware = false;
+
+  // The files' configuration with scontrol's partition edits, and then with what is known of each node.
+  ClusterConfig site;
+  std::shared_ptr<const ClusterConfig> config;
+  bool config_outdated = false;
+  PartitionEdits partition_edits;
+  std::unique_ptr<scheduler::Scheduler> scheduler;
+
+  Counters counters;
+  JobTable jobs;
+  std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;
+  std::vector<Node> nodes;  // By NodeIndex.
+
+  std::deque<JobKey> to_review;
+  std::set<std::pair<Instant, JobKey>> job_timers;
+  std::set<std::pair<Instant, NodeIndex>> node_timers;
+  Pause starting = std::make_shared<bool>();
+  Pause forgetting = std::make_shared<bool>();
+
+  Batch batch;
+  Effects effects;
+
+  template <class... Args>
+  void note(fmt::format_string<Args...> pattern, Args&&... args) {
+    effects.log.push_back(format(pattern, std::forward<Args>(args)...));
+  }
+  Node* find_node(std::string_view name) {
+    const auto index = sluice::find_node(*config, name);
+    return index ? &nodes[*index] : nullptr;
+  }
+  NodeIndex index_of(const Node& node) const { return static_cast<NodeIndex>(&node - nodes.data()); }
+};
+
+inline bool is_paused(const Pause& pause) { return pause.use_count() > 1; }
+
+// Gives the record a spec of its own, changed by `edit`.
+template <class Edit>
+void edit_spec(JobRecord& job, Edit edit) {
+  auto spec = std::make_shared<JobSpec>(*job.spec);
+  edit(*spec);
+  job.spec = std::move(spec);
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,34 @@
+#include "core/steps.h"
+
+#include "core/attempts.h"
+
+namespace sluice::core {
+
+void record_steps(State& state, const Node& reporter, std::span<const StepRecord> steps) {
+  for (const auto& step : steps) {
+    Job* job = state.jobs.find(step.attempt);
+    if (job == nullptr || (*job)->allocation.shares.empty() || batch_node(**job) != reporter.record.name) continue;
+    if (!is_over(step.state)) {
+      if (is_finished(**job)) continue;
+      state.running_steps[step.attempt.job][step.id] = step;
+    } else if (const auto running = state.running_steps.find(step.attempt.job); running != state.running_steps.end()) {
+      running->second.erase(step.id);
+    }
+    state.batch.steps.push_back(step);
+    if (shell_status(step.exit) > shell_status((*job)->derived_exit)) {
+      state.jobs.change(*job, [&](JobRecord& record) { record.derived_exit = step.exit; });
+    }
+  }
+}
+
+void close_steps(State& state, const JobRecord& job) {
+  const auto running = state.running_steps.extract(job.key);
+  if (running.empty()) return;
+  for (auto& [id, step] : running.mapped()) {
+    step.state = job.reason == Reason::NodeDown ? JobState::NodeFail : JobState::Cancelled;
+    step.end_time = state.now;
+    state.batch.steps.push_back(std::move(step));
+  }
+}
+
+}  // namespace sluice::core

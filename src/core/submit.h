@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/dependencies.h"
+#include "core/state.h"
+#include "model/commands.h"
+
+namespace sluice::core {
+
+struct Submission {
+  std::vector<JobSpec> components;
+  Blob script;  // Both empty for an allocation.
+  Blob environment;
+  bool test_only = false;
+  bool immediate = false;
+};
+
+struct Accepted {
+  JobId id = 0;
+  // Only for test_only.
+  Instant expected_start = 0;
+  Allocation expected_allocation;
+};
+
+// `user` will own the job; `by_admin` is whether an administrator submits it, perhaps in that user's name.
+Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission, Recalled recalled);
+
+}  // namespace sluice::core

@@ -1,0 +1,67 @@
+#include "core/sweep.h"
+
+#include "core/identity.h"
+
+namespace sluice::core {
+namespace {
+
+constexpr std::size_t kJobsPerSlice = 1024;
+// Keeps an answer within one message, however many jobs there are.
+constexpr std::size_t kMaxOutcomes = 50'000;
+
+bool names_someone(const JobFilter& filter) { return !filter.jobs.empty() || !filter.users.empty(); }
+
+}  // namespace
+
+Job& Sweep::Target::isolate(State& state) const {
+  if (ref == nullptr || ref->tasks.empty() || !job->array) return job;
+  return split_off(state, job, job->array->tasks.intersection(ref->tasks));
+}
+
+Sweep::Sweep(State& state, const Actor& actor, JobFilter filter, Action action)
+    : caller_(actor.identity.uid), action_(std::move(action)), starting_(state.starting) {
+  if (!actor.admin && !names_someone(filter)) filter.mine = true;
+  filter_ = std::make_unique<JobFilter>(std::move(filter));
+  for (const auto& ref : filter_->jobs) {
+    auto keys = state.jobs.resolve(ref);
+    if (keys.empty()) outcomes_.push_back({to_string(ref), Error{ErrorCode::InvalidJobId}});
+    for (const auto key : keys) entries_.push_back({key, &ref});
+  }
+  if (!filter_->jobs.empty()) return;
+  entries_.reserve(state.jobs.all().size());
+  for (const auto& [key, job] : state.jobs.all()) entries_.push_back({key, nullptr});
+}
+
+bool Sweep::advance(State& state) {
+  for (const auto end = std::min(next_ + kJobsPerSlice, entries_.size()); next_ < end; ++next_) {
+    visit(state, entries_[next_]);
+  }
+  if (next_ < entries_.size()) return false;
+  starting_.reset();
+  return true;
+}
+
+void Sweep::visit(State& state, const Entry& entry) {
+  Job* job = state.jobs.find(entry.key);
+  if (job == nullptr || !passes(*filter_, **job, caller_)) return;
+  if (entry.ref == nullptr ? is_finished(**job) : !names(*entry.ref, **job)) return;
+  // Of a whole array or heterogeneous job, a part that is over already is no cause for complaint.
+  const bool one_of_many =
+      entry.ref != nullptr && !entry.ref->tasks.single() && !entry.ref->het_offset &&
+      ((*job)->array ? (*job)->array->id == entry.ref->id : (*job)->het && (*job)->id != entry.ref->id);
+  const bool is_group = (*job)->array && !(*job)->array->is_task;
+  const bool by_ref =
+      entry.ref != nullptr && (!one_of_many || entry.ref->step || (is_group && !entry.ref->tasks.empty()));
+  auto name = by_ref ? to_string(*entry.ref) : is_group ? std::to_string((*job)->array->id) : display_id(**job);
+  const auto result = action_(state, {*job, entry.ref});
+  const bool over =
+      !result && (result.error().code == ErrorCode::AlreadyDone || result.error().code == ErrorCode::JobFinished);
+  if ((over && (one_of_many || entry.ref == nullptr)) || outcomes_.size() >= kMaxOutcomes) return;
+  if (!result) {
+    outcomes_.push_back({std::move(name), result.error()});
+  } else if (report_successes && outcomes_.size() < kMaxOutcomes / 2) {
+    outcomes_.push_back({std::move(name)});
+  }
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,237 @@
+#include "core/update.h"
+
+#include <algorithm>
+
+#include "core/attempts.h"
+#include "core/dependencies.h"
+#include "core/identity.h"
+#include "core/partitions.h"
+#include "core/review.h"
+#include "model/job_update.h"
+
+namespace sluice::core {
+namespace {
+
+// A job as the changes would leave it.
+class Revision {
+ public:
+  Revision(State& state, const Actor& actor, const JobRecord& job, Recalled recalled)
+      : state_(state), actor_(actor), before_(job), recalled_(recalled), spec_(*job.spec), hold_(job.hold) {}
+
+  Result<> add(const Setting& change);
+  Result<> check();
+  void commit(Job& job);
+
+ private:
+  bool pending() const { return before_.state == JobState::Pending; }
+  Result<> set_time_limit(Seconds limit);
+  Result<> set_priority(std::uint32_t priority);
+  Result<> keep_nodes(const Setting& change);
+  void set_throttle(JobId array);
+
+  State& state_;
+  const Actor& actor_;
+  const JobRecord& before_;
+  Recalled recalled_;
+  JobSpec spec_;
+  Hold hold_;
+  bool reprioritised_ = false;
+  bool reset_accrual_ = false;
+  std::optional<Seconds> time_limit_;
+  std::optional<std::uint32_t> throttle_;
+  std::optional<Dependencies> dependencies_;
+  std::vector<std::string> dropped_nodes_;
+};
+
+Result<> Revision::add(const Setting& change) {
+  const auto& [key, value] = change;
+  const auto rule = job_update_rule(key);
+  if (rule.admin_only && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
+  if (rule.pending_only && !pending()) return fail(ErrorCode::JobNotPending);
+  if (key == "ResetAccrueTime") {
+    reset_accrual_ = true;
+    return {};
+  }
+  if (key != "TimeLimit" && key != "EndTime" && key != "Priority" && key != "ArrayTaskThrottle") {
+    SLUICE_TRY(apply_job_update(spec_, change));
+    if (key != "Dependency") return {};
+    auto dependencies = prepare_dependencies(state_, std::exchange(spec_.dependency, {}), recalled_, &before_);
+    if (!dependencies) return fail(dependencies.error());
+    dependencies_ = std::move(*dependencies);
+    return {};
+  }
+  const bool relative = value.starts_with('+') || value.starts_with('-');
+  const auto number = parse_number<Seconds>(std::string_view(value).substr(value.starts_with('+') ? 1 : 0));
+  if (!number || *number > kForever || *number < -kForever) return fail(ErrorCode::Malformed, key);
+  if (key == "TimeLimit") {
+    if (relative && before_.time_limit >= kForever) return fail(ErrorCode::InvalidTimeLimit);
+    return set_time_limit(relative ? before_.time_limit + *number : (*number == 0 ? kForever : *number));
+  }
+  if (key == "EndTime") {
+    if (pending()) return fail(ErrorCode::JobPending);
+    if (*number < state_.now) return fail(ErrorCode::InvalidTimeLimit);
+    return set_time_limit(*number - before_.start_time - before_.suspended_for);
+  }
+  if (*number < 0 || *number > kUnlimited) return fail(ErrorCode::Malformed, key);
+  if (key == "Priority") return set_priority(*number);
+  if (!before_.array) return fail(ErrorCode::InvalidArray);
+  throttle_ = *number;
+  return {};
+}
+
+Result<> Revision::set_time_limit(Seconds limit) {
+  if (limit <= 0) return fail(ErrorCode::InvalidTimeLimit);
+  if (limit > before_.time_limit && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  time_limit_ = spec_.time_limit = std::min(limit, kForever);
+  spec_.time_min = std::min(spec_.time_min, limit);
+  return {};
+}
+
+Result<> Revision::set_priority(std::uint32_t priority) {
+  if (!actor_.admin && (priority > before_.priority || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
+  hold_ = priority != 0 ? Hold::None : (actor_.admin ? Hold::Admin : Hold::User);
+  if (priority != 0) spec_.priority = priority;
+  reprioritised_ = true;
+  return {};
+}
+
+Result<> Revision::keep_nodes(const Setting& change) {
+  const auto& shares = before_.allocation.shares;
+  std::vector<std::string> kept;
+  if (change.key == "NumNodes") {
+    const auto count = parse_number<std::uint32_t>(split_once(change.value, '-').before);
+    if (!count || *count == 0) return fail(ErrorCode::InvalidNodeCount);
+    if (*count > shares.size()) return fail(ErrorCode::NotSupported, "a running job cannot grow");
+    kept.push_back(batch_node(before_));
+    for (const auto& share : shares) {
+      if (kept.size() < *count && share.node != kept.front()) kept.push_back(share.node);
+    }
+  } else {
+    const auto indices = resolve_nodes(*state_.config, change.value);
+    if (!indices) return fail(indices.error());
+    for (const auto index : *indices) kept.push_back(state_.config->nodes[index].name);
+  }
+  std::ranges::sort(kept);
+  dropped_nodes_.clear();
+  for (const auto& share : shares) {
+    if (!std::ranges::binary_search(kept, share.node)) dropped_nodes_.push_back(share.node);
+  }
+  if (kept.size() + dropped_nodes_.size() != shares.size()) {
+    return fail(ErrorCode::InvalidNodeName, "a running job can keep only nodes that it has");
+  }
+  if (!std::ranges::binary_search(kept, batch_node(before_))) {
+    return fail(ErrorCode::InvalidNodeName, format("the job must keep its first node, {}", batch_node(before_)));
+  }
+  return {};
+}
+
+Result<> Revision::check() {
+  SLUICE_TRY(validate_job_spec(spec_));
+  const auto& old = *before_.spec;
+  if (spec_.nice < old.nice && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  reprioritised_ = reprioritised_ || spec_.nice != old.nice;
+  const bool affects_admission = spec_.resources != old.resources || spec_.partitions != old.partitions ||
+                                 spec_.account != old.account || spec_.qos != old.qos ||
+                                 spec_.time_limit != old.time_limit;
+  if (!pending() || !affects_admission) return {};
+  // An administrator may put a job where its owner could not.
+  Actor user = actor_;
+  user.identity = before_.owner;
+  return admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First);
+}
+
+void Revision::set_throttle(JobId array) {
+  for (const auto key : state_.jobs.resolve({.id = array})) {
+    Job& member = state_.jobs.at(key);
+    if (member->array->throttle == *throttle_ || is_finished(*member)) continue;
+    withdraw(state_, member);
+    state_.jobs.change(member, [&](JobRecord& record) { record.array->throttle = *throttle_; });
+    request_review(state_, member);
+  }
+}
+
+void Revision::commit(Job& job) {
+  const JobPtr old = job.record;
+  state_.jobs.change(job, [&](JobRecord& record) {
+    record.spec = std::make_shared<JobSpec>(std::move(spec_));
+    record.hold = hold_;
+    if (reprioritised_) record.priority = priority_of(state_, record);
+    if (dependencies_) record.dependencies = std::move(*dependencies_);
+    if (reset_accrual_) record.eligible_time = 0;
+    if (record.state == JobState::Pending) {
+      apply_defaults(state_, record);
+    } else if (time_limit_) {
+      record.time_limit = *time_limit_;
+      record.end_time = std::min(record.start_time + record.suspended_for + *time_limit_, kForever);
+      record.warned = record.warned && record.end_time <= old->end_time;
+    }
+  });
+  if (old->spec->name != job->spec->name) wake_namesake(state_, *old);
+  if (dependencies_) catch_up_dependencies(state_, job, recalled_);
+  if (throttle_) set_throttle(job->array->id);
+  for (const auto& node : dropped_nodes_) drop_share(state_, job, node, EndCause::Finished);
+  if (is_active(job->state)) {
+    state_.scheduler->occupy(*job);
+    state_.effects.orders.push_back({batch_node(*job), ReviseAttempt{job.record}});
+  }
+  request_review(state_, job);
+}
+
+Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>& changes, Recalled recalled,
+                    const Sweep::Target& target) {
+  if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
+  if (is_over(target.job->state)) return fail(ErrorCode::JobFinished);
+  const JobPtr before = target.job.record;
+  Revision revision(state, actor, *before, recalled);
+  std::string keys;
+  for (const auto& change : changes) {
+    SLUICE_TRY(revision.add(change));
+    keys += " " + change.key;
+  }
+  SLUICE_TRY(revision.check());
+  Job& job = target.isolate(state);
+  revision.commit(job);
+  state.note("job {} updated by {}:{}", display_id(*job), actor.identity.user, keys);
+  return {};
+}
+
+Result<> limit_steps(State& state, const Actor& actor, const JobRecord& job, const UpdateStep& request) {
+  if (!actor.may_change(job)) return fail(ErrorCode::InvalidUser);
+  const auto running = state.running_steps.find(job.key);
+  if (running == state.running_steps.end() || (request.step.step && !running->second.contains(*request.step.step))) {
+    return fail(ErrorCode::InvalidJobId);
+  }
+  for (auto& [id, step] : running->second) {
+    if (request.step.step.value_or(id) != id) continue;
+    step.time_limit = request.time_limit;
+    state.batch.steps.push_back(step);
+    state.effects.orders.push_back({batch_node(job), LimitStep{attempt_of(job), id, request.time_limit}});
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view new_dependency(const UpdateJobs& request) {
+  std::string_view expression;
+  for (const auto& change : request.changes) {
+    if (change.key == "Dependency") expression = change.value;
+  }
+  return expression;
+}
+
+Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, std::vector<JobPtr> recalled) {
+  return {state, actor, request.filter,
+          [actor, changes = request.changes, recalled = std::move(recalled)](State& state, const auto& target) {
+            return update_one(state, actor, changes, recalled, target);
+          }};
+}
+
+Sweep update_step(State& state, const Actor& actor, const UpdateStep& request) {
+  return {state, actor, {.jobs = {request.step}}, [actor, request](State& state, const auto& target) {
+            return limit_steps(state, actor, *target.job, request);
+          }};
+}
+
+}  // namespace sluice::core
