@@ -8,6 +8,7 @@ SLUICE_CODEC(sluice::wire::Request);
 SLUICE_CODEC(sluice::wire::Reply);
 SLUICE_CODEC(sluice::wire::FromNode);
 SLUICE_CODEC(sluice::wire::ToNode);
+SLUICE_CODEC(sluice::JobSpec);
 SLUICE_CODEC(sluice::JobRecord);
 SLUICE_CODEC(sluice::StepRecord);
 SLUICE_CODEC(sluice::NodeRecord);

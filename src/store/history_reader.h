@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "store/store.h"
+
+namespace sluice::store {
+
+// A connection of its own to a store that is open.
+Result<std::unique_ptr<HistoryReader>> open_history_reader(const std::string& path);
+
+}  // namespace sluice::store

@@ -1,0 +1,77 @@
+#include "store/records.h"
+
+#include <optional>
+
+namespace sluice::store {
+namespace {
+
+// Below this, a row of its own would cost a commit more pages than it saves.
+constexpr std::size_t kBigSpecBytes = 1024;
+
+}  // namespace
+
+Result<std::string> read_blob(Database& database, const std::string& digest) {
+  std::optional<std::string> bytes;
+  SLUICE_TRY(database.run("SELECT bytes FROM blobs WHERE digest = ?", {digest}, [&](const Row& row) -> Result<> {
+    bytes = row.bytes(0);
+    return {};
+  }));
+  if (!bytes) return fail("the store no longer has that script or environment");
+  return std::move(*bytes);
+}
+
+Result<JobColumns> JobWriter::to_columns(Database& database, const JobRecord& job) {
+  static const auto blank = std::make_shared<const JobSpec>();
+  auto bare = job;
+  bare.spec = blank;
+  JobColumns columns{.record = wire::encode(bare)};
+  if (const auto found = stored_.find(job.spec.get()); found != stored_.end() && !found->second.spec.expired()) {
+    columns.spec_id = found->second.id;
+    return columns;
+  }
+  columns.spec = wire::encode(*job.spec);
+  if (columns.spec.size() < kBigSpecBytes) return columns;
+  const auto id = database.number("INSERT INTO specs (spec) VALUES (?) RETURNING id", {columns.spec});
+  if (!id) return fail(id.error());
+  note_stored(job.spec, *id);
+  return JobColumns{.record = std::move(columns.record), .spec_id = *id};
+}
+
+void JobWriter::note_stored(const SpecPtr& spec, std::int64_t id) {
+  if (stored_.size() >= sweep_at_) {
+    std::erase_if(stored_, [](const auto& item) { return item.second.spec.expired(); });
+    sweep_at_ = 2 * stored_.size() + 64;
+  }
+  stored_[spec.get()] = {spec, id};
+}
+
+Result<> JobReader::append(std::vector<JobPtr>& jobs, const Row& row) {
+  auto job = std::make_shared<JobRecord>();
+  SLUICE_TRY(decode_into(*job, row.bytes(0)));
+  if (const auto id = row.number(2); id == 0) {
+    SLUICE_TRY(share(job->spec, row.bytes(1)));
+  } else {
+    auto& spec = by_id_[id];
+    if (!spec) {
+      SLUICE_TRY(database_.run("SELECT spec FROM specs WHERE id = ?", {id},
+                               [&](const Row& big) { return share(spec, big.bytes(0)); }));
+    }
+    if (!spec) return fail(format("{} lacks the options of job {}", database_.path(), job->id));
+    job->spec = spec;
+  }
+  jobs.push_back(std::move(job));
+  return {};
+}
+
+Result<> JobReader::share(SpecPtr& spec, std::string_view bytes) {
+  auto& known = by_bytes_[std::string(bytes)];
+  if (!known) {
+    auto fresh = std::make_shared<JobSpec>();
+    SLUICE_TRY(decode_into(*fresh, bytes));
+    known = std::move(fresh);
+  }
+  spec = known;
+  return {};
+}
+
+}  // namespace sluice::store

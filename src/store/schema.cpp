@@ -1,0 +1,158 @@
+#include "store/schema.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/text.h"
+
+namespace sluice::store {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x536c7563;  // "Sluc"
+
+// Entry N takes a store from version N to N + 1. Never edit one that has been released.
+// A job's spec is apart from its record: in `spec`, or if it is big, in the row of `specs` that `spec_id` names.
+constexpr std::array kMigrations{R"sql(
+CREATE TABLE singles (name BLOB PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE jobs (key INTEGER PRIMARY KEY, record BLOB NOT NULL, spec BLOB, spec_id INTEGER);
+CREATE TABLE specs (id INTEGER PRIMARY KEY, spec BLOB NOT NULL);
+CREATE TABLE blobs (digest BLOB PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE nodes (name BLOB PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE receipts (serial INTEGER PRIMARY KEY, token BLOB NOT NULL, reply BLOB NOT NULL);
+CREATE TABLE steps (
+  key INTEGER, attempt INTEGER, id INTEGER, running INTEGER NOT NULL, record BLOB NOT NULL,
+  PRIMARY KEY (key, attempt, id)) WITHOUT ROWID;
+CREATE TABLE history (
+  key INTEGER NOT NULL, attempt INTEGER NOT NULL, id INTEGER NOT NULL,
+  family INTEGER,  -- The id of its array, or of its heterogeneous leader.
+  submit_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
+  name BLOB NOT NULL,  -- In lower case.
+  script BLOB, environment BLOB, record BLOB NOT NULL, spec BLOB, spec_id INTEGER,
+  UNIQUE (key, attempt));
+CREATE INDEX history_by_id ON history (id, key, attempt);
+CREATE INDEX history_by_family ON history (family, key, attempt) WHERE family IS NOT NULL;
+CREATE INDEX history_by_name ON history (name, key, attempt);
+CREATE INDEX history_by_end ON history (end_time, key);
+CREATE INDEX history_by_script ON history (script) WHERE script IS NOT NULL;
+CREATE INDEX history_by_environment ON history (environment) WHERE environment IS NOT NULL;
+)sql"};
+
+constexpr int kPageBytes = 4096;
+// A shorter log means more checkpoints; a longer one, longer ones and a slower start.
+constexpr int kLogPages = 1000;
+constexpr int kLogBytes = (kLogPages + 100) * kPageBytes;
+// Past this, a commit waits for readers to leave the log.
+constexpr int kOverdueLogPages = 4 * kLogPages;
+
+struct FileSystem {
+  std::uint32_t magic;
+  std::string_view name;
+};
+constexpr std::array<FileSystem, 14> kNetworkFileSystems{{
+    {0x6969, "NFS"},
+    {0x517b, "SMB"},
+    {0xff534d42, "SMB"},
+    {0xfe534d42, "SMB"},
+    {0x0bd00bd0, "Lustre"},
+    {0x47504653, "GPFS"},
+    {0x00c36400, "Ceph"},
+    {0x5346414f, "AFS"},
+    {0x6b414653, "AFS"},
+    {0x19830326, "BeeGFS"},
+    {0xaad7aaea, "PanFS"},
+    {0x01161970, "GFS2"},
+    {0x7461636f, "OCFS2"},
+    {0x18031977, "Weka"},
+}};
+
+Result<> check_file_system(const std::string& folder) {
+  struct statfs status{};
+  if (::statfs(folder.c_str(), &status) != 0) return fail_errno(folder);
+  for (const auto& [magic, name] : kNetworkFileSystems) {
+    if (static_cast<std::uint32_t>(status.f_type) != magic) continue;
+    return fail(format("{} is on {}, and the store is safe only on a local disk", folder, name));
+  }
+  return {};
+}
+
+Result<std::size_t> read_version(Database& database) {
+  const auto application = database.number("PRAGMA application_id");
+  if (!application) return fail(application.error());
+  const auto version = database.number("PRAGMA user_version");
+  if (!version) return fail(version.error());
+  if (*application != kApplicationId && database.number("SELECT count(*) FROM sqlite_schema") != 0) {
+    return fail(format("{} is not a Sluice store", database.path()));
+  }
+  if (static_cast<std::size_t>(*version) > kMigrations.size()) {
+    return fail(format("{} is from a later release: its schema has version {}, and this release knows up to {}",
+                       database.path(), *version, kMigrations.size()));
+  }
+  return *version;
+}
+
+Result<> migrate(Database& database, std::size_t version) {
+  if (version == kMigrations.size()) return {};
+  for (; version < kMigrations.size(); ++version) SLUICE_TRY(database.run_script(kMigrations[version]));
+  return database.run_script(format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version));
+}
+
+// A failed checkpoint loses nothing: the commit is in the log.
+int checkpoint_when_due(void* /*context*/, sqlite3* handle, const char* name, int pages) {
+  const int mode = pages < kOverdueLogPages ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
+  if (pages >= kLogPages) sqlite3_wal_checkpoint_v2(handle, name, mode, nullptr, nullptr);
+  return SQLITE_OK;
+}
+
+// Syncing a file that has grown also commits the file system's journal, which takes several times as long. So the log
+// gets its full length now. SQLite ignores zeros after the last frame.
+void lengthen_log(Database& database) {
+  sqlite3_file* log = nullptr;
+  sqlite3_int64 length = 0;
+  sqlite3_file_control(database.handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
+  if (log == nullptr || log->pMethods == nullptr || log->pMethods->xFileSize(log, &length) != SQLITE_OK) return;
+  const std::array<char, kPageBytes> zeros{};
+  for (auto offset = length; offset < kLogBytes; offset += kPageBytes) {
+    if (log->pMethods->xWrite(log, zeros.data(), kPageBytes, offset) == SQLITE_OK) continue;
+    log->pMethods->xTruncate(log, length);
+    return;
+  }
+}
+
+}  // namespace
+
+Result<UniqueFd> claim_file(const std::string& path) {
+  SLUICE_TRY(check_file_system(std::string(folder_of(path))));
+  // A file of its own, since closing any descriptor of the database would drop SQLite's locks.
+  UniqueFd lock(::open((path + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  if (!lock) return fail_errno(path + ".lock");
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    return errno == EWOULDBLOCK ? fail(format("{} is in use by another controller", path)) : fail_errno(path);
+  }
+  // SQLite gives its other files this one's mode.
+  const UniqueFd file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!file || ::fchmod(file.get(), 0600) != 0) return fail_errno(path);
+  return lock;
+}
+
+Result<Database> open_for_writing(const std::string& path) {
+  auto database = Database::open(path, Database::Access::Write);
+  if (!database) return database;
+  const auto version = read_version(*database);
+  if (!version) return fail(version.error());
+  SLUICE_TRY(database->run_script(
+      format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+             "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {}",
+             kPageBytes, 2 * kLogBytes)));
+  sqlite3_wal_hook(database->handle(), checkpoint_when_due, nullptr);
+  SLUICE_TRY(database->transaction([&] { return migrate(*database, *version); }));
+  lengthen_log(*database);
+  return database;
+}
+
+}  // namespace sluice::store

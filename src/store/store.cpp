@@ -1,0 +1,184 @@
+#include "store/store.h"
+
+#include <openssl/sha.h>
+#include <sqlite3.h>
+
+#include "store/blob_cache.h"
+#include "store/history_reader.h"
+#include "store/records.h"
+#include "store/schema.h"
+
+namespace sluice::store {
+namespace {
+
+constexpr std::size_t kBlobCacheBytes = 16 << 20;
+constexpr std::int64_t kProbeBytes = 512 << 10;
+constexpr std::string_view kCounters = "counters";
+constexpr std::string_view kPartitionEdits = "partition edits";
+
+Value unless_empty(const std::string& bytes) { return bytes.empty() ? Value(nullptr) : Value(bytes); }
+
+Value family_of(const JobRecord& job) {
+  if (job.array) return job.array->id;
+  if (job.het) return job.het->leader;
+  return nullptr;
+}
+
+class SqliteStore final : public Store {
+ public:
+  SqliteStore(UniqueFd claim, Database database) : claim_(std::move(claim)), database_(std::move(database)) {}
+
+  Result<StoredState> load() override {
+    StoredState state;
+    SLUICE_TRY(database_.transaction([&] { return read_state(state); }));
+    return state;
+  }
+
+  Result<> commit(const Batch& batch) override {
+    for (const auto& digest : batch.unused_blobs) blobs_.remove(digest);
+    if (auto outcome = database_.transaction([&] { return write_batch(batch); }); !outcome) {
+      jobs_.forget();
+      return outcome;
+    }
+    for (const auto& blob : batch.new_blobs) blobs_.add(blob);
+    for (const auto& digest : batch.unused_blobs) blobs_.remove(digest);
+    return {};
+  }
+
+  // It writes to the log and rolls back. The checkpoint lets the log start over, if the database has room again.
+  Result<> probe() override {
+    SLUICE_TRY(database_.run("PRAGMA wal_checkpoint(RESTART)"));
+    SLUICE_TRY(database_.run("BEGIN"));
+    auto outcome = database_.run("INSERT INTO specs (spec) VALUES (zeroblob(?))", {kProbeBytes});
+    if (const int status = sqlite3_db_cacheflush(database_.handle()); outcome && status != SQLITE_OK) {
+      outcome = database_.failure(status & 0xff);
+    }
+    std::ignore = database_.run("ROLLBACK");
+    return outcome;
+  }
+
+  Result<std::shared_ptr<const std::string>> blob(const std::string& digest) override {
+    if (auto bytes = blobs_.find(digest)) return bytes;
+    auto stored = read_blob(database_, digest);
+    if (!stored) return fail(stored.error());
+    const Blob blob{digest, std::make_shared<const std::string>(std::move(*stored))};
+    blobs_.add(blob);
+    return blob.bytes;
+  }
+
+  Result<std::unique_ptr<HistoryReader>> open_reader() override { return open_history_reader(database_.path()); }
+
+ private:
+  Result<> read_state(StoredState& state) {
+    JobReader reader(database_);
+    SLUICE_TRY(database_.run("SELECT record, spec, spec_id FROM jobs ORDER BY key", {},
+                             [&](const Row& row) { return reader.append(state.jobs, row); }));
+    for (const auto& [id, spec] : reader.big_specs()) jobs_.note_stored(spec, id);
+    for (const auto& job : state.jobs) {
+      if (job->state == JobState::Pending && job->completing.empty()) continue;
+      SLUICE_TRY(database_.run("SELECT record FROM steps WHERE key = ? AND attempt = ? AND running ORDER BY id",
+                               {to_column(job->key), job->attempt}, decode_each_into(state.running_steps)));
+    }
+    SLUICE_TRY(database_.run("SELECT record FROM nodes", {}, decode_each_into(state.nodes)));
+    SLUICE_TRY(database_.run("SELECT serial, token, reply FROM receipts ORDER BY serial", {}, [&](const Row& row) {
+      state.receipts.emplace_back(row.number(0), std::string(row.bytes(1)), std::string(row.bytes(2)));
+      return Result<>();
+    }));
+    SLUICE_TRY(read_single(kCounters, state.counters));
+    return read_single(kPartitionEdits, state.partition_edits);
+  }
+
+  Result<> read_single(std::string_view name, auto& record) {
+    return database_.run("SELECT record FROM singles WHERE name = ?", {name},
+                         [&](const Row& row) { return decode_into(record, row.bytes(0)); });
+  }
+
+  Result<> write_single(std::string_view name, const auto& record) {
+    if (!record) return {};
+    return database_.run("REPLACE INTO singles VALUES (?, ?)", {name, wire::encode(*record)});
+  }
+
+  Result<> write_batch(const Batch& batch) {
+    for (const auto& [digest, bytes] : batch.new_blobs) {
+      // All that is cached is stored.
+      if (blobs_.find(digest)) continue;
+      SLUICE_TRY(database_.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", {digest, *bytes}));
+    }
+    for (const auto& job : batch.jobs) SLUICE_TRY(write_job(*job));
+    for (const auto key : batch.removed_jobs) {
+      SLUICE_TRY(database_.run("DELETE FROM jobs WHERE key = ?", {to_column(key)}));
+    }
+    for (const auto& job : batch.history) SLUICE_TRY(write_history(*job));
+    for (const auto& step : batch.steps) SLUICE_TRY(write_step(step));
+    for (const auto& digest : batch.unused_blobs) {
+      SLUICE_TRY(
+          database_.run("DELETE FROM blobs WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM history WHERE script = ?1) "
+                        "AND NOT EXISTS (SELECT 1 FROM history WHERE environment = ?1)",
+                        {digest}));
+    }
+    for (const auto& node : batch.nodes) {
+      SLUICE_TRY(database_.run("REPLACE INTO nodes VALUES (?, ?)", {node.name, wire::encode(node)}));
+    }
+    SLUICE_TRY(write_receipts(batch));
+    SLUICE_TRY(write_single(kCounters, batch.counters));
+    return write_single(kPartitionEdits, batch.partition_edits);
+  }
+
+  Result<> write_job(const JobRecord& job) {
+    const auto columns = jobs_.to_columns(database_, job);
+    if (!columns) return fail(columns.error());
+    return database_.run("REPLACE INTO jobs VALUES (?, ?, ?, ?)",
+                         {to_column(job.key), columns->record, columns->spec, columns->spec_id});
+  }
+
+  Result<> write_history(const JobRecord& job) {
+    const auto columns = jobs_.to_columns(database_, job);
+    if (!columns) return fail(columns.error());
+    return database_.run(
+        "REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {to_column(job.key), job.attempt, job.id, family_of(job), job.submit_time,
+         job.end_time == 0 ? kForever : job.end_time, to_lower(job.spec->name), unless_empty(job.script_digest),
+         unless_empty(job.environment_digest), columns->record, columns->spec, columns->spec_id});
+  }
+
+  Result<> write_step(const StepRecord& step) {
+    return database_.run(
+        "REPLACE INTO steps VALUES (?, ?, ?, ?, ?)",
+        {to_column(step.attempt.job), step.attempt.number, step.id, is_over(step.state) ? 0 : 1, wire::encode(step)});
+  }
+
+  Result<> write_receipts(const Batch& batch) {
+    for (const auto& [serial, token, reply] : batch.receipts) {
+      SLUICE_TRY(
+          database_.run("REPLACE INTO receipts VALUES (?, ?, ?)", {static_cast<std::int64_t>(serial), token, reply}));
+    }
+    if (batch.drop_receipts_below == 0) return {};
+    return database_.run("DELETE FROM receipts WHERE serial < ?",
+                         {static_cast<std::int64_t>(batch.drop_receipts_below)});
+  }
+
+  UniqueFd claim_;
+  Database database_;
+  JobWriter jobs_;
+  BlobCache blobs_{kBlobCacheBytes};
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Store>> open_sqlite(const std::string& path) {
+  auto claim = claim_file(path);
+  if (!claim) return fail(claim.error());
+  auto database = open_for_writing(path);
+  if (!database) return fail(database.error());
+  return std::make_unique<SqliteStore>(std::move(*claim), std::move(*database));
+}
+
+std::string digest_of(std::string_view bytes) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  const auto* done = SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                            reinterpret_cast<unsigned char*>(digest.data()));
+  if (done == nullptr) throw std::bad_alloc();
+  return digest;
+}
+
+}  // namespace sluice::store
