@@ -68,4 +68,10 @@ Result<> Authority::issue(const PeerIdentity& holder, const std::string& path) c
   return make_key_file(path, role_name(holder.role), holder.name, file_.get());
 }
 
+bool Authority::has_issued(const PeerIdentity& holder, const std::string& path) const {
+  const auto file = read_key_file(path, 2);
+  return file && identity_of(*file->certificates[0]) == holder &&
+         X509_cmp(file->certificates[1].get(), file_->certificates[0].get()) == 0;
+}
+
 }  // namespace sluice::net

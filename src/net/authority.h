@@ -19,6 +19,8 @@ class Authority {
   // Writes a fresh key and its certificate for load_credentials(), with mode 0600. It does not wait for the disk:
   // after a power cut, issue again.
   Result<> issue(const PeerIdentity& holder, const std::string& path) const;
+  // Whether that file is whole, and is what issue() wrote for this holder.
+  bool has_issued(const PeerIdentity& holder, const std::string& path) const;
 
  private:
   explicit Authority(std::shared_ptr<const KeyFile> file) : file_(std::move(file)) {}

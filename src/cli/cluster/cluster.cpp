@@ -1,0 +1,29 @@
+// sluice up and sluice down need TLS and the store, so the sluiced beside this program carries them out.
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <vector>
+
+#include "base/file.h"
+#include "cli/command.h"
+
+namespace sluice::cli {
+namespace {
+
+int run_in_sluiced(int argc, char** argv) {
+  std::array<char, PATH_MAX> self{};
+  const bool located = ::readlink("/proc/self/exe", self.data(), self.size() - 1) > 0;
+  auto program = located ? resolve_path(folder_of(self.data()), "sluiced") : "/proc/self/exe";
+  std::vector<char*> words{program.data()};
+  words.insert(words.end(), argv, argv + argc + 1);
+  if (located) ::execv(program.c_str(), words.data());
+  print_error(describe(fail_errno(program).error()));
+  return 1;
+}
+
+const Command kUp{"up", run_in_sluiced, "start a cluster on this host"};
+const Command kDown{"down", run_in_sluiced, "stop that cluster; it keeps its queue and history"};
+
+}  // namespace
+}  // namespace sluice::cli

@@ -1,0 +1,24 @@
+// Starting daemons in the background, and asking the controller how they are.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "daemon/cluster_folder.h"
+#include "wire/requests.h"
+
+namespace sluice::daemon {
+
+// Starts those that do not run, and returns once each answers on its socket. If one fails, so does this, with the end
+// of its log. The result is how many it started.
+Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setup, const std::vector<Daemon>& daemons);
+
+// Returns once the controller has heard from each of them.
+Result<> await_registration(const Setup& setup, const std::vector<Daemon>& nodes);
+
+// One try, with no wait for a controller that is away. `on_reply` says whether more replies follow.
+Result<> ask(const std::string& socket_path, const wire::Request& request,
+             const std::function<bool(const wire::Reply&)>& on_reply);
+
+}  // namespace sluice::daemon

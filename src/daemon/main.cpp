@@ -1,0 +1,170 @@
+#include <fcntl.h>
+#include <getopt.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "daemon/verbs.h"
+#include "log/log.h"
+
+namespace sluice::daemon {
+namespace {
+
+// What follows a verb.
+enum class Operand { None, Controller, NodeName, Daemon, Side };
+
+struct Verb {
+  std::string_view name;
+  Operand operand;
+  std::string_view options;  // Their letters in kOptions.
+  Result<> (*run)(const ClusterFolder&, const Arguments&);
+  std::string_view synopsis;
+  std::string_view summary;
+};
+
+constexpr std::array<Verb, 7> kVerbs{{
+    {"up", Operand::None, "cdlq", up, "sluice up", "Start a cluster on this host, or the daemons that it lacks."},
+    {"down", Operand::None, "cdkq", down, "sluice down", "Stop the daemons. The queue and the history are kept."},
+    {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
+    {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
+    {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
+    {"controller", Operand::Controller, "d", serve, "sluiced controller", "Be the controller, in the foreground."},
+    {"node", Operand::NodeName, "d", serve, "sluiced node NAME", "Be that node's daemon, in the foreground."},
+}};
+
+struct Option {
+  const char* name;
+  char letter;
+  std::string_view value;
+  std::string_view help;
+};
+
+constexpr std::array<Option, 6> kOptions{{
+    {"conf", 'c', "FILE", "the slurm.conf; else SLURM_CONF, the last one, or one made for this host"},
+    {"dir", 'd', "DIR", "the cluster's folder; else ~/.local/state/sluice, or /var/lib/sluice for root"},
+    {"local-nodes", 'l', "", "run every node on this host, and trust its definition over the hardware"},
+    {"kill-jobs", 'k', "", "also kill the running jobs, which would otherwise go on"},
+    {"quiet", 'q', "", "print nothing but errors"},
+    {"help", 'h', "", "print this text"},
+}};
+
+bool takes(const Verb& verb, const Option& option) {
+  return option.letter == 'h' || verb.options.contains(option.letter);
+}
+
+std::string usage(const Verb& verb) {
+  auto text = format("Usage: {} [OPTION...]\n{}\n", verb.synopsis, verb.summary);
+  for (const auto& option : kOptions) {
+    if (takes(verb, option)) text += format("\n  {:15} {}", format("--{} {}", option.name, option.value), option.help);
+  }
+  return text;
+}
+
+std::string usage() {
+  std::string text = "Sluice's daemons. Each verb has --help.\n";
+  for (const auto& verb : kVerbs) text += format("\n  {:40} {}", verb.synopsis, verb.summary);
+  return text;
+}
+
+std::optional<Daemon> parse_operand(Operand kind, const std::vector<std::string>& words) {
+  const auto named_node = [](const std::string& name) {
+    return name.empty() || name.contains('/') ? std::nullopt : std::optional(node_daemon(name));
+  };
+  const auto first = words.empty() ? "" : words.front();
+  if (words.empty() && (kind == Operand::None || kind == Operand::Controller)) return the_controller();
+  if (words.size() == 1 && kind == Operand::NodeName) return named_node(first);
+  if (words.size() == 1 && (kind == Operand::Daemon || kind == Operand::Side) && first == "controller") {
+    return the_controller();
+  }
+  if (words.size() == 1 && kind == Operand::Side && first == "nodes") return node_daemon("");
+  if (words.size() == 2 && kind == Operand::Daemon && first == "node") return named_node(words[1]);
+  return std::nullopt;
+}
+
+// Unset after --help.
+Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) {
+  std::vector<option> table;
+  for (const auto& known : kOptions) {
+    if (takes(verb, known))
+      table.push_back({known.name, known.value.empty() ? no_argument : required_argument, nullptr, known.letter});
+  }
+  table.push_back({});
+  Arguments arguments;
+  if (const char* path = std::getenv("SLURM_CONF")) arguments.config_path = path;
+  ::opterr = 0;
+  for (int letter = 0; (letter = ::getopt_long(argc, argv, ":hq", table.data(), nullptr)) != -1;) {
+    switch (letter) {
+      case 'c': arguments.config_path = ::optarg; break;
+      case 'd': arguments.folder = ::optarg; break;
+      case 'l': arguments.local_nodes = true; break;
+      case 'k': arguments.kill_jobs = true; break;
+      case 'q': arguments.quiet = true; break;
+      case 'h': return std::nullopt;
+      case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));
+      default: return fail(format("unknown option '{}'", printable(argv[::optind - 1])));
+    }
+    if (::optarg != nullptr && *::optarg == '\0') return fail("a path cannot be empty");
+  }
+  const auto daemon = parse_operand(verb.operand, {argv + ::optind, argv + argc});
+  if (!daemon) return fail("wrong arguments");
+  arguments.daemon = *daemon;
+  // The file itself may be a link; its siblings are beside the link.
+  if (auto& path = arguments.config_path; !path.empty()) {
+    path = resolve_path(real_path(std::string(folder_of(path))), file_name_of(path));
+  }
+  return arguments;
+}
+
+// Whatever the caller's shell had set.
+void normalise_process() {
+  ::umask(022);
+  std::signal(SIGCHLD, SIG_DFL);
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::min<rlim_t>(files.rlim_max, 1 << 20);
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
+
+int complain(std::string_view text, int status) {
+  std::ignore = write_all(STDERR_FILENO, format("sluice: error: {}\n", text));
+  return status;
+}
+
+int print(std::string_view text) {
+  say({}, text);
+  return 0;
+}
+
+int run(int argc, char** argv) {
+  const std::string_view word = argc > 1 ? argv[1] : "--help";
+  if (word == "--help" || word == "-h") return print(usage());
+  if (word == "--version" || word == "-V") return print(format("sluiced {}", kVersion));
+  const auto* verb = std::ranges::find(kVerbs, word, &Verb::name);
+  if (verb == kVerbs.end()) return complain(format("unknown verb '{}'\n{}", printable(word), usage()), 2);
+  const auto arguments = parse(*verb, argc - 1, argv + 1);
+  if (!arguments) return complain(format("{}\n{}", describe(arguments.error()), usage(*verb)), 2);
+  if (!*arguments) return print(usage(*verb));
+  normalise_process();
+  const auto folder = ClusterFolder::find((*arguments)->folder, (*arguments)->config_path);
+  const auto outcome = folder ? verb->run(*folder, **arguments) : fail(folder.error());
+  if (outcome) return 0;
+  if (verb->run != serve) return complain(describe(outcome.error()), 1);
+  log::error("{}", describe(outcome.error()));
+  return 1;
+}
+
+}  // namespace
+
+}  // namespace sluice::daemon
+
+int main(int argc, char** argv) { return sluice::daemon::run(argc, argv); }

@@ -1,0 +1,46 @@
+#include "daemon/this_host.h"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+
+namespace sluice::daemon {
+
+std::string host_name() {
+  utsname host{};
+  ::uname(&host);
+  const auto name = split_once(host.nodename, '.').before;
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
+  return std::string(!name.empty() && std::ranges::all_of(name, is_plain) ? name : "localhost");
+}
+
+bool names_this_host(std::string_view name_or_address) {
+  const auto first = split_once(name_or_address, '.').before;
+  return iequals(first, host_name()) || iequals(first, "localhost") || name_or_address.starts_with("127.") ||
+         name_or_address == "::1";
+}
+
+std::string config_for(const std::string& node_name, const Hardware& hardware) {
+  const auto cpus = std::max(1U, hardware.sockets * hardware.cores_per_socket * hardware.threads_per_core);
+  // A little less than an even share, since a host's memory differs slightly from boot to boot.
+  const auto memory_per_cpu = std::max<Megabytes>(1, hardware.memory * 99 / 100 / cpus);
+  return format(
+      R"(# Written by 'sluice up' for this host's hardware. Once you edit it, it is left as it is.
+# 'sluice check' tests a change, and 'scontrol reconfigure' applies it.
+ClusterName=sluice
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU={}
+ReturnToService=2
+NodeName={} Sockets={} CoresPerSocket={} ThreadsPerCore={}
+PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE
+)",
+      memory_per_cpu, node_name, hardware.sockets, hardware.cores_per_socket, hardware.threads_per_core);
+}
+
+}  // namespace sluice::daemon

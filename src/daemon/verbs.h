@@ -1,0 +1,38 @@
+// What the sluiced program can do. Each verb has a file.
+#pragma once
+
+#include <unistd.h>
+
+#include <string>
+#include <tuple>
+
+#include "base/text.h"
+#include "daemon/cluster_folder.h"
+
+namespace sluice::daemon {
+
+struct Arguments {
+  std::string config_path;  // From --conf or SLURM_CONF; absolute.
+  std::string folder;
+  bool local_nodes = false;
+  bool kill_jobs = false;
+  bool quiet = false;
+  Daemon daemon;  // For the verbs that name one.
+};
+
+Result<> up(const ClusterFolder& folder, const Arguments& arguments);
+Result<> down(const ClusterFolder& folder, const Arguments& arguments);
+
+// Runs the daemon in this process, with its log on standard error.
+Result<> serve(const ClusterFolder& folder, const Arguments& arguments);
+Result<> start_one(const ClusterFolder& folder, const Arguments& arguments);
+Result<> kill_one(const ClusterFolder& folder, const Arguments& arguments);
+// Of the controller, or of all node daemons and their supervisors.
+Result<> print_pids(const ClusterFolder& folder, const Arguments& arguments);
+
+// A line on standard output, unless --quiet.
+inline void say(const Arguments& arguments, std::string_view line) {
+  if (!arguments.quiet) std::ignore = write_all(STDOUT_FILENO, format("{}\n", line));
+}
+
+}  // namespace sluice::daemon
