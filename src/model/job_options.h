@@ -33,6 +33,9 @@ struct OptionSyntax {
   constexpr std::string_view flag() const { return name.substr(0, name.find(' ')); }
 };
 
+// "--hold", "--time=TIME" or "--nice[=AMOUNT]"
+std::string long_form(const OptionSyntax& option);
+
 // By rising precedence.
 enum class Origin : std::uint8_t { Directive, Environment, CommandLine };
 
@@ -41,22 +44,25 @@ struct OptionValue {
   std::string text;
   bool present = true;  // False for a flag without an argument, and for an optional argument that was left out.
   Origin origin = Origin::CommandLine;
+  Instant now = 0;  // What a relative time is counted from.
 };
 
 struct Refusal {
   std::string message;  // Empty: "Invalid --FLAG specification". It may have several lines.
-  int status = 255;
-  bool fatal = false;  // Slurm labels some of its messages "fatal" instead of "error".
+  int status = 255;     // 0 for an answer to a value such as "help", which goes to standard output.
+  bool fatal = false;   // Slurm labels some of its messages "fatal" instead of "error".
 };
 using Verdict = std::expected<void, Refusal>;
 
 inline std::unexpected<Refusal> refuse(std::string message = {}, int status = 255) {
   return std::unexpected(Refusal{std::move(message), status});
 }
-// The setter of an option that would change what a job gets and is not implemented.
+// For an option that would change what a job gets and is not implemented.
 std::unexpected<Refusal> refuse_unsupported(const OptionValue& value);
 // A number of at least `least`, or Slurm's "Invalid numeric value".
 Verdict read_count(const OptionValue& value, std::uint32_t& count, std::uint32_t least = 1);
+// A flag is on when it is given. A variable or an update may also turn it off, with "0" or "no".
+Verdict read_flag(const OptionValue& value, bool& flag);
 
 enum class Hint : std::uint8_t { None, ComputeBound, MemoryBound, Multithread, NoMultithread };
 
@@ -84,7 +90,8 @@ struct JobRequest {
   std::uint32_t verbosity = 0;
   std::vector<OptionValue> given;  // In the order applied.
 
-  // Where the value of an option, named by its long flag, came from. Unset if it was not given.
+  // The value in force of an option, named by its long flag, and where it came from. Null or unset if not given.
+  const OptionValue* find(std::string_view flag) const;
   std::optional<Origin> origin(std::string_view flag) const;
 };
 
@@ -95,16 +102,23 @@ struct UpdateKey {
   bool admin_only = false;
 };
 
+// Whether the later components of a heterogeneous job keep an option's value.
+enum class Reach : std::uint8_t { Component, Onward };
+
 struct JobOption {
   OptionSyntax syntax;  // Without a name, only an update can set it.
   Verdict (*set)(JobRequest&, const OptionValue&) = nullptr;
   UpdateKey update;
+  Reach reach = Reach::Component;
 };
 
 std::span<const JobOption> job_options();
 
 // Runs the row's setter, and notes the value in `given`.
 Verdict apply_job_option(JobRequest& request, const JobOption& option, const OptionValue& value);
+
+// Gives a component of a heterogeneous job the options of the one before that reach onward, unless it has its own.
+Verdict inherit_job_options(JobRequest& request, const JobRequest& previous);
 
 // Slurm's rules between options, once all are applied: those of memory, of --hint and -B, and of the counts of nodes
 // and tasks. They are for a new job; a step has rules of its own. Returns the warnings to print.

@@ -1,8 +1,6 @@
 // Finds the options of sbatch, salloc and srun in their arguments and environment, and applies them.
 #pragma once
 
-#include <getopt.h>
-
 #include <expected>
 #include <span>
 #include <string>
@@ -17,7 +15,9 @@ namespace sluice::cli {
 template <class T = void>
 using OrExit = std::expected<T, int>;
 
-// "sbatch: error: ...", and the refusal's status.
+// The status of a command that failed for Slurm's reasons rather than the job's: SLURM_EXIT_ERROR, or 1.
+int error_status();
+// Prints "sbatch: error: ...", and returns the refusal's status.
 std::unexpected<int> report(const Refusal& refusal, std::string_view flag = {});
 
 struct GivenOption {
@@ -40,6 +40,8 @@ class OptionReader {
   // Splits at ":". For sbatch and salloc, the first operand ends the options and all that follows is operands; for
   // srun, each component has its own. Answers --help, --usage and -V.
   OrExit<std::vector<ComponentWords>> read_command_line(int argc, char** argv) const;
+  // The words of a script's directives. The first that is no option ends them, and it and the rest are operands.
+  OrExit<ComponentWords> read_directives(std::vector<std::string> words) const;
   // From the variables that the rows name. With a suffix such as "_HET_GROUP_1", from NAME_HET_GROUP_1 instead.
   std::vector<GivenOption> read_environment(std::string_view suffix = {}) const;
 
@@ -49,6 +51,10 @@ class OptionReader {
     const JobOption* job_option;
     std::size_t own_row;
   };
+
+  // Stops at the first operand, and returns its position in `arguments`, whose first is the program's name.
+  OrExit<std::size_t> read_options(std::span<char*> arguments, Origin origin, std::vector<GivenOption>& options) const;
+  std::unexpected<int> answer(std::string_view flag) const;
 
   Takers command_;
   std::vector<Row> rows_;

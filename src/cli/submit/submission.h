@@ -17,6 +17,9 @@ std::string submit_line(int argc, char** argv);
 // Reads -F and a file named by -w or -x into host lists, and makes the working folder absolute. For steps too.
 OrExit<> resolve_paths(JobRequest& request);
 
+// Fails if a heterogeneous job would have too many components.
+OrExit<> check_component_count(std::size_t count);
+
 // Turns the components' requests into the specs of a new job. It resolves paths, hands on to later components what
 // they inherit, applies reconcile_job_options() and prints its warnings, looks up --uid and --gid, and says where the
 // job came from. The caller sets the kind, the command and, if it is empty, the name, before or after.

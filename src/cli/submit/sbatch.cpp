@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <utility>
+
+#include "cli/command.h"
+#include "cli/submit/directives.h"
+#include "cli/submit/script.h"
+#include "cli/submit/submission.h"
+
+namespace sluice::cli {
+namespace {
+
+// Each component's options from the script, as far as it has any.
+struct ScriptOptions {
+  std::vector<ComponentWords> components;
+  std::optional<std::uint32_t> umask;
+};
+
+OrExit<> apply_all(std::span<const GivenOption> options, JobRequest& request) {
+  for (const auto& option : options) {
+    const auto verdict = apply_job_option(request, *option.job_option, option.value);
+    if (!verdict) return report(verdict.error(), option.value.flag);
+  }
+  return {};
+}
+
+OrExit<ScriptOptions> read_script_options(const OptionReader& reader, std::string_view script, bool ignore_pbs) {
+  auto directives = read_sbatch_directives(script);
+  if (!directives) return report(directives.error());
+  SLUICE_TRY(check_component_count(directives->size()));
+  ScriptOptions result;
+  for (auto& words : *directives) {
+    auto component = reader.read_directives(std::move(words));
+    if (!component) return std::unexpected(component.error());
+    if (!component->operands.empty()) {
+      return report({format("Invalid directive found in batch script: {}", printable(component->operands[0]))});
+    }
+    for (const auto& option : component->options) ignore_pbs |= option.value.flag == "ignore-pbs";
+    result.components.push_back(std::move(*component));
+  }
+  auto foreign = ignore_pbs ? ForeignDirectives() : read_foreign_directives(script);
+  if (!foreign) return report(foreign.error());
+  result.umask = foreign->umask;
+  if (foreign->words.empty()) return result;
+  const auto translated = reader.read_directives(std::move(foreign->words));
+  if (!translated) return std::unexpected(translated.error());
+  auto& options = result.components[0].options;
+  options.insert(options.end(), translated->options.begin(), translated->options.end());
+  return result;
+}
+
+OrExit<std::vector<JobRequest>> merge_options(std::span<const ComponentWords> directives,
+                                              std::span<const GivenOption> variables,
+                                              std::span<const ComponentWords> command_line) {
+  std::vector<JobRequest> requests(std::max(directives.size(), command_line.size()));
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    if (index < directives.size()) SLUICE_TRY(apply_all(directives[index].options, requests[index]));
+    SLUICE_TRY(apply_all(variables, requests[index]));
+    if (index < command_line.size()) SLUICE_TRY(apply_all(command_line[index].options, requests[index]));
+  }
+  return requests;
+}
+
+void describe_script(const BatchScript& script, JobSpec& spec) {
+  if (spec.name.empty()) spec.name = script.job_name;
+  spec.command = script.path;
+  spec.arguments = script.arguments;
+  for (auto* path : {&spec.input, &spec.output, &spec.error}) {
+    if (iequals(*path, "none")) *path = "/dev/null";
+  }
+}
+
+// Options that are for the job's steps reach srun through the environment. An enclosing job's do not.
+void pass_on_to_steps(const JobRequest& request, std::vector<std::string>& variables) {
+  const bool nested =
+      std::ranges::any_of(variables, [](const auto& each) { return each.starts_with("SLURM_JOB_ID="); });
+  const std::pair<std::string_view, std::string_view> settings[] = {
+      {"SLURM_EXPORT_ENV=", request.exports},
+      {"SLURM_MEM_BIND=", request.memory_binding},
+      {"SLURM_ACCTG_FREQ=", request.accounting_frequency},
+  };
+  for (const auto& setting : settings) {
+    if (setting.second.empty() && !nested) continue;
+    std::erase_if(variables, [&](const auto& each) { return each.starts_with(setting.first); });
+    if (!setting.second.empty()) variables.push_back(format("{}{}", setting.first, setting.second));
+  }
+}
+
+void show_options(const JobRequest& request) {
+  constexpr std::string_view kRule = "-------------------- --------------------";
+  std::vector<std::string> lines;
+  for (const auto& value : request.given) {
+    if (request.find(value.flag) != &value) continue;
+    lines.push_back(format("{:20}: {}", value.flag, value.present ? printable(value.text) : "set"));
+  }
+  std::ranges::sort(lines);
+  print_notice("defined options");
+  print_notice(kRule);
+  for (const auto& line : lines) print_notice(line);
+  print_notice(kRule);
+  print_notice("end of defined options");
+}
+
+struct Submission {
+  Submit submit;
+  JobRequest request;  // Of the last component, which has inherited all that concerns the command itself.
+};
+
+OrExit<Submission> prepare(int argc, char** argv) {
+  const auto line = submit_line(argc, argv);
+  const OptionReader reader(kSbatch);
+  const auto command_line = reader.read_command_line(argc, argv);
+  if (!command_line) return std::unexpected(command_line.error());
+  const auto variables = reader.read_environment();
+
+  // What says where the script is, and how to read it, cannot come from the script.
+  JobRequest early;
+  SLUICE_TRY(apply_all(variables, early));
+  for (const auto& component : *command_line) SLUICE_TRY(apply_all(component.options, early));
+  auto script = load_script(early, command_line->back().operands);
+  if (!script) return std::unexpected(script.error());
+  const auto from_script = early.wrap ? ScriptOptions() : read_script_options(reader, script->text, early.ignore_pbs);
+  if (!from_script) return std::unexpected(from_script.error());
+
+  auto requests = merge_options(from_script->components, variables, *command_line);
+  if (!requests) return std::unexpected(requests.error());
+  auto specs = finish_components(*requests, line);
+  if (!specs) return std::unexpected(specs.error());
+  for (auto& spec : *specs) describe_script(*script, spec);
+  for (const auto& request : *requests) {
+    if (request.verbosity > 0) show_options(request);
+  }
+  auto environment = capture_environment(requests->back());
+  if (!environment) return std::unexpected(environment.error());
+  environment->umask = from_script->umask.value_or(environment->umask);
+  pass_on_to_steps(requests->back(), environment->variables);
+  return Submission{{std::move(*specs), std::move(script->text), std::move(*environment)}, std::move(requests->back())};
+}
+
+void announce(const wire::Submitted& job, const JobRequest& request) {
+  for (const auto& warning : job.warnings) print_notice(warning);
+  const bool with_cluster = !request.clusters.empty();
+  if (request.parsable) {
+    print(format("{}{}\n", job.id, with_cluster ? ";" + job.cluster_name : ""));
+  } else if (!request.quiet) {
+    print(format("Submitted batch job {}{}\n", job.id, with_cluster ? " on cluster " + job.cluster_name : ""));
+  }
+}
+
+int wait_for(Client& client, JobId id) {
+  flush_output();
+  const auto end = client.ask<wire::WaitProgress>(wire::WaitForJobs{.jobs = {{.id = id}}});
+  if (end) return static_cast<int>(end->status);
+  print_error(format("Unable to wait for job {}: {}", id, describe(end.error())));
+  return error_status();
+}
+
+int run_sbatch(int argc, char** argv) {
+  auto prepared = prepare(argc, argv);
+  if (!prepared) return prepared.error();
+  auto& [submit, request] = *prepared;
+  Client client;
+  if (const auto known = check_clusters(client, request); !known) return known.error();
+  if (request.test_only) return run_test_only(client, std::move(submit));
+  const auto job = client.ask<wire::Submitted>(std::move(submit));
+  if (!job) return report_refused_job(job.error(), "Batch job submission failed");
+  announce(*job, request);
+  return request.wait ? wait_for(client, job->id) : 0;
+}
+
+const Command kSbatchCommand{"sbatch", run_sbatch};
+
+}  // namespace
+}  // namespace sluice::cli

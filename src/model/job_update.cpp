@@ -1,0 +1,138 @@
+#include "model/job_update.h"
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/hostlist.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "model/job_options.h"
+
+namespace sluice {
+namespace {
+
+using Normaliser = std::optional<std::string> (*)(std::string_view value, Instant now);
+
+std::optional<std::string> normal_time_limit(std::string_view value, Instant /*now*/) {
+  const bool is_change = value.starts_with('+') || value.starts_with('-');
+  const auto limit = parse_time_limit(value.substr(is_change ? 1 : 0));
+  if (!limit || (is_change && *limit == kForever)) return std::nullopt;
+  if (is_change) return format("{}{}", value[0], *limit);
+  return std::to_string(*limit == 0 ? kForever : *limit);
+}
+
+std::optional<std::string> normal_instant(std::string_view value, Instant now) {
+  const auto instant = parse_instant(value, now);
+  return instant ? std::optional(std::to_string(*instant)) : std::nullopt;
+}
+
+std::optional<std::string> normal_count(std::string_view value, Instant /*now*/) {
+  const auto count = parse_number<std::uint32_t>(value);
+  return count ? std::optional(std::to_string(*count)) : std::nullopt;
+}
+
+std::optional<std::string> normal_host_list(std::string_view value, Instant /*now*/) {
+  return !value.empty() && expand_hostlist(value) ? std::optional(std::string(value)) : std::nullopt;
+}
+
+std::optional<std::string> no_value(std::string_view /*value*/, Instant /*now*/) { return ""; }
+
+// Keys that change a job's record rather than its JobSpec.
+struct RecordKey {
+  UpdateKey update;
+  Normaliser normalise;
+};
+
+constexpr RecordKey kRecordKeys[] = {
+    {{"TimeLimit", false}, normal_time_limit}, {{"EndTime", false}, normal_instant},
+    {{"Priority", false}, normal_count},       {{"ArrayTaskThrottle", false}, normal_count},
+    {{"NodeList", false}, normal_host_list},   {{"ResetAccrueTime"}, no_value},
+};
+
+struct Key {
+  const UpdateKey* update = nullptr;
+  const JobOption* option = nullptr;  // One of these two is set.
+  Normaliser normalise = nullptr;
+
+  std::string_view name() const { return split_once(update->name, ' ').before; }
+};
+
+// By any of its spellings, or by a start that no other key shares.
+std::optional<Key> find_key(std::string_view text) {
+  std::vector<Key> keys;
+  for (const auto& [update, normalise] : kRecordKeys) keys.push_back({&update, nullptr, normalise});
+  for (const auto& option : job_options()) keys.push_back({&option.update, &option});
+  std::vector<Key> abbreviated;
+  for (const auto& key : keys) {
+    const auto names = split(key.update->name, " ");
+    if (std::ranges::any_of(names, [&](auto name) { return iequals(name, text); })) return key;
+    if (std::ranges::any_of(names, [&](auto name) { return istarts_with(name, text); })) abbreviated.push_back(key);
+  }
+  return abbreviated.size() == 1 ? std::optional(abbreviated[0]) : std::nullopt;
+}
+
+std::unexpected<Error> invalid(const Key& key, std::string_view value) {
+  return fail(format("Invalid {} value: {}", key.name(), printable(value)));
+}
+
+Result<> set(JobRequest& request, const Key& key, std::string_view value, Instant now) {
+  const OptionValue given{.flag = key.option->syntax.flag(), .text = std::string(value), .now = now};
+  if (apply_job_option(request, *key.option, given)) return {};
+  if (key.option->syntax.help.empty()) return fail(ErrorCode::NotSupported);
+  return invalid(key, value);
+}
+
+}  // namespace
+
+Result<Setting> normalise_job_update(std::string_view key, std::string_view value, Instant now) {
+  // "TimeLimit+=5" is another way to write "TimeLimit=+5".
+  const bool is_change = key.ends_with('+') || key.ends_with('-');
+  const auto found = find_key(key.substr(0, key.size() - (is_change ? 1 : 0)));
+  if (!found || (is_change && found->name() != "TimeLimit")) return fail(ErrorCode::NotSupported);
+  Setting change{std::string(found->name()), is_change ? format("{}{}", key.back(), value) : std::string(value)};
+  if (found->normalise != nullptr) {
+    auto normal = found->normalise(change.value, now);
+    if (!normal) return invalid(*found, value);
+    change.value = std::move(*normal);
+    return change;
+  }
+  JobRequest trial;
+  SLUICE_TRY(set(trial, *found, value, now));
+  if (const auto instant = std::max(trial.spec.begin, trial.spec.deadline); instant != 0) {
+    change.value = format("uts{}", instant);
+  }
+  if (change.key == "WorkDir" && !value.starts_with('/')) {
+    const auto folder = current_folder();
+    if (!folder || value.empty()) return invalid(*found, value);
+    change.value = resolve_path(*folder, value);
+  }
+  return change;
+}
+
+UpdateRule job_update_rule(std::string_view normalised_key) {
+  const auto key = find_key(normalised_key);
+  return key ? UpdateRule{key->update->pending_only, key->update->admin_only} : UpdateRule{};
+}
+
+Result<> apply_job_update(JobSpec& spec, const Setting& change) {
+  const auto key = find_key(change.key);
+  // The controller chose its rule by the full name, so nothing else may pass for it.
+  if (!key || key->option == nullptr || key->name() != change.key) return fail(ErrorCode::NotSupported);
+  JobRequest request{.spec = spec};
+  SLUICE_TRY(set(request, *key, change.value, 0));
+  // Each node needs a task, so the count that was not just set follows the one that was.
+  if (auto& resources = request.spec.resources; resources.tasks != 0 && resources.tasks < resources.min_nodes) {
+    if (change.key == "NumNodes") {
+      resources.tasks = resources.min_nodes;
+    } else {
+      resources.min_nodes = resources.max_nodes = resources.tasks;
+      resources.node_counts.clear();
+    }
+  }
+  SLUICE_TRY(validate_job_spec(request.spec));
+  spec = std::move(request.spec);
+  return {};
+}
+
+}  // namespace sluice
