@@ -1,1 +1,1 @@
-sluice_library(controller USES net store config)
+sluice_library(controller USES core net store)

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/attempts.h"
+#include "core/steps.h"
 
 namespace sluice::core {
 namespace {
@@ -12,10 +13,10 @@ Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, s
   if (job.state == JobState::Pending) return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
   if (request.signal && (*request.signal < 0 || *request.signal >= NSIG)) return fail("Invalid signal");
   // The node may have a step that it has not reported yet, so an unknown one is passed on as well.
-  const Node* node = state.find_node(batch_node(job));
-  if (node == nullptr || !node->connected) return fail(ErrorCode::NodeNotAvailable, batch_node(job));
-  state.effects.orders.push_back(
-      {batch_node(job), SignalAttempt{attempt_of(job), request.signal, request.scope, step}});
+  const auto manager = step_manager(state, job);
+  const Node* node = state.find_node(manager);
+  if (node == nullptr || !node->connected) return fail(ErrorCode::NodeNotAvailable, manager);
+  state.effects.orders.push_back({manager, SignalAttempt{attempt_of(job), request.signal, request.scope, step}});
   state.note("job {}{} sent {}", display_id(job), step ? "." + step_name(*step) : "",
              request.signal ? format("signal {}", *request.signal) : "a cancellation");
   return {};

@@ -22,14 +22,35 @@ std::size_t bulk_of(const JobRecord& job) {
   return bytes + (job.array ? 16 * job.array->tasks.runs.size() : 0);
 }
 
-void add_running_steps(State& state, const JobRecord& job, std::vector<StepRecord>& steps) {
+// Where --wrap or --export begins, however it is abbreviated.
+std::size_t start_of_secrets(std::string_view submit_line) {
+  return std::min(submit_line.find("--wr"), submit_line.find("--exp"));
+}
+
+void cut_secrets(std::string& submit_line) {
+  if (const auto at = start_of_secrets(submit_line); at != std::string::npos)
+    submit_line.replace(at, std::string::npos, "...");
+}
+
+void add_running_steps(State& state, const Actor& actor, const JobRecord& job, std::vector<StepRecord>& steps) {
   if (auto batch = batch_step_of(job); batch && !is_over(batch->state)) steps.push_back(std::move(*batch));
   const auto running = state.running_steps.find(job.key);
   if (running == state.running_steps.end()) return;
-  for (const auto& [id, step] : running->second) steps.push_back(step);
+  for (const auto& [id, step] : running->second) hide_secrets(actor, job, steps.emplace_back(step));
 }
 
 }  // namespace
+
+JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
+  if (actor.may_change(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;
+  auto shown = std::make_shared<JobRecord>(*job);
+  edit_spec(*shown, [](JobSpec& spec) { cut_secrets(spec.submit_line); });
+  return shown;
+}
+
+void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
+  if (!actor.may_change(job)) cut_secrets(step.submit_line);
+}
 
 JobView view_of(State& state, const JobPtr& record) {
   JobView view{record, record->reason};
@@ -101,11 +122,15 @@ std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs) {
   return jobs;
 }
 
+bool PageRoom::remains() const { return jobs_ < kJobsPerPage && bulk_ < kBulkPerPage; }
+
+void PageRoom::take(const JobRecord& job, std::size_t steps) {
+  ++jobs_;
+  bulk_ += bulk_of(job) + 256 * steps;
+}
+
 Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps)
-    : filter_(std::move(filter)),
-      caller_(actor.identity.uid),
-      with_steps_(with_steps),
-      jobs_(snapshot(state, filter_.jobs)) {
+    : filter_(std::move(filter)), actor_(actor), with_steps_(with_steps), jobs_(snapshot(state, filter_.jobs)) {
   if (with_hidden || !filter_.jobs.empty() || !filter_.partitions.empty()) return;
   for (const auto& partition : state.config->partitions) {
     if (!is_shown_to(partition, actor)) hidden_partitions_.insert(partition.name);
@@ -113,19 +138,20 @@ Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_h
 }
 
 bool Listing::is_hidden(const JobRecord& job) const {
-  if (hidden_partitions_.empty() || job.owner.uid == caller_) return false;
+  if (hidden_partitions_.empty() || job.owner.uid == actor_.identity.uid) return false;
   return std::ranges::all_of(split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition),
                              [&](auto name) { return hidden_partitions_.contains(name); });
 }
 
 bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps) {
   const auto end = std::min(next_ + kJobsSeenPerPage, jobs_.size());
-  for (std::size_t bulk = 0; next_ < end && jobs.size() < kJobsPerPage && bulk < kBulkPerPage; ++next_) {
+  for (PageRoom room; next_ < end && room.remains(); ++next_) {
     const JobPtr job = std::move(jobs_[next_]);
-    if (!passes(filter_, *job, caller_) || is_hidden(*job)) continue;
-    jobs.push_back(view_of(state, job));
-    if (with_steps_ && holds_nodes(*job)) add_running_steps(state, *job, steps);
-    bulk += bulk_of(*job);
+    if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
+    jobs.push_back(view_of(state, as_seen_by(actor_, job)));
+    const auto steps_before = steps.size();
+    if (with_steps_ && holds_nodes(*job)) add_running_steps(state, actor_, *job, steps);
+    room.take(*job, steps.size() - steps_before);
   }
   return next_ < jobs_.size();
 }

@@ -6,6 +6,10 @@
 
 namespace sluice::core {
 
+// A submit line can hold a script (--wrap) or variables (--export), which only the owner and administrators may read.
+JobPtr as_seen_by(const Actor& actor, const JobPtr& job);
+void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step);
+
 JobView view_of(State& state, const JobPtr& record);
 NodeView view_of(State& state, NodeIndex index);
 
@@ -14,12 +18,22 @@ std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs);
 // The record, cut down likewise; null if `refs` name none of it.
 JobPtr named_part(const JobPtr& job, const std::vector<JobRef>& refs);
 
+// Keeps a page of an answer quick to make and far below the limit of a message.
+class PageRoom {
+ public:
+  bool remains() const;
+  void take(const JobRecord& job, std::size_t steps);
+
+ private:
+  std::size_t jobs_ = 0;
+  std::size_t bulk_ = 0;
+};
+
 // The queue as it stood at one moment, so that each array index appears once however long the reader takes.
 class Listing {
  public:
   Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps);
 
-  bool found_nothing_named() const { return jobs_.empty(); }
   // Adds one slice. Returns whether there are more.
   bool next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps);
 
@@ -27,7 +41,7 @@ class Listing {
   bool is_hidden(const JobRecord& job) const;
 
   JobFilter filter_;
-  UserId caller_;
+  Actor actor_;
   bool with_steps_;
   std::set<std::string, std::less<>> hidden_partitions_;
   std::vector<JobPtr> jobs_;

@@ -27,7 +27,9 @@ struct Actor {
   // Root on a compute node where it has no job: it may read, and drain or resume only this node.
   std::string confined_to_node;
 
-  bool may_change(const JobRecord& job) const { return admin || identity.uid == job.owner.uid; }
+  bool may_change(const JobRecord& job) const {
+    return admin || (identity.uid == job.owner.uid && confined_to_node.empty());
+  }
 };
 
 struct Node {

@@ -4,10 +4,15 @@
 
 namespace sluice::core {
 
+std::string step_manager(State& state, const JobRecord& job) {
+  const auto& leader = **state.jobs.components(state.jobs.at(job.key)).front();
+  return leader.allocation.shares.empty() ? "" : batch_node(leader);
+}
+
 void record_steps(State& state, const Node& reporter, std::span<const StepRecord> steps) {
   for (const auto& step : steps) {
     Job* job = state.jobs.find(step.attempt);
-    if (job == nullptr || (*job)->allocation.shares.empty() || batch_node(**job) != reporter.record.name) continue;
+    if (job == nullptr || step_manager(state, **job) != reporter.record.name) continue;
     if (!is_over(step.state)) {
       if (is_finished(**job)) continue;
       state.running_steps[step.attempt.job][step.id] = step;

@@ -7,6 +7,7 @@
 #include "core/identity.h"
 #include "core/partitions.h"
 #include "core/review.h"
+#include "core/steps.h"
 #include "model/job_update.h"
 
 namespace sluice::core {
@@ -169,7 +170,7 @@ void Revision::commit(Job& job) {
   });
   if (old->spec->name != job->spec->name) wake_namesake(state_, *old);
   if (dependencies_) catch_up_dependencies(state_, job, recalled_);
-  if (throttle_) set_throttle(job->array->id);
+  if (throttle_ && *throttle_ != job->array->throttle) set_throttle(job->array->id);
   for (const auto& node : dropped_nodes_) drop_share(state_, job, node, EndCause::Finished);
   if (is_active(job->state)) {
     state_.scheduler->occupy(*job);
@@ -206,7 +207,7 @@ Result<> limit_steps(State& state, const Actor& actor, const JobRecord& job, con
     if (request.step.step.value_or(id) != id) continue;
     step.time_limit = request.time_limit;
     state.batch.steps.push_back(step);
-    state.effects.orders.push_back({batch_node(job), LimitStep{attempt_of(job), id, request.time_limit}});
+    state.effects.orders.push_back({step_manager(state, job), LimitStep{attempt_of(job), id, request.time_limit}});
   }
   return {};
 }

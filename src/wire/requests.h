@@ -13,6 +13,7 @@
 #include "model/node.h"
 #include "model/queries.h"
 #include "model/step.h"
+#include "wire/step_processes.h"
 
 namespace sluice::wire {
 
@@ -25,7 +26,7 @@ struct Ping {};
 struct Pong {
   std::string cluster_name;
   std::string controller_host;
-  Owner caller;  // Who the controller takes the caller for.
+  Owner caller;  // Who the controller takes the caller for; numbers only, so that no directory can delay a ping.
 };
 
 // The answer to Submit. An allocation (any JobKind but Batch) is then followed as by FollowAllocation.
@@ -107,14 +108,16 @@ struct WaitProgress {
   bool finished = false;
   // Once finished: the highest shell_status(), and at least 1 if any job did not complete.
   std::uint32_t status = 0;
+  std::uint32_t exit_code = 0;  // The same, but a signal counts as 1: sbatch --wait.
 };
 
-// Asks to speak to the daemon of a running job's batch node. Only for the job's owner and administrators.
-// Answer: Redirect, or Done from that daemon, after which the connection carries wire/steps.h.
+// Asks to speak to the daemon of a running job's batch node, or of its heterogeneous leader's. Only for the job's owner
+// and administrators. Answer: Redirect, or Done from that daemon, after which the connection carries wire/steps.h.
 struct OpenJob {
   JobRef job;
   std::optional<AttemptId> attempt;  // Filled in by the controller, or by a caller who has an AllocationState.
   bool no_redirect = false;
+  bool for_output = false;  // Then the job may have ended.
 };
 struct Redirect {
   std::string socket;  // Send the same request there.
@@ -132,11 +135,11 @@ struct Request {
   std::string token;  // Random, for requests that change something; a retry sends the same.
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
-               OpenJob, Reconfigure, Shutdown, SetLogLevel>
+               OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses>
       body;
 };
 
 using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
-                           Script, WaitProgress, Redirect>;
+                           Script, WaitProgress, Redirect, ProcessList>;
 
 }  // namespace sluice::wire

@@ -1,0 +1,195 @@
+#include <algorithm>
+
+#include "controller/history.h"
+#include "controller/requests.h"
+#include "core/cancel.h"
+#include "core/configure.h"
+#include "core/control.h"
+#include "core/node_update.h"
+#include "core/submit.h"
+#include "core/update.h"
+#include "model/limits.h"
+#include "wire/codec.h"
+
+namespace sluice::controller {
+namespace {
+
+// The answer commits with the change, in the same turn.
+void conclude(const SessionPtr& session, const std::string& token, const wire::Reply& reply) {
+  auto& service = session->service;
+  auto frame = wire::encode(reply);
+  if (std::holds_alternative<Error>(reply)) {
+    service.receipts.abandon(token);
+  } else if (!token.empty()) {
+    auto& state = service.engine.state();
+    service.receipts.finish(token, frame, state.now, state.batch);
+  }
+  session->reply_frame(std::move(frame));
+}
+
+void conclude(const SessionPtr& session, const std::string& token, const Result<>& result) {
+  conclude(session, token, result ? wire::Reply{wire::Done{}} : wire::Reply{result.error()});
+}
+
+// It goes on to the end even if the command has gone.
+void run_sweep(const SessionPtr& session, const std::string& token, const std::shared_ptr<core::Sweep>& sweep) {
+  auto& engine = session->service.engine;
+  if (sweep->advance(engine.state()))
+    return conclude(session, token, wire::Reply{wire::Outcomes{sweep->take_outcomes()}});
+  engine.when_durable([=] { run_sweep(session, token, sweep); });
+}
+
+void run_sweep(const SessionPtr& session, const std::string& token, core::Sweep sweep) {
+  run_sweep(session, token, std::make_shared<core::Sweep>(std::move(sweep)));
+}
+
+using Recalled = Result<std::vector<JobPtr>>;
+
+// Calls back with the records of those jobs in `expressions` that have left the queue; at once if there are none.
+void recall(const SessionPtr& session, const std::vector<std::string_view>& expressions,
+            std::function<void(Recalled)> then) {
+  auto& service = session->service;
+  auto& state = service.engine.state();
+  HistoryQuery query;
+  for (const auto expression : expressions) {
+    if (expression.size() > kMaxListBytes) return then(fail(ErrorCode::TooLarge, "the dependency is too long"));
+    for (const JobId id : core::ids_to_recall(state, expression)) query.filter.jobs.push_back({id});
+  }
+  if (query.filter.jobs.empty()) return then({});
+  auto scan = std::make_shared<HistoryScan>(state, session->actor(), std::move(query));
+  auto keep_those_gone = [&service, pause = state.forgetting, then = std::move(then)](Recalled jobs) {
+    auto& table = service.engine.state().jobs;
+    if (jobs) std::erase_if(*jobs, [&](const JobPtr& job) { return table.find(job->key) != nullptr; });
+    then(std::move(jobs));
+  };
+  service.engine.when_durable([&service, scan, keep_those_gone] {
+    service.engine.in_background([&host = service.host, scan] { return newest_records(*scan, *host.history); },
+                                 keep_those_gone);
+  });
+}
+
+Blob make_blob(const Host& host, UserId owner, std::string bytes) {
+  auto digest = store::digest_of(format("{}{}:{}", host.digest_salt, owner, store::digest_of(bytes)));
+  return {std::move(digest), std::make_shared<const std::string>(std::move(bytes))};
+}
+
+Result<core::Submission> prepare(const Host& host, UserId owner, Submit request) {
+  core::Submission submission{
+      .components = std::move(request.components), .test_only = request.test_only, .immediate = request.immediate};
+  if (request.script.empty()) return submission;
+  if (request.script.size() > kMaxScriptBytes) {
+    return fail(ErrorCode::TooLarge, format("the script exceeds {} bytes", kMaxScriptBytes));
+  }
+  std::size_t environment_bytes = request.environment.limits.size() * sizeof(ResourceLimit);
+  for (const auto& variable : request.environment.variables) environment_bytes += variable.size() + 1;
+  if (environment_bytes > kMaxEnvironmentBytes + 1024) {
+    return fail(ErrorCode::TooLarge, format("the environment exceeds {} bytes", kMaxEnvironmentBytes));
+  }
+  submission.script = make_blob(host, owner, std::move(request.script));
+  submission.environment = make_blob(host, owner, wire::encode(request.environment));
+  return submission;
+}
+
+bool is_allocation(const Submit& request) {
+  return !request.test_only && !request.components.empty() && request.components.front().kind != JobKind::Batch;
+}
+
+void submit_now(const SessionPtr& session, const std::string& token, const core::Actor& user, Submit request,
+                const Recalled& recalled) {
+  auto& service = session->service;
+  const bool follow = is_allocation(request);
+  auto submission = recalled ? prepare(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
+  auto& state = service.engine.state();
+  auto accepted = submission ? core::submit(state, user, session->actor().admin, std::move(*submission), *recalled)
+                             : fail(submission.error());
+  if (!accepted) return conclude(session, token, wire::Reply{accepted.error()});
+  // The launch goes out before the answer, and an allocation that starts at once is never seen to wait.
+  service.engine.catch_up();
+  conclude(session, token,
+           wire::Reply{wire::Submitted{.id = accepted->id,
+                                       .cluster_name = state.config->node.cluster_name,
+                                       .expected_start = accepted->expected_start,
+                                       .expected_allocation = std::move(accepted->expected_allocation)}});
+  if (follow) service.watchers.follow(*session, accepted->id);
+}
+
+void submit_as(const SessionPtr& session, const std::string& token, const core::Actor& user,
+               const std::shared_ptr<Submit>& request) {
+  std::vector<std::string_view> expressions;
+  expressions.reserve(request->components.size());
+  for (const auto& spec : request->components) expressions.push_back(spec.dependency);
+  recall(session, expressions,
+         [=](const Recalled& recalled) { submit_now(session, token, user, std::move(*request), recalled); });
+}
+
+}  // namespace
+
+void change(const SessionPtr& session, const std::string& token, Submit request) {
+  const auto& caller = session->actor().identity;
+  const auto* spec = request.components.empty() ? nullptr : request.components.data();
+  const UserId uid = spec != nullptr ? spec->run_as_user.value_or(caller.uid) : caller.uid;
+  const auto gid = spec != nullptr ? spec->run_as_group : std::nullopt;
+  auto shared = std::make_shared<Submit>(std::move(request));
+  if (uid == caller.uid && gid.value_or(caller.gid) == caller.gid)
+    return submit_as(session, token, session->actor(), shared);
+  if (caller.uid != 0) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
+
+  auto& service = session->service;
+  const auto with_identity = service.engine.while_alive([=, &host = service.host](const auto& user) {
+    if (!user->known) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
+    submit_as(session, token, actor_of(host, *user), shared);
+  });
+  service.host.users.look_up(uid, gid.value_or(caller.gid),
+                             service.engine.while_alive([=, &host = service.host](const auto& user) {
+                               host.users.look_up(uid, gid.value_or(user->primary_gid), with_identity);
+                             }));
+}
+
+void repeat_answer(const SessionPtr& session, const wire::Request& request, const std::string& frame) {
+  session->reply_frame(frame);
+  const auto* submit = std::get_if<Submit>(&request.body);
+  if (submit == nullptr || !is_allocation(*submit)) return;
+  const auto reply = wire::decode<wire::Reply>(frame);
+  if (const auto* submitted = reply ? std::get_if<wire::Submitted>(&*reply) : nullptr) {
+    session->service.watchers.follow(*session, submitted->id);
+  }
+}
+
+void change(const SessionPtr& session, const std::string& token, const ReleaseAllocation& request) {
+  conclude(session, token, core::release_allocation(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, const Cancel& request) {
+  run_sweep(session, token, core::cancel(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, const ControlJobs& request) {
+  run_sweep(session, token, core::control_jobs(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, UpdateJobs request) {
+  const auto shared = std::make_shared<UpdateJobs>(std::move(request));
+  recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](Recalled recalled) {
+    if (!recalled) return conclude(session, token, wire::Reply{recalled.error()});
+    run_sweep(session, token, core::update_jobs(session->service.engine.state(), actor, *shared, std::move(*recalled)));
+  });
+}
+
+void change(const SessionPtr& session, const std::string& token, const UpdateStep& request) {
+  run_sweep(session, token, core::update_step(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, const UpdateNodes& request) {
+  conclude(session, token, core::update_nodes(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, const EditPartition& request) {
+  conclude(session, token, core::edit_partition(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, wire::Reconfigure /*request*/) {
+  if (!session->actor().admin) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
+  session->service.reconfigure([=](const Result<>& result) { conclude(session, token, result); });
+}
+
+}  // namespace sluice::controller

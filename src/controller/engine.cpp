@@ -1,0 +1,129 @@
+#include "controller/engine.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/advance.h"
+#include "core/configure.h"
+#include "log/log.h"
+
+namespace sluice::controller {
+namespace {
+
+// Replies and orders that may wait for one commit. More means memory without bound while a disk stalls.
+constexpr std::size_t kMaxWaiting = 16'384;
+// The wall clock may be set while a timer runs, so look at it this often.
+constexpr std::int64_t kLongestAlarmMs = 60'000;
+
+std::int64_t wall_clock_ms() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+Result<Blobs> write_and_fetch(store::Store& store, const Batch& batch, Blobs blobs) {
+  if (!batch.empty()) SLUICE_TRY(store.commit(batch));
+  for (auto& [digest, bytes] : blobs) {
+    auto found = store.blob(digest);
+    if (found) {
+      bytes = std::move(*found);
+    } else {
+      log::error("store: {}", describe(found.error()));
+    }
+  }
+  return blobs;
+}
+
+}  // namespace
+
+Engine::Engine(Host& host, StoredState stored, std::optional<Error> fault, Hooks hooks)
+    : host_(host), fault_(std::move(fault)), hooks_(std::move(hooks)) {
+  state_.trust_configured_hardware = host.options.trust_configured_hardware;
+  if (fault_) no_starts_ = state_.starting;
+  core::restore(state(), host.site.config, host.site.digest, std::move(stored));
+}
+
+core::State& Engine::state() {
+  // Without a store, time stands still: no job may be seen to end.
+  if (!fault_ || state_.now == 0) state_.now = wall_clock_ms() / 1000;
+  request_turn();
+  return state_;
+}
+
+void Engine::catch_up() {
+  if (!fault_) state_.now = wall_clock_ms() / 1000;
+  if (!is_behind() && core::advance(state_)) request_turn();
+  auto& effects = state_.effects;
+  if (!effects.orders.empty() || !effects.transitions.empty() || !effects.log.empty()) {
+    hooks_.on_effects(std::exchange(effects, {}));
+  }
+}
+
+void Engine::when_durable(net::Callback callback) {
+  waiting_.push_back(std::move(callback));
+  request_turn();
+}
+
+void Engine::fetch_blob(const std::string& digest) {
+  if (!digest.empty()) wanted_blobs_[digest];
+}
+
+const std::string* Engine::blob(const std::string& digest) const {
+  const auto found = blobs_.find(digest);
+  return found == blobs_.end() ? nullptr : found->second.get();
+}
+
+bool Engine::is_behind() const { return committing_ && waiting_.size() >= kMaxWaiting; }
+
+void Engine::request_turn() {
+  if (!std::exchange(turn_requested_, true)) soon([this] { take_turn(); });
+}
+
+void Engine::take_turn() {
+  turn_requested_ = false;
+  catch_up();
+  if (!committing_) commit();
+  if (!fault_) set_alarm();
+}
+
+void Engine::commit() {
+  auto batch = core::take_batch(state_);
+  if (fault_) batch = {};
+  in_commit_ = std::exchange(waiting_, {});
+  if (batch.empty() && wanted_blobs_.empty()) {
+    for (const auto& callback : std::exchange(in_commit_, {})) callback();
+    return;
+  }
+  committing_ = true;
+  host_.writer.add([&host = host_, batch = std::move(batch), blobs = std::exchange(wanted_blobs_, {}),
+                    then = while_alive([this](Result<Blobs> result) { committed(std::move(result)); })]() mutable {
+    host.loop.post(
+        [result = write_and_fetch(*host.store, batch, std::move(blobs)), then]() mutable { then(std::move(result)); });
+  });
+}
+
+void Engine::committed(Result<Blobs> blobs) {
+  if (!blobs) {
+    // It destroys the engine, with the hook.
+    const auto on_failure = hooks_.on_store_failure;
+    return on_failure(blobs.error());
+  }
+  blobs_ = std::move(*blobs);
+  for (const auto& callback : std::exchange(in_commit_, {})) callback();
+  blobs_.clear();
+  committing_ = false;
+  request_turn();
+}
+
+void Engine::set_alarm() {
+  const auto time = core::next_wake_time(state_);
+  if (time >= alarm_time_ || is_behind()) return;
+  alarm_time_ = time;
+  const auto delay = std::min(time, state_.now + kLongestAlarmMs / 1000) * 1000 - wall_clock_ms();
+  alarm_ = host_.loop.after(std::max<std::int64_t>(delay, 0) + 1, [this] {
+    alarm_time_ = kForever;
+    request_turn();
+  });
+}
+
+}  // namespace sluice::controller

@@ -1,0 +1,80 @@
+// Drives the core, and holds back all that it says until the store has what it saw. Whatever arrives during one
+// commit forms the next.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "controller/host.h"
+#include "core/state.h"
+
+namespace sluice::controller {
+
+using Blobs = std::map<std::string, std::shared_ptr<const std::string>>;
+
+class Engine {
+ public:
+  struct Hooks {
+    std::function<void(core::Effects)> on_effects;  // As soon as the core has made them; they are not yet durable.
+    std::function<void(const Error&)> on_store_failure;
+  };
+
+  // With a `fault`, the store cannot be written: it answers questions, and nothing else happens.
+  Engine(Host& host, StoredState stored, std::optional<Error> fault, Hooks hooks);
+
+  // For use now. The engine then takes a turn, to commit and act on whatever changed.
+  core::State& state();
+  // Has the core do a slice of its own work now, and passes on its effects.
+  void catch_up();
+  const std::optional<Error>& fault() const { return fault_; }
+
+  // Calls back, in the order asked, once all changes so far are durable; never if that fails.
+  void when_durable(net::Callback callback);
+  // Makes the blob available from blob() to the callbacks of the same commit.
+  void fetch_blob(const std::string& digest);
+  const std::string* blob(const std::string& digest) const;
+  // Whether so much waits for the disk that new changes should wait too.
+  bool is_behind() const;
+
+  // The callback does nothing once the engine is gone.
+  template <class Callback>
+  auto while_alive(Callback callback) const {
+    return [alive = std::weak_ptr(alive_), callback = std::move(callback)](auto&&... arguments) mutable {
+      if (!alive.expired()) callback(std::forward<decltype(arguments)>(arguments)...);
+    };
+  }
+  void soon(net::Callback callback) { host_.loop.post(while_alive(std::move(callback))); }
+  // Runs `work` on the reader's thread, and then `then` with its result on the loop.
+  template <class Work, class Then>
+  void in_background(Work work, Then then) {
+    host_.reader.add([&loop = host_.loop, work = std::move(work), then = while_alive(std::move(then))]() mutable {
+      loop.post([result = work(), then = std::move(then)]() mutable { then(std::move(result)); });
+    });
+  }
+
+ private:
+  void request_turn();
+  void take_turn();
+  void commit();
+  void committed(Result<Blobs> blobs);
+  void set_alarm();
+
+  Host& host_;
+  std::optional<Error> fault_;
+  Hooks hooks_;
+  core::State state_;
+  core::Pause no_starts_;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+  bool turn_requested_ = false;
+  bool committing_ = false;
+  std::vector<net::Callback> waiting_;
+  std::vector<net::Callback> in_commit_;
+  Blobs wanted_blobs_;
+  Blobs blobs_;
+  net::Handle alarm_;
+  Instant alarm_time_ = kForever;
+};
+
+}  // namespace sluice::controller

@@ -1,0 +1,31 @@
+// The parts of the controller's process that outlast a recovery from the store.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "controller/controller.h"
+#include "controller/site.h"
+#include "controller/worker.h"
+#include "net/loop.h"
+#include "net/user_directory.h"
+#include "store/store.h"
+
+namespace sluice::controller {
+
+struct Host {
+  const Options& options;
+  Site site;
+  std::string name;
+  std::string boot_id;
+  // Digests travel in job records. With this in them, they tell nothing of a script or an environment.
+  std::string digest_salt;
+  net::Loop loop;
+  net::UserDirectory users{loop};
+  std::unique_ptr<store::Store> store;            // Only for `writer`.
+  std::unique_ptr<store::HistoryReader> history;  // Only for `reader`.
+  Worker writer;
+  Worker reader;
+};
+
+}  // namespace sluice::controller

@@ -1,0 +1,54 @@
+// The controller's end of its links to nodes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "controller/engine.h"
+#include "net/link.h"
+#include "wire/node_link.h"
+
+namespace sluice::controller {
+
+class NodeLinks {
+ public:
+  struct Peer {
+    net::LinkPtr link;
+    std::string address;
+    std::uint16_t port = 0;
+    std::string local_socket;  // If it is on the controller's host.
+  };
+  using OnRelay = std::function<void(net::ConnectionPtr command, const std::string& node)>;
+
+  NodeLinks(Host& host, Engine& engine, OnRelay on_relay)
+      : host_(host), engine_(engine), on_relay_(std::move(on_relay)) {}
+
+  void accept(net::LinkPtr link);
+  // Once durable, and only over the link that the node has now.
+  void send(core::Order order);
+  // After a reconfigure.
+  void welcome_all();
+  // Null unless it has registered and is still connected.
+  const Peer* find(const std::string& node) const;
+
+ private:
+  void on_frame(net::Link* link, std::string_view frame);
+  void on_register(net::Link* link, wire::Register& registration);
+  void drop(net::Link* link);
+  void refuse(net::Link* link, const std::string& why);
+  void send_when_durable(const net::LinkPtr& link, wire::ToNode message);
+  void send_launch(const net::LinkPtr& link, core::LaunchOrder order);
+  wire::Welcome welcome_for(const std::string& node);
+  wire::NodeContact contact_of(const std::string& node);
+
+  Host& host_;
+  Engine& engine_;
+  OnRelay on_relay_;
+  std::map<net::Link*, net::LinkPtr> unregistered_;
+  // A peer stays after its link has gone, since other nodes can reach it there when it is back.
+  std::unordered_map<std::string, Peer> peers_;
+};
+
+}  // namespace sluice::controller

@@ -1,0 +1,210 @@
+#include <algorithm>
+
+#include "base/hostlist.h"
+#include "controller/history.h"
+#include "controller/requests.h"
+#include "core/attempts.h"
+#include "core/listing.h"
+#include "core/partitions.h"
+#include "wire/codec.h"
+
+namespace sluice::controller {
+namespace {
+
+constexpr std::size_t kNodesPerPage = 1024;
+
+struct Page {
+  std::string frame;
+  bool more = false;
+};
+
+template <class Body>
+Page page_of(Body body) {
+  const bool more = body.more;
+  return {wire::encode(wire::Reply{std::move(body)}), more};
+}
+
+// Each page is made when the command has read the one before, so a slow reader costs one page of memory.
+void send_pages(const SessionPtr& session, const std::function<Page()>& make) {
+  session->service.engine.when_durable([session, make, page = make()] {
+    if (!page.more) return session->send_page(page.frame, {});
+    session->send_page(page.frame, [weak = std::weak_ptr(session), make] {
+      if (const auto self = weak.lock()) send_pages(self, make);
+    });
+  });
+}
+
+void send_history(const SessionPtr& session, const std::shared_ptr<HistoryScan>& scan) {
+  session->service.engine.in_background(
+      [&host = session->service.host, scan] {
+        auto page = scan->next_page(*host.history);
+        return page ? page_of(std::move(*page)) : Page{wire::encode(wire::Reply{page.error()})};
+      },
+      [weak = std::weak_ptr(session), scan](const Page& page) {
+        const auto self = weak.lock();
+        if (!self) return;
+        if (!page.more) return self->send_page(page.frame, {});
+        self->send_page(page.frame, [weak, scan] {
+          if (const auto again = weak.lock()) send_history(again, scan);
+        });
+      });
+}
+
+Result<std::vector<NodeIndex>> nodes_asked_for(const ClusterConfig& config, const wire::ListNodes& request) {
+  std::vector<NodeIndex> indices;
+  if (request.partitions_only) return indices;
+  if (request.nodes.empty()) {
+    for (NodeIndex index = 0; index < config.nodes.size(); ++index) indices.push_back(index);
+    return indices;
+  }
+  if (auto all_known = resolve_nodes(config, request.nodes)) return all_known;
+  const auto names = expand_hostlist(request.nodes);
+  if (!names) return fail(names.error());
+  for (const auto& name : *names) {
+    if (const auto index = find_node(config, name)) indices.push_back(*index);
+  }
+  std::ranges::sort(indices);
+  indices.erase(std::ranges::unique(indices).begin(), indices.end());
+  return indices;
+}
+
+wire::Reply read_script(HistoryScan& scan, store::HistoryReader& reader, const core::Actor& actor, bool environment) {
+  const auto jobs = newest_records(scan, reader);
+  if (!jobs) return jobs.error();
+  if (jobs->empty()) return Error{ErrorCode::InvalidJobId};
+  const auto digest_in = [&](const JobPtr& job) { return environment ? job->environment_digest : job->script_digest; };
+  if (!actor.may_change(*jobs->front())) return Error{ErrorCode::AccessDenied};
+  const auto job = std::ranges::find_if(*jobs, [&](const JobPtr& one) { return !digest_in(one).empty(); });
+  if (job == jobs->end()) return Error{ErrorCode::ScriptMissing};
+  auto bytes = reader.blob(digest_in(*job));
+  if (!bytes) return bytes.error();
+  if (!environment) return wire::Script{std::move(*bytes)};
+  const auto decoded = wire::decode<Environment>(*bytes);
+  if (!decoded) return decoded.error();
+  return wire::Script{join(decoded->variables, "\n") + "\n"};
+}
+
+Result<const core::Job*> job_to_open(core::State& state, const core::Actor& actor, const wire::OpenJob& request) {
+  // An array's id is also that of its last task, as SLURM_JOB_ID gives it.
+  core::Job* job = request.job.tasks.empty() && !request.job.het_offset ? state.jobs.find(request.job.id) : nullptr;
+  if (job == nullptr) {
+    const auto keys = state.jobs.resolve(request.job);
+    if (keys.empty()) return fail(ErrorCode::InvalidJobId);
+    job = &state.jobs.at(keys.front());
+  }
+  job = state.jobs.components(*job).front();
+  if (!actor.may_change(**job)) return fail(ErrorCode::AccessDenied);
+  if ((*job)->state == JobState::Pending) return fail(ErrorCode::JobPending);
+  const bool superseded = request.attempt && *request.attempt != attempt_of(**job);
+  // While it completes, an srun that was cut off still has output and a status to collect.
+  const bool reachable = request.attempt ? core::holds_nodes(**job) : is_active((*job)->state);
+  if (superseded || (*job)->allocation.shares.empty() || (!reachable && !request.for_output)) {
+    return fail(ErrorCode::AlreadyDone);
+  }
+  return job;
+}
+
+}  // namespace
+
+void answer(const SessionPtr& session, wire::Ping /*request*/) {
+  auto& service = session->service;
+  const wire::Pong pong{service.engine.state().config->node.cluster_name, service.host.name, session->actor().identity};
+  session->send_page(wire::encode(wire::Reply{pong}), {});
+}
+
+void answer(const SessionPtr& session, wire::ListJobs request) {
+  auto& engine = session->service.engine;
+  const bool names_one = request.filter.jobs.size() == 1;
+  const JobId id = names_one ? request.filter.jobs.front().id : 0;
+  auto& state = engine.state();
+  if (names_one && !state.jobs.id_in_use(id)) return session->reply(Error{ErrorCode::InvalidJobId});
+  auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
+                                                 request.with_hidden, request.with_steps);
+  send_pages(session, [&engine, listing] {
+    wire::JobPage page;
+    page.more = listing->next_page(engine.state(), page.jobs, page.steps);
+    return page_of(std::move(page));
+  });
+}
+
+void answer(const SessionPtr& session, HistoryQuery request) {
+  auto& engine = session->service.engine;
+  auto scan = std::make_shared<HistoryScan>(engine.state(), session->actor(), std::move(request));
+  engine.when_durable([session, scan] { send_history(session, scan); });
+}
+
+void answer(const SessionPtr& session, const wire::ListNodes& request) {
+  auto& engine = session->service.engine;
+  const auto config = engine.state().config;
+  auto indices = nodes_asked_for(*config, request);
+  if (!indices) return session->reply(indices.error());
+  struct Cursor {
+    wire::NodePage page;
+    std::vector<NodeIndex> indices;
+    std::size_t next = 0;
+  };
+  auto cursor = std::make_shared<Cursor>(
+      Cursor{{.cluster_name = config->node.cluster_name, .cluster_memory = config->memory}, std::move(*indices)});
+  for (const auto& partition : config->partitions) {
+    if (request.with_hidden || core::is_shown_to(partition, session->actor()))
+      cursor->page.partitions.push_back(partition);
+  }
+  send_pages(session, [&engine, config, cursor] {
+    auto& state = engine.state();
+    // The indices have changed their meaning; the command starts again.
+    if (state.config != config) return Page{wire::encode(wire::Reply{Error{ErrorCode::Unreachable}})};
+    auto page = std::exchange(cursor->page, {});
+    for (; cursor->next < cursor->indices.size() && page.nodes.size() < kNodesPerPage; ++cursor->next) {
+      page.nodes.push_back(core::view_of(state, cursor->indices[cursor->next]));
+    }
+    page.more = cursor->next < cursor->indices.size();
+    return page_of(std::move(page));
+  });
+}
+
+void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
+  session->reply(wire::ConfigText{session->service.engine.state().config->shown, session->service.host.name});
+}
+
+void answer(const SessionPtr& session, const wire::GetScript& request) {
+  auto& service = session->service;
+  auto scan =
+      std::make_shared<HistoryScan>(service.engine.state(), session->actor(), HistoryQuery{{.jobs = {request.job}}});
+  service.engine.when_durable([&service, session, scan, environment = request.environment] {
+    service.engine.in_background(
+        [&host = service.host, scan, environment, actor = session->actor()] {
+          return read_script(*scan, *host.history, actor, environment);
+        },
+        [session](const wire::Reply& reply) { session->reply(reply); });
+  });
+}
+
+void answer(const SessionPtr& session, wire::OpenJob request) {
+  auto& service = session->service;
+  // Frames of the step protocol may follow at once, and are not the controller's to read.
+  session->hold_frames();
+  const auto turn_away = [&](const wire::Reply& reply) {
+    service.engine.when_durable([session, frame = wire::encode(reply)] {
+      session->send_page(frame, {});
+      session->surrender()->close();
+    });
+  };
+  const auto job = job_to_open(service.engine.state(), session->actor(), request);
+  if (!job) return turn_away(job.error());
+  const auto* peer = service.nodes.find(core::batch_node(***job));
+  if (peer == nullptr)
+    return turn_away(Error{ErrorCode::Unreachable, format("node {} is away", core::batch_node(***job))});
+  request.attempt = attempt_of(***job);
+  if (session->is_local() && !request.no_redirect && !peer->local_socket.empty()) {
+    return turn_away(wire::Redirect{peer->local_socket, *request.attempt});
+  }
+  service.engine.when_durable([session, link = peer->link, request = std::move(request)] {
+    const auto command = session->surrender();
+    const auto channel = link->open_channel(command->caller());
+    channel->send(wire::encode(wire::Request{.body = request}));
+    net::splice(command, channel);
+    command->pause(false);
+  });
+}
+
+}  // namespace sluice::controller

@@ -1,0 +1,35 @@
+// The answers to recent changes, so that a command that retries is answered and changes nothing.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_map>
+
+#include "model/batch.h"
+
+namespace sluice::controller {
+
+class Receipts {
+ public:
+  Receipts(std::vector<Receipt> stored, Instant now);
+
+  // Null if the token is new; empty while its request is under way.
+  const std::string* find(const std::string& token) const;
+  void begin(const std::string& token) { replies_[token]; }
+  void abandon(const std::string& token) { replies_.erase(token); }
+  // Adds the receipt to the batch that has the change, and drops those that no command can still ask for.
+  void finish(const std::string& token, const std::string& reply, Instant now, Batch& batch);
+
+ private:
+  struct Entry {
+    Instant expiry;
+    const std::string* token;
+  };
+  void remember(const std::string& token, std::string reply, Instant now);
+
+  std::unordered_map<std::string, std::string> replies_;
+  std::deque<Entry> by_serial_;
+  std::uint64_t next_serial_ = 1;
+};
+
+}  // namespace sluice::controller

@@ -1,0 +1,68 @@
+#include "controller/requests.h"
+
+#include "base/overloaded.h"
+#include "log/log.h"
+
+namespace sluice::controller {
+namespace {
+
+constexpr std::size_t kMaxTokenBytes = 64;
+
+void shut_down(const SessionPtr& session) {
+  if (!session->actor().admin) return session->reply(Error{ErrorCode::InvalidUser});
+  session->reply(wire::Done{});
+  session->service.engine.when_durable([&loop = session->service.host.loop] { loop.stop(); });
+}
+
+void set_log_level(const SessionPtr& session, const wire::SetLogLevel& request) {
+  if (!session->actor().admin) return session->reply(Error{ErrorCode::InvalidUser});
+  const auto level = log::parse_level(request.level);
+  if (!level)
+    return session->reply(Error{ErrorCode::Other, format("invalid debug level: {}", printable(request.level))});
+  log::set_level(*level);
+  session->reply(wire::Done{});
+}
+
+// The request's name among all callers' if it should go ahead. Otherwise it has been answered.
+std::optional<std::string> admit_change(const SessionPtr& session, const wire::Request& request) {
+  auto& service = session->service;
+  const auto token = request.token.empty() ? "" : format("{}:{}", session->actor().identity.uid, request.token);
+  const auto* earlier = service.receipts.find(token);
+  if (request.token.size() > kMaxTokenBytes) {
+    session->reply(Error{ErrorCode::Malformed, "its token is too long"});
+  } else if (earlier != nullptr && !earlier->empty()) {
+    repeat_answer(session, request, *earlier);
+  } else if (service.engine.fault()) {
+    session->reply(*service.engine.fault());
+  } else if (earlier != nullptr || service.engine.is_behind()) {
+    session->sever();
+    session->surrender();
+  } else {
+    if (!token.empty()) service.receipts.begin(token);
+    return token;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void serve(const SessionPtr& session, wire::Request request) {
+  auto& watchers = session->service.watchers;
+  std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
+                        [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },
+                        [&](wire::Shutdown&) { shut_down(session); },
+                        [&](wire::SetLogLevel& level) { set_log_level(session, level); },
+                        [&](wire::ListProcesses&) {
+                          session->reply(Error{ErrorCode::NotSupported, "only a node's daemon knows its processes"});
+                        },
+                        [&](auto& body) {
+                          if constexpr (requires { answer(session, std::move(body)); }) {
+                            answer(session, std::move(body));
+                          } else if (const auto token = admit_change(session, request)) {
+                            change(session, *token, std::move(body));
+                          }
+                        }},
+             request.body);
+}
+
+}  // namespace sluice::controller

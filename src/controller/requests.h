@@ -1,0 +1,32 @@
+// What the controller does for each request of a caller whom it has identified.
+#pragma once
+
+#include "controller/session.h"
+
+namespace sluice::controller {
+
+void serve(const SessionPtr& session, wire::Request request);
+
+// In changes.cpp. `token` is empty, or names the request among those of all callers.
+void change(const SessionPtr& session, const std::string& token, Submit request);
+void change(const SessionPtr& session, const std::string& token, const ReleaseAllocation& request);
+void change(const SessionPtr& session, const std::string& token, const Cancel& request);
+void change(const SessionPtr& session, const std::string& token, const ControlJobs& request);
+void change(const SessionPtr& session, const std::string& token, UpdateJobs request);
+void change(const SessionPtr& session, const std::string& token, const UpdateStep& request);
+void change(const SessionPtr& session, const std::string& token, const UpdateNodes& request);
+void change(const SessionPtr& session, const std::string& token, const EditPartition& request);
+void change(const SessionPtr& session, const std::string& token, wire::Reconfigure request);
+// Sends the answer that a change got, again.
+void repeat_answer(const SessionPtr& session, const wire::Request& request, const std::string& frame);
+
+// In questions.cpp.
+void answer(const SessionPtr& session, wire::Ping request);
+void answer(const SessionPtr& session, wire::ListJobs request);
+void answer(const SessionPtr& session, HistoryQuery request);
+void answer(const SessionPtr& session, const wire::ListNodes& request);
+void answer(const SessionPtr& session, wire::ShowConfig request);
+void answer(const SessionPtr& session, const wire::GetScript& request);
+void answer(const SessionPtr& session, wire::OpenJob request);
+
+}  // namespace sluice::controller

@@ -1,0 +1,57 @@
+#include "controller/service.h"
+
+#include "base/time.h"
+#include "controller/session.h"
+#include "core/configure.h"
+#include "log/log.h"
+
+namespace sluice::controller {
+
+Service::Service(Host& host, StoredState stored, std::optional<Error> fault,
+                 std::function<void(const Error&)> on_store_failure)
+    : host(host),
+      receipts(std::exchange(stored.receipts, {}), wall_clock()),
+      engine(host, std::move(stored), std::move(fault),
+             {[this](core::Effects effects) { on_effects(std::move(effects)); }, std::move(on_store_failure)}),
+      nodes(host, engine, [this](auto command, const auto& node) { accept_command(std::move(command), node); }),
+      watchers(*this) {}
+
+Service::~Service() {
+  for (const auto& [raw, session] : sessions_) session->sever();
+}
+
+void Service::accept_command(net::ConnectionPtr connection, std::string via) {
+  auto session = std::make_shared<Session>(*this, std::move(connection), std::move(via));
+  sessions_[session.get()] = session;
+  session->start();
+}
+
+void Service::reconfigure(std::function<void(Result<>)> then) {
+  engine.in_background([path = host.options.config_path] { return read_site(path); },
+                       [this, then = std::move(then)](Result<Site> site) {
+                         auto result =
+                             site ? core::reconfigure(engine.state(), site->config, site->digest) : fail(site.error());
+                         if (result) {
+                           host.site = std::move(*site);
+                           host.users.forget_all();
+                           nodes.welcome_all();
+                         } else {
+                           log::error("reconfigure refused: {}", describe(result.error()));
+                         }
+                         then(std::move(result));
+                       });
+}
+
+void Service::on_effects(core::Effects effects) {
+  for (auto& order : effects.orders) nodes.send(std::move(order));
+  for (const auto& job : effects.transitions) watchers.on_transition(*job);
+  if (effects.log.empty() || engine.fault() || !log::enabled(log::Level::Info)) return;
+  // A turn later than the replies and orders of the same commit, which should not wait for the log.
+  engine.when_durable([this, lines = std::move(effects.log)]() mutable {
+    engine.soon([lines = std::move(lines)] {
+      for (const auto& line : lines) log::write(log::Level::Info, line);
+    });
+  });
+}
+
+}  // namespace sluice::controller

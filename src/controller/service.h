@@ -1,0 +1,41 @@
+// All that the controller serves from one reading of the store. After a failed commit it is thrown away whole, with
+// its connections, and made anew.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "controller/engine.h"
+#include "controller/node_links.h"
+#include "controller/receipts.h"
+#include "controller/watchers.h"
+
+namespace sluice::controller {
+
+class Session;
+
+class Service {
+ public:
+  Service(Host& host, StoredState stored, std::optional<Error> fault,
+          std::function<void(const Error&)> on_store_failure);
+  ~Service();
+
+  // `via` names the node that relays it; it is empty on the controller's own socket.
+  void accept_command(net::ConnectionPtr connection, std::string via);
+  void forget(Session& session) { sessions_.erase(&session); }
+  // Rereads the files, and calls back once the result is in force.
+  void reconfigure(std::function<void(Result<>)> then);
+
+  Host& host;
+  Receipts receipts;
+  Engine engine;
+  NodeLinks nodes;
+  Watchers watchers;
+
+ private:
+  void on_effects(core::Effects effects);
+
+  std::map<Session*, std::shared_ptr<Session>> sessions_;
+};
+
+}  // namespace sluice::controller

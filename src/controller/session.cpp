@@ -1,0 +1,113 @@
+#include "controller/session.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "controller/requests.h"
+#include "core/nodes.h"
+#include "wire/codec.h"
+
+namespace sluice::controller {
+namespace {
+
+template <class... Kinds>
+bool is_any(const wire::Request& request) {
+  return (std::holds_alternative<Kinds>(request.body) || ...);
+}
+
+bool only_reads(const wire::Request& request) {
+  return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::WaitForJobs, HistoryQuery>(
+      request);
+}
+
+// Only a request that needs the caller's name or groups waits for the user directory.
+bool needs_directory(const wire::Request& request, const core::Actor& actor, const ClusterConfig& config) {
+  if (is_any<wire::ListJobs, wire::ListNodes>(request)) {
+    return !actor.admin && std::ranges::any_of(config.partitions,
+                                               [](const auto& partition) { return !partition.allow_groups.empty(); });
+  }
+  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition>(request);
+}
+
+}  // namespace
+
+core::Actor actor_of(const Host& host, const net::UserInfo& user) {
+  static const UserId own_user = ::geteuid();
+  return {.identity = {user.uid, user.gid, user.user, user.group},
+          .groups = user.group_names,
+          .admin = user.uid == 0 || user.uid == own_user || user.uid == host.site.admin};
+}
+
+void Session::start() {
+  connection_->receive([this](std::string_view frame) { on_frame(frame); },
+                       [this](net::CloseCause cause) {
+                         service.watchers.on_close(*this, cause);
+                         service.forget(*this);
+                       });
+}
+
+Result<> Session::identify(const wire::Request& request) {
+  const auto caller = connection_->caller();
+  if (caller.uid != service.host.options.only_user.value_or(caller.uid)) {
+    return fail(ErrorCode::AccessDenied, "this cluster serves only the user who started it");
+  }
+  actor_ = actor_of(service.host, {.uid = caller.uid, .gid = caller.gid});
+  if (is_local()) return {};
+  auto& state = service.engine.state();
+  const core::Node* node = state.find_node(via_);
+  if (node != nullptr && core::has_work_of(state, *node, caller.uid)) return {};
+  if (caller.uid != 0 || !(only_reads(request) || is_any<UpdateNodes>(request))) {
+    return fail(ErrorCode::AccessDenied, format("node {} speaks only for users who have a job on it", via_));
+  }
+  actor_.admin = false;
+  actor_.confined_to_node = via_;
+  return {};
+}
+
+void Session::on_frame(std::string_view frame) {
+  const auto self = shared_from_this();
+  auto request = wire::decode<wire::Request>(frame);
+  if (!request) return reply(request.error());
+  if (request->version > wire::kProtocolVersion) {
+    return reply(Error{ErrorCode::NotSupported, "this command is newer than the controller"});
+  }
+  if (const auto known = identify(*request); !known) return reply(known.error());
+  if (!needs_directory(*request, actor_, *service.engine.state().config)) return serve(self, std::move(*request));
+  hold_frames();
+  service.host.users.look_up(
+      actor_.identity.uid, actor_.identity.gid,
+      service.engine.while_alive([self, request = std::move(*request)](const auto& user) mutable {
+        self->actor_.identity = {user->uid, user->gid, user->user, user->group};
+        self->actor_.groups = user->group_names;
+        self->connection_->pause(false);
+        serve(self, std::move(request));
+      }));
+}
+
+void Session::reply(const wire::Reply& reply) { reply_frame(wire::encode(reply)); }
+
+void Session::reply_frame(std::string frame) {
+  service.engine.when_durable([self = shared_from_this(), frame = std::move(frame)] {
+    self->connection_->send(frame);
+    if (self->connection_->backlog() == 0) return;
+    // A caller who asks and never reads must not fill the controller's memory.
+    self->connection_->pause(true);
+    self->connection_->when_drained([connection = self->connection_.get()] { connection->pause(false); });
+  });
+}
+
+void Session::send_page(const std::string& frame, net::Callback then) {
+  connection_->send(frame);
+  if (then) connection_->when_drained(std::move(then));
+}
+
+net::ConnectionPtr Session::surrender() {
+  auto connection = connection_;
+  connection->receive([](std::string_view) {}, [](net::CloseCause) {});
+  service.watchers.on_close(*this, net::CloseCause::Lost);
+  service.forget(*this);
+  return connection;
+}
+
+}  // namespace sluice::controller

@@ -1,0 +1,49 @@
+// One command's connection: who calls, and what they are answered.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "controller/service.h"
+#include "net/connection.h"
+#include "wire/requests.h"
+
+namespace sluice::controller {
+
+class Session : public std::enable_shared_from_this<Session> {
+ public:
+  Session(Service& service, net::ConnectionPtr connection, std::string via)
+      : service(service), connection_(std::move(connection)), via_(std::move(via)) {}
+
+  void start();
+  // Closes it so that the command tries again.
+  void sever() { connection_->close(net::CloseCause::Lost); }
+
+  // Sent once all that the controller has seen so far is durable.
+  void reply(const wire::Reply& reply);
+  void reply_frame(std::string frame);
+  // Sent at once; `then` is called when the command has read it.
+  void send_page(const std::string& frame, net::Callback then);
+  // Takes the connection out of the controller's hands, with any frames that wait.
+  net::ConnectionPtr surrender();
+  void hold_frames() { connection_->pause(true); }
+
+  bool is_local() const { return via_.empty(); }
+  const core::Actor& actor() const { return actor_; }
+
+  Service& service;
+
+ private:
+  void on_frame(std::string_view frame);
+  Result<> identify(const wire::Request& request);
+
+  net::ConnectionPtr connection_;
+  std::string via_;
+  core::Actor actor_;
+};
+
+using SessionPtr = std::shared_ptr<Session>;
+
+core::Actor actor_of(const Host& host, const net::UserInfo& user);
+
+}  // namespace sluice::controller
