@@ -19,12 +19,12 @@ struct NodeOptions {
   NodeId node = 0;
   UserId user = 0;
   GroupId group = 0;
-  // The step's variables as NAME=value. PMIX_MCA_* tune the PMIx server, and the user's settings win over defaults.
+  // The step's variables as NAME=value. PMIX_MCA_* tune the PMIx server, and TMPDIR holds its folder.
   std::vector<std::string> environment;
   // Delivers the bytes to Hub::receive in srun: whole, in order, once. At most kMaxMessageBytes (mpi/hub.h).
   std::function<void(std::string)> send_to_hub;
   // Runs in a forked child, and makes it a process of the job, as for a task: its cgroup, namespaces, groups and user.
-  // Such a child is no task: the supervisor may reap it, or kill it with the step's leftovers, and ignores its status.
+  // Such a child is no task: the supervisor may reap it, and ignores its status.
   std::function<bool()> become_user;
 };
 
@@ -49,6 +49,9 @@ class NodeServer {
   virtual void receive_from_hub(std::string_view message) = 0;
   // Call it before telling srun of the exit, so that the task's last words, such as an abort, arrive first.
   virtual void task_ended(Rank rank) = 0;
+  // The PMIx server, or 0. Spare it when killing the step, and do not wait for it: once the tasks have gone it removes
+  // the shared memory that they left, and the destructor ends it.
+  virtual pid_t server_process() const = 0;
 };
 
 // True for a variable that an enclosing step or launcher set for its own task (PMI_RANK, PMIX_NAMESPACE, ...). No job
