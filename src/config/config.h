@@ -20,6 +20,10 @@ struct Problem {
   bool unenforced = false;  // A sound policy that this release does not enforce: a warning, but no daemon runs with it.
 };
 
+// "slurm.conf:12: error: ..."
+std::string describe(const Problem& problem);
+std::string_view severity_name(Severity severity);
+
 struct Loaded {
   ClusterConfig config;
   std::vector<Problem> problems;

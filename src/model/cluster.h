@@ -108,6 +108,8 @@ struct NodeSettings {
   std::uint32_t max_step_count = 40'000;
   std::uint32_t max_tasks_per_node = 512;
   bool trust_configured_hardware = false;  // SlurmdParameters=config_overrides
+  bool cpus_are_threads = false;           // CR_CPU: steps take single threads, not whole cores.
+  bool pack_nodes = false;                 // CR_Pack_Nodes
 };
 
 struct SchedulingSettings {

@@ -1,0 +1,106 @@
+#include "config/cluster_stores.h"
+
+#include <sys/resource.h>
+
+#include <array>
+#include <utility>
+
+#include "base/text.h"
+
+namespace sluice::config {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, int>, 10> kLimits{{
+    {"AS", RLIMIT_AS},
+    {"CORE", RLIMIT_CORE},
+    {"CPU", RLIMIT_CPU},
+    {"DATA", RLIMIT_DATA},
+    {"FSIZE", RLIMIT_FSIZE},
+    {"MEMLOCK", RLIMIT_MEMLOCK},
+    {"NOFILE", RLIMIT_NOFILE},
+    {"NPROC", RLIMIT_NPROC},
+    {"RSS", RLIMIT_RSS},
+    {"STACK", RLIMIT_STACK},
+}};
+
+constexpr std::array<std::pair<std::string_view, Consumable>, 3> kUnits{{
+    {"CR_CPU", Consumable::Cpu},
+    {"CR_CORE", Consumable::Core},
+    {"CR_SOCKET", Consumable::Socket},
+}};
+
+void propagate_limits(ClusterConfig& config, const Value& value, bool those_named) {
+  config.node.propagated_limits.clear();
+  for (const auto& [name, limit] : kLimits) {
+    if ((value.has(name) || value.has("ALL")) == those_named) config.node.propagated_limits.push_back(limit);
+  }
+}
+
+}  // namespace
+
+void store_accounting_flags(ClusterConfig& config, const Value& value) {
+  config.keep_scripts = value.has("job_script");
+  config.keep_environments = value.has("job_env");
+}
+
+void store_cluster_name(ClusterConfig& config, const Value& value) { config.node.cluster_name = to_lower(value.text); }
+
+void store_controller(ClusterConfig& config, const Value& value) {
+  if (!config.daemons.controller_host.empty()) return;
+  const auto [host, address] = split_once(value.text, '(');
+  config.daemons.controller_host = split_once(host, ',').before;
+  if (address) config.daemons.controller_address = split_once(*address, ')').before;
+}
+
+void store_dependency_parameters(ClusterConfig& config, const Value& value) {
+  if (value.has("kill_invalid_depend")) config.kill_invalid_dependencies = true;
+}
+
+void store_fast_schedule(ClusterConfig& config, const Value& value) {
+  if (value.text == "2") config.node.trust_configured_hardware = true;
+}
+
+void store_launch_parameters(ClusterConfig& config, const Value& value) {
+  config.node.use_interactive_step = value.has("use_interactive_step");
+}
+
+void store_node_daemon_parameters(ClusterConfig& config, const Value& value) {
+  if (value.has("config_overrides")) config.node.trust_configured_hardware = true;
+}
+
+void store_propagated_limits(ClusterConfig& config, const Value& value) { propagate_limits(config, value, true); }
+
+void store_unpropagated_limits(ClusterConfig& config, const Value& value) {
+  if (!value.flags.empty()) propagate_limits(config, value, false);
+}
+
+void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
+  if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
+  if (const Flag* flag = value.find("requeue_delay")) config.requeue_delay = flag->number;
+  store_dependency_parameters(config, value);
+}
+
+void store_select_type(ClusterConfig& config, const Value& value) {
+  if (value.text == "select/linear") config.scheduling.consumable = Consumable::Node;
+}
+
+void store_select_parameters(ClusterConfig& config, const Value& value) {
+  SchedulingSettings& scheduling = config.scheduling;
+  scheduling.one_task_per_core = value.has("CR_ONE_TASK_PER_CORE");
+  scheduling.least_loaded = value.has("CR_LLN");
+  scheduling.pack_nodes = value.has("CR_PACK_NODES");
+  config.node.pack_nodes = scheduling.pack_nodes;
+  if (scheduling.consumable == Consumable::Node) {
+    scheduling.memory_is_consumable = value.has("CR_MEMORY");
+    return;
+  }
+  for (const auto& [name, unit] : kUnits) {
+    const bool with_memory = value.has(format("{}_MEMORY", name));
+    if (!with_memory && !value.has(name)) continue;
+    scheduling.consumable = unit;
+    scheduling.memory_is_consumable = with_memory || value.has("CR_MEMORY");
+  }
+  config.node.cpus_are_threads = scheduling.consumable == Consumable::Cpu;
+}
+
+}  // namespace sluice::config

@@ -1,0 +1,22 @@
+// How the cluster's keys that are more than one field reach the model.
+#pragma once
+
+#include "config/value.h"
+#include "model/cluster.h"
+
+namespace sluice::config {
+
+void store_accounting_flags(ClusterConfig& config, const Value& value);
+void store_cluster_name(ClusterConfig& config, const Value& value);
+void store_controller(ClusterConfig& config, const Value& value);
+void store_dependency_parameters(ClusterConfig& config, const Value& value);
+void store_fast_schedule(ClusterConfig& config, const Value& value);
+void store_launch_parameters(ClusterConfig& config, const Value& value);
+void store_node_daemon_parameters(ClusterConfig& config, const Value& value);
+void store_propagated_limits(ClusterConfig& config, const Value& value);
+void store_unpropagated_limits(ClusterConfig& config, const Value& value);
+void store_scheduler_parameters(ClusterConfig& config, const Value& value);
+void store_select_type(ClusterConfig& config, const Value& value);
+void store_select_parameters(ClusterConfig& config, const Value& value);
+
+}  // namespace sluice::config

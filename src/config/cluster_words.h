@@ -1,0 +1,63 @@
+// The longer word lists of cluster_keys.cpp. Syntax::text explains the notation.
+#pragma once
+
+#include "config/value.h"
+
+namespace sluice::config {
+
+constexpr Syntax kSchedulerParameters = open_flags(
+    "max_array_tasks=# requeue_delay=# kill_invalid_depend "
+    "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
+    "bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user "
+    "bf_max_job_user_part bf_max_time bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve "
+    "bf_window bf_window_linear bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
+    "correspond_after_task_cnt default_queue_depth defer defer_batch max_depend_depth max_rpc_cnt max_sched_time "
+    "no_backup_scheduling no_env_cache partition_job_depth reduce_completing_frag sched_interval sched_max_job_start "
+    "sched_min_interval step_retry_count step_retry_time enable_hetjob_steps whole_hetjob max_submit_line_size "
+    "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot bf_licenses "
+    "bf_topopt_enable bf_topopt_iterations delay_boot enable_user_top enable_job_state_cache extra_constraints "
+    "max_switch_wait nohold_on_prolog_fail preempt_reorder_count preempt_strict_order preempt_youngest_first "
+    "requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes spec_cores_first "
+    "time_min_as_soft_limit "
+    "unenforced: bf_hetjob_prio bf_min_age_reserve bf_min_prio_reserve disable_hetjob_steps disable_job_shrink "
+    "Ignore_NUMA ignore_constraint_validation ignore_prefer_validation max_script_size pack_serial_at_end");
+
+constexpr Syntax kSelectParameters = flags(
+    "CR_CPU CR_CPU_MEMORY CR_CORE CR_CORE_MEMORY CR_SOCKET CR_SOCKET_MEMORY CR_MEMORY CR_ONE_TASK_PER_CORE CR_LLN "
+    "CR_PACK_NODES unneeded: OTHER_CONS_RES OTHER_CONS_TRES "
+    "inert: ENFORCE_BINDING_GRES LL_SHARED_GRES MULTIPLE_SHARING_GRES_PJ ONE_TASK_PER_SHARING_GRES "
+    "unenforced: CR_CORE_DEFAULT_DIST_BLOCK CR_NO_DIST_TOPO_BLOCK");
+
+constexpr Syntax kControllerParameters = open_flags(
+    "conmgr_max_connections conmgr_threads conmgr_use_poll conmgr_connect_timeout conmgr_read_timeout "
+    "conmgr_write_timeout conmgr_quiesce_timeout enable_async_reply enable_configless enable_rpc_queue enable_stepmgr "
+    "max_dbd_msg_action no_quick_restart no_stale_config "
+    "inert: allow_user_triggers cloud_dns cloud_reg_addrs disable_triggers enable_expedited_requeue "
+    "idle_on_node_suspend max_powered_nodes power_save_interval power_save_min_interval preempt_send_user_signal "
+    "reboot_from_controller rl_bucket_size rl_enable rl_log_freq rl_refill_period rl_refill_rate rl_table_size "
+    "user_resv_delete validate_nodeaddr_threads unenforced: node_reg_mem_percent");
+
+constexpr Syntax kNodeDaemonParameters = open_flags(
+    "config_overrides unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
+    "inert: shutdown_on_reboot contain_spank unenforced: allow_ecores l3cache_as_socket numa_node_as_socket");
+
+constexpr Syntax kLaunchParameters = open_flags(
+    "use_interactive_step unneeded: disable_send_gids send_gids mpir_use_nodeaddr slurmstepd_memlock "
+    "slurmstepd_memlock_all lustre_no_flush mem_sort "
+    "inert: batch_step_set_cpu_freq "
+    "unenforced: cray_net_exclusive enable_nss_slurm srun_exclusive_allocation test_exec ulimit_pam_adopt");
+
+constexpr Syntax kTaskPluginParameters = flags(
+    "None Boards Sockets Cores Threads Verbose Autobind unneeded: Sched Cpusets "
+    "inert: SlurmdOffSpec SlurmdSpecOverride unenforced: OOMKillStep");
+
+constexpr Syntax kPriorityFlags = flags(
+    "ACCRUE_ALWAYS CALCULATE_RUNNING DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE INCR_ONLY MAX_TRES MAX_TRES_GRES "
+    "NO_NORMAL_ALL NO_NORMAL_ASSOC NO_NORMAL_PART NO_NORMAL_QOS NO_NORMAL_TRES SMALL_RELATIVE_TO_TIME");
+
+constexpr Syntax kResourceLimits = flags("ALL NONE AS CORE CPU DATA FSIZE MEMLOCK NOFILE NPROC RSS STACK");
+
+constexpr Syntax kLogLevel =
+    choice("quiet|0 fatal|1 error|2 info|3 verbose|4 debug|5 debug2|6 debug3|7 debug4|8 debug5|9");
+
+}  // namespace sluice::config

@@ -1,0 +1,27 @@
+// Features that this release lacks and that keys of several tables belong to.
+#pragma once
+
+#include "config/key.h"
+
+namespace sluice::config {
+
+constexpr Use kGres = unenforced("generic resources");
+constexpr Use kTopology = unenforced("topology-aware placement");
+constexpr Use kPreemption = unenforced("preemption");
+constexpr Use kSpecialized = unenforced("specialized cores or memory");
+constexpr Use kPowerSaving = unenforced("power saving");
+constexpr Use kConfinement = unenforced("cgroup confinement");
+constexpr Use kNamespaces = unenforced("job namespaces");
+constexpr Use kBurstBuffers = unenforced("burst buffers");
+constexpr Use kChangeableFeatures = unenforced("changeable node features");
+constexpr Use kSpank = unenforced("SPANK plugins");
+constexpr Use kDefaultBinding = unenforced("default binding for single nodes or partitions");
+constexpr Use kGathering = inert("energy accounting or job profiles");
+
+// For a key that only adjusts a feature which another key turns on.
+constexpr Use adjusts(Use feature) { return inert(feature.about); }
+
+constexpr Syntax kCpuBind = flags("none socket|sockets ldom|ldoms core|cores thread|threads verbose neutral: off");
+constexpr Syntax kPreemptModes = flags("CANCEL GANG REQUEUE SUSPEND WITHIN PRIORITY ON neutral: OFF CLUSTER");
+
+}  // namespace sluice::config

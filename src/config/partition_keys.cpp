@@ -1,0 +1,110 @@
+#include <array>
+
+#include "config/missing_features.h"
+#include "config/partitions.h"
+
+namespace sluice::config {
+namespace {
+
+using P = PartitionConfig;
+using M = MemoryPolicy;
+
+constexpr Syntax kTimeLimit = plain(Form::TimeLimit);
+constexpr Syntax kPriority = number(0, 65533);
+constexpr std::uint32_t kDefaultJobsPerResource = 4;
+
+// The model writes "all" as nothing.
+template <auto Field>
+void set_allowed(P& partition, const Value& value) {
+  set<Field>(partition, iequals(value.text, "ALL") ? Value() : value);
+}
+
+void store_max_time(P& partition, const Value& value) {
+  partition.max_time = value.text == "NONE" ? kForever : static_cast<Seconds>(value.number);
+}
+
+void store_over_subscribe(P& partition, const Value& value) {
+  set<&P::over_subscribe>(partition, value);
+  const std::uint32_t count = value.flags.front().number;
+  const bool shares =
+      partition.over_subscribe == OverSubscribe::Yes || partition.over_subscribe == OverSubscribe::Force;
+  partition.jobs_per_resource = !shares ? 0 : count > 0 ? count : kDefaultJobsPerResource;
+}
+
+void store_exclusive(P& partition, const Value& value) {
+  partition.exclusive_user = value.text == "USER";
+  if (value.text == "NODE") {
+    partition.over_subscribe = OverSubscribe::Exclusive;
+  } else if (partition.over_subscribe == OverSubscribe::Exclusive) {
+    partition.over_subscribe = OverSubscribe::No;
+  }
+}
+
+void store_priority(P& partition, const Value& value) {
+  set<&P::priority_tier>(partition, value);
+  set<&P::priority_job_factor>(partition, value);
+}
+
+// Choices are in the order of their enums.
+constexpr auto kKeys = std::to_array<Key<P>>({
+    {"AllocNodes", kHosts, "ALL", does("The hosts from which jobs may be submitted."), set_allowed<&P::alloc_nodes>},
+    {"AllowAccounts", kText, "ALL", does("The accounts that jobs may name."), set_allowed<&P::allow_accounts>},
+    {"AllowGroups", kText, "ALL", does("The Unix groups that may submit."), set_allowed<&P::allow_groups>},
+    {"AllowQos", kText, "ALL", does("The QOS that jobs may name."), set_allowed<&P::allow_qos>},
+    {"Alternate", kText, "", does("Takes new jobs while this partition is drained or inactive."), set<&P::alternate>},
+    {"CpuBind", kCpuBind, "", kDefaultBinding},
+    {"Default", kYesNo, "no", does("Takes the jobs that name no partition."), set<&P::is_default>},
+    {"DefaultTime", kTimeLimit, "NONE", does("The time limit of a job that gives none; else `MaxTime` is."),
+     set<&P::default_time>},
+    {"DefCpuPerGPU", kNumber, "0", adjusts(kGres)},
+    {"DefMemPerCPU", kMemory, "", does("Replaces the cluster's."),
+     set_memory<&M::default_per_cpu, &M::default_per_node>},
+    {"DefMemPerGPU", kMemory, "0", adjusts(kGres)},
+    {"DefMemPerNode", kMemory, "", does("Replaces the cluster's."),
+     set_memory<&M::default_per_node, &M::default_per_cpu>},
+    {"DenyAccounts", kText, "", does("The accounts that jobs may not name."), set<&P::deny_accounts>},
+    {"DenyQos", kText, "", does("The QOS that jobs may not name."), set<&P::deny_qos>},
+    {"DisableRootJobs", kYesNo, "", does("Replaces the cluster's."), set<&P::disable_root_jobs>},
+    {"Exclusive", choice("NO NODE USER unenforced: TOPO"), "NO", does("Gives each node to one job, or to one user."),
+     store_exclusive},
+    {"ExclusiveTopo", kYesNo, "no", kTopology},
+    {"ExclusiveUser", kYesNo, "no", does("Gives each node to one user at a time."), set<&P::exclusive_user>},
+    {"GraceTime", kNumber, "0", adjusts(kPreemption), set<&P::grace_time>},
+    {"Hidden", kYesNo, "no", does("Leaves the partition out of listings."), set<&P::hidden>},
+    {"LLN", kYesNo, "no", does("Uses the least loaded nodes first."), set<&P::least_loaded>},
+    {"MaxCPUsPerNode", limit(), "UNLIMITED", does("The most CPUs of a node that the partition's jobs hold together."),
+     set<&P::max_cpus_per_node>},
+    {"MaxCPUsPerSocket", limit(), "UNLIMITED", unenforced("limit on CPUs for each socket")},
+    {"MaxMemPerCPU", kMemory, "", does("Replaces the cluster's."), set_memory<&M::max_per_cpu, &M::max_per_node>},
+    {"MaxMemPerNode", kMemory, "", does("Replaces the cluster's."), set_memory<&M::max_per_node, &M::max_per_cpu>},
+    {"MaxNodes", limit(), "UNLIMITED", does("The most nodes of a job."), set<&P::max_nodes>},
+    {"MaxTime", kTimeLimit, "UNLIMITED", does("The longest time limit of a job."), store_max_time},
+    {"MinNodes", kNumber, "0", does("The fewest nodes of a job."), set<&P::min_nodes>},
+    {"Nodes", kHosts, "", does("Nodes, node sets, or `ALL`."), set<&P::node_list>},
+    {"OverSubscribe|Shared", plain(Form::CountedChoice, "NO EXCLUSIVE unenforced: YES FORCE"), "NO",
+     does("Whether jobs get whole nodes."), store_over_subscribe},
+    {"OverTimeLimit", limit("min"), "", does("Replaces the cluster's."), set_minutes<&P::over_time_limit>},
+    {"PowerDownOnIdle", kYesNo, "no", adjusts(kPowerSaving)},
+    {"PreemptMode", kPreemptModes, "OFF", kPreemption},
+    {"Priority", kPriority, "", does("Sets both `PriorityJobFactor` and `PriorityTier`."), store_priority},
+    {"PriorityJobFactor", kPriority, "1", does("The partition's factor in a job's priority."),
+     set<&P::priority_job_factor>},
+    {"PriorityTier", kPriority, "1", does("Jobs of a higher tier go first."), set<&P::priority_tier>},
+    {"QOS", kText, "", unenforced("QOS limits")},
+    {"ReqResv", kYesNo, "no", does("Takes only jobs that name a reservation."), set<&P::requires_reservation>},
+    {"ResumeTimeout", limit(), "", adjusts(kPowerSaving)},
+    {"RootOnly", kYesNo, "no", does("Takes only jobs that root submits."), set<&P::root_only>},
+    {"SelectTypeParameters", kText, "", unenforced("unit of allocation for single partitions")},
+    {"State", choice("UP DOWN DRAIN INACTIVE"), "UP",
+     does("`DOWN` starts no jobs, `DRAIN` takes none, `INACTIVE` does neither."), set<&P::state>},
+    {"SuspendTime", limit(), "INFINITE", adjusts(kPowerSaving)},
+    {"SuspendTimeout", limit(), "", adjusts(kPowerSaving)},
+    {"Topology", kText, "", kTopology},
+    {"TRESBillingWeights", kText, "", inert("billing")},
+});
+
+}  // namespace
+
+Keys<PartitionConfig> partition_keys() { return kKeys; }
+
+}  // namespace sluice::config

@@ -1,0 +1,213 @@
+#include "config/siblings.h"
+
+#include <sys/stat.h>
+
+#include <array>
+#include <set>
+#include <utility>
+
+#include "base/file.h"
+#include "base/hostlist.h"
+#include "config/missing_features.h"
+#include "config/nodes.h"
+#include "config/spelling.h"
+
+namespace sluice::config {
+namespace {
+
+// Nothing of these files reaches the model, so their keys are only judged.
+struct Unstored {};
+using Row = Key<Unstored>;
+
+constexpr Use kChecked = does("");
+constexpr Use kCgroupDetail = adjusts(kConfinement);
+constexpr Syntax kPercent = plain(Form::Decimal);
+
+constexpr auto kGresKeys = std::to_array<Row>({
+    {"AutoDetect", flags("nvml nvidia rsmi oneapi nrt off full"), "", kChecked},
+    {"Cores|CPUs", kText, "", kChecked},
+    {"Count", kText, "", kChecked},
+    {"File|Files", kHosts, "", kChecked},
+    {"Flags", kText, "", kChecked},
+    {"Links|Link", kText, "", kChecked},
+    {"MultipleFiles", kHosts, "", kChecked},
+    {"Name", kName, "", kChecked},
+    {"NodeName", kHosts, "", kChecked},
+    {"Type", kText, "", kChecked},
+});
+
+constexpr auto kTopologyKeys = std::to_array<Row>({
+    {"BlockName", kText, "", kChecked},
+    {"BlockSizes", kText, "", kChecked},
+    {"LinkSpeed", kNumber, "", kChecked},
+    {"Nodes", kHosts, "", kChecked},
+    {"RingName", kText, "", kChecked},
+    {"SwitchName", kText, "", kChecked},
+    {"Switches", kHosts, "", kChecked},
+});
+
+constexpr auto kCgroupKeys = std::to_array<Row>({
+    {"AllowedDevicesFile", kText, "", kRemoved},
+    {"AllowedKmemSpace", kText, "", kRemoved},
+    {"AllowedRAMSpace", kPercent, "100", kCgroupDetail},
+    {"AllowedSwapSpace", kPercent, "0", kCgroupDetail},
+    {"CgroupAutomount", kYesNo, "", kRemoved},
+    {"CgroupJobIdPaths", kYesNo, "", kCgroupDetail},
+    {"CgroupMountpoint", kText, "/sys/fs/cgroup", kCgroupDetail},
+    {"CgroupPlugin", choice("cgroup/v1 cgroup/v2 neutral: autodetect disabled"), "", kCgroupDetail},
+    {"CgroupReleaseAgentDir", kText, "", kRemoved},
+    {"CgroupSlice", kText, "", kCgroupDetail},
+    {"ConstrainCores", kYesNo, "no", kConfinement},
+    {"ConstrainDevices", kYesNo, "no", kConfinement},
+    {"ConstrainKmemSpace", kYesNo, "", kRemoved},
+    {"ConstrainRAMSpace", kYesNo, "no", kConfinement},
+    {"ConstrainSwapSpace", kYesNo, "no", kConfinement},
+    {"EnableControllers", kYesNo, "no", kCgroupDetail},
+    {"EnableExtraControllers", kText, "", kCgroupDetail},
+    {"IgnoreSystemd", kYesNo, "no", kCgroupDetail},
+    {"IgnoreSystemdOnFailure", kYesNo, "no", kCgroupDetail},
+    {"MaxKmemPercent", kPercent, "", kRemoved},
+    {"MaxRAMPercent", kPercent, "100", kCgroupDetail},
+    {"MaxSwapPercent", kPercent, "100", kCgroupDetail},
+    {"MemorySwappiness", number(0, 100), "", kCgroupDetail},
+    {"MinKmemSpace", kText, "", kRemoved},
+    {"MinRAMSpace", kMemory, "30", kCgroupDetail},
+    {"SignalChildrenProcesses", kYesNo, "no", kCgroupDetail},
+    {"SystemdTimeout", kNumber, "1000", kCgroupDetail},
+    {"TaskAffinity", kYesNo, "", kRemoved},
+});
+
+// A file whose keys belong to plugins that Sluice lacks: its syntax is checked, and its presence reported.
+struct OtherFile {
+  std::string_view name;
+  Use use;
+  bool has_entries;  // Key=value, as slurm.conf.
+};
+
+constexpr auto kOtherFiles = std::to_array<OtherFile>({
+    {"acct_gather.conf", kGathering, true},
+    {"burst_buffer.conf", adjusts(kBurstBuffers), true},
+    {"helpers.conf", adjusts(kChangeableFeatures), true},
+    {"job_container.conf", adjusts(kNamespaces), true},
+    {"mpi.conf", kTuning, true},
+    {"namespace.yaml", adjusts(kNamespaces), false},
+    {"oci.conf", inert("containers"), true},
+    {"plugstack.conf", kSpank, false},
+    {"resources.yaml", unenforced("hierarchical resources"), false},
+    {"topology.yaml", kTopology, false},
+});
+
+bool is_gres_count(std::string_view text) {
+  if (!text.empty() && std::string_view("kKmMgGtTpP").contains(text.back())) text.remove_suffix(1);
+  return parse_number<std::uint64_t>(text).has_value();
+}
+
+class Siblings {
+ public:
+  Siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report)
+      : folder_(folder), config_(config), reader_(reader), report_(report) {}
+
+  void check_gres() {
+    read("gres.conf", kGresKeys, adjusts(kGres), [&](Statement line) {
+      check_nodes(find_entry(line, "NodeName"));
+      expand(find_entry(line, "File"));
+      if (find_entry(line, "Name") == nullptr && find_entry(line, "AutoDetect") == nullptr) {
+        report_.error(line.front().place, "the line needs Name or AutoDetect");
+      }
+      if (const Entry* count = find_entry(line, "Count"); count != nullptr && !is_gres_count(count->value)) {
+        report_.error(count->place, format("Count={}: expected a number such as 4 or 20G", excerpt(count->value)));
+      }
+    });
+  }
+
+  void check_topology() {
+    std::set<std::string> switches;
+    std::vector<Entry> children;
+    read("topology.conf", kTopologyKeys, adjusts(kTopology), [&](Statement line) {
+      const Entry& head = line.front();
+      if (!has_name("SwitchName|BlockName|BlockSizes|RingName", head.key)) {
+        report_.error(head.place, "the line must start with SwitchName, BlockName, BlockSizes or RingName");
+      } else if (!iequals(head.key, "BlockSizes") && !switches.insert(head.value).second) {
+        report_.error(head.place, format("{} is already defined", excerpt(head.value)));
+      }
+      const Entry* nodes = find_entry(line, "Nodes");
+      check_nodes(nodes);
+      if (const Entry* below = find_entry(line, "Switches")) {
+        if (nodes != nullptr) report_.error(head.place, "a switch has Nodes or Switches, not both");
+        children.push_back(*below);
+      }
+    });
+    const std::vector<std::string_view> known(switches.begin(), switches.end());
+    for (const auto& entry : children) {
+      const auto names = expand(&entry);
+      const auto missing =
+          std::ranges::find_if(names, [&](const std::string& name) { return !switches.contains(name); });
+      if (missing != names.end()) {
+        report_.error(entry.place, format("no SwitchName line defines {}{}", *missing, suggest(*missing, known)));
+      }
+    }
+  }
+
+  void check_cgroup() {
+    read("cgroup.conf", kCgroupKeys, kChecked, [](Statement) {});
+  }
+
+  void check_other(const OtherFile& file) {
+    if (file.has_entries) return read(file.name, {}, file.use, [](Statement) {});
+    const auto path = find(file.name);
+    if (const auto place = path ? reader_.find_content(*path) : std::nullopt)
+      report_use(file.use, file.name, *place, report_);
+  }
+
+ private:
+  std::optional<std::string> find(std::string_view name) const {
+    std::string path = resolve_path(folder_, name);
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return path;
+  }
+
+  // Without `keys`, any key passes.
+  void read(std::string_view name, Keys<Unstored> keys, const Use& use, const Reader::Visit& check) {
+    const auto path = find(name);
+    if (!path) return;
+    bool first = true;
+    reader_.read(*path, [&](Statement line) {
+      if (std::exchange(first, false)) report_use(use, name, line.front().place, report_);
+      Unstored nothing;
+      if (!keys.empty()) apply_entries(keys, name, line, nothing, report_);
+      check(line);
+    });
+  }
+
+  std::vector<std::string> expand(const Entry* entry) {
+    if (entry == nullptr) return {};
+    auto names = expand_hostlist(entry->value);
+    if (!names) report_.error(entry->place, format("{}: {}", entry->key, names.error().detail));
+    return std::move(names).value_or(std::vector<std::string>());
+  }
+
+  // Sites keep spare and retired nodes in these files, and Slurm lets them.
+  void check_nodes(const Entry* entry) {
+    if (expand(entry).empty()) return;
+    if (const auto nodes = resolve_listed(config_, entry->value); !nodes)
+      report_.warning(entry->place, nodes.error().detail);
+  }
+
+  std::string_view folder_;
+  const ClusterConfig& config_;
+  Reader& reader_;
+  Report& report_;
+};
+
+}  // namespace
+
+void check_siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report) {
+  Siblings siblings(folder, config, reader, report);
+  siblings.check_gres();
+  siblings.check_topology();
+  siblings.check_cgroup();
+  for (const auto& file : kOtherFiles) siblings.check_other(file);
+}
+
+}  // namespace sluice::config

@@ -1,0 +1,14 @@
+// The files beside slurm.conf: gres.conf, topology.conf, cgroup.conf and others.
+#pragma once
+
+#include <string_view>
+
+#include "config/reader.h"
+#include "model/cluster.h"
+
+namespace sluice::config {
+
+// Reads those that exist in `folder`. `config` must be complete.
+void check_siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report);
+
+}  // namespace sluice::config
