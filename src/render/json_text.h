@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sluice::render {
+
+// `text` as a JSON string, with its quotes. Each byte that is not part of valid UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace sluice::render
