@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hostlist.h"
 #include "base/index_set.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/distribution.h"
@@ -154,11 +155,13 @@ Verdict hint(JobRequest& request, const OptionValue& value) {
 }
 
 Verdict distribution(JobRequest& request, const OptionValue& value) {
-  if (!parse_distribution(value.text)) {
+  auto text = value.text;
+  if (iequals(text, "plane")) text += format("={}", environment_value("SLURM_DIST_PLANESIZE").value_or(""));
+  if (!parse_distribution(text)) {
     if (!istarts_with(value.text, "plane")) return refuse();
     return refuse("Invalid plane size or size not specified\nInvalid --distribution specification");
   }
-  request.spec.resources.distribution = value.text;
+  request.spec.resources.distribution = std::move(text);
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/job.h"
 #include "model/job_options.h"
 
 namespace sluice {
@@ -58,18 +59,34 @@ struct Key {
   std::string_view name() const { return split_once(update->name, ' ').before; }
 };
 
-// By any of its spellings, or by a start that no other key shares.
-std::optional<Key> find_key(std::string_view text) {
+template <class Test>
+std::vector<Key> keys_where(Test test) {
   std::vector<Key> keys;
-  for (const auto& [update, normalise] : kRecordKeys) keys.push_back({&update, nullptr, normalise});
-  for (const auto& option : job_options()) keys.push_back({&option.update, &option});
-  std::vector<Key> abbreviated;
-  for (const auto& key : keys) {
-    const auto names = split(key.update->name, " ");
-    if (std::ranges::any_of(names, [&](auto name) { return iequals(name, text); })) return key;
-    if (std::ranges::any_of(names, [&](auto name) { return istarts_with(name, text); })) abbreviated.push_back(key);
-  }
-  return abbreviated.size() == 1 ? std::optional(abbreviated[0]) : std::nullopt;
+  const auto consider = [&](const Key& key) {
+    if (!key.update->name.empty() && test(key)) keys.push_back(key);
+  };
+  for (const auto& [update, normalise] : kRecordKeys) consider({&update, nullptr, normalise});
+  for (const auto& option : job_options()) consider({&option.update, &option});
+  return keys;
+}
+
+std::optional<Key> the_only(const std::vector<Key>& keys) {
+  return keys.size() == 1 ? std::optional(keys[0]) : std::nullopt;
+}
+
+std::optional<Key> find_normal_key(std::string_view name) {
+  return the_only(keys_where([&](const Key& key) { return key.name() == name; }));
+}
+
+// By any of its spellings, or by a start that no other key shares.
+std::optional<Key> find_typed_key(std::string_view text) {
+  const auto find_by = [&](auto matches) {
+    return the_only(keys_where([&](const Key& key) {
+      return std::ranges::any_of(split(key.update->name, " "), [&](auto name) { return matches(name, text); });
+    }));
+  };
+  const auto exact = find_by(iequals);
+  return exact ? exact : find_by(istarts_with);
 }
 
 std::unexpected<Error> invalid(const Key& key, std::string_view value) {
@@ -88,7 +105,7 @@ Result<> set(JobRequest& request, const Key& key, std::string_view value, Instan
 Result<Setting> normalise_job_update(std::string_view key, std::string_view value, Instant now) {
   // "TimeLimit+=5" is another way to write "TimeLimit=+5".
   const bool is_change = key.ends_with('+') || key.ends_with('-');
-  const auto found = find_key(key.substr(0, key.size() - (is_change ? 1 : 0)));
+  const auto found = find_typed_key(key.substr(0, key.size() - (is_change ? 1 : 0)));
   if (!found || (is_change && found->name() != "TimeLimit")) return fail(ErrorCode::NotSupported);
   Setting change{std::string(found->name()), is_change ? format("{}{}", key.back(), value) : std::string(value)};
   if (found->normalise != nullptr) {
@@ -111,20 +128,19 @@ Result<Setting> normalise_job_update(std::string_view key, std::string_view valu
 }
 
 UpdateRule job_update_rule(std::string_view normalised_key) {
-  const auto key = find_key(normalised_key);
+  const auto key = find_normal_key(normalised_key);
   return key ? UpdateRule{key->update->pending_only, key->update->admin_only} : UpdateRule{};
 }
 
 Result<> apply_job_update(JobSpec& spec, const Setting& change) {
-  const auto key = find_key(change.key);
-  // The controller chose its rule by the full name, so nothing else may pass for it.
-  if (!key || key->option == nullptr || key->name() != change.key) return fail(ErrorCode::NotSupported);
+  const auto key = find_normal_key(change.key);
+  if (!key || key->option == nullptr) return fail(ErrorCode::NotSupported);
   JobRequest request{.spec = spec};
   SLUICE_TRY(set(request, *key, change.value, 0));
-  // Each node needs a task, so the count that was not just set follows the one that was.
-  if (auto& resources = request.spec.resources; resources.tasks != 0 && resources.tasks < resources.min_nodes) {
+  // Each node needs a task, so a new count of nodes raises the tasks, and any other change lowers the nodes.
+  if (auto& resources = request.spec.resources; resources.tasks != 0 && resources.tasks < requested_nodes(resources)) {
     if (change.key == "NumNodes") {
-      resources.tasks = resources.min_nodes;
+      resources.tasks = requested_nodes(resources);
     } else {
       resources.min_nodes = resources.max_nodes = resources.tasks;
       resources.node_counts.clear();

@@ -149,7 +149,7 @@ void announce(const wire::Submitted& job, const JobRequest& request) {
 int wait_for(Client& client, JobId id) {
   flush_output();
   const auto end = client.ask<wire::WaitProgress>(wire::WaitForJobs{.jobs = {{.id = id}}});
-  if (end) return static_cast<int>(end->status);
+  if (end) return static_cast<int>(end->exit_code);
   print_error(format("Unable to wait for job {}: {}", id, describe(end.error())));
   return error_status();
 }
