@@ -1,5 +1,5 @@
 # An object library, since commands register themselves and nothing refers to them.
-sluice_library(cli OBJECT USES wire render config)
+sluice_library(cli OBJECT USES wire render config steps mpi)
 add_executable(sluice main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
 install(TARGETS sluice)

@@ -9,16 +9,10 @@
 
 #include "model/cluster.h"
 #include "model/step.h"
+#include "steps/node_room.h"
 #include "wire/steps.h"
 
 namespace sluice::steps {
-
-// What an Allocation does not say of a node.
-struct NodeFacts {
-  std::string name;
-  std::uint32_t threads_per_core = 0;  // 0 counts as 1.
-  std::vector<std::string> features;
-};
 
 struct Granted {
   wire::StepLaunch launch;
@@ -44,12 +38,11 @@ class Allocator {
   const std::vector<StepId>& next_ids() const { return next_ids_; }
 
  private:
-  struct Holding {
-    StepId step = 0;
-    wire::StepPlace place;
-  };
   // By node name.
   using Holdings = std::unordered_map<std::string, std::vector<Holding>>;
+
+  std::vector<JobNode> nodes_of(std::uint32_t offset, const Holdings& holdings) const;
+  Result<StepId> take_id(wire::StepKind kind, const wire::StepLayout& layout);
 
   std::vector<JobPtr> components_;
   std::unordered_map<std::string, NodeFacts> facts_;
@@ -58,7 +51,7 @@ class Allocator {
   std::vector<Holdings> holdings_;
 };
 
-// What the controller is told of a step that starts now: a record for each part, and none for a helper.
+// What the controller is told of a step that starts now: a record for each component, and none for a helper.
 std::vector<StepRecord> records_of(const wire::StepLaunch& launch, Instant now);
 
 }  // namespace sluice::steps

@@ -21,9 +21,10 @@ namespace sluice::steps {
 using Follower = std::uint64_t;
 constexpr Follower kOwner = 0;
 
-// The credit that each side has before it hears from the other.
-std::uint64_t output_window(const wire::StepLayout& layout);
-constexpr std::uint64_t kInputWindow = 4 << 20;
+// How far a stream may run ahead of its reader, for each place and direction.
+std::uint64_t stream_window(const wire::StepLayout& layout);
+// Tiny pieces cost more memory than their bytes, so output also stops at a count. A reader confirms this many at most.
+constexpr std::size_t kPiecesPerCredit = 1024;
 // The most to read from a pipe at once.
 constexpr std::size_t kChunkBytes = 256 << 10;
 
@@ -44,7 +45,7 @@ class PlaceStreams {
   void flush();
 
   void task_started(std::uint32_t task, std::uint32_t pid);
-  // First add_output() what its pipes hold, if there is room. The rank and offset are filled in here.
+  // First add_output() what its pipes hold, if there is room. The rank is filled in here.
   void task_ended(std::uint32_t task, wire::TaskEnd end);
   void send_mpi(std::string bytes);
 
@@ -70,7 +71,6 @@ class PlaceStreams {
   struct Reader {
     std::uint64_t sent = 0;
     std::uint64_t limit = 0;
-    std::uint32_t round = 0;
     std::size_t starts_told = 0;
     std::size_t ends_told = 0;
     bool finish_told = false;
@@ -84,10 +84,11 @@ class PlaceStreams {
 
   void follow(Follower from, const wire::Follow& follow);
   void take_input(wire::Input input);
-  void take_typed(std::string_view bytes);
+  void take_typed(const wire::Typed& typed);
   void send_output(Follower to, Reader& reader);
   void send_news(Follower to, Reader& reader);
   void send_input_credit();
+  void take_credit(Follower from, wire::OutputCredit credit);
   void drop_old_output();
   void send(Follower to, const wire::TaskReport& report) const;
 

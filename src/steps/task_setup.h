@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "model/cluster.h"
-#include "steps/job_variables.h"
+#include "model/job_environment.h"
 #include "wire/step_spec.h"
 
 namespace sluice::steps {
 
-// A node's CPUs by their number in NodeShare::cpu_ids. The daemon learns it from hwloc once, so no step loads that.
+// A node's CPUs by their number in NodeShare::cpu_ids. The daemon learns it once, so no step has to.
 struct CpuMap {
   std::uint32_t cores_per_socket = 0;
   std::uint32_t threads_per_core = 0;

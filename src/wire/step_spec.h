@@ -32,7 +32,7 @@ enum class Route : std::uint8_t {
 
 struct StreamSpec {
   Route route = Route::Srun;
-  std::string pattern;
+  std::string pattern;                     // With Route::Srun, a file that srun opens.
   std::optional<std::uint32_t> only_rank;  // The other tasks get Route::Nowhere.
 };
 
@@ -68,6 +68,7 @@ struct PartSpec {
   bool preserve_env = false;
   bool tasks_inherited = false;  // resources.tasks came from the job's variables, and not from an option.
   bool nodes_inherited = false;
+  bool memory_inherited = false;
 };
 
 struct StepSpec {
@@ -93,6 +94,7 @@ struct StepSpec {
   std::uint32_t srun_pid = 0;
   bool wait_for_children = false;  // A task has ended only once its descendants have.
   bool kill_on_out_of_memory = false;
+  std::int32_t srun_priority = 0;
 };
 
 // The part of a step that one supervisor runs. Two components may have a place each on the same node.
@@ -124,6 +126,10 @@ struct StepLayout {
   std::uint32_t tasks = 0;
   std::vector<PartLayout> parts;  // As StepSpec::parts.
   std::vector<StepPlace> places;
+  // The files that srun opens, with their patterns replaced.
+  std::string input_path;
+  std::string output_path;
+  std::string error_path;
 };
 
 // All that a supervisor needs, the same for each.

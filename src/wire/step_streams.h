@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,7 +21,6 @@ enum class Stream : std::uint8_t { Output, Error };
 struct Follow {
   std::uint64_t output_offset = 0;  // The supervisor starts later if it no longer has that.
   std::uint64_t output_limit = 0;
-  std::uint32_t round = 0;  // Output repeats it, which tells the repeated from the stale.
 };
 
 struct OutputCredit {
@@ -38,6 +38,7 @@ struct Input {
 // From sattach, which shares the tasks' input with the owner. It is not repeated.
 struct Typed {
   std::string bytes;
+  std::optional<std::uint32_t> only_rank;
 };
 
 struct Resize {
@@ -57,7 +58,6 @@ using TaskOrder = std::variant<Follow, OutputCredit, Input, Typed, Resize, MpiMe
 
 struct Output {
   std::uint64_t offset = 0;
-  std::uint32_t round = 0;
   std::uint32_t rank = 0;
   Stream stream = Stream::Output;
   std::string bytes;
@@ -77,7 +77,6 @@ struct TaskEnd {
   ExitStatus exit;
   bool core_dumped = false;
   bool out_of_memory = false;
-  std::uint64_t output_offset = 0;  // How much output the place had by then.
 };
 // Repeated in full after Follow.
 struct TaskNews {

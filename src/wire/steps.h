@@ -40,6 +40,7 @@ struct SignalStep {
   int signal = 0;
   // The step ends as CANCELLED: `signal` now, and SIGKILL after KillWait.
   bool end = false;
+  bool failed = false;  // It ends because a task failed, so a JobKind::Srun job is FAILED and not CANCELLED.
 };
 
 // An encoded TaskOrder for the supervisors of these places. It waits behind their launch, and is dropped where the

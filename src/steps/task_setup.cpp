@@ -1,0 +1,40 @@
+#include "steps/task_setup.h"
+
+#include "base/text.h"
+#include "model/file_pattern.h"
+#include "steps/binding.h"
+#include "steps/rank_programs.h"
+#include "steps/step_variables.h"
+
+namespace sluice::steps {
+
+Result<std::vector<TaskSetup>> plan_tasks(const wire::StepLaunch& launch, std::uint32_t place, const JobRecord& job,
+                                          const NodeSettings& settings, const CpuMap& cpus) {
+  const auto& spec = launch.spec;
+  const auto& layout = launch.layout;
+  const auto& here = layout.places[place];
+  const auto& part = spec.parts[here.part];
+  const auto common = place_variables(layout, place);
+  std::vector<TaskSetup> tasks;
+  here.ranks.for_each([&](std::uint32_t rank) {
+    const auto stream = [&](const wire::StreamSpec& asked) -> TaskStream {
+      if (asked.only_rank.value_or(rank) != rank) return {};
+      if (asked.route != wire::Route::File) return {asked.route};
+      return {asked.route, expand_file_pattern(asked.pattern, part.work_dir, job, {layout.id, here.node, place, rank})};
+    };
+    TaskSetup task{.rank = rank,
+                   .arguments = arguments_of(part, rank - layout.parts[here.part].first_rank),
+                   .variables = common,
+                   .input = stream(spec.input),
+                   .output = stream(spec.output),
+                   .error = stream(spec.error),
+                   .terminal = spec.terminal && rank == 0};
+    task.variables.push_back(format("SLURM_PROCID={}", rank));
+    task.variables.push_back(format("SLURM_LOCALID={}", tasks.size()));
+    tasks.push_back(std::move(task));
+  });
+  if (spec.kind == wire::StepKind::Tasks) SLUICE_TRY(bind_tasks(tasks, part, here, settings.task_plugin_param, cpus));
+  return tasks;
+}
+
+}  // namespace sluice::steps
