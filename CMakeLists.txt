@@ -10,3 +10,13 @@ foreach(list_file IN LISTS folders)
   get_filename_component(folder ${list_file} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# All that is installed, without the tests and benchmarks.
+add_custom_target(programs)
+list(FILTER folders INCLUDE REGEX "/src/[^/]+/CMakeLists.txt$")
+foreach(list_file IN LISTS folders)
+  get_filename_component(folder ${list_file} DIRECTORY)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  add_dependencies(programs ${targets})
+endforeach()
+install(FILES LICENSE DESTINATION share/doc/sluice)

@@ -1,3 +1,5 @@
+include(GoogleTest)
+
 # sluice_library(NAME [OBJECT] [USES folder...] [LIBRARIES library...]): this folder's sources, less main.cpp.
 # tests/tools/test_layers.py holds the folder's includes to USES.
 function(sluice_library name)
@@ -28,6 +30,8 @@ function(sluice_unit_test name)
   target_link_libraries(${name}_test PRIVATE ${ARGN} gtest gtest_main rapidcheck Threads::Threads)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name}_test)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;TZ=UTC")
+  # Optimising the tests would take longer than running them.
+  target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O0 -U_FORTIFY_SOURCE>)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -21,5 +21,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_compile_definitions(FMT_STATIC_THOUSANDS_SEPARATOR=44)
 # Each shared library adds to the start time of a command and to the memory of a daemon.
 add_link_options(-Wl,--gc-sections -Wl,--as-needed -static-libstdc++ -static-libgcc)
+# No path of the checkout enters a program.
+add_compile_options($<$<CONFIG:Release>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 include_directories(${PROJECT_SOURCE_DIR}/src)
 find_package(Threads REQUIRED)

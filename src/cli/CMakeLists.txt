@@ -2,6 +2,8 @@
 sluice_library(cli OBJECT USES wire render config steps mpi)
 add_executable(sluice main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
+# Its tables would otherwise cost thousands of relocations at each start. It has no privilege to protect.
+target_link_options(sluice PRIVATE -no-pie)
 install(TARGETS sluice)
 
 foreach(name sacct salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun sstat)

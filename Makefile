@@ -1,0 +1,44 @@
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+
+.PHONY: build run test test-all lint bench install clean configure test-programs
+.NOTPARALLEL:
+
+build: configure
+	cmake --build build --parallel $(JOBS) --target programs
+
+run: build
+	@tools/first-run
+
+test: test-programs
+	@tools/run-tests
+
+test-all: test-programs
+	@tools/run-tests --all
+
+lint: configure
+	@tools/install-packages test lint
+	@tools/lint
+
+bench: build
+	@tools/install-packages test
+	cmake --build build --parallel $(JOBS)
+	bench/run
+
+install: build
+	cmake --install build --prefix "$(abspath $(PREFIX))"
+
+clean:
+	rm -rf build
+
+test-programs: configure
+	@tools/install-packages test
+	cmake --build build --parallel $(JOBS)
+
+# A build/ of another type, generator or checkout is configured anew.
+configure:
+	@tools/install-packages build
+	@test -f build/build.ninja && grep -qx 'CMAKE_BUILD_TYPE:STRING=Release' build/CMakeCache.txt \
+	  && grep -qxF 'CMAKE_HOME_DIRECTORY:INTERNAL=$(CURDIR)' build/CMakeCache.txt \
+	  || cmake --fresh -S "$(CURDIR)" -B "$(CURDIR)/build" -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
+	@cmake --build build --target build.ninja >/dev/null

@@ -1,0 +1,54 @@
+"""What is built and installed."""
+import os
+import re
+import subprocess
+
+import pytest
+
+SLURM_COMMANDS = "sacct salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun sstat".split()
+
+
+def output(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=120, **options).stdout
+
+
+@pytest.mark.parametrize("program", ["sluice", "sluice-supervisor"])
+def test_needs_only_libc(programs, program):
+    needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", programs / program))
+    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
+
+
+@pytest.fixture(scope="module")
+def installed(programs, tmp_path_factory):
+    """Installed in one place, and then moved to another."""
+    folder = tmp_path_factory.mktemp("install")
+    output("cmake", "--install", programs.parent, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_nothing_installed_leads_back_to_the_checkout(root, installed):
+    for file in installed.rglob("*"):
+        assert file.resolve(strict=True).is_relative_to(installed)
+        if file.is_file() and file.read_bytes().startswith(b"\x7fELF"):
+            assert str(root) not in output("readelf", "--dynamic", "--wide", "--string-dump=.rodata", file,
+                                           errors="replace")
+
+
+@pytest.mark.parametrize("command", SLURM_COMMANDS)
+def test_installed_command_answers(installed, command):
+    assert output(installed / "bin" / command, "-V").startswith("slurm ")
+
+
+def test_installed_cluster_runs_the_example(root, installed, tmp_path):
+    cluster = tmp_path / "cluster"
+    shell = {"cwd": tmp_path, "env": {"PATH": f"{installed}/bin:/usr/bin:/bin", "HOME": str(tmp_path),
+                                      "SLUICE_SOCKET": str(cluster / "sluice.sock")}}
+    output("sluice", "up", "--dir", cluster, **shell)
+    try:
+        output("sbatch", "--wait", root / "examples/array.sh", **shell)
+        pids = output("sluiced", "pids", "nodes", "--dir", cluster, **shell).split()
+        assert os.readlink(f"/proc/{pids[0]}/exe") == str(installed / "bin/sluiced")
+    finally:
+        output("sluice", "down", "--kill-jobs", "--dir", cluster, **shell)
+    counts = [int(re.search(r"(\d+) primes", file.read_text())[1]) for file in tmp_path.glob("primes-*.out")]
+    assert (len(counts), sum(counts)) == (4, 9592)

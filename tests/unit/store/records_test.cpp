@@ -1,0 +1,139 @@
+#include "base/file.h"
+#include "store/store_test.h"
+#include "wire/codec.h"
+
+namespace sluice::store {
+namespace {
+
+TEST_F(StoreTest, EveryKindOfRecordComesBack) {
+  const auto job = make_job(7, std::string("\xff\0name", 6));
+  job->state = JobState::Running;
+  job->attempt = 1;
+  job->allocation.shares = {{.node = "n1", .cpus = 2}};
+  const auto attempt = attempt_of(*job);
+  commit({.jobs = {make_job(9), make_job(8), job},
+          .removed_jobs = {JobKey{8}},
+          .steps = {{.attempt = attempt, .id = 1},
+                    {.attempt = attempt, .id = 0, .state = JobState::Completed},
+                    {.attempt = {job->key, 0}, .id = 2}},
+          .nodes = {{.name = "n1"}, {.name = "n1", .reason = "fan"}},
+          .receipts = {{1, "old", "x"}, {2, "token", ""}},
+          .drop_receipts_below = 2,
+          .counters = Counters{3, 10, 11},
+          .partition_edits = PartitionEdits{.config_digest = "digest"}});
+  commit({});
+  const auto state = reopen();
+  ASSERT_EQ(ids_of(state.jobs), (Ids{7, 9}));
+  EXPECT_EQ(wire::encode(*state.jobs[0]), wire::encode(*job));
+  ASSERT_EQ(state.running_steps.size(), 1);
+  EXPECT_EQ(state.running_steps[0].id, 1);
+  ASSERT_EQ(state.nodes.size(), 1);
+  EXPECT_EQ(state.nodes[0].reason, "fan");
+  ASSERT_EQ(state.receipts.size(), 1);
+  EXPECT_EQ(state.receipts[0].token, "token");
+  EXPECT_EQ(state.counters.next_job_id, 11);
+  EXPECT_EQ(state.partition_edits.config_digest, "digest");
+  const auto steps = store->open_reader().value()->steps(attempt).value();
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_EQ(steps[0].state, JobState::Completed);
+}
+
+TEST_F(StoreTest, EqualSpecsAreSharedAndABigOneIsWrittenOnce) {
+  const std::string long_name(100'000, 'x');
+  const auto big = std::make_shared<const JobSpec>(JobSpec{.comment = long_name});
+  Batch batch{.jobs = {make_job(1), make_job(2)}};
+  for (JobId id = 3; id <= 100; ++id) {
+    const auto task = make_job(id);
+    task->spec = big;
+    batch.jobs.push_back(task);
+  }
+  commit(batch);
+  commit({.history = reopen().jobs});
+  const auto jobs = reopen().jobs;
+  EXPECT_EQ(jobs[0]->spec, jobs[1]->spec);
+  EXPECT_EQ(jobs[2]->spec, jobs[99]->spec);
+  EXPECT_EQ(jobs[99]->spec->comment, long_name);
+  EXPECT_EQ(store->open_reader().value()->page({}, {}, 100).value().back()->spec->comment, long_name);
+  EXPECT_LT(std::filesystem::file_size(path), 3 * long_name.size());
+}
+
+TEST_F(StoreTest, AnUnusedBlobIsErasedUnlessHistoryHoldsIt) {
+  const auto kept = make_blob("a kept script");
+  const auto secret = make_blob("PASSWORD=" + std::string(10'000, 's'));
+  const auto job = make_job(1);
+  job->script_digest = kept.digest;
+  commit({.new_blobs = {kept, secret, make_blob("")}});
+  reopen();
+  EXPECT_EQ(*store->blob(secret.digest).value(), *secret.bytes);
+  EXPECT_EQ(*store->blob(digest_of("")).value(), "");
+  commit({.new_blobs = {secret}, .history = {job}, .unused_blobs = {kept.digest, secret.digest}});
+  EXPECT_FALSE(store->blob(secret.digest));
+  EXPECT_EQ(store->open_reader().value()->blob(kept.digest).value(), *kept.bytes);
+  store.reset();
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+    const auto bytes = read_file(entry.path()).value();
+    EXPECT_FALSE(bytes.contains("PASSWORD") || bytes.contains("ssssssss")) << entry.path();
+  }
+}
+
+TEST_F(StoreTest, ABlobCanComeBackAfterItWasErased) {
+  const auto blob = make_blob("script");
+  commit({.new_blobs = {blob}});
+  commit({.unused_blobs = {blob.digest}});
+  commit({.new_blobs = {blob}});
+  reopen();
+  EXPECT_EQ(*store->blob(blob.digest).value(), "script");
+}
+
+class HistoryTest : public StoreTest {
+ protected:
+  // Job N was submitted at 10 N and ended at 10 N + 5, except that job 2 ended last. 4 to 6 are an array, 7 and 8 one
+  // heterogeneous job, and 3 ran twice.
+  HistoryTest() {
+    Batch batch;
+    for (JobId id = 9; id >= 1; --id) {
+      const auto job = make_job(id, id % 2 == 0 ? "Even" : "odd");
+      job->submit_time = 10 * id;
+      job->end_time = id == 2 ? 200 : 10 * id + 5;
+      if (id >= 4 && id <= 6) job->array = ArrayPart{.id = 4};
+      if (id == 7 || id == 8) job->het = HetPart{.leader = 7};
+      batch.history.insert(batch.history.end(), 2, job);
+      if (id != 3) continue;
+      const auto again = std::make_shared<JobRecord>(*job);
+      again->attempt = 1;
+      batch.history.push_back(again);
+    }
+    commit(batch);
+  }
+
+  // The same, whatever the size of a page.
+  void expect_found(const HistoryQuery& query, const Ids& expected) {
+    const auto reader = store->open_reader().value();
+    for (const std::size_t limit : {1, 2, 3, 100}) {
+      std::vector<JobPtr> all;
+      for (auto page = reader->page(query, {}, limit).value(); !page.empty();
+           page = reader->page(query, attempt_of(*all.back()), limit).value()) {
+        ASSERT_LE(page.size(), limit);
+        all.insert(all.end(), page.begin(), page.end());
+      }
+      EXPECT_EQ(ids_of(all), expected) << "in pages of " << limit;
+    }
+  }
+};
+
+TEST_F(HistoryTest, AllAttemptsComeInOrder) { expect_found({}, {1, 2, 3, 3, 4, 5, 6, 7, 8, 9}); }
+
+TEST_F(HistoryTest, IdsFindJobsArraysAndComponents) {
+  expect_found({.filter = {.jobs = {{7}, {5}, {4}, {3}, {99}}}}, {3, 3, 4, 5, 6, 7, 8});
+  expect_found({.filter = {.jobs = {{8}}}}, {8});
+}
+
+TEST_F(HistoryTest, NamesFindJobsInAnyCase) { expect_found({.filter = {.names = {"none", "eVEN"}}}, {2, 4, 6, 8}); }
+
+TEST_F(HistoryTest, TheWindowIncludesItsEnds) {
+  expect_found({.since = 65, .until = 80}, {2, 6, 7, 8});
+  expect_found({.since = 201}, {});
+}
+
+}  // namespace
+}  // namespace sluice::store

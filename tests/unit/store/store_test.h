@@ -1,0 +1,45 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "scratch_folder.h"
+#include "store/store.h"
+
+namespace sluice::store {
+
+using Ids = std::vector<JobId>;
+
+inline std::shared_ptr<JobRecord> make_job(JobId id, std::string name = "job") {
+  return std::make_shared<JobRecord>(JobRecord{
+      .key = JobKey{id}, .id = id, .spec = std::make_shared<const JobSpec>(JobSpec{.name = std::move(name)})});
+}
+
+inline Blob make_blob(const std::string& bytes) {
+  return {digest_of(bytes), std::make_shared<const std::string>(bytes)};
+}
+
+inline Ids ids_of(const std::vector<JobPtr>& jobs) {
+  Ids ids;
+  for (const auto& job : jobs) ids.push_back(job->id);
+  return ids;
+}
+
+class StoreTest : public testing::Test {
+ protected:
+  StoredState reopen() {
+    store.reset();
+    store = open_sqlite(path).value();
+    return store->load().value();
+  }
+
+  void commit(const Batch& batch) {
+    const auto outcome = store->commit(batch);
+    ASSERT_TRUE(outcome) << describe(outcome.error());
+  }
+
+  ScratchFolder folder;
+  std::string path = folder.file("sluice.db");
+  std::unique_ptr<Store> store = open_sqlite(path).value();
+};
+
+}  // namespace sluice::store
