@@ -1,5 +1,5 @@
 // One task's conversation on PMI_FD. It begins in PMI-1's form, and goes on in the version that the task asks for.
-// After a finalize it may begin again, so that a script can run one MPI program after another.
+// Another program of the same task may begin it again.
 #pragma once
 
 #include "mpi/pmi_wire.h"

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,15 +42,24 @@ Result<std::string> choose_folder(const NodeOptions& options) {
   return format("{}/{}.{:x}", parent, world_name(options.layout), secret);
 }
 
+// Open MPI 4 names its shared-memory files by the machine's name and a task's place on its node, so nodes that share a
+// machine would share the files. System V segments have no names.
+bool needs_unnamed_segments(const NodeOptions& options, std::string_view node_name) {
+  const auto users_choice = [](const std::string& entry) { return entry.starts_with("OMPI_MCA_shmem"); };
+  if (options.layout.node_names.size() == 1 || std::ranges::any_of(options.environment, users_choice)) return false;
+  utsname machine{};
+  return ::uname(&machine) == 0 && split_once(machine.nodename, '.').before != split_once(node_name, '.').before;
+}
+
 // Waits for the process that holds the other end of `socket` to exit, and kills it if it takes too long.
 void await_exit(pid_t process, int socket) {
   ::shutdown(socket, SHUT_WR);
   pollfd hang_up{.fd = socket, .events = POLLRDHUP};
-  const bool late = TEMP_FAILURE_RETRY(::poll(&hang_up, 1, kExitWaitMs)) == 0;
+  TEMP_FAILURE_RETRY(::poll(&hang_up, 1, kExitWaitMs));
   if (::waitpid(process, nullptr, WNOHANG) != 0) return;
   // Also if it only closed the socket. It is still our child, so its id cannot have passed to another process.
   ::kill(process, SIGKILL);
-  if (!late) TEMP_FAILURE_RETRY(::waitpid(process, nullptr, 0));
+  TEMP_FAILURE_RETRY(::waitpid(process, nullptr, 0));
 }
 
 }  // namespace
@@ -73,9 +83,10 @@ Result<> PmixHost::listen() {
   const auto& layout = options_.layout;
   const auto& name = layout.node_names[options_.node];
   const bool repeated = std::find(layout.node_names.data(), &name, name) != &name;
+  const auto host = repeated ? distinct_host_names(layout)[options_.node] : name;
   common_variables_ = {
       "PMIX_NAMESPACE=" + world_name(layout),
-      "PMIX_HOSTNAME=" + (repeated ? distinct_host_names(layout)[options_.node] : name),
+      "PMIX_HOSTNAME=" + host,
       format("PMIX_VERSION={}", SLUICE_PMIX_VERSION),
       "PMIX_SECURITY_MODE=native",
       "PMIX_GDS_MODULE=hash",
@@ -85,6 +96,7 @@ Result<> PmixHost::listen() {
   for (const int generation : {2, 21, 3, 4, 41}) {
     common_variables_.push_back(format("PMIX_SERVER_URI{}={}", generation, address));
   }
+  if (needs_unnamed_segments(options_, host)) common_variables_.emplace_back("OMPI_MCA_shmem_sysv_priority=60");
   return poller_.watch(listener_.socket.get(), [this] { accept_connection(); });
 }
 

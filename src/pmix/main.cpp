@@ -70,6 +70,6 @@ int run(std::span<char*> arguments) {
 }  // namespace sluice::pmix
 
 int main(int argc, char** argv) {
-  // After a failed start libpmix's threads still run, so exit's handlers must not.
+  // libpmix's threads still run, so exit's handlers must not.
   ::_exit(sluice::pmix::run({argv, static_cast<std::size_t>(argc)}));
 }

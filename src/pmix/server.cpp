@@ -3,8 +3,10 @@
 #include <pmix_server.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <deque>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -191,6 +193,19 @@ void on_hub_message(mpi::Message message) {
   }
 }
 
-void stop_server() { PMIx_server_finalize(); }
+// When tasks are killed in a fence, libpmix 4.2 can lock up as it lets go of them, in PMIx_server_finalize too. So this
+// asks only for what cleans up, and gives up on an answer that takes a thousand times too long.
+void stop_server() {
+  constexpr std::chrono::milliseconds kPatience(500);
+  static std::promise<void> finished;
+  const auto outcome = finished.get_future();
+  for (const Rank rank : mpi::ranks_on(layout(), state().setup->node)) {
+    const auto client = process_of(layout(), rank);
+    PMIx_server_deregister_client(&client, [](pmix_status_t /*status*/, void* /*context*/) {}, nullptr);
+  }
+  const auto on_finished = [](pmix_status_t /*status*/, void* /*context*/) { finished.set_value(); };
+  PMIx_server_deregister_nspace(process_of(layout(), PMIX_RANK_WILDCARD).nspace, on_finished, nullptr);
+  outcome.wait_for(kPatience);
+}
 
 }  // namespace sluice::pmix

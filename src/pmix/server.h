@@ -12,7 +12,7 @@ void tell_supervisor(const mpi::Message& message);
 // The setup must outlive the server.
 Result<> start_server(const mpi::PmixSetup& setup);
 void on_hub_message(mpi::Message message);
-// Also removes the files that tasks have asked to have removed.
+// Removes the files that tasks have asked to have removed. The process must then exit.
 void stop_server();
 
 }  // namespace sluice::pmix
