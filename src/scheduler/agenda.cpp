@@ -1,0 +1,140 @@
+#include "scheduler/agenda.h"
+
+#include <algorithm>
+
+namespace sluice::scheduler {
+namespace {
+
+// Up to so many nodes are looked at one by one. For more, asking the index is cheaper.
+constexpr std::size_t kFewNodes = 64;
+// A shape with at most so many nodes watches each of them, and costs nothing when others gain room.
+constexpr std::size_t kMaxWatchedNodes = 8;
+constexpr Position kAnyNode = kUnlimited;
+
+}  // namespace
+
+Agenda::Agenda(const Ledger& ledger) : ledger_(ledger), is_gained_(ledger.inventory().size()) {}
+
+const Shape* Agenda::line_key(const Entry& entry) { return entry.job->companions.empty() ? &entry.shape() : nullptr; }
+
+std::vector<Position> Agenda::watched_by(const Line& line) {
+  if (line.shape == nullptr) return {kAnyNode};
+  std::vector<Position> nodes;
+  for (const auto& alternative : line.shape->alternatives) {
+    if (nodes.size() + alternative.nodes.size() > kMaxWatchedNodes) return {kAnyNode};
+    for (const auto& span : alternative.nodes.spans) {
+      for (auto node = span.first; node < span.end; ++node) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
+void Agenda::set_due(Line& line, const std::optional<Rank>& from) {
+  if (from == line.due_from) return;
+  if (line.due_from) due_.erase({*line.due_from, &line});
+  if (from) due_.emplace(*from, &line);
+  line.due_from = from;
+}
+
+void Agenda::add(Entry& entry) {
+  const auto [place, is_new] = lines_.try_emplace(line_key(entry));
+  auto& line = place->second;
+  if (is_new) {
+    line.shape = place->first;
+    for (const auto node : watched_by(line)) watchers_.emplace(node, &line);
+  }
+  line.entries.insert(entry);
+  line.misfits.clear();
+  line.has_untried = true;
+  line.asleep_until = 0;
+  set_due(line, std::min(entry.rank, line.due_from.value_or(entry.rank)));
+}
+
+void Agenda::remove(const Entry& entry) {
+  const auto place = lines_.find(line_key(entry));
+  auto& line = place->second;
+  line.entries.erase(entry);
+  if (!line.entries.empty()) return;
+  set_due(line, std::nullopt);
+  for (const auto node : watched_by(line)) watchers_.erase({node, &line});
+  lines_.erase(place);
+}
+
+void Agenda::room_gained(Position node) {
+  ++gains_;
+  gained_lately_ = true;
+  if (is_gained_[node]) return;
+  is_gained_[node] = true;
+  gained_.push_back(node);
+}
+
+void Agenda::wake(Line& line) {
+  line.misfits.clear();
+  set_due(line, line.entries.front().rank);
+}
+
+void Agenda::wake_for_gains() {
+  std::uint32_t most_cpus = 0;
+  for (const auto node : gained_) most_cpus = std::max(most_cpus, ledger_.free_now(node).cpus.count());
+  const auto may_gain = [&](const Line& line) {
+    if (gains_ < line.asleep_until) return false;
+    if (line.shape == nullptr) return true;
+    if (line.shape->rule.cpus_per_task > most_cpus && line.shape->manners.jobs_per_cpu == 1) return false;
+    return gained_.size() > kFewNodes ||
+           std::ranges::any_of(gained_, [&](Position node) { return line.shape->may_use(node); });
+  };
+  const auto wake_watchers = [&](Position node) {
+    for (auto it = watchers_.lower_bound({node, nullptr}); it != watchers_.end() && it->first == node; ++it) {
+      if (may_gain(*it->second)) wake(*it->second);
+    }
+  };
+  wake_watchers(kAnyNode);
+  for (const auto node : gained_) wake_watchers(node);
+}
+
+std::optional<Agenda::Trial> Agenda::next() {
+  if (std::exchange(gained_lately_, false)) wake_for_gains();
+  if (std::exchange(reconsider_all_, false)) {
+    for (auto& [shape, line] : lines_) {
+      line.has_untried = true;
+      line.asleep_until = 0;
+      wake(line);
+    }
+  }
+  while (!due_.empty()) {
+    const auto [from, line] = *due_.begin();
+    const auto* entry = line->entries.first(from, line->misfits);
+    if (entry == nullptr) {
+      line->has_untried = false;
+      set_due(*line, std::nullopt);
+      continue;
+    }
+    set_due(*line, entry->rank);
+    if (due_.begin()->second != line) continue;
+    Trial trial{entry};
+    if (line->shape == nullptr) return trial;
+    if (!line->has_untried && gained_.size() <= kFewNodes) trial.changed = gained_;
+    const auto& floor = line->entries.floor();
+    if (line->misfits.empty() && !Misfit{entry->size().memory, entry->size().duration}.rules_out(floor)) {
+      trial.floor = floor;
+    }
+    return trial;
+  }
+  for (const auto node : gained_) is_gained_[node] = false;
+  gained_.clear();
+  return std::nullopt;
+}
+
+void Agenda::skip(const Entry& entry) { set_due(lines_.at(line_key(entry)), entry.rank.successor()); }
+
+void Agenda::failed(const Entry& entry, const Floor& size, const Shortfall& shortfall) {
+  auto& line = lines_.at(line_key(entry));
+  const Misfit misfit{size.memory, size.duration, shortfall.reserved_for};
+  if (line.shape != nullptr) line.misfits.push_back(misfit);
+  if (line.shape == nullptr || !misfit.rules_out(line.entries.floor())) return skip(entry);
+  if (&entry == &line.entries.front() && shortfall.nodes != kUnlimited) line.asleep_until = gains_ + shortfall.nodes;
+  line.has_untried = false;
+  set_due(line, std::nullopt);
+}
+
+}  // namespace sluice::scheduler

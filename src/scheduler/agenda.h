@@ -1,0 +1,72 @@
+// Which waiting jobs are worth a try. A job that did not fit is not tried again until a node that it may use gains
+// room.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "scheduler/placer.h"
+#include "scheduler/queue.h"
+
+namespace sluice::scheduler {
+
+class Agenda {
+ public:
+  explicit Agenda(const Ledger& ledger);
+
+  void add(Entry& entry);
+  void remove(const Entry& entry);
+  void room_gained(Position node);
+  // For a change that belongs to no node.
+  void reconsider_all() { reconsider_all_ = true; }
+
+  bool empty() const { return due_.empty() && !gained_lately_ && !reconsider_all_; }
+
+  struct Trial {
+    const Entry* entry = nullptr;
+    std::span<const Position> changed;  // As Placer::find takes it.
+    // Set if a failure of this, the floor of all entries of the shape, would save trying others.
+    std::optional<Floor> floor;
+  };
+  // The best entry that is due. It stays so until it is removed or fails.
+  std::optional<Trial> next();
+  // `size` is the entry's or the floor's.
+  void failed(const Entry& entry, const Floor& size, const Shortfall& shortfall);
+  // Passes over one entry, and concludes nothing about others.
+  void skip(const Entry& entry);
+
+ private:
+  // The entries of one shape. All heterogeneous jobs form one more line, without a shape.
+  struct Line {
+    const Shape* shape = nullptr;
+    EntryTree entries;
+    std::optional<Rank> due_from;
+    std::vector<Misfit> misfits;
+    bool has_untried = false;        // Those may fit where nothing has changed.
+    std::uint64_t asleep_until = 0;  // A value of gains_.
+  };
+
+  static const Shape* line_key(const Entry& entry);
+  static std::vector<Position> watched_by(const Line& line);
+  void set_due(Line& line, const std::optional<Rank>& from);
+  void wake(Line& line);
+  void wake_for_gains();
+
+  const Ledger& ledger_;
+  std::unordered_map<const Shape*, Line> lines_;
+  std::set<std::pair<Position, Line*>> watchers_;
+  std::set<std::pair<Rank, Line*>> due_;
+  // The nodes that gained room since nothing was last due.
+  std::vector<Position> gained_;
+  std::vector<bool> is_gained_;
+  std::uint64_t gains_ = 0;
+  bool gained_lately_ = false;
+  bool reconsider_all_ = false;
+};
+
+}  // namespace sluice::scheduler

@@ -1,0 +1,74 @@
+#include "scheduler/allocation.h"
+
+#include <algorithm>
+
+#include "scheduler/node_fit.h"
+
+namespace sluice::scheduler {
+namespace {
+
+// CPUs are allocated by filling node after node; the tasks are then dealt evenly over the CPUs that the job got.
+void lay_out_tasks(const Inventory& inventory, const Demand& demand, const Fit& fit, std::vector<NodeShare>& shares) {
+  const auto& rule = demand.shape->rule;
+  const auto& extent = demand.shape->extent;
+  const bool arbitrary = !extent.required.empty() && extent.required.front().tasks > 0;
+  const bool as_sized = extent.tasks > 0 ? arbitrary || shares.size() == 1 || (extent.pack && !rule.overcommit)
+                                         : rule.overcommit || rule.least_tasks > 1;
+  if (as_sized) return;
+  std::vector<std::uint32_t> counts;
+  counts.reserve(shares.size());
+  for (const auto& piece : fit.pieces) {
+    const NodeFit node_fit(rule, inventory.type(piece.node), demand.memory);
+    counts.push_back(std::max(piece.tasks, node_fit.capacity(piece.portion)));
+  }
+  if (extent.tasks > 0) deal_tasks(extent.tasks, extent.plane_size, counts);
+  for (std::size_t i = 0; i < shares.size(); ++i) shares[i].tasks = counts[i];
+}
+
+}  // namespace
+
+Allocation allocation_of(const Inventory& inventory, const Demand& demand, const Fit& fit) {
+  const auto& config = inventory.config();
+  const auto& shape = *demand.shape;
+  Allocation allocation{config.partitions[shape.manners.partition].name};
+  std::vector<NodeIndex> nodes;
+  allocation.shares.reserve(fit.pieces.size());
+  for (const auto& [position, tasks, portion] : fit.pieces) {
+    nodes.push_back(inventory.node(position));
+    allocation.shares.push_back({config.nodes[nodes.back()].name, portion.cpus.count(), tasks, portion.memory,
+                                 inventory.type(position).thread_ids(portion.cpus)});
+  }
+  allocation.node_list = nodes.size() == 1 ? allocation.shares.front().node : fold_nodes(config, nodes);
+  lay_out_tasks(inventory, demand, fit, allocation.shares);
+  if (shape.batch_node) {
+    const auto found = std::ranges::find_if(
+        nodes, [&](NodeIndex node) { return shape.batch_node->holds(config.nodes[node].features); });
+    if (found != nodes.end()) allocation.batch_share = found - nodes.begin();
+  }
+  return allocation;
+}
+
+std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, const JobRecord& job) {
+  const auto& config = inventory.config();
+  const auto sharing = job.spec->resources.sharing;
+  const auto* partition = find_partition(config, job.allocation.partition);
+  const bool suspended = job.state == JobState::Suspended;
+  Claim claim{.job = job.key,
+              .user = job.owner.uid,
+              .manners = {kUnlimited, sharing == Sharing::ExclusiveUser},
+              .end = suspended || job.end_time <= 0 ? kForever : std::min(job.end_time, kForever)};
+  if (partition != nullptr) claim.manners = manners_of(inventory, *partition, sharing);
+  std::vector<std::pair<Position, Claim>> claims;
+  for (std::uint32_t index = 0; index < job.allocation.shares.size(); ++index) {
+    const auto& share = job.allocation.shares[index];
+    const auto node = find_node(config, share.node);
+    if (!node || (!job.completing.empty() && !job.completing.contains(index))) continue;
+    const auto position = inventory.position(*node);
+    claim.portion = {{}, share.memory};
+    if (!suspended) claim.portion.cpus = inventory.type(position).mask_of(share.cpu_ids, config.scheduling.consumable);
+    claims.emplace_back(position, claim);
+  }
+  return claims;
+}
+
+}  // namespace sluice::scheduler

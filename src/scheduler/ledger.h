@@ -1,0 +1,115 @@
+// Who holds what on each node and until when: running jobs, and the promises made to waiting ones.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/job_spec.h"
+#include "scheduler/cpu_mask.h"
+#include "scheduler/inventory.h"
+#include "scheduler/rank.h"
+#include "scheduler/room_index.h"
+
+namespace sluice::scheduler {
+
+// A set of users that may hold others too: a bit stands for many.
+using UserBits = std::uint64_t;
+inline UserBits user_bit(UserId user) { return UserBits{1} << (user % 64); }
+
+// How a job lives with others on a node.
+struct Manners {
+  PartitionIndex partition = 0;
+  bool keeps_out_other_users = false;
+  std::uint32_t jobs_per_cpu = 1;  // Above 1, it shares CPUs with like-minded jobs of its partition.
+  std::uint32_t partition_cpus_per_node = kUnlimited;
+};
+
+Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, Sharing asked);
+
+// Of one node.
+struct Portion {
+  CpuMask cpus;
+  Megabytes memory = 0;
+};
+
+struct Claim {
+  JobKey job = JobKey::None;
+  UserId user = 0;
+  Manners manners;
+  Portion portion;
+  Instant begin = 0;
+  Instant end = 0;
+  const Rank* rank = nullptr;  // Of a promise. It binds only those that are not ahead of it.
+};
+
+// Who asks for room, and for when.
+struct View {
+  enum class Basis : std::uint8_t {
+    Configured,  // Were every node up and idle.
+    Usable,      // Were the usable nodes idle.
+    Present,     // A job that has outlived its end still counts.
+    Future,
+  };
+  Basis basis = Basis::Configured;
+  Instant begin = 0;
+  Seconds duration = 0;
+  UserId user = 0;
+  Rank rank;
+  std::optional<JobKey> ignored;  // Whose promises do not count.
+
+  // An unlimited job must not stand in the way of any promise, however distant.
+  Instant end() const { return duration >= kForever ? kNever : begin + duration; }
+  bool heeds(const Claim& promise) const { return promise.job != ignored && *promise.rank <= rank; }
+};
+
+// What is free throughout a view's period.
+struct Room {
+  Portion free;
+  std::uint32_t cpu_allowance = kUnlimited;
+  UserBits reserved_for = 0;  // If set there is no room, but these users might have found some.
+};
+
+class Ledger {
+ public:
+  explicit Ledger(const Inventory& inventory);
+
+  const Inventory& inventory() const { return inventory_; }
+  const RoomIndex& index() const { return index_; }
+
+  bool usable(Position node) const { return nodes_[node].usable; }
+  void set_usable(Position node, bool usable);
+
+  void add_running(Position node, Claim claim);
+  void remove_running(Position node, JobKey job);
+  void add_promise(Position node, Claim claim);
+  void remove_promises(Position node, const Rank* rank);
+
+  const Portion& free_now(Position node) const { return nodes_[node].free; }
+  Megabytes memory_in_use(Position node) const;
+  std::optional<UserId> owner(Position node) const;
+
+  Room room(Position node, const View& view, const Manners& manners) const;
+  // The first later begin at which the view would see the node differently, or kNever.
+  Instant next_change(Position node, const View& view) const;
+
+ private:
+  struct Node {
+    std::vector<Claim> running;  // The last to end comes first.
+    std::vector<Claim> promised;
+    Portion free;
+    bool usable = false;
+    bool owned = false;
+  };
+
+  Claim counted(Claim claim) const;
+  void summarise(Position position);
+  Megabytes peak_memory(Instant begin) const;
+
+  const Inventory& inventory_;
+  std::vector<Node> nodes_;
+  RoomIndex index_;
+  mutable std::vector<const Claim*> in_view_;  // Scratch.
+};
+
+}  // namespace sluice::scheduler

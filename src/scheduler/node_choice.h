@@ -1,0 +1,41 @@
+// Which of the nodes that have room a job gets, and how many tasks each is sized for.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "scheduler/shape.h"
+
+namespace sluice::scheduler {
+
+struct Offer {
+  Position position = 0;
+  NodeIndex node = 0;
+  std::uint32_t weight = 0;
+  std::uint32_t tasks = 0;      // The most that fit.
+  std::uint32_t free_cpus = 0;  // Breaks ties: best fit, or least loaded.
+  bool required = false;
+};
+
+// Sums over offers. Unless they suffice no choice exists; if they do, one probably does.
+struct Tally {
+  std::uint32_t nodes = 0;
+  std::uint32_t required = 0;
+  std::uint64_t tasks = 0;
+
+  void add(const Offer& offer);
+  void remove(const Offer& offer);
+  bool suffices(const Extent& extent) const;
+};
+
+// The chosen offers in the order of their nodes, or none. Reorders `offers`.
+std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers);
+
+// Lowers each chosen offer's tasks to the number that its CPUs are allocated for.
+void size_shares(const Shape& shape, std::span<Offer> chosen);
+
+// Deals `total` tasks round the nodes, `block` at a time, after one each. `counts` comes in as their capacities.
+void deal_tasks(std::uint64_t total, std::uint32_t block, std::span<std::uint32_t> counts);
+
+}  // namespace sluice::scheduler

@@ -1,0 +1,178 @@
+#include "scheduler/plan.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::scheduler {
+namespace {
+
+// Promises in each partition. More protects deeper into the queue, and makes each new plan dearer.
+constexpr std::uint32_t kDepth = 500;
+constexpr std::uint32_t kDepthPerArray = 20;
+// Jobs that can get no promise, as their nodes are down, use up only this larger allowance.
+constexpr std::uint32_t kMaxPassedOver = 10'000;
+// In units of Placer::work(): a plan that cost no more is always made anew, and each event pays so much towards it.
+constexpr std::uint64_t kCheapPlan = 1000;
+constexpr std::uint64_t kPaidPerEvent = 100;
+
+}  // namespace
+
+Plan::Plan(Ledger& ledger, Placer& placer, Agenda& agenda)
+    : ledger_(ledger),
+      placer_(placer),
+      job_placer_(ledger, placer),
+      agenda_(agenda),
+      partitions_(ledger.inventory().config().partitions.size()) {}
+
+void Plan::rewind_to(const Entry& entry) {
+  auto& next = partitions_[entry.partition()].next;
+  if (next) next = std::min(*next, entry.rank);
+}
+
+void Plan::add(const Entry& entry) {
+  auto& queue = partitions_[entry.partition()].queue;
+  queue.insert(queue.end(), &entry);
+  rewind_to(entry);
+  if (furthest_ && entry.rank < *furthest_) outdate();
+}
+
+void Plan::remove(const Entry& entry) { partitions_[entry.partition()].queue.erase(&entry); }
+
+void Plan::withdraw(const Promise& promise) {
+  for (const auto node : promise.nodes) {
+    ledger_.remove_promises(node, &promise.rank);
+    agenda_.room_gained(node);
+  }
+  if (!ledger_.inventory().config().scheduling.backfill) agenda_.reconsider_all();
+}
+
+void Plan::revoke(JobKey job) {
+  const auto found = promises_.find(job);
+  if (found == promises_.end()) return;
+  const auto& promise = found->second;
+  withdraw(promise);
+  auto& partition = partitions_[promise.partition];
+  partition.promises -= promise.copies;
+  if (const auto entry = partition.queue.find(promise.rank); entry != partition.queue.end()) rewind_to(**entry);
+  promises_.erase(found);
+  outdate();
+}
+
+void Plan::outdate() {
+  if (!furthest_) return;
+  outdated_ = true;
+  paid_ += kPaidPerEvent;
+  if (!precedents_.empty()) precedents_ = {};
+}
+
+void Plan::discard() {
+  if (!furthest_) return;
+  for (const auto& [job, promise] : promises_) withdraw(promise);
+  promises_.clear();
+  precedents_ = {};
+  for (auto& partition : partitions_) partition = {std::move(partition.queue)};
+  furthest_.reset();
+  first_begin_ = kNever;
+  cost_ = paid_ = 0;
+  outdated_ = false;
+}
+
+void Plan::refresh(Instant now) {
+  if (now >= first_begin_ || (outdated_ && (now != made_at_ || cost_ <= kCheapPlan + paid_))) discard();
+}
+
+bool Plan::could_run(const Entry& entry) {
+  const auto fits = [&](const Request& request) {
+    const auto& shape = *request.demand.shape;
+    if (std::exchange(shape.usable_version, usable_version_) != usable_version_) shape.fits_usable = {};
+    return shape.fits_usable.holds(request.demand.memory,
+                                   [&] { return placer_.find(request.demand, {View::Basis::Usable}).has_value(); });
+  };
+  return fits(entry.request) && std::ranges::all_of(entry.job->companions, [&](const Companion& companion) {
+           return std::ranges::any_of(companion.choices, fits);
+         });
+}
+
+std::optional<PlacedJob> Plan::earliest(const Entry& entry, Instant now) {
+  const auto& shape = entry.request.demand.shape;
+  Precedent latest{entry.rank, {entry.size().memory, entry.size().duration}, now + 1};
+  if (const auto found = precedents_.find(shape); found != precedents_.end()) {
+    const auto& precedent = found->second;
+    if (precedent.rank <= entry.rank && precedent.size.rules_out(entry.size())) {
+      latest.begin = std::max(latest.begin, precedent.begin);
+      latest.size.except_users = precedent.size.except_users;
+    }
+  }
+  placer_.take_shortfall();
+  auto placed = job_placer_.place_earliest(entry, latest.begin);
+  if (placed && placed->size() == 1) {
+    latest.begin = placed->front().fit.begin;
+    latest.size.except_users |= placer_.take_shortfall().reserved_for;
+    precedents_[shape] = latest;
+  }
+  return placed;
+}
+
+void Plan::plan_for(const Entry& entry, Instant now) {
+  auto& partition = partitions_[entry.partition()];
+  const auto job = entry.rank.job;
+  if (promises_.contains(job)) return;
+  auto placed = could_run(entry) ? earliest(entry, now) : std::nullopt;
+  if (!placed) {
+    ++partition.passed_over;
+    return;
+  }
+  const auto& leader = placed->front().fit;
+  auto& promise = promises_[job] = {
+      .rank = entry.rank, .partition = entry.partition(), .begin = leader.begin, .leading_nodes = leader.pieces.size()};
+  first_begin_ = std::min(first_begin_, promise.begin);
+  while (placed) {
+    for (const auto& component : *placed) {
+      job_placer_.promise(component, job, entry.job->user, promise.rank);
+      for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
+    }
+    placed = ++promise.copies < std::min(entry.job->copies, kDepthPerArray) ? earliest(entry, now) : std::nullopt;
+  }
+  partition.promises += promise.copies;
+}
+
+const Entry* Plan::next_to_plan(const Partition& partition) const {
+  const auto entry = partition.next ? partition.queue.lower_bound(*partition.next) : partition.queue.begin();
+  if (entry == partition.queue.end()) return nullptr;
+  const bool has_space = partition.promises < kDepth && partition.passed_over < kMaxPassedOver;
+  return has_space || (partition.furthest && (*entry)->rank <= *partition.furthest) ? *entry : nullptr;
+}
+
+Plan::Progress Plan::extend(const Rank& rank, Instant now, std::uint64_t work_limit) {
+  for (auto progress = Progress::Unchanged;; progress = Progress::Extended) {
+    const Entry* first = nullptr;
+    for (const auto& partition : partitions_) {
+      const auto* entry = next_to_plan(partition);
+      if (entry != nullptr && entry->rank < (first != nullptr ? first->rank : rank)) first = entry;
+    }
+    if (first == nullptr) return progress;
+    if (placer_.work() >= work_limit) return Progress::OutOfWork;
+    if (!furthest_) made_at_ = now;
+    const auto work_before = placer_.work();
+    plan_for(*first, now);
+    cost_ += placer_.work() - work_before + 1;
+    auto& partition = partitions_[first->partition()];
+    partition.next = first->rank.successor();
+    partition.furthest = std::max(first->rank, partition.furthest.value_or(first->rank));
+    furthest_ = std::max(first->rank, furthest_.value_or(first->rank));
+  }
+}
+
+const Plan::Promise* Plan::promise_of(JobKey job) const {
+  const auto found = promises_.find(job);
+  return found == promises_.end() ? nullptr : &found->second;
+}
+
+bool Plan::has_promise_ahead(const Entry& entry) const {
+  return std::ranges::any_of(promises_, [&](const auto& item) {
+    const auto& [job, promise] = item;
+    return job != entry.rank.job && promise.partition == entry.partition() && promise.rank < entry.rank;
+  });
+}
+
+}  // namespace sluice::scheduler

@@ -1,0 +1,95 @@
+// The promises that keep backfill from delaying the jobs at the front of each partition's queue.
+//
+// The plan is lazy: it reaches only as far as a job that wants to pass, or whose start someone asks for. When jobs end
+// early it stays true but grows outdated, and is then made anew: at once if that is cheap, else once the events since
+// have paid for it, or in the next second.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "scheduler/agenda.h"
+#include "scheduler/job_placer.h"
+#include "scheduler/queue.h"
+
+namespace sluice::scheduler {
+
+class Plan {
+ public:
+  Plan(Ledger& ledger, Placer& placer, Agenda& agenda);
+
+  // Keep the partitions' queues.
+  void add(const Entry& entry);
+  void remove(const Entry& entry);
+  const PartitionQueue& queue(PartitionIndex partition) const { return partitions_[partition].queue; }
+
+  // Takes back the job's promises. It gets new ones if it goes on waiting.
+  void revoke(JobKey job);
+  // A promise might now be made for an earlier time.
+  void outdate();
+  // A promise might now be impossible to keep.
+  void discard();
+  // To be called before the plan is used.
+  void refresh(Instant now);
+
+  enum class Progress : std::uint8_t { Unchanged, Extended, OutOfWork };
+  // Plans for the entries ahead of `rank`, until the placer's work reaches `work_limit`.
+  Progress extend(const Rank& rank, Instant now, std::uint64_t work_limit);
+
+  struct Promise {
+    Rank rank;
+    PartitionIndex partition = 0;
+    std::uint32_t copies = 0;
+    Instant begin = 0;              // Of the first copy.
+    std::vector<Position> nodes;    // Of all copies and components.
+    std::size_t leading_nodes = 0;  // So many of them are the first copy's first component's.
+  };
+  const Promise* promise_of(JobKey job) const;
+  bool has_promise_ahead(const Entry& entry) const;
+
+  // Whether the entry could run, were the usable nodes idle.
+  bool could_run(const Entry& entry);
+  void usable_nodes_changed() { ++usable_version_; }
+
+ private:
+  struct Partition {
+    PartitionQueue queue;
+    std::optional<Rank> next;  // All ahead of it have been planned for. Unset: none has.
+    std::optional<Rank> furthest;
+    std::uint32_t promises = 0;
+    std::uint32_t passed_over = 0;
+  };
+
+  // No later entry of the shape that is as large can begin earlier.
+  struct Precedent {
+    Rank rank;
+    Misfit size;
+    Instant begin = 0;
+  };
+
+  const Entry* next_to_plan(const Partition& partition) const;
+  void plan_for(const Entry& entry, Instant now);
+  std::optional<PlacedJob> earliest(const Entry& entry, Instant now);
+  void withdraw(const Promise& promise);
+  void rewind_to(const Entry& entry);
+
+  Ledger& ledger_;
+  Placer& placer_;
+  JobPlacer job_placer_;
+  Agenda& agenda_;
+  std::vector<Partition> partitions_;
+  std::map<JobKey, Promise> promises_;
+  std::unordered_map<std::shared_ptr<const Shape>, Precedent> precedents_;
+  std::optional<Rank> furthest_;  // Unset while there is no plan.
+  Instant made_at_ = 0;
+  Instant first_begin_ = kNever;
+  std::uint64_t cost_ = 0;
+  std::uint64_t paid_ = 0;
+  bool outdated_ = false;
+  std::uint64_t usable_version_ = 1;
+};
+
+}  // namespace sluice::scheduler

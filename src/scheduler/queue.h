@@ -1,0 +1,94 @@
+// The waiting jobs, in order: by partition for planning, and by shape for finding those that fit a hole.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "scheduler/rank.h"
+#include "scheduler/shape.h"
+
+namespace sluice::scheduler {
+
+// One of a component's choices.
+struct Request {
+  Demand demand;
+  Seconds time_limit = 0;
+  Seconds shortest = 0;  // The least limit that it would start with.
+};
+
+// A heterogeneous job's component, other than the first.
+struct Companion {
+  JobKey key = JobKey::None;
+  std::vector<Request> choices;
+};
+
+// Lower bounds on some entries of one shape.
+struct Floor {
+  Megabytes memory = 0;
+  Seconds duration = 0;
+  UserBits users = 0;  // Includes all of theirs.
+};
+
+// A size that did not fit. Nothing as large fits behind it in the queue, until room is gained.
+struct Misfit {
+  Megabytes memory = 0;
+  Seconds duration = 0;
+  UserBits except_users = 0;
+
+  bool rules_out(const Floor& floor) const {
+    return floor.memory >= memory && floor.duration >= duration && (floor.users & except_users) == 0;
+  }
+};
+
+struct QueuedJob;
+
+// A job waits once for each choice of its first component.
+struct Entry {
+  Rank rank;
+  Request request;
+  const QueuedJob* job = nullptr;
+  // Its place in an EntryTree.
+  Entry* left = nullptr;
+  Entry* right = nullptr;
+  Floor subtree;
+
+  const Shape& shape() const { return *request.demand.shape; }
+  PartitionIndex partition() const { return shape().manners.partition; }
+  Floor size() const;
+};
+
+struct QueuedJob {
+  UserId user = 0;
+  std::uint32_t copies = 0;
+  std::vector<Entry> entries;
+  std::vector<Companion> companions;
+};
+
+// Entries by rank. It is a treap in which each subtree knows its floor, so a search skips what cannot fit.
+class EntryTree {
+ public:
+  bool empty() const { return root_ == nullptr; }
+  const Floor& floor() const { return root_->subtree; }
+  const Entry& front() const;
+
+  void insert(Entry& entry);
+  void erase(const Entry& entry);
+  // The first entry that is not ahead of `from`, and that no misfit rules out.
+  const Entry* first(const Rank& from, std::span<const Misfit> misfits) const;
+
+ private:
+  Entry* root_ = nullptr;
+};
+
+struct ByRank {
+  using is_transparent = void;
+  static const Rank& rank(const Entry* entry) { return entry->rank; }
+  static const Rank& rank(const Rank& rank) { return rank; }
+  bool operator()(const auto& a, const auto& b) const { return rank(a) < rank(b); }
+};
+
+using PartitionQueue = std::set<const Entry*, ByRank>;
+
+}  // namespace sluice::scheduler

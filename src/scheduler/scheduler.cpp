@@ -1,0 +1,310 @@
+#include "scheduler/scheduler.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "scheduler/agenda.h"
+#include "scheduler/allocation.h"
+#include "scheduler/job_placer.h"
+#include "scheduler/plan.h"
+#include "scheduler/shape_table.h"
+
+namespace sluice::scheduler {
+namespace {
+
+// In units of Placer::work(). More makes fewer and longer calls.
+constexpr std::uint64_t kWorkPerCall = 5'000;
+constexpr std::uint64_t kWorkPerEstimate = 50'000;
+// How far into a partition's queue its first job that could run is looked for.
+constexpr std::size_t kMaxLookForFirst = 10'000;
+// What estimate() answers for a start that waits on a job without a time limit.
+constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
+
+}  // namespace
+
+struct Scheduler::State {
+  explicit State(std::shared_ptr<const ClusterConfig> given) : config(std::move(given)) {}
+
+  struct Running {
+    std::vector<Position> nodes;
+    bool has_limit = false;
+  };
+
+  std::shared_ptr<const ClusterConfig> config;
+  Inventory inventory{*config};
+  ShapeTable shapes{inventory};
+  Ledger ledger{inventory};
+  Placer placer{ledger};
+  JobPlacer job_placer{ledger, placer};
+  Agenda agenda{ledger};
+  Plan plan{ledger, placer, agenda};
+  std::map<JobKey, QueuedJob> queued;
+  std::unordered_map<JobKey, Running> running;
+  std::size_t running_with_limit = 0;
+  // Each partition's first job that could run, as far as it was asked for since the last change.
+  std::map<PartitionIndex, JobKey> first_in_line;
+
+  std::optional<Request> request_of(const Choice& choice) {
+    auto demand = shapes.demand_of(choice);
+    if (!demand) return std::nullopt;
+    const auto limit = choice.time_limit > 0 ? std::min(choice.time_limit, kForever) : kForever;
+    return Request{std::move(*demand), limit, choice.time_min > 0 ? std::min(choice.time_min, limit) : limit};
+  }
+
+  // A choice that check() would refuse is left out. A companion's stays, so that the others keep their numbers.
+  void fill(QueuedJob& job, const Candidate& candidate) {
+    job.user = candidate.user;
+    job.copies = candidate.copies;
+    for (const auto& component : std::span(candidate.components).subspan(1)) {
+      auto& companion = job.companions.emplace_back(component.key);
+      for (const auto& choice : component.choices) {
+        companion.choices.push_back(request_of(choice).value_or(Request{{std::make_shared<const Shape>()}}));
+      }
+    }
+    const auto& [key, choices] = candidate.components.front();
+    job.entries.reserve(choices.size());
+    for (std::uint32_t index = 0; index < choices.size(); ++index) {
+      auto request = request_of(choices[index]);
+      if (!request) continue;
+      const Rank rank{
+          choices[index].partition->priority_tier, candidate.priority, candidate.nice, index, candidate.sequence, key};
+      job.entries.push_back({rank, std::move(*request), &job});
+    }
+  }
+
+  void link(QueuedJob& job) {
+    for (auto& entry : job.entries) {
+      agenda.add(entry);
+      plan.add(entry);
+    }
+    first_in_line.clear();
+  }
+
+  void unlink(JobKey key, const QueuedJob& job) {
+    for (const auto& entry : job.entries) {
+      agenda.remove(entry);
+      plan.remove(entry);
+    }
+    plan.revoke(key);
+    first_in_line.clear();
+  }
+
+  Start start_of(const PlacedJob& placed) const {
+    Start start{.time = placed.front().fit.begin};
+    start.components.reserve(placed.size());
+    for (const auto& [key, choice, request, time_limit, fit] : placed) {
+      start.components.push_back({key, choice, allocation_of(inventory, request->demand, fit), time_limit});
+    }
+    return start;
+  }
+
+  void note_failure(const Agenda::Trial& trial, Instant now) {
+    const auto& entry = *trial.entry;
+    const auto shortfall = placer.take_shortfall();
+    if (trial.floor) {
+      auto view = job_placer.present(entry, now);
+      if (config->scheduling.backfill) view.duration = trial.floor->duration;
+      if (!placer.find({entry.request.demand.shape, trial.floor->memory}, view, trial.changed)) {
+        return agenda.failed(entry, *trial.floor, placer.take_shortfall());
+      }
+    }
+    agenda.failed(entry, entry.size(), shortfall);
+  }
+
+  bool is_first_in_line(const Entry& entry) {
+    const auto [first, unknown] = first_in_line.try_emplace(entry.partition());
+    if (unknown) {
+      std::size_t looked_at = 0;
+      for (const auto* other : plan.queue(entry.partition())) {
+        if (plan.could_run(*other)) first->second = other->rank.job;
+        if (first->second != JobKey::None || ++looked_at == kMaxLookForFirst) break;
+      }
+    }
+    return first->second == entry.rank.job;
+  }
+
+  std::string fold(std::span<const Position> positions) const {
+    std::vector<NodeIndex> nodes;
+    for (const auto position : positions) nodes.push_back(inventory.node(position));
+    std::ranges::sort(nodes);
+    return fold_nodes(*config, nodes);
+  }
+
+  Waiting waiting_for_nodes(const QueuedJob& job) const {
+    std::vector<Position> missing;
+    const auto note = [&](const Request& request) {
+      for (const auto& required : request.demand.shape->extent.required) {
+        if (!ledger.usable(required.node)) missing.push_back(required.node);
+      }
+    };
+    note(job.entries.front().request);
+    for (const auto& companion : job.companions) note(companion.choices.front());
+    if (missing.empty()) return {Reason::NodesNotAvailable};
+    return {Reason::ReqNodeNotAvail, ", UnavailableNodes:" + fold(missing)};
+  }
+};
+
+Scheduler::Scheduler(std::shared_ptr<const ClusterConfig> config)
+    : state_(std::make_unique<State>(std::move(config))) {}
+
+Scheduler::~Scheduler() = default;
+
+Result<> Scheduler::check(const Choice& choice) {
+  const auto demand = state_->shapes.demand_of(choice);
+  SLUICE_TRY(demand);
+  const auto& shape = *demand->shape;
+  if (shape.fits_configured.holds(demand->memory, [&] { return state_->placer.find(*demand, {}).has_value(); })) {
+    return {};
+  }
+  return fail(explain_misfit(state_->inventory, choice, shape));
+}
+
+void Scheduler::set_usable(NodeIndex node, bool usable) {
+  auto& state = *state_;
+  const auto position = state.inventory.position(node);
+  if (state.ledger.usable(position) == usable) return;
+  state.ledger.set_usable(position, usable);
+  state.plan.usable_nodes_changed();
+  state.plan.discard();
+  state.first_in_line.clear();
+  if (usable) state.agenda.room_gained(position);
+}
+
+NodeLoad Scheduler::load(NodeIndex node) const {
+  const auto& ledger = state_->ledger;
+  const auto position = state_->inventory.position(node);
+  return {state_->inventory.type(position).cpus - ledger.free_now(position).cpus.count(),
+          ledger.memory_in_use(position), ledger.owner(position)};
+}
+
+void Scheduler::enqueue(const Candidate& candidate) {
+  const auto key = candidate.components.front().key;
+  dequeue(key);
+  auto& job = state_->queued[key];
+  state_->fill(job, candidate);
+  if (job.copies > 0) state_->link(job);
+}
+
+void Scheduler::set_copies(JobKey key, std::uint32_t copies) {
+  const auto found = state_->queued.find(key);
+  if (found == state_->queued.end()) return;
+  auto& job = found->second;
+  const auto before = std::exchange(job.copies, copies);
+  if (before == copies) return;
+  if (before == 0) return state_->link(job);
+  if (copies == 0) return state_->unlink(key, job);
+  state_->plan.revoke(key);
+}
+
+void Scheduler::dequeue(JobKey key) {
+  const auto found = state_->queued.find(key);
+  if (found == state_->queued.end()) return;
+  if (found->second.copies > 0) state_->unlink(key, found->second);
+  state_->queued.erase(found);
+}
+
+void Scheduler::occupy(const JobRecord& job) {
+  auto& state = *state_;
+  const bool changed = state.running.contains(job.key);
+  release(job.key);
+  // A job that resumes or gets more time may be in a promise's way.
+  if (changed && job.state == JobState::Running) state.plan.discard();
+  auto& running = state.running[job.key];
+  for (auto& [node, claim] : claims_of(state.inventory, job)) {
+    running.nodes.push_back(node);
+    running.has_limit = claim.end < kForever;
+    state.ledger.add_running(node, std::move(claim));
+  }
+  state.running_with_limit += running.has_limit ? 1 : 0;
+}
+
+void Scheduler::release(JobKey key) {
+  auto& state = *state_;
+  const auto found = state.running.find(key);
+  if (found == state.running.end()) return;
+  for (const auto node : found->second.nodes) {
+    state.ledger.remove_running(node, key);
+    state.agenda.room_gained(node);
+  }
+  state.running_with_limit -= found->second.has_limit ? 1 : 0;
+  state.running.erase(found);
+  state.plan.outdate();
+}
+
+std::optional<Start> Scheduler::next_start(Instant now) {
+  auto& state = *state_;
+  state.plan.refresh(now);
+  const auto work_limit = state.placer.work() + kWorkPerCall;
+  for (std::uint64_t trials = 0; state.placer.work() + trials < work_limit; ++trials) {
+    const auto trial = state.agenda.next();
+    if (!trial) break;
+    const auto& entry = *trial->entry;
+    // Only a job that fits as things stand is worth planning for those ahead of it.
+    state.placer.take_shortfall();
+    auto placed = state.job_placer.place_now(entry, now, trial->changed);
+    if (!placed) {
+      state.note_failure(*trial, now);
+      continue;
+    }
+    if (state.plan.extend(entry.rank, now, state.placer.work() + kWorkPerCall) != Plan::Progress::Unchanged) continue;
+    if (!state.config->scheduling.backfill && state.plan.has_promise_ahead(entry)) {
+      state.agenda.failed(entry, {}, {.nodes = 1});
+      continue;
+    }
+    state.job_placer.lengthen(entry, *placed);
+    return state.start_of(*placed);
+  }
+  return std::nullopt;
+}
+
+bool Scheduler::has_work() const { return !state_->agenda.empty(); }
+
+Waiting Scheduler::waiting(JobKey key, Instant now) {
+  auto& state = *state_;
+  const auto found = state.queued.find(key);
+  if (found == state.queued.end()) return {};
+  const auto& job = found->second;
+  if (job.entries.empty()) return {Reason::BadConstraints};
+  const Entry* best = nullptr;
+  Waiting waiting{Reason::Priority};
+  for (const auto& entry : job.entries) {
+    if (!state.plan.could_run(entry)) continue;
+    if (best == nullptr || entry.rank < best->rank) best = &entry;
+    if (state.is_first_in_line(entry)) waiting.reason = Reason::Resources;
+  }
+  if (best == nullptr) return state.waiting_for_nodes(job);
+  if (state.running_with_limit == 0) return waiting;
+  state.plan.refresh(now);
+  state.plan.extend(best->rank.successor(), now, state.placer.work() + kWorkPerEstimate);
+  if (const auto* promise = state.plan.promise_of(key); promise != nullptr && promise->begin < kForever) {
+    waiting.expected_start = promise->begin;
+    waiting.expected_nodes = state.fold(std::span(promise->nodes).first(promise->leading_nodes));
+  }
+  return waiting;
+}
+
+std::optional<Start> Scheduler::estimate(const Candidate& candidate, Instant now) {
+  auto& state = *state_;
+  QueuedJob job;
+  state.fill(job, candidate);
+  std::ranges::sort(job.entries, {}, &Entry::rank);
+  state.plan.refresh(now);
+  std::optional<PlacedJob> best;
+  for (const auto& entry : job.entries) {
+    state.plan.extend(entry.rank, now, state.placer.work() + kWorkPerEstimate);
+    if (auto placed = state.job_placer.place_now(entry, now)) {
+      state.job_placer.lengthen(entry, *placed);
+      return state.start_of(*placed);
+    }
+    auto placed = state.job_placer.place_earliest(entry, now + 1);
+    if (placed && (!best || placed->front().fit.begin < best->front().fit.begin)) best = std::move(placed);
+  }
+  if (!best) return std::nullopt;
+  auto start = state.start_of(*best);
+  if (start.time >= kForever) start.time = now + kYear;
+  return start;
+}
+
+}  // namespace sluice::scheduler

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/shape.h"
+
+namespace sluice::scheduler {
+
+// Gives like requests the same Shape, for as long as one of them is held. It must outlive them all.
+class ShapeTable {
+ public:
+  explicit ShapeTable(const Inventory& inventory) : inventory_(inventory) {}
+
+  Result<Demand> demand_of(const Choice& choice);
+
+ private:
+  const Inventory& inventory_;
+  std::unordered_map<std::string, std::weak_ptr<const Shape>> shapes_;
+  // So that jobs which start as they arrive do not each compile theirs.
+  std::array<std::shared_ptr<const Shape>, 64> recent_;
+  std::size_t compiled_ = 0;
+  std::string key_;  // Scratch.
+};
+
+}  // namespace sluice::scheduler
