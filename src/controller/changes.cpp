@@ -56,13 +56,12 @@ void recall(const SessionPtr& session, const std::vector<std::string_view>& expr
     for (const JobId id : core::ids_to_recall(state, expression)) query.filter.jobs.push_back({id});
   }
   if (query.filter.jobs.empty()) return then({});
-  auto scan = std::make_shared<HistoryScan>(state, session->actor(), std::move(query));
   auto keep_those_gone = [&service, pause = state.forgetting, then = std::move(then)](Recalled jobs) {
     auto& table = service.engine.state().jobs;
     if (jobs) std::erase_if(*jobs, [&](const JobPtr& job) { return table.find(job->key) != nullptr; });
     then(std::move(jobs));
   };
-  service.engine.when_durable([&service, scan, keep_those_gone] {
+  HistoryScan::start(service.engine, session->actor(), std::move(query), [&service, keep_those_gone](const auto& scan) {
     service.engine.in_background([&host = service.host, scan] { return newest_records(*scan, *host.history); },
                                  keep_those_gone);
   });

@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 
+#include "base/time.h"
 #include "controller/service.h"
 #include "log/log.h"
 
@@ -29,14 +30,20 @@ class Recovery {
   Service* service() { return service_.get(); }
   const Result<>& outcome() const { return outcome_; }
 
-  void serve(StoredState stored, std::optional<Error> fault) {
+  Result<> serve(StoredState stored, std::optional<Error> fault) {
     const bool writable = !fault;
-    service_ = std::make_unique<Service>(host_, std::move(stored), std::move(fault), [this](const Error& error) {
+    service_ = std::make_unique<Service>(host_, std::move(stored.receipts), std::move(fault), [this](const Error& error) {
       log::error("store: {}; changes are refused until it can be written again", describe(error));
       reload(error);
     });
+    SLUICE_TRY(service_->engine.restore(std::move(stored)));
     ::malloc_trim(0);
-    if (!writable) probe_later();
+    if (writable) {
+      service_->watchers.await_followers();
+    } else {
+      probe_later();
+    }
+    return {};
   }
 
  private:
@@ -44,9 +51,8 @@ class Recovery {
     service_.reset();
     host_.writer.add([this, fault] {
       host_.loop.post([this, fault, stored = host_.store->load()]() mutable {
-        if (stored) return serve(std::move(*stored), fault);
-        outcome_ = fail(stored.error());
-        host_.loop.stop();
+        outcome_ = stored ? serve(std::move(*stored), fault) : fail(stored.error());
+        if (!outcome_) host_.loop.stop();
       });
     });
   }
@@ -89,6 +95,7 @@ Result<> run(const Options& options) {
   Host host{.options = options,
             .site = std::move(*site),
             .name = host_name(),
+            .start_time = wall_clock(),
             .boot_id = std::string(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("unknown"))),
             .digest_salt = store::digest_of(read_file(options.credentials_path).value_or(""))};
   SLUICE_TRY(open_store(host));
@@ -97,7 +104,7 @@ Result<> run(const Options& options) {
   log::info("controller of cluster {} starts with {} nodes and {} job records", host.site.config.node.cluster_name,
             host.site.config.nodes.size(), stored->jobs.size());
   Recovery recovery(host);
-  recovery.serve(std::move(*stored), std::nullopt);
+  SLUICE_TRY(recovery.serve(std::move(*stored), std::nullopt));
 
   // With no service for a moment, a connection is dropped, and its owner tries again.
   const auto links =

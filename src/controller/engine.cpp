@@ -36,11 +36,14 @@ Result<Blobs> write_and_fetch(store::Store& store, const Batch& batch, Blobs blo
 
 }  // namespace
 
-Engine::Engine(Host& host, StoredState stored, std::optional<Error> fault, Hooks hooks)
+Engine::Engine(Host& host, std::optional<Error> fault, Hooks hooks)
     : host_(host), fault_(std::move(fault)), hooks_(std::move(hooks)) {
   state_.trust_configured_hardware = host.options.trust_configured_hardware;
   if (fault_) no_starts_ = state_.starting;
-  core::restore(state(), host.site.config, host.site.digest, std::move(stored));
+}
+
+Result<> Engine::restore(StoredState stored) {
+  return core::restore(state(), host_.site.config, host_.site.digest, std::move(stored));
 }
 
 core::State& Engine::state() {
@@ -83,6 +86,7 @@ void Engine::take_turn() {
   turn_requested_ = false;
   catch_up();
   if (!committing_) commit();
+  state_.jobs.pack_idle();
   if (!fault_) set_alarm();
 }
 

@@ -22,7 +22,9 @@ class Engine {
   };
 
   // With a `fault`, the store cannot be written: it answers questions, and nothing else happens.
-  Engine(Host& host, StoredState stored, std::optional<Error> fault, Hooks hooks);
+  Engine(Host& host, std::optional<Error> fault, Hooks hooks);
+  // Comes first.
+  Result<> restore(StoredState stored);
 
   // For use now. The engine then takes a turn, to commit and act on whatever changed.
   core::State& state();

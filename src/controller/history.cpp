@@ -4,11 +4,19 @@
 #include <unordered_map>
 
 #include "core/listing.h"
+#include "wire/packed_job.h"
 
 namespace sluice::controller {
 namespace {
 
 constexpr std::size_t kRowsPerRead = 1024;
+constexpr std::size_t kJobsPerSlice = 16'384;
+
+HistoryQuery as_meant(HistoryQuery query, const core::Actor& actor) {
+  auto& filter = query.filter;
+  filter.mine = filter.mine || (!actor.admin && !query.all_users && filter.users.empty() && filter.jobs.empty());
+  return query;
+}
 
 // The id that users asked for, and the key that tells which job of that id this is.
 std::pair<JobId, JobKey> family_of(const JobRecord& job) {
@@ -20,11 +28,19 @@ std::pair<JobId, JobKey> family_of(const JobRecord& job) {
 
 HistoryScan::HistoryScan(core::State& state, core::Actor actor, HistoryQuery query)
     : actor_(std::move(actor)),
-      query_(std::move(query)),
-      live_(core::snapshot(state, query_.filter.jobs)),
-      first_unseen_key_(static_cast<JobKey>(state.counters.next_key)) {
-  auto& filter = query_.filter;
-  if (!actor_.admin && !query_.all_users && filter.users.empty() && filter.jobs.empty()) filter.mine = true;
+      query_(as_meant(std::move(query), actor_)),
+      cursor_(state, query_.filter, actor_.identity.uid) {}
+
+void HistoryScan::start(Engine& engine, core::Actor actor, HistoryQuery query, const Ready& ready) {
+  gather(engine, std::make_shared<HistoryScan>(engine.state(), std::move(actor), std::move(query)), ready);
+}
+
+void HistoryScan::gather(Engine& engine, const std::shared_ptr<HistoryScan>& scan, const Ready& ready) {
+  std::vector<JobHandle> slice;
+  const bool more = scan->cursor_.next_slice(engine.state(), kJobsPerSlice, slice);
+  scan->live_.insert(scan->live_.end(), std::make_move_iterator(slice.begin()), std::make_move_iterator(slice.end()));
+  if (more) return engine.soon([&engine, scan, ready] { gather(engine, scan, ready); });
+  engine.when_durable([scan, ready] { ready(scan); });
 }
 
 Result<const JobRecord*> HistoryScan::peek(store::HistoryReader& reader) {
@@ -35,7 +51,7 @@ Result<const JobRecord*> HistoryScan::peek(store::HistoryReader& reader) {
     if (!read_all_) read_up_to_ = attempt_of(*rows->back());
     past_.assign(std::make_move_iterator(rows->begin()), std::make_move_iterator(rows->end()));
   }
-  if (!past_.empty() && past_.front()->key < first_unseen_key_) return past_.front().get();
+  if (!past_.empty() && past_.front()->key < cursor_.end_key()) return past_.front().get();
   return nullptr;
 }
 
@@ -43,9 +59,10 @@ Result<JobPtr> HistoryScan::next_attempt(store::HistoryReader& reader) {
   while (true) {
     const auto past = peek(reader);
     if (!past) return fail(past.error());
-    const JobRecord* live = next_live_ < live_.size() ? live_[next_live_].get() : nullptr;
+    const JobPtr live = live_.empty() ? nullptr : (live_.front().record = wire::unpack(live_.front()));
     if (*past == nullptr || (live != nullptr && live->key < (*past)->key)) {
-      return live != nullptr ? std::move(live_[next_live_++]) : nullptr;
+      if (live != nullptr) live_.pop_front();
+      return live;
     }
     const JobPtr job = std::move(past_.front());
     past_.pop_front();

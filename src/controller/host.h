@@ -17,6 +17,7 @@ struct Host {
   const Options& options;
   Site site;
   std::string name;
+  Instant start_time = 0;
   std::string boot_id;
   // Digests travel in job records. With this in them, they tell nothing of a script or an environment.
   std::string digest_salt;

@@ -123,7 +123,7 @@ void NodeLinks::send_when_durable(const net::LinkPtr& link, wire::ToNode message
 void NodeLinks::send_launch(const net::LinkPtr& link, core::LaunchOrder order) {
   const JobRecord& job = *order.job;
   wire::Launch launch{.is_batch_node = order.share == job.allocation.batch_share, .components = order.components};
-  if (!launch.is_batch_node) {
+  if (!launch.is_batch_node && !job.het) {
     launch.job = with_one_share(job, order.share);
     launch.contacts = {contact_of(core::batch_node(job))};
     return send_when_durable(link, std::move(launch));
@@ -133,6 +133,7 @@ void NodeLinks::send_launch(const net::LinkPtr& link, core::LaunchOrder order) {
   for (const auto& component : order.components) {
     for (const auto& share : component->allocation.shares) launch.contacts.push_back(contact_of(share.node));
   }
+  if (!launch.is_batch_node) return send_when_durable(link, std::move(launch));
   engine_.fetch_blob(job.script_digest);
   engine_.fetch_blob(job.environment_digest);
   engine_.when_durable([this, link, launch = std::move(launch)]() mutable {

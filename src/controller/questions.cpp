@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/hostlist.h"
+#include "base/time.h"
 #include "controller/history.h"
 #include "controller/requests.h"
 #include "core/attempts.h"
@@ -128,9 +129,8 @@ void answer(const SessionPtr& session, wire::ListJobs request) {
 }
 
 void answer(const SessionPtr& session, HistoryQuery request) {
-  auto& engine = session->service.engine;
-  auto scan = std::make_shared<HistoryScan>(engine.state(), session->actor(), std::move(request));
-  engine.when_durable([session, scan] { send_history(session, scan); });
+  HistoryScan::start(session->service.engine, session->actor(), std::move(request),
+                     [session](const auto& scan) { send_history(session, scan); });
 }
 
 void answer(const SessionPtr& session, const wire::ListNodes& request) {
@@ -163,14 +163,29 @@ void answer(const SessionPtr& session, const wire::ListNodes& request) {
 }
 
 void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
-  session->reply(wire::ConfigText{session->service.engine.state().config->shown, session->service.host.name});
+  const auto& host = session->service.host;
+  const auto& state = session->service.engine.state();
+  wire::ConfigText text{state.config->shown, host.name};
+  const auto fill_in = [&](std::string_view key, std::string value) {
+    auto found = std::ranges::find_if(text.settings, [&](const auto& setting) { return setting.key.starts_with(key); });
+    if (found == text.settings.end()) {
+      const auto after = std::ranges::find_if(text.settings, [&](const auto& other) { return to_lower(other.key) > to_lower(key); });
+      found = text.settings.insert(after, {std::string(key), "(null)"});
+    }
+    if (found->value == "(null)") found->value = std::move(value);
+  };
+  fill_in("BOOT_TIME", format_instant(host.start_time));
+  fill_in("NEXT_JOB_ID", std::to_string(std::max(state.counters.next_job_id, state.config->first_job_id)));
+  fill_in("SlurmctldHost", host.name);
+  fill_in("SlurmUser", host.site.own_user);
+  fill_in("StateSaveLocation", std::string(folder_of(host.options.store_path)));
+  session->reply(text);
 }
 
 void answer(const SessionPtr& session, const wire::GetScript& request) {
   auto& service = session->service;
-  auto scan =
-      std::make_shared<HistoryScan>(service.engine.state(), session->actor(), HistoryQuery{{.jobs = {request.job}}});
-  service.engine.when_durable([&service, session, scan, environment = request.environment] {
+  const bool environment = request.environment;
+  HistoryScan::start(service.engine, session->actor(), {{.jobs = {request.job}}}, [&service, session, environment](const auto& scan) {
     service.engine.in_background(
         [&host = service.host, scan, environment, actor = session->actor()] {
           return read_script(*scan, *host.history, actor, environment);

@@ -7,11 +7,11 @@
 
 namespace sluice::controller {
 
-Service::Service(Host& host, StoredState stored, std::optional<Error> fault,
+Service::Service(Host& host, std::vector<Receipt> stored_receipts, std::optional<Error> fault,
                  std::function<void(const Error&)> on_store_failure)
     : host(host),
-      receipts(std::exchange(stored.receipts, {}), wall_clock()),
-      engine(host, std::move(stored), std::move(fault),
+      receipts(std::move(stored_receipts), wall_clock()),
+      engine(host, std::move(fault),
              {[this](core::Effects effects) { on_effects(std::move(effects)); }, std::move(on_store_failure)}),
       nodes(host, engine, [this](auto command, const auto& node) { accept_command(std::move(command), node); }),
       watchers(*this) {}

@@ -16,7 +16,7 @@ class Session;
 
 class Service {
  public:
-  Service(Host& host, StoredState stored, std::optional<Error> fault,
+  Service(Host& host, std::vector<Receipt> stored_receipts, std::optional<Error> fault,
           std::function<void(const Error&)> on_store_failure);
   ~Service();
 

@@ -12,6 +12,7 @@ struct Site {
   ClusterConfig config;
   std::string digest;
   std::optional<UserId> admin;  // SlurmUser, if this host knows the name.
+  std::string own_user;         // "root(0)"
 };
 
 // It reads files and asks the user directory, so it is not for the loop.

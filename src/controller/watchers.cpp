@@ -34,10 +34,10 @@ wire::Reply result_of(HistoryScan& scan, store::HistoryReader& reader, const std
 
 }  // namespace
 
-Watchers::Watchers(Service& service) : service_(service) {
-  if (service.engine.fault()) return;
-  for (const auto& [key, job] : service.engine.state().jobs.all()) {
-    if (core::needs_follower(*job)) await_follower(key);
+void Watchers::await_followers() {
+  auto& jobs = service_.engine.state().jobs;
+  for (const auto& [key, job] : jobs.all()) {
+    if (!job.summary.is_batch && core::needs_follower(*jobs.at(key))) await_follower(key);
   }
 }
 
@@ -97,8 +97,8 @@ void Watchers::continue_wait(Session& session) {
   }
   auto refs = std::move(wait.jobs);
   waits_.erase(&session);
-  auto scan = std::make_shared<HistoryScan>(state, session.actor(), HistoryQuery{.filter = {.jobs = refs}});
-  service_.engine.when_durable([this, scan, refs = std::move(refs), self = session.shared_from_this()] {
+  const auto self = session.shared_from_this();
+  HistoryScan::start(service_.engine, session.actor(), {{.jobs = refs}}, [this, refs, self](const auto& scan) {
     service_.engine.in_background([&host = service_.host, scan, refs] { return result_of(*scan, *host.history, refs); },
                                   [self](const wire::Reply& reply) { self->reply(reply); });
   });

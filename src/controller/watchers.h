@@ -18,7 +18,9 @@ class Session;
 
 class Watchers {
  public:
-  explicit Watchers(Service& service);
+  explicit Watchers(Service& service) : service_(service) {}
+  // After a restart, the commands that made allocations have a while to come back.
+  void await_followers();
 
   void follow(Session& session, JobId job);
   void wait(Session& session, wire::WaitForJobs request);

@@ -147,7 +147,7 @@ void start_job(State& state, const scheduler::Start& start) {
 
 void order_launch(State& state, Job& job, std::uint32_t share) {
   LaunchOrder order{job.record, share};
-  if (job->het && share == job->allocation.batch_share) {
+  if (job->het) {
     for (const Job* component : state.jobs.components(job)) order.components.push_back(component->record);
   }
   state.effects.orders.push_back({job->allocation.shares[share].node, std::move(order)});
@@ -190,7 +190,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
   leave_node(state, *job, node);
   state.scheduler->occupy(*job);
   supersede(state, node, attempt_of(*job), cause);
-  state.effects.orders.push_back({batch_node(*job), ReviseAttempt{job.record}});
+  state.effects.orders.push_back({step_manager(state, *job), ReviseAttempt{job.record}});
   state.note("job {} goes on without node {}", display_id(*job), node.record.name);
 }
 

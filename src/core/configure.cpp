@@ -6,6 +6,7 @@
 #include "core/attempts.h"
 #include "core/nodes.h"
 #include "core/review.h"
+#include "wire/packed_job.h"
 
 namespace sluice::core {
 namespace {
@@ -55,11 +56,19 @@ std::string missing_for(const ClusterConfig& config, const JobRecord& job) {
   return {};
 }
 
+bool removes_anything(const ClusterConfig& before, const ClusterConfig& after) {
+  return std::ranges::any_of(before.nodes, [&](const auto& node) { return !find_node(after, node.name); }) ||
+         std::ranges::any_of(before.partitions,
+                             [&](const auto& partition) { return find_partition(after, partition.name) == nullptr; });
+}
+
 // "partition p has jobs 1,2", for whatever the change from State::site to `config` would take from under jobs.
 std::string stranded_by(State& state, const ClusterConfig& config) {
+  if (!removes_anything(state.site, config)) return {};
   std::map<std::string, std::vector<std::string>> stranded;
-  for (const auto& [key, job] : state.jobs.all()) {
-    if (is_finished(*job)) continue;
+  for (const auto& [key, entry] : state.jobs.all()) {
+    if (entry.summary.finished) continue;
+    const JobPtr job = wire::unpack(entry);
     const auto missing = missing_for(config, *job);
     if (missing.empty() || missing == missing_for(state.site, *job)) continue;
     auto& ids = stranded[missing];
@@ -72,7 +81,7 @@ std::string stranded_by(State& state, const ClusterConfig& config) {
 }
 
 // Puts a stored job back on its nodes. Returns whether they all still exist.
-bool reattach(State& state, Job& job) {
+bool reattach(State& state, const JobPtr& job) {
   bool whole = true;
   for (std::uint32_t share = 0; share < job->allocation.shares.size(); ++share) {
     if (!is_active(job->state) && !job->completing.contains(share)) continue;
@@ -85,7 +94,7 @@ bool reattach(State& state, Job& job) {
 
 }  // namespace
 
-void restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored) {
+Result<> restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored) {
   state.site = std::move(files);
   state.partition_edits = {files_digest};
   if (stored.partition_edits.config_digest == files_digest) {
@@ -102,15 +111,16 @@ void restore(State& state, ClusterConfig files, const std::string& files_digest,
   known.reserve(stored.nodes.size());
   for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   arrange_nodes(state, std::move(known));
-  for (auto& record : stored.jobs) state.jobs.restore(std::move(record));
+  for (auto& job : stored.jobs) SLUICE_TRY(state.jobs.restore(std::move(job)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
   rebuild(state);
 
-  std::vector<Job*> homeless;
-  for (auto& [key, job] : state.jobs.all()) {
-    if (holds_nodes(*job) && !reattach(state, job)) homeless.push_back(&job);
+  std::vector<JobKey> homeless;
+  for (const auto& [key, job] : state.jobs.all()) {
+    if (job.summary.holds_nodes && !reattach(state, wire::unpack(job))) homeless.push_back(key);
   }
-  for (Job* job : homeless) abandon_missing_nodes(state, *job);
+  for (const auto key : homeless) abandon_missing_nodes(state, state.jobs.at(key));
+  return {};
 }
 
 Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest) {
@@ -165,10 +175,10 @@ void rebuild(State& state) {
   state.config = config;
   state.config_outdated = false;
   state.scheduler = std::make_unique<scheduler::Scheduler>(config);
+  for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();
   for (auto& [key, job] : state.jobs.all()) {
     job.queued = false;
-    if (job->array) withdraw(state, job);
-    if (holds_nodes(*job)) state.scheduler->occupy(*job);
+    if (job.summary.holds_nodes) state.scheduler->occupy(*wire::unpack(job));
     request_review(state, job);
   }
   for (auto& node : state.nodes) review_node(state, node);

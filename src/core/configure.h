@@ -7,7 +7,7 @@
 namespace sluice::core {
 
 // Fills a fresh State. It starts a new epoch; all that is derived, orders included, follows from the records.
-void restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored);
+Result<> restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored);
 // Refuses to remove a node or partition that has jobs.
 Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest);
 Result<> edit_partition(State& state, const Actor& actor, const EditPartition& edit);

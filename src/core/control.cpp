@@ -5,7 +5,9 @@
 #include "core/attempts.h"
 #include "core/identity.h"
 #include "core/review.h"
+#include "core/steps.h"
 #include "model/limits.h"
+#include "wire/packed_job.h"
 
 namespace sluice::core {
 namespace {
@@ -87,12 +89,13 @@ Result<> move_to_top(State& state, const Actor& actor, const Target& target) {
   const auto rank = [](const JobRecord& record) {
     return std::tuple(kUnlimited - record.priority, record.spec->nice, record.sequence, record.key);
   };
-  const JobRecord* first = job.record.get();
-  for (const auto& [key, other] : state.jobs.all()) {
-    const bool rival = other->state == JobState::Pending && other->hold == Hold::None &&
-                       other->owner.uid == job->owner.uid && other->spec->partitions == job->spec->partitions &&
+  JobPtr first = job.record;
+  for (const auto& [key, entry] : state.jobs.all()) {
+    if (entry.summary.uid != job->owner.uid || entry.summary.shown_state != JobState::Pending) continue;
+    const JobPtr other = wire::unpack(entry);
+    const bool rival = other->hold == Hold::None && other->spec->partitions == job->spec->partitions &&
                        other->spec->account == job->spec->account && other->spec->qos == job->spec->qos;
-    if (rival && rank(*other) < rank(*first)) first = other.record.get();
+    if (rival && rank(*other) < rank(*first)) first = other;
   }
   if (first->key == job->key) return {};
   state.jobs.change(job, [&](JobRecord& record) {
@@ -108,7 +111,7 @@ Result<> notify(State& state, const Actor& actor, const JobRecord& job, const st
   if (!actor.may_change(job)) return fail(ErrorCode::InvalidUser);
   if (message.size() > kMaxTextBytes) return fail(ErrorCode::TooLarge);
   if (!is_active(job.state)) return fail(is_over(job.state) ? ErrorCode::AlreadyDone : ErrorCode::JobPending);
-  state.effects.orders.push_back({batch_node(job), NotifyAttempt{attempt_of(job), message}});
+  state.effects.orders.push_back({step_manager(state, job), NotifyAttempt{attempt_of(job), message}});
   return {};
 }
 

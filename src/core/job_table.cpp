@@ -3,8 +3,14 @@
 #include <algorithm>
 #include <atomic>
 
+#include "wire/packed_job.h"
+
 namespace sluice::core {
 namespace {
+
+// A queue of ordinary size is never packed. Each unpacked job costs about 2.5 KB, and unpacking one a few microseconds.
+constexpr std::size_t kUnpackedJobs = 4096;
+constexpr int kPackedPerTurn = 1024;
 
 template <class Set, class Entry>
 void set_membership(Set& set, const Entry& entry, bool present) {
@@ -32,7 +38,7 @@ void add_records_of_tasks(JobTable& table, const Array& array, const JobRef& ref
 
 Job* JobTable::find(JobKey key) {
   const auto found = jobs_.find(key);
-  return found == jobs_.end() ? nullptr : &found->second;
+  return found == jobs_.end() ? nullptr : &unpacked(found->second);
 }
 
 Job* JobTable::find(JobId id) {
@@ -91,9 +97,10 @@ JobKey JobTable::first_namesake(const JobRecord& job) const {
   return found ? std::get<3>(*first) : JobKey::None;
 }
 
-Job& JobTable::restore(JobPtr record) {
-  Job& job = jobs_.emplace_hint(jobs_.end(), record->key, Job{})->second;
-  job.record = std::move(record);
+Job& JobTable::insert(JobHandle handle) {
+  const auto key = handle.record->key;
+  Job& job = jobs_.emplace_hint(jobs_.end(), key, Job{std::move(handle)})->second;
+  summarise(job);
   by_id_[job->id] = job->key;
   for (const auto* digest : {&job->script_digest, &job->environment_digest}) {
     if (!digest->empty()) ++blob_users_[*digest];
@@ -102,10 +109,50 @@ Job& JobTable::restore(JobPtr record) {
   return job;
 }
 
+Result<> JobTable::restore(JobHandle stored) {
+  auto record = wire::try_unpack(stored);
+  if (!record) return fail(record.error());
+  stored.record = std::move(*record);
+  Job& job = insert(std::move(stored));
+  if (job.packed) job.record.reset();
+  return {};
+}
+
 Job& JobTable::add(JobRecord record) {
-  Job& job = restore(std::make_shared<JobRecord>(std::move(record)));
+  Job& job = insert({std::make_shared<JobRecord>(std::move(record))});
+  unpacked_.push_back(job->key);
   mark_unsaved(job);
   return job;
+}
+
+Job& JobTable::unpacked(Job& job) {
+  if (!job.record) {
+    job.record = wire::unpack(job);
+    unpacked_.push_back(job->key);
+  }
+  return job;
+}
+
+void JobTable::pack_idle() {
+  for (int count = 0; count < kPackedPerTurn && unpacked_.size() > kUnpackedJobs; ++count, unpacked_.pop_front()) {
+    const auto found = jobs_.find(unpacked_.front());
+    if (found == jobs_.end()) continue;
+    Job& job = found->second;
+    if (job.unsaved) return;
+    if (!job.packed) job.packed = wire::pack(*job);
+    if (job.packed) job.record.reset();
+  }
+}
+
+void JobTable::summarise(Job& job) {
+  job.summary = {.key = job->key,
+                 .uid = job->owner.uid,
+                 .user_hash = summary_hash(job->owner.user),
+                 .name_hash = summary_hash(job->spec->name),
+                 .shown_state = shown_state(*job),
+                 .finished = is_finished(*job),
+                 .holds_nodes = holds_nodes(*job),
+                 .is_batch = job->spec->kind == JobKind::Batch};
 }
 
 void JobTable::remove(Job& job) {
@@ -137,6 +184,7 @@ void JobTable::save_into(Batch& batch) {
 
 JobRecord& JobTable::writable(Job& job) {
   mark_unsaved(job);
+  job.packed.reset();
   if (job.record.use_count() > 1) job.record = std::make_shared<JobRecord>(*job.record);
   // Another thread may only just have let go of it.
   std::atomic_thread_fence(std::memory_order_acquire);
@@ -167,6 +215,7 @@ void JobTable::index_array(const JobRecord& job, bool present) {
   Array& array = arrays_[job.array->id];
   if (!job.array->is_task) {
     set_membership(array.groups, job.key, present);
+    set_membership(groups_, job.key, present);
   } else if (present) {
     array.by_task[job.array->tasks.front()] = job.key;
   } else {

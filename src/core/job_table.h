@@ -2,6 +2,10 @@
 // notes what the store must be told.
 #pragma once
 
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
+#include <deque>
 #include <map>
 #include <set>
 #include <tuple>
@@ -14,9 +18,24 @@
 
 namespace sluice::core {
 
-struct Job {
-  // Shared with listings and the store's thread, so a change copies it unless this is the only pointer.
-  JobPtr record;
+// What is known of a job without unpacking it.
+struct JobSummary {
+  JobKey key = JobKey::None;
+  UserId uid = 0;
+  std::uint32_t user_hash = 0;
+  std::uint32_t name_hash = 0;
+  JobState shown_state = JobState::Pending;
+  bool finished = false;
+  bool holds_nodes = false;
+  bool is_batch = false;
+};
+
+inline std::uint32_t summary_hash(std::string_view text) { return std::hash<std::string_view>{}(text); }
+
+// `record` is there for a job that JobTable has looked up in this turn. It is shared with listings and the store's
+// thread, so a change copies it unless this is the only pointer.
+struct Job : JobHandle {
+  JobSummary summary;
   // The rest is derived, and worked out again after a restart.
   Instant wake_time = 0;
   Reason parked = Reason::None;  // What a pending job waits for; None if only for room.
@@ -54,13 +73,17 @@ class JobTable {
   Job* find(JobKey key);
   Job* find(JobId id);
   Job* find(AttemptId attempt);
-  Job& at(JobKey key) { return jobs_.at(key); }
+  Job& at(JobKey key) { return unpacked(jobs_.at(key)); }
   Array* find_array(JobId id);
   // The records that `ref` names, by key.
   std::vector<JobKey> resolve(const JobRef& ref);
   // All components by offset; for an ordinary job, just itself.
   std::vector<Job*> components(Job& job);
+  // Most are packed: read their summaries, and look up those that matter.
   std::map<JobKey, Job>& all() { return jobs_; }
+  std::unordered_map<JobId, Array>& arrays() { return arrays_; }
+  // The records that stand for several tasks of an array.
+  const std::set<JobKey>& groups() const { return groups_; }
 
   bool id_in_use(JobId id) const { return by_id_.contains(id) || arrays_.contains(id); }
   std::uint64_t tasks() const { return tasks_; }
@@ -72,31 +95,39 @@ class JobTable {
 
   Job& add(JobRecord record);
   // From the store, so it needs no saving.
-  Job& restore(JobPtr record);
+  Result<> restore(JobHandle stored);
   template <class Edit>
   void change(Job& job, Edit edit) {
     index(*job, false);
     edit(writable(job));
     index(*job, true);
+    summarise(job);
   }
   void remove(Job& job);
   // Adds the changes since the last call.
   void save_into(Batch& batch);
+  // Packs some of the jobs that have not been looked up of late. No Job& from before may be used afterwards.
+  void pack_idle();
 
  private:
+  Job& insert(JobHandle handle);
+  Job& unpacked(Job& job);
+  static void summarise(Job& job);
   JobRecord& writable(Job& job);
   void mark_unsaved(Job& job);
   void index(const JobRecord& job, bool present);
   void index_array(const JobRecord& job, bool present);
 
   std::map<JobKey, Job> jobs_;
-  std::unordered_map<JobId, JobKey> by_id_;
+  absl::btree_map<JobId, JobKey> by_id_;  // Trees, since no request may wait for a million to be rehashed.
   std::unordered_map<JobId, Array> arrays_;
-  std::set<std::tuple<JobId, std::uint32_t, JobKey>> dependents_;
-  std::set<std::tuple<UserId, std::size_t, bool, JobKey>> namesakes_;  // Owner, name's hash, still pending, key.
-  std::unordered_map<std::string, std::size_t> blob_users_;
+  std::set<JobKey> groups_;
+  absl::btree_set<std::tuple<JobId, std::uint32_t, JobKey>> dependents_;
+  absl::btree_set<std::tuple<UserId, std::size_t, bool, JobKey>> namesakes_;  // Owner, name's hash, still pending, key.
+  absl::btree_map<std::string, std::size_t> blob_users_;
   std::uint64_t tasks_ = 0;
 
+  std::deque<JobKey> unpacked_;
   std::vector<JobKey> unsaved_;
   std::vector<JobKey> removed_;
   std::vector<std::string> released_blobs_;

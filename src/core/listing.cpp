@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/partitions.h"
+#include "wire/packed_job.h"
 
 namespace sluice::core {
 namespace {
 
 // A page ends at whichever comes first.
-constexpr std::size_t kJobsSeenPerPage = 8192;
 constexpr std::size_t kJobsPerPage = 512;
 constexpr std::size_t kBulkPerPage = 1 << 20;
 
@@ -54,11 +54,13 @@ void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
 
 JobView view_of(State& state, const JobPtr& record) {
   JobView view{record, record->reason};
-  Job* job = record->state == JobState::Pending ? state.jobs.find(record->key) : nullptr;
-  if (job == nullptr) return view;
-  const Job& leader = record->het ? *state.jobs.components(*job).front() : *job;
+  // Looking it up would keep it unpacked.
+  const auto found = record->state == JobState::Pending ? state.jobs.all().find(record->key) : state.jobs.all().end();
+  if (found == state.jobs.all().end()) return view;
+  const Job* job = &found->second;
+  const Job& leader = record->het ? *state.jobs.components(state.jobs.at(record->key)).front() : *job;
   if (leader.queued) {
-    auto waiting = state.scheduler->waiting(leader->key, state.now);
+    auto waiting = state.scheduler->waiting(leader.summary.key, state.now);
     return {record, waiting.reason, std::move(waiting.detail), waiting.expected_start,
             &leader == job ? std::move(waiting.expected_nodes) : ""};
   }
@@ -77,7 +79,7 @@ NodeView view_of(State& state, NodeIndex index) {
       .health = node.health,
       .registered = !node.record.incarnation.empty(),
       .responding = node.connected,
-      .completing = std::ranges::any_of(node.jobs, [&](JobKey key) { return is_over(state.jobs.at(key)->state); }),
+      .completing = std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.shown_state == JobState::Completing; }),
       .invalid_registration = node.invalid_registration,
       .allocated_cpus = load.cpus,
       .allocated_memory = load.memory,
@@ -89,39 +91,6 @@ NodeView view_of(State& state, NodeIndex index) {
   return view;
 }
 
-JobPtr named_part(const JobPtr& job, const std::vector<JobRef>& refs) {
-  if (refs.empty()) return job;
-  IndexSet unnamed = job->array ? job->array->tasks : IndexSet{};
-  bool named = false;
-  for (const auto& ref : refs) {
-    if (!names(ref, *job)) continue;
-    if (ref.tasks.empty() || job->array->is_task) return job;
-    named = true;
-    unnamed = unnamed.difference(ref.tasks);
-  }
-  if (!named) return nullptr;
-  auto part = std::make_shared<JobRecord>(*job);
-  part->array->tasks = job->array->tasks.difference(unnamed);
-  part->array->is_task = part->array->tasks.single();
-  return part;
-}
-
-std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs) {
-  std::vector<JobPtr> jobs;
-  if (refs.empty()) {
-    jobs.reserve(state.jobs.all().size());
-    for (const auto& [key, job] : state.jobs.all()) jobs.push_back(job.record);
-    return jobs;
-  }
-  std::map<JobKey, std::vector<JobRef>> named;
-  for (const auto& ref : refs) {
-    for (const auto key : state.jobs.resolve(ref)) named[key].push_back(ref);
-  }
-  jobs.reserve(named.size());
-  for (const auto& [key, own_refs] : named) jobs.push_back(named_part(state.jobs.at(key).record, own_refs));
-  return jobs;
-}
-
 bool PageRoom::remains() const { return jobs_ < kJobsPerPage && bulk_ < kBulkPerPage; }
 
 void PageRoom::take(const JobRecord& job, std::size_t steps) {
@@ -130,7 +99,7 @@ void PageRoom::take(const JobRecord& job, std::size_t steps) {
 }
 
 Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps)
-    : filter_(std::move(filter)), actor_(actor), with_steps_(with_steps), jobs_(snapshot(state, filter_.jobs)) {
+    : filter_(std::move(filter)), actor_(actor), with_steps_(with_steps), cursor_(state, filter_, actor.identity.uid) {
   if (with_hidden || !filter_.jobs.empty() || !filter_.partitions.empty()) return;
   for (const auto& partition : state.config->partitions) {
     if (!is_shown_to(partition, actor)) hidden_partitions_.insert(partition.name);
@@ -144,16 +113,20 @@ bool Listing::is_hidden(const JobRecord& job) const {
 }
 
 bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps) {
-  const auto end = std::min(next_ + kJobsSeenPerPage, jobs_.size());
-  for (PageRoom room; next_ < end && room.remains(); ++next_) {
-    const JobPtr job = std::move(jobs_[next_]);
+  if (more_ && next_ == slice_.size()) {
+    slice_.clear();
+    next_ = 0;
+    more_ = cursor_.next_slice(state, kJobsPerPage, slice_);
+  }
+  for (PageRoom room; next_ < slice_.size() && room.remains(); ++next_) {
+    const JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
     jobs.push_back(view_of(state, as_seen_by(actor_, job)));
     const auto steps_before = steps.size();
     if (with_steps_ && holds_nodes(*job)) add_running_steps(state, actor_, *job, steps);
     room.take(*job, steps.size() - steps_before);
   }
-  return next_ < jobs_.size();
+  return more_ || next_ < slice_.size();
 }
 
 std::uint64_t unfinished_tasks(State& state, const JobRef& ref) {
@@ -161,7 +134,7 @@ std::uint64_t unfinished_tasks(State& state, const JobRef& ref) {
     return array->unfinished;
   }
   std::uint64_t count = 0;
-  for (const auto& job : snapshot(state, {ref})) count += is_finished(*job) ? 0 : task_count(*job);
+  for (const auto& job : named_records(state, {ref})) count += is_finished(*job) ? 0 : task_count(*job);
   return count;
 }
 

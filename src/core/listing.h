@@ -1,6 +1,7 @@
 // Answers to questions about the queue and the nodes.
 #pragma once
 
+#include "core/queue_cursor.h"
 #include "core/state.h"
 #include "model/queries.h"
 
@@ -13,11 +14,6 @@ void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step);
 JobView view_of(State& state, const JobPtr& record);
 NodeView view_of(State& state, NodeIndex index);
 
-// The records that `refs` name, by key, or all. A group of array tasks is cut down to those that are named.
-std::vector<JobPtr> snapshot(State& state, const std::vector<JobRef>& refs);
-// The record, cut down likewise; null if `refs` name none of it.
-JobPtr named_part(const JobPtr& job, const std::vector<JobRef>& refs);
-
 // Keeps a page of an answer quick to make and far below the limit of a message.
 class PageRoom {
  public:
@@ -29,7 +25,7 @@ class PageRoom {
   std::size_t bulk_ = 0;
 };
 
-// The queue as it stood at one moment, so that each array index appears once however long the reader takes.
+// squeue's question, answered a page at a time.
 class Listing {
  public:
   Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps);
@@ -44,7 +40,9 @@ class Listing {
   Actor actor_;
   bool with_steps_;
   std::set<std::string, std::less<>> hidden_partitions_;
-  std::vector<JobPtr> jobs_;
+  QueueCursor cursor_;
+  bool more_ = true;
+  std::vector<JobHandle> slice_;
   std::size_t next_ = 0;
 };
 

@@ -179,7 +179,7 @@ void node_reports(State& state, Node& node, const StepsChanged& changed) {
 }
 
 bool has_work_of(State& state, const Node& node, UserId user) {
-  return std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.at(key)->owner.uid == user; });
+  return std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.uid == user; });
 }
 
 void review_node(State& state, Node& node) {

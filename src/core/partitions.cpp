@@ -105,6 +105,11 @@ Result<> check_access(const ClusterConfig& config, const PartitionConfig& partit
   return {};
 }
 
+bool is_matter_of_size(const Error& error) {
+  return error.code == ErrorCode::InvalidNodeCount || error.code == ErrorCode::TooManyCpus ||
+         (error.code == ErrorCode::NodeConfigUnavailable && error.detail.empty());
+}
+
 bool is_closed(const PartitionConfig& partition) {
   return partition.state == PartitionState::Drain || partition.state == PartitionState::Inactive;
 }
@@ -191,7 +196,7 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
       verdict = state.scheduler->check(fit.choice);
       // Beyond a limit that is not enforced it waits, for the partition may yet grow.
       const bool outgrows = fit.violation == Reason::PartitionNodeLimit || fit.violation == Reason::PartitionConfig;
-      if (!verdict && outgrows && verdict.error().code == ErrorCode::NodeConfigUnavailable) verdict = {};
+      if (!verdict && outgrows && is_matter_of_size(verdict.error())) verdict = {};
     }
     could_run = could_run || verdict;
     if (!verdict && !problem) problem = verdict.error();

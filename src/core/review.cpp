@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/partitions.h"
+#include "core/steps.h"
 
 namespace sluice::core {
 namespace {
@@ -108,11 +109,11 @@ void review_running(State& state, Job& job) {
       return set_timer(state, job, job->end_time >= kForever ? 0 : job->end_time - warning.before);
     }
     // A signal is not sent again, so it waits for the node to be there.
-    const Node* node = state.find_node(batch_node(*job));
+    const Node* node = state.find_node(step_manager(state, *job));
     if (node != nullptr && !node->connected && state.now < job->end_time) return set_timer(state, job, state.now + 1);
     state.jobs.change(job, [](JobRecord& record) { record.warned = true; });
     const auto scope = warning.batch_only ? SignalScope::Batch : SignalScope::Steps;
-    state.effects.orders.push_back({batch_node(*job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
+    state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
   }
   if (state.now < job->end_time + grace) return set_timer(state, job, job->end_time + grace);
   end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
@@ -139,7 +140,7 @@ void review_finished(State& state, Job& job) {
 }  // namespace
 
 void request_review(State& state, Job& job) {
-  if (!std::exchange(job.to_review, true)) state.to_review.push_back(job->key);
+  if (!std::exchange(job.to_review, true)) state.to_review.push_back(job.summary.key);
 }
 
 void review(State& state, Job& job) {

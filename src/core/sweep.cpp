@@ -9,7 +9,13 @@ constexpr std::size_t kJobsPerSlice = 1024;
 // Keeps an answer within one message, however many jobs there are.
 constexpr std::size_t kMaxOutcomes = 50'000;
 
-bool names_someone(const JobFilter& filter) { return !filter.jobs.empty() || !filter.users.empty(); }
+constexpr std::size_t kSummariesPerSlice = 32'768;
+
+// A user who names neither jobs nor users means their own.
+JobFilter as_meant(JobFilter filter, const Actor& actor) {
+  filter.mine = filter.mine || (!actor.admin && filter.jobs.empty() && filter.users.empty());
+  return filter;
+}
 
 }  // namespace
 
@@ -19,32 +25,49 @@ Job& Sweep::Target::isolate(State& state) const {
 }
 
 Sweep::Sweep(State& state, const Actor& actor, JobFilter filter, Action action)
-    : caller_(actor.identity.uid), action_(std::move(action)), starting_(state.starting) {
-  if (!actor.admin && !names_someone(filter)) filter.mine = true;
-  filter_ = std::make_unique<JobFilter>(std::move(filter));
+    : filter_(std::make_unique<JobFilter>(as_meant(std::move(filter), actor))),
+      caller_(actor.identity.uid),
+      action_(std::move(action)),
+      starting_(state.starting),
+      sieve_(*filter_, caller_),
+      end_key_(static_cast<JobKey>(state.counters.next_key)) {
   for (const auto& ref : filter_->jobs) {
     auto keys = state.jobs.resolve(ref);
     if (keys.empty()) outcomes_.push_back({to_string(ref), Error{ErrorCode::InvalidJobId}});
     for (const auto key : keys) entries_.push_back({key, &ref});
   }
-  if (!filter_->jobs.empty()) return;
-  entries_.reserve(state.jobs.all().size());
-  for (const auto& [key, job] : state.jobs.all()) entries_.push_back({key, nullptr});
 }
 
 bool Sweep::advance(State& state) {
+  const bool done = filter_->jobs.empty() ? visit_queue(state) : visit_named(state);
+  if (done) starting_.reset();
+  return done;
+}
+
+bool Sweep::visit_named(State& state) {
   for (const auto end = std::min(next_ + kJobsPerSlice, entries_.size()); next_ < end; ++next_) {
     visit(state, entries_[next_]);
   }
-  if (next_ < entries_.size()) return false;
-  starting_.reset();
+  return next_ == entries_.size();
+}
+
+bool Sweep::visit_queue(State& state) {
+  auto& jobs = state.jobs.all();
+  auto it = jobs.lower_bound(next_key_);
+  for (std::size_t seen = 0, visited = 0; it != jobs.end() && it->first < end_key_; ++it, ++seen) {
+    next_key_ = it->first;
+    if (seen == kSummariesPerSlice || visited == kJobsPerSlice) return false;
+    if (it->second.summary.finished || !sieve_.may_pass(it->second.summary)) continue;
+    visit(state, {it->first, nullptr});
+    ++visited;
+  }
   return true;
 }
 
 void Sweep::visit(State& state, const Entry& entry) {
   Job* job = state.jobs.find(entry.key);
   if (job == nullptr || !passes(*filter_, **job, caller_)) return;
-  if (entry.ref == nullptr ? is_finished(**job) : !names(*entry.ref, **job)) return;
+  if (entry.ref != nullptr && !names(*entry.ref, **job)) return;
   // Of a whole array or heterogeneous job, a part that is over already is no cause for complaint.
   const bool one_of_many =
       entry.ref != nullptr && !entry.ref->tasks.single() && !entry.ref->het_offset &&

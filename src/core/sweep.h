@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "core/queue_cursor.h"
 #include "core/state.h"
 #include "model/commands.h"
 
@@ -31,6 +32,8 @@ class Sweep {
     JobKey key;
     const JobRef* ref;
   };
+  bool visit_named(State& state);
+  bool visit_queue(State& state);
   void visit(State& state, const Entry& entry);
 
   std::unique_ptr<const JobFilter> filter_;
@@ -39,6 +42,9 @@ class Sweep {
   Pause starting_;
   std::vector<Entry> entries_;
   std::size_t next_ = 0;
+  Sieve sieve_;
+  JobKey next_key_ = JobKey::None;
+  JobKey end_key_;
   std::vector<JobOutcome> outcomes_;
 };
 

@@ -174,7 +174,7 @@ void Revision::commit(Job& job) {
   for (const auto& node : dropped_nodes_) drop_share(state_, job, node, EndCause::Finished);
   if (is_active(job->state)) {
     state_.scheduler->occupy(*job);
-    state_.effects.orders.push_back({batch_node(*job), ReviseAttempt{job.record}});
+    state_.effects.orders.push_back({step_manager(state_, *job), ReviseAttempt{job.record}});
   }
   request_review(state_, job);
 }

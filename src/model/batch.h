@@ -59,8 +59,16 @@ struct Batch {
   }
 };
 
+using PackedJob = std::shared_ptr<const char[]>;
+
+// A record in either form, or both; wire/packed_job.h turns one into the other.
+struct JobHandle {
+  JobPtr record;
+  PackedJob packed;
+};
+
 struct StoredState {
-  std::vector<JobPtr> jobs;               // By key.
+  std::vector<JobHandle> jobs;            // By key.
   std::vector<StepRecord> running_steps;  // Of those jobs' present attempts.
   std::vector<NodeRecord> nodes;
   std::vector<Receipt> receipts;  // By serial.

@@ -2,14 +2,9 @@
 
 #include <optional>
 
+#include "wire/packed_job.h"
+
 namespace sluice::store {
-namespace {
-
-// Below this, a row of its own would cost a commit more pages than it saves.
-constexpr std::size_t kBigSpecBytes = 1024;
-
-}  // namespace
-
 Result<std::string> read_blob(Database& database, const std::string& digest) {
   std::optional<std::string> bytes;
   SLUICE_TRY(database.run("SELECT bytes FROM blobs WHERE digest = ?", {digest}, [&](const Row& row) -> Result<> {
@@ -21,16 +16,13 @@ Result<std::string> read_blob(Database& database, const std::string& digest) {
 }
 
 Result<JobColumns> JobWriter::to_columns(Database& database, const JobRecord& job) {
-  static const auto blank = std::make_shared<const JobSpec>();
-  auto bare = job;
-  bare.spec = blank;
-  JobColumns columns{.record = wire::encode(bare)};
+  JobColumns columns{.record = wire::encode_without_spec(job)};
   if (const auto found = stored_.find(job.spec.get()); found != stored_.end() && !found->second.spec.expired()) {
     columns.spec_id = found->second.id;
     return columns;
   }
   columns.spec = wire::encode(*job.spec);
-  if (columns.spec.size() < kBigSpecBytes) return columns;
+  if (columns.spec.size() < wire::kBigSpecBytes) return columns;
   const auto id = database.number("INSERT INTO specs (spec) VALUES (?) RETURNING id", {columns.spec});
   if (!id) return fail(id.error());
   note_stored(job.spec, *id);

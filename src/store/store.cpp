@@ -7,6 +7,7 @@
 #include "store/history_reader.h"
 #include "store/records.h"
 #include "store/schema.h"
+#include "wire/packed_job.h"
 
 namespace sluice::store {
 namespace {
@@ -71,14 +72,19 @@ class SqliteStore final : public Store {
  private:
   Result<> read_state(StoredState& state) {
     JobReader reader(database_);
-    SLUICE_TRY(database_.run("SELECT record, spec, spec_id FROM jobs ORDER BY key", {},
-                             [&](const Row& row) { return reader.append(state.jobs, row); }));
+    SLUICE_TRY(database_.run("SELECT record, spec, spec_id FROM jobs ORDER BY key", {}, [&](const Row& row) {
+      if (row.number(2) == 0) {
+        state.jobs.push_back({.packed = wire::pack(row.bytes(0), row.bytes(1))});
+        return Result<>();
+      }
+      std::vector<JobPtr> one;
+      auto read = reader.append(one, row);
+      if (read) state.jobs.push_back({one.front()});
+      return read;
+    }));
     for (const auto& [id, spec] : reader.big_specs()) jobs_.note_stored(spec, id);
-    for (const auto& job : state.jobs) {
-      if (job->state == JobState::Pending && job->completing.empty()) continue;
-      SLUICE_TRY(database_.run("SELECT record FROM steps WHERE key = ? AND attempt = ? AND running ORDER BY id",
-                               {to_column(job->key), job->attempt}, decode_each_into(state.running_steps)));
-    }
+    SLUICE_TRY(database_.run("SELECT steps.record FROM jobs CROSS JOIN steps USING (key) WHERE running", {},
+                             decode_each_into(state.running_steps)));
     SLUICE_TRY(database_.run("SELECT record FROM nodes", {}, decode_each_into(state.nodes)));
     SLUICE_TRY(database_.run("SELECT serial, token, reply FROM receipts ORDER BY serial", {}, [&](const Row& row) {
       state.receipts.emplace_back(row.number(0), std::string(row.bytes(1)), std::string(row.bytes(2)));

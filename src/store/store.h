@@ -26,7 +26,6 @@ class HistoryReader {
 class Store {
  public:
   virtual ~Store() = default;
-  // Jobs with equal specs share one.
   virtual Result<StoredState> load() = 0;
   // Durable on success. After a failure (DiskFull, if that was the cause) only load() tells what was kept.
   virtual Result<> commit(const Batch& batch) = 0;

@@ -23,8 +23,8 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
           .partition_edits = PartitionEdits{.config_digest = "digest"}});
   commit({});
   const auto state = reopen();
-  ASSERT_EQ(ids_of(state.jobs), (Ids{7, 9}));
-  EXPECT_EQ(wire::encode(*state.jobs[0]), wire::encode(*job));
+  ASSERT_EQ(ids_of(jobs_of(state)), (Ids{7, 9}));
+  EXPECT_EQ(wire::encode(*jobs_of(state)[0]), wire::encode(*job));
   ASSERT_EQ(state.running_steps.size(), 1);
   EXPECT_EQ(state.running_steps[0].id, 1);
   ASSERT_EQ(state.nodes.size(), 1);
@@ -38,7 +38,7 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
   EXPECT_EQ(steps[0].state, JobState::Completed);
 }
 
-TEST_F(StoreTest, EqualSpecsAreSharedAndABigOneIsWrittenOnce) {
+TEST_F(StoreTest, ABigSpecIsSharedAndWrittenOnce) {
   const std::string long_name(100'000, 'x');
   const auto big = std::make_shared<const JobSpec>(JobSpec{.comment = long_name});
   Batch batch{.jobs = {make_job(1), make_job(2)}};
@@ -48,9 +48,8 @@ TEST_F(StoreTest, EqualSpecsAreSharedAndABigOneIsWrittenOnce) {
     batch.jobs.push_back(task);
   }
   commit(batch);
-  commit({.history = reopen().jobs});
-  const auto jobs = reopen().jobs;
-  EXPECT_EQ(jobs[0]->spec, jobs[1]->spec);
+  commit({.history = jobs_of(reopen())});
+  const auto jobs = jobs_of(reopen());
   EXPECT_EQ(jobs[2]->spec, jobs[99]->spec);
   EXPECT_EQ(jobs[99]->spec->comment, long_name);
   EXPECT_EQ(store->open_reader().value()->page({}, {}, 100).value().back()->spec->comment, long_name);

@@ -4,6 +4,7 @@
 
 #include "scratch_folder.h"
 #include "store/store.h"
+#include "wire/packed_job.h"
 
 namespace sluice::store {
 
@@ -22,6 +23,13 @@ inline Ids ids_of(const std::vector<JobPtr>& jobs) {
   Ids ids;
   for (const auto& job : jobs) ids.push_back(job->id);
   return ids;
+}
+
+inline std::vector<JobPtr> jobs_of(const StoredState& state) {
+  std::vector<JobPtr> jobs;
+  jobs.reserve(state.jobs.size());
+  for (const auto& job : state.jobs) jobs.push_back(wire::unpack(job));
+  return jobs;
 }
 
 class StoreTest : public testing::Test {

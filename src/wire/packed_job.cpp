@@ -1,0 +1,53 @@
+#include "wire/packed_job.h"
+
+#include <cstring>
+
+#include "wire/codec.h"
+
+namespace sluice::wire {
+namespace {
+
+struct Header {
+  std::uint32_t record_bytes;
+  std::uint32_t spec_bytes;
+};
+
+}  // namespace
+
+std::string encode_without_spec(const JobRecord& job) {
+  static const auto blank = std::make_shared<const JobSpec>();
+  auto bare = job;
+  bare.spec = blank;
+  return encode(bare);
+}
+
+PackedJob pack(std::string_view record_without_spec, std::string_view spec) {
+  const Header header{static_cast<std::uint32_t>(record_without_spec.size()), static_cast<std::uint32_t>(spec.size())};
+  auto bytes = std::make_shared_for_overwrite<char[]>(sizeof header + header.record_bytes + header.spec_bytes);
+  std::memcpy(bytes.get(), &header, sizeof header);
+  record_without_spec.copy(bytes.get() + sizeof header, header.record_bytes);
+  spec.copy(bytes.get() + sizeof header + header.record_bytes, header.spec_bytes);
+  return bytes;
+}
+
+PackedJob pack(const JobRecord& job) {
+  if (job.spec->submit_line.size() >= kBigSpecBytes) return nullptr;
+  const auto spec = encode(*job.spec);
+  return spec.size() < kBigSpecBytes ? pack(encode_without_spec(job), spec) : nullptr;
+}
+
+Result<JobPtr> try_unpack(const JobHandle& job) {
+  if (job.record) return job.record;
+  Header header{};
+  std::memcpy(&header, job.packed.get(), sizeof header);
+  const char* bytes = job.packed.get() + sizeof header;
+  auto record = decode<JobRecord>({bytes, header.record_bytes});
+  auto spec = decode<JobSpec>({bytes + header.record_bytes, header.spec_bytes});
+  if (!record || !spec) return fail(record ? spec.error() : record.error());
+  record->spec = std::make_shared<JobSpec>(std::move(*spec));
+  return std::make_shared<JobRecord>(std::move(*record));
+}
+
+JobPtr unpack(const JobHandle& job) { return try_unpack(job).value(); }
+
+}  // namespace sluice::wire
