@@ -2,10 +2,20 @@
 
 #include <unistd.h>
 
+#include <array>
+#include <utility>
+
 #include "config/spelling.h"
 
 namespace sluice::config {
 namespace {
+
+// Where both are set, the second holds.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kRivals{{
+    {"DefMemPerCPU", "DefMemPerNode"},
+    {"MaxMemPerCPU", "MaxMemPerNode"},
+    {"PropagateResourceLimits", "PropagateResourceLimitsExcept"},
+}};
 
 void report_support(Support support, const Use& use, std::string_view subject, Place place, Report& report) {
   // The key's words fit only what shares its fate.
@@ -77,6 +87,15 @@ void report_unknown_key(const Entry& entry, std::string_view line, std::span<con
                         Report& report) {
   report.error(entry.place, format("unknown key '{}'{}{}{}", excerpt(entry.key), line.empty() ? "" : " for ", line,
                                    suggest(entry.key, known)));
+}
+
+std::string_view rival_of(std::string_view key) {
+  const auto* found = std::ranges::find_if(kRivals, [&](const auto& rivals) { return iequals(rivals.first, key); });
+  return found == kRivals.end() ? std::string_view() : found->second;
+}
+
+void report_rivals(const Entry& loser, Report& report) {
+  report.warning(loser.place, format("{} has no effect beside {}", loser.key, rival_of(loser.key)));
 }
 
 const Entry* find_entry(Statement entries, std::string_view key) {

@@ -127,6 +127,10 @@ Target with_defaults(Keys<Target> keys) {
   return target;
 }
 
+// The key that holds instead of `key` where both are set, or nothing.
+std::string_view rival_of(std::string_view key);
+void report_rivals(const Entry& loser, Report& report);
+
 // The last entry with that key.
 const Entry* find_entry(Statement entries, std::string_view key);
 

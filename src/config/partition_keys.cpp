@@ -82,7 +82,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"MinNodes", kNumber, "0", does("The fewest nodes of a job."), set<&P::min_nodes>},
     {"Nodes", kHosts, "", does("Nodes, node sets, or `ALL`."), set<&P::node_list>},
     {"OverSubscribe|Shared", plain(Form::CountedChoice, "NO EXCLUSIVE unenforced: YES FORCE"), "NO",
-     does("Whether jobs get whole nodes."), store_over_subscribe},
+     does("`EXCLUSIVE` gives every job whole nodes."), store_over_subscribe},
     {"OverTimeLimit", limit("min"), "", does("Replaces the cluster's."), set_minutes<&P::over_time_limit>},
     {"PowerDownOnIdle", kYesNo, "no", adjusts(kPowerSaving)},
     {"PreemptMode", kPreemptModes, "OFF", kPreemption},

@@ -44,7 +44,7 @@ Result<> check_submit_hosts(const PartitionConfig& partition) {
 }
 
 // Slurm runs with each of these, so they are warnings.
-void settle_conflicts(PartitionConfig& partition, Statement entries, Place place, Report& report) {
+void settle_conflicts(PartitionConfig& partition, Place place, Report& report) {
   const auto warn = [&](std::string_view text) {
     report.warning(place, format("partition {}: {}", partition.name, text));
   };
@@ -59,12 +59,19 @@ void settle_conflicts(PartitionConfig& partition, Statement entries, Place place
   if (!partition.allow_qos.empty() && !std::exchange(partition.deny_qos, {}).empty()) {
     warn("DenyQos has no effect beside AllowQos");
   }
-  for (const std::string_view stem : {"DefMemPer", "MaxMemPer"}) {
-    if (find_entry(entries, format("{}CPU", stem)) != nullptr &&
-        find_entry(entries, format("{}Node", stem)) != nullptr) {
-      warn(format("{0}CPU and {0}Node exclude each other; the later holds", stem));
+}
+
+void apply_line(Statement entries, PartitionConfig& partition, Report& report) {
+  std::vector<Entry> kept;
+  for (const auto& entry : entries) {
+    const std::string_view rival = rival_of(entry.key);
+    if (!rival.empty() && find_entry(entries, rival) != nullptr) {
+      report_rivals(entry, report);
+    } else {
+      kept.push_back(entry);
     }
   }
+  apply_entries(partition_keys(), kLine, kept, partition, report);
 }
 
 Result<> change_members(const ClusterConfig& config, PartitionConfig& partition, std::string_view list, bool add) {
@@ -117,20 +124,20 @@ Result<> apply_change(const ClusterConfig& config, PartitionConfig& partition, c
 void Partitions::add(Statement statement) {
   const Entry& head = statement.front();
   const Statement entries = statement.subspan(1);
-  if (iequals(head.value, "DEFAULT")) return apply_entries(partition_keys(), kLine, entries, defaults_, report_);
+  if (iequals(head.value, "DEFAULT")) return apply_line(entries, defaults_, report_);
   const auto refuse = [&](std::string_view cause) {
     report_.error(head.place, format("PartitionName={}: {}", excerpt(head.value), cause));
   };
   if (const auto named = check_new_name(head.value, defined_.size()); !named) return refuse(named.error().detail);
   PartitionConfig partition = defaults_;
   partition.name = head.value;
-  apply_entries(partition_keys(), kLine, entries, partition, report_);
+  apply_line(entries, partition, report_);
   for (const auto& earlier : defined_) {
     if (earlier.partition.name == head.value)
       return refuse(format("already defined at {}", report_.locate(earlier.place)));
   }
   if (const auto hosts = check_submit_hosts(partition); !hosts) refuse(hosts.error().detail);
-  settle_conflicts(partition, entries, head.place, report_);
+  settle_conflicts(partition, head.place, report_);
   const Entry* nodes = find_entry(entries, "Nodes");
   defined_.push_back({std::move(partition), head.place, nodes != nullptr ? nodes->place : head.place});
 }

@@ -1,7 +1,6 @@
 #include "config/settings.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/version.h"
@@ -9,13 +8,6 @@
 
 namespace sluice::config {
 namespace {
-
-// Where both are set, the second holds.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kRivals{{
-    {"DefMemPerCPU", "DefMemPerNode"},
-    {"MaxMemPerCPU", "MaxMemPerNode"},
-    {"PropagateResourceLimits", "PropagateResourceLimitsExcept"},
-}};
 
 std::size_t position_of(const Key<ClusterConfig>* key) { return static_cast<std::size_t>(key - cluster_keys().data()); }
 
@@ -83,10 +75,10 @@ const Entry* Settings::find(std::string_view key) const {
 }
 
 void Settings::check_combinations(const ClusterConfig& config) {
-  for (const auto& [loser, winner] : kRivals) {
-    if (const Entry* entry = find(loser); entry != nullptr && find(winner) != nullptr) {
-      report_.warning(entry->place, format("{} and {} exclude each other; {} holds", loser, winner, winner));
-    }
+  for (const auto& key : cluster_keys()) {
+    const std::string_view rival = rival_of(key.name());
+    if (rival.empty() || find(rival) == nullptr) continue;
+    if (const Entry* entry = find(key.name())) report_rivals(*entry, report_);
   }
   if (const Entry* first = find("FirstJobId"); first != nullptr && config.first_job_id > config.max_job_id) {
     report_.error(first->place, format("FirstJobId is above MaxJobId, which is {}", config.max_job_id));

@@ -5,3 +5,6 @@ foreach(name IN LISTS entries)
     sluice_unit_test(${name} ${name})
   endif()
 endforeach()
+
+set_source_files_properties(config/reference_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
