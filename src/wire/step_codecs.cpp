@@ -1,4 +1,5 @@
 #include "wire/codec_definition.h"
+#include "wire/output_requests.h"
 #include "wire/step_streams.h"
 #include "wire/steps.h"
 
@@ -8,3 +9,4 @@ SLUICE_CODEC(sluice::wire::TaskOrder);
 SLUICE_CODEC(sluice::wire::TaskReport);
 SLUICE_CODEC(sluice::wire::StepLaunch);
 SLUICE_CODEC(sluice::wire::StepLayout);
+SLUICE_CODEC(sluice::wire::ReadOutput);

@@ -1,0 +1,122 @@
+#include "cli/srun/allocation.h"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "base/process.h"
+#include "cli/command.h"
+#include "cli/submit/submission.h"
+
+namespace sluice::cli {
+
+int immediate_status() {
+  const auto status = parse_number<std::uint8_t>(environment_value("SLURM_EXIT_IMMEDIATE").value_or(""));
+  return status > 0 ? *status : 1;
+}
+
+OrExit<> OwnedAllocation::submit(Submit submit, Seconds immediate) {
+  submit.immediate = immediate == 1;
+  if (immediate > 1) deadline_ms_ = monotonic_ms() + immediate * 1000;
+  const auto submitted = client_.ask<wire::Submitted>(std::move(submit));
+  if (!submitted && submitted.error().code == ErrorCode::NodesBusy) return refuse_busy();
+  if (!submitted) return std::unexpected(report_refused_job(submitted.error(), refusal_lead_));
+  for (const auto& warning : submitted->warnings) print_notice(warning);
+  id_ = submitted->id;
+  take_frames();
+  return {};
+}
+
+std::unexpected<int> OwnedAllocation::refuse_busy() const {
+  print_error(format("{}: {}", refusal_lead_, code_text(ErrorCode::NodesBusy)));
+  return std::unexpected(immediate_status());
+}
+
+bool OwnedAllocation::running() const {
+  return !state_.components.empty() &&
+         std::ranges::all_of(state_.components, [](const JobView& view) { return is_active(view.job->state); });
+}
+
+OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, const std::function<void()>& on_pending) {
+  bool told = false;
+  bool interrupted = false;
+  bool late = false;
+  for (Poller poller; !running() && !end_ && !interrupted && !late; poller.wait()) {
+    if (!state_.components.empty() && !std::exchange(told, true)) on_pending();
+    watch(poller);
+    signals.watch(poller, [&](int signal) { interrupted |= asks_to_quit(signal); });
+    if (deadline_ms_) poller.on_time(*deadline_ms_, [&] { late = true; });
+  }
+  if (running() && !interrupted) return {};
+  if (!end_) release({}, true, client_.fd() >= 0);
+  if (late) return refuse_busy();
+  print_notice(format("Job allocation {} has been revoked", id_));
+  if (!interrupted) {
+    const bool explained = !state_.components.empty() && !state_.components.front().job->failure.empty();
+    print_error(format("{}: {}", refusal_lead_,
+                       explained ? state_.components.front().job->failure : code_text(ErrorCode::AlreadyDone)));
+  }
+  return std::unexpected(error_status());
+}
+
+void OwnedAllocation::watch(Poller& poller) {
+  if (end_) return;
+  if (client_.fd() >= 0) return poller.on_ready(client_.fd(), POLLIN, [this] { read(); });
+  poller.on_time(backoff_.next_try_ms(), [this] { reconnect(); });
+}
+
+void OwnedAllocation::reconnect() {
+  if (!client_.send(wire::FollowAllocation{id_})) disconnect();
+}
+
+void OwnedAllocation::disconnect() {
+  client_.take_fd().reset();
+  backoff_.fail();
+}
+
+void OwnedAllocation::read() {
+  std::array<char, 16384> chunk;
+  const auto count = ::recv(client_.fd(), chunk.data(), chunk.size(), MSG_DONTWAIT);
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
+  if (count <= 0) return disconnect();
+  client_.buffer().append({chunk.data(), static_cast<std::size_t>(count)});
+  take_frames();
+}
+
+void OwnedAllocation::take_frames() {
+  while (!end_) {
+    const auto frame = client_.buffer().next();
+    if (frame && !*frame) return;
+    auto reply = frame ? wire::decode<wire::Reply>(**frame) : fail(frame.error());
+    const auto* error = reply ? std::get_if<Error>(&*reply) : nullptr;
+    if (!reply || (error != nullptr && error->code == ErrorCode::Unreachable)) return disconnect();
+    if (error != nullptr) end_ = JobState::Cancelled;
+    if (auto* state = std::get_if<wire::AllocationState>(&*reply)) {
+      backoff_.reset();
+      state_ = std::move(*state);
+      if (!state_.components.empty() && is_over(state_.components.front().job->state)) {
+        end_ = state_.components.front().job->state;
+      }
+    }
+  }
+}
+
+void OwnedAllocation::release(ExitStatus exit, bool cancelled, bool wait) {
+  const ReleaseAllocation request{id_, exit, cancelled};
+  if (client_.fd() < 0 && !wait) return;
+  auto reply = client_.send(request) && wait ? client_.receive() : fail(ErrorCode::Unreachable);
+  while (reply && std::holds_alternative<wire::AllocationState>(*reply)) reply = client_.receive();
+  if (!wait || reply || reply.error().code != ErrorCode::Unreachable) return;
+  client_.take_fd().reset();
+  if (const auto again = client_.exchange(request); !again && again.error().code == ErrorCode::Unreachable) {
+    print_error(format("Unable to clean up job allocation {}: {}", id_, describe(again.error())));
+  }
+}
+
+JobAddress OwnedAllocation::address() const {
+  return {{.job = {.id = id_}, .attempt = attempt_of(*state_.components.front().job)}, state_.batch_node_socket};
+}
+
+}  // namespace sluice::cli

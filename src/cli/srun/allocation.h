@@ -1,0 +1,53 @@
+// An allocation that srun or salloc has asked for and owns. It is followed across restarts of the controller.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cli/client.h"
+#include "cli/srun/job_link.h"
+#include "cli/srun/poller.h"
+#include "cli/submit/option_reader.h"
+
+namespace sluice::cli {
+
+class OwnedAllocation {
+ public:
+  // `refusal_lead` is the command's own words for a job that it does not get.
+  OwnedAllocation(Client& client, std::string_view refusal_lead) : client_(client), refusal_lead_(refusal_lead) {}
+
+  // `immediate` is the value of -I.
+  OrExit<> submit(Submit submit, Seconds immediate);
+  // Until the job runs. A signal that asks the command to quit withdraws it.
+  OrExit<> await_start(const SignalWatch& signals, const std::function<void()>& on_pending);
+  void watch(Poller& poller);
+  // Without `wait`, it only sends.
+  void release(ExitStatus exit, bool cancelled, bool wait);
+
+  JobId id() const { return id_; }
+  const wire::AllocationState& state() const { return state_; }
+  // Unset while the job waits or runs.
+  std::optional<JobState> end() const { return end_; }
+  JobAddress address() const;
+
+ private:
+  void read();
+  void take_frames();
+  void reconnect();
+  void disconnect();
+  bool running() const;
+  std::unexpected<int> refuse_busy() const;
+
+  Client& client_;
+  std::string_view refusal_lead_;
+  JobId id_ = 0;
+  std::optional<std::int64_t> deadline_ms_;
+  wire::AllocationState state_;
+  std::optional<JobState> end_;
+  Backoff backoff_;
+};
+
+// SLURM_EXIT_IMMEDIATE, or 1.
+int immediate_status();
+
+}  // namespace sluice::cli

@@ -1,0 +1,65 @@
+// The event loop of a command. Each part says anew, before each wait, what it waits for.
+#pragma once
+
+#include <poll.h>
+
+#include <csignal>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/file.h"
+
+namespace sluice::cli {
+
+std::int64_t monotonic_ms();
+
+class Poller {
+ public:
+  using Callback = std::function<void()>;
+
+  void on_ready(int fd, short events, Callback callback);
+  void on_time(std::int64_t when_ms, Callback callback);
+  // Sleeps until something is due, runs the callbacks of all that is, and forgets everything.
+  void wait();
+
+ private:
+  std::vector<pollfd> fds_;
+  std::vector<Callback> fd_callbacks_;
+  std::vector<std::pair<std::int64_t, Callback>> timers_;
+};
+
+// Pauses between attempts to reach a daemon that is restarting.
+class Backoff {
+ public:
+  void fail();
+  void reset() { *this = {}; }
+  std::int64_t next_try_ms() const { return next_try_ms_; }
+  std::int64_t failing_for_ms() const { return first_failure_ms_ ? monotonic_ms() - *first_failure_ms_ : 0; }
+
+ private:
+  std::optional<std::int64_t> first_failure_ms_;
+  std::int64_t next_try_ms_ = 0;
+  std::int64_t pause_ms_ = 1;
+};
+
+// Blocks these signals for good, and delivers them through a Poller. It leaves SIGHUP alone under nohup.
+class SignalWatch {
+ public:
+  explicit SignalWatch(const std::vector<int>& signals);
+
+  void watch(Poller& poller, std::function<void(int)> on_signal) const;
+  // For a child, before its exec.
+  void unblock() const;
+
+ private:
+  sigset_t earlier_mask_{};
+  UniqueFd fd_;
+};
+
+inline bool asks_to_quit(int signal) {
+  return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+}  // namespace sluice::cli
