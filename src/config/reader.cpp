@@ -17,6 +17,7 @@ constexpr std::size_t kMaxTotalBytes = 64 << 20;
 constexpr std::size_t kMaxFiles = 10'000;
 constexpr std::size_t kMaxIncludeDepth = 16;
 constexpr std::string_view kBlanks = " \t\v\f";
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // A line with its continuations, less comments and escapes.
@@ -95,6 +96,11 @@ Result<std::string_view> take_value(std::string_view& rest) {
 std::vector<Entry> split_entries(const Line& line, std::uint32_t file, Report& report) {
   std::vector<Entry> entries;
   std::string_view rest = line.text;
+  // It comes with lines pasted from web pages, cannot be seen, and would join two pairs into one value.
+  if (const std::size_t at = rest.find(kNoBreakSpace); at != std::string_view::npos) {
+    report.error({file, line.number_at(at)}, "the line has a no-break space (U+00A0); type a plain one");
+    return entries;
+  }
   for (skip_blanks(rest); !rest.empty(); skip_blanks(rest)) {
     const Place place{file, line.number_at(line.text.size() - rest.size())};
     const std::string_view from_here = trim(rest);

@@ -45,6 +45,8 @@ TEST_F(Syntaxes, ExplainsSlips) {
   EXPECT_EQ(problems("MaxTime=5"),
             "slurm.conf:1: error: MaxTime belongs on a PartitionName line; does the line before lack its \\?");
   EXPECT_EQ(problems("NodeNam=a CPUs=2"), "slurm.conf:1: error: unknown key 'NodeNam'; did you mean NodeName?");
+  EXPECT_EQ(problems("NodeName=a Features=ib\u00a0Weight=5"),
+            "slurm.conf:1: error: the line has a no-break space (U+00A0); type a plain one");
   EXPECT_EQ(problems("Zebra\x1b=1"), "slurm.conf:1: error: unknown key 'Zebra\\x1b'");
   EXPECT_EQ(problems(std::string_view("K\0i\0", 4)),
             "slurm.conf: error: the file holds NUL bytes; if it is UTF-16, save it as UTF-8");
