@@ -111,7 +111,7 @@ Job& JobTable::insert(JobHandle handle) {
 
 Result<> JobTable::restore(JobHandle stored) {
   auto record = wire::try_unpack(stored);
-  if (!record) return fail(record.error());
+  if (!record) return fail("a stored job cannot be read: " + record.error().detail);
   stored.record = std::move(*record);
   Job& job = insert(std::move(stored));
   if (job.packed) job.record.reset();

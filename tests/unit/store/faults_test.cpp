@@ -127,7 +127,7 @@ TEST_F(StoreTest, LaterSchemasAndForeignFilesAreRefusedUnchanged) {
 TEST_F(StoreTest, AGarbledRecordIsAnError) {
   commit({.jobs = {make_job(1)}});
   ASSERT_TRUE(Database::open(path, Database::Access::Write).value().run_script("UPDATE jobs SET record = x'ff'"));
-  EXPECT_EQ(store->load().error().detail, "a stored record cannot be read: it is cut short or garbled");
+  EXPECT_EQ(wire::try_unpack(store->load().value().jobs.at(0)).error().detail, "it is cut short or garbled");
 }
 
 }  // namespace
