@@ -209,9 +209,6 @@ void fit_to_own_job(wire::StepSpec& spec, std::span<const JobView> components) {
                    .required_nodes = listed ? part.resources.required_nodes : "",
                    .distribution = asked.distribution,
                    .overcommit = asked.overcommit};
-    if (step.tasks == 0 && step.tasks_per_node == 0 && step.cpus_per_task == 0 && !listed) {
-      for (const auto& share : job.allocation.shares) step.tasks += std::max(share.tasks, 1U);
-    }
     part.resources = std::move(step);
     part.whole = !part.exact;
     part.nodes_inherited = part.tasks_inherited = part.memory_inherited = false;
