@@ -1,1 +1,1 @@
-sluice_library(steps USES wire)
+sluice_library(steps USES wire mpi)

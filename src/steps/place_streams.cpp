@@ -179,6 +179,7 @@ void PlaceStreams::task_started(std::uint32_t task, std::uint32_t pid) {
 
 void PlaceStreams::task_ended(std::uint32_t task, wire::TaskEnd end) {
   end.rank = tasks_[task].rank;
+  end.output_stalled = !wants_output();
   news_.ended.push_back(end);
   input_refused(task);
 }

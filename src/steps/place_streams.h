@@ -45,7 +45,7 @@ class PlaceStreams {
   void flush();
 
   void task_started(std::uint32_t task, std::uint32_t pid);
-  // First add_output() what its pipes hold, if there is room. The rank is filled in here.
+  // First add_output() what its pipes hold, if there is room. The rank and output_stalled are filled in here.
   void task_ended(std::uint32_t task, wire::TaskEnd end);
   void send_mpi(std::string bytes);
 

@@ -77,6 +77,7 @@ struct TaskEnd {
   ExitStatus exit;
   bool core_dumped = false;
   bool out_of_memory = false;
+  bool output_stalled = false;  // Some of what it wrote may be yet to come.
 };
 // Repeated in full after Follow.
 struct TaskNews {

@@ -6,21 +6,12 @@
 
 #include "base/overloaded.h"
 #include "cli/command.h"
+#include "steps/mpi_layout.h"
 
 namespace sluice::cli {
 namespace {
 
 constexpr std::size_t kTokenBytes = 16;
-
-mpi::Layout mpi_layout(const wire::StepLayout& layout) {
-  mpi::Layout world{.job = layout.parts.front().job, .step = layout.id};
-  world.node_of_rank.resize(layout.tasks);
-  for (const auto& place : layout.places) {
-    place.ranks.for_each([&](std::uint32_t rank) { world.node_of_rank.at(rank) = world.node_names.size(); });
-    world.node_names.push_back(place.node);
-  }
-  return world;
-}
 
 }  // namespace
 
@@ -174,7 +165,7 @@ void StepSession::end_tasks(std::uint32_t place, std::span<const wire::TaskEnd> 
   for (const auto& end : ends) {
     if (!roster_.end(end)) continue;
     fresh.push_back(end);
-    output_->task_ended(end.rank);
+    if (!end.output_stalled) output_->task_ended(end.rank);
   }
   if (tell && !fresh.empty() && events_.tasks_ended) events_.tasks_ended(layout_.places[place], fresh);
   for (const auto& end : fresh) hub_ ? hub_->task_ended(end.rank) : ended_ranks_.push_back(end.rank);
@@ -188,7 +179,7 @@ mpi::Hub& StepSession::hub() {
   const auto abort = [this](int status, const std::string& reason) {
     if (events_.aborted) events_.aborted(status, reason);
   };
-  hub_ = mpi::Hub::create({mpi_layout(layout_), deliver, abort});
+  hub_ = mpi::Hub::create({steps::mpi_layout(layout_), deliver, abort});
   for (const auto rank : std::exchange(ended_ranks_, {})) hub_->task_ended(rank);
   return *hub_;
 }
