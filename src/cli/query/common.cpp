@@ -1,0 +1,175 @@
+#include "cli/query/common.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+#include <ctime>
+
+#include "base/file.h"
+#include "base/hostlist.h"
+#include "base/process.h"
+#include "base/time.h"
+#include "model/limits.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kStatesNeverEntered[] = {
+    {"CONFIGURING", "CF"},  {"RESIZING", "RS"},   {"RESV_DEL_HOLD", "RD"}, {"REQUEUE_FED", "RF"},
+    {"REQUEUE_HOLD", "RH"}, {"REVOKED", "RV"},    {"SIGNALING", "SI"},     {"STAGE_OUT", "SO"},
+    {"STOPPED", "ST"},      {"EXPEDITING", "EX"}, {"LAUNCH_FAILED", "LF"},
+};
+
+std::vector<JobState> all_states() {
+  std::vector<JobState> states;
+  for (std::uint8_t state = 0; parse_job_state(state_name(JobState{state})); ++state) states.push_back(JobState{state});
+  return states;
+}
+
+std::string time_stamp() {
+  const std::time_t now = wall_clock();
+  std::tm local{};
+  char text[64];
+  return {text, std::strftime(text, sizeof text, "%a %b %d %T %Y\n", ::localtime_r(&now, &local))};
+}
+
+}  // namespace
+
+Result<std::string> confirm_cluster(Client& client, std::string_view wanted) {
+  auto pong = client.ask<wire::Pong>(wire::Ping{});
+  if (!pong) return fail(pong.error());
+  for (const auto name : split(wanted)) {
+    if (!iequals(name, "all") && name != "-1" && !iequals(name, pong->cluster_name)) {
+      return fail(format("No cluster '{}' known by database.", printable(name)));
+    }
+  }
+  return std::move(pong->cluster_name);
+}
+
+Result<std::string> confirm_cluster(Client& client, const Arguments& arguments, bool needed) {
+  return needed || arguments.has("clusters") ? confirm_cluster(client, arguments.value("clusters")) : std::string();
+}
+
+render::Context make_context() {
+  return {.now = wall_clock(),
+          .max_task_list = parse_number<std::size_t>(environment_value("SLURM_BITSTR_LEN").value_or("")).value_or(0)};
+}
+
+Result<render::Layout> read_layout(const Arguments& arguments, const render::Catalogue& fields,
+                                   std::string_view fallback, bool from_environment) {
+  if (arguments.typed("format") && arguments.typed("Format")) {
+    return fail("-O (--Format) is incompatible with -o (--format)");
+  }
+  const auto counts = [&](auto flag) { return from_environment ? arguments.has(flag) : arguments.typed(flag); };
+  const bool by_names = arguments.typed("Format") || (counts("Format") && !counts("format"));
+  auto layout = by_names
+                    ? render::Layout::from_names(arguments.value("Format"), fields)
+                    : render::Layout::from_letters(counts("format") ? arguments.value("format") : fallback, fields);
+  for (const auto& name : layout.unknown) print_error(format("Invalid job format specification: {}", printable(name)));
+  return layout;
+}
+
+render::SortOrder read_sort(std::string_view text, const render::Catalogue& fields,
+                            const render::FieldInfo* configured_order) {
+  auto order = render::SortOrder::parse(text, fields, configured_order);
+  for (const auto& key : order.unknown) print_error(format("Invalid sort specification: {}", printable(key)));
+  return order;
+}
+
+void print_heading(const Arguments& arguments, const render::Layout& layout, std::string_view cluster) {
+  if (arguments.has("noheader")) return;
+  if (arguments.has("long") || arguments.has("iterate") || arguments.has("verbose")) print(time_stamp());
+  if (arguments.has("clusters")) print(format("CLUSTER: {}\n", cluster));
+  print(layout.header());
+}
+
+Result<int> repeat_listing(const Arguments& arguments, const std::function<int()>& list) {
+  if (!arguments.has("iterate")) return list();
+  const auto pause = parse_number<unsigned>(arguments.value("iterate")).value_or(0);
+  if (pause == 0) return fail(format("--iterate={} is not a number of seconds", printable(arguments.value("iterate"))));
+  while (true) {
+    if (const int status = list(); status != 0) return status;
+    flush_output();
+    // Unlike print(), this tells when the reader has gone.
+    SLUICE_TRY(write_all(STDOUT_FILENO, "\n"));
+    ::sleep(pause);
+  }
+}
+
+Result<std::vector<std::string>> read_hosts(std::string_view list_or_path) {
+  if (!list_or_path.contains('/')) return expand_hostlist(list_or_path);
+  const auto text = read_file(std::string(list_or_path));
+  if (!text) return fail(text.error());
+  std::vector<std::string> lists;
+  for (const auto line : split(*text, "\n")) {
+    for (const auto list : split(split_once(line, '#').before, " \t\r")) lists.emplace_back(list);
+  }
+  return expand_hostlist(join(lists));
+}
+
+Result<std::vector<std::string>> read_node_filter(std::string_view list_or_path) {
+  auto names = read_hosts(list_or_path);
+  if (names && names->empty()) return fail("the list of nodes is empty");
+  if (names) std::ranges::sort(*names);
+  return names;
+}
+
+Result<std::vector<JobState>> parse_states(std::string_view list) {
+  std::vector<JobState> states;
+  for (const auto word : split(list)) {
+    if (iequals(word, "all")) return all_states();
+    const auto is_word = [&](const auto& state) { return iequals(state.first, word) || iequals(state.second, word); };
+    if (const auto state = parse_job_state(word)) {
+      states.push_back(*state);
+    } else if (std::ranges::none_of(kStatesNeverEntered, is_word)) {
+      return fail(printable(word));
+    }
+  }
+  return states;
+}
+
+std::string known_job_states() {
+  std::vector<std::string> names;
+  for (const auto state : all_states()) names.emplace_back(state_name(state));
+  for (const auto& state : kStatesNeverEntered) names.emplace_back(state.first);
+  return join(names);
+}
+
+std::optional<std::string> unknown_user(const std::vector<std::string>& users) {
+  for (const auto& user : users) {
+    if (!parse_number<UserId>(user) && ::getpwnam(user.c_str()) == nullptr) return printable(user);
+  }
+  return std::nullopt;
+}
+
+std::vector<JobRef> whole_jobs(std::vector<JobRef> refs) {
+  for (auto& ref : refs) ref.step.reset();
+  return refs;
+}
+
+std::string short_host_name() {
+  char name[HOST_NAME_MAX + 1] = {};
+  ::gethostname(name, HOST_NAME_MAX);
+  return std::string(split_once(name, '.').before);
+}
+
+std::optional<std::string> read_input_line() {
+  flush_output();
+  std::string line;
+  for (int byte = 0; (byte = std::getchar()) != EOF;) {
+    if (byte == '\n') return line;
+    // One byte too many is kept, so that the reader can tell.
+    if (line.size() <= kMaxListBytes) line += static_cast<char>(byte);
+  }
+  return line.empty() ? std::nullopt : std::optional(line);
+}
+
+int report_call(std::string_view call, const Error& error) {
+  print_stderr(format("{} error: {}", call, describe(error)));
+  return 1;
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,69 @@
+// scontrol's questions for a node's daemon.
+#include <set>
+
+#include "base/time.h"
+#include "cli/command.h"
+#include "cli/scontrol/shell.h"
+
+namespace sluice::cli::scontrol {
+namespace {
+
+Result<std::vector<wire::JobProcess>> ask_node(Shell& shell, Words node, wire::ListProcesses request) {
+  if (!node.empty()) return fail(ErrorCode::NotSupported, "only the node whose socket this is can be asked");
+  auto list = shell.client.ask<wire::ProcessList>(std::move(request));
+  if (!list) return fail(list.error());
+  return std::move(list->processes);
+}
+
+std::string rank_text(std::optional<std::uint32_t> rank) { return rank ? std::to_string(*rank) : "-"; }
+
+int print_owners(Shell& shell, Words node, bool with_steps) {
+  const auto processes = ask_node(shell, node, {});
+  if (!processes) return shell.complain("scontrol: error", processes.error());
+  if (processes->empty()) return shell.complain("No job steps exist on this node.");
+  std::set<std::pair<JobId, StepId>> owners;
+  for (const auto& process : *processes) owners.emplace(process.job, with_steps ? process.step : 0);
+  print(with_steps ? "STEPID\n" : "JOBID\n");
+  for (const auto& [job, step] : owners)
+    print(with_steps ? format("{}.{}\n", job, step_name(step)) : format("{}\n", job));
+  return 0;
+}
+
+}  // namespace
+
+int list_processes(Shell& shell, Words words) {
+  wire::ListProcesses request;
+  if (!words.empty() && words[0] != "*" && !(request.job = parse_job_ref(words[0]))) {
+    return shell.complain(format("\"{}\" does not look like a jobid", words[0]));
+  }
+  const auto processes = ask_node(shell, words.empty() ? words : words.subspan(1), request);
+  if (!processes) return shell.complain("scontrol: error", processes.error());
+  if (processes->empty()) {
+    return shell.complain(request.job ? format("There are no steps for job {}", words[0])
+                                      : "No job steps exist on this node.");
+  }
+  print("PID      JOBID    STEPID   LOCALID GLOBALID\n");
+  for (const auto& process : *processes) {
+    print(format("{:<8} {:<8} {:8} {:7} {:8}\n", process.pid, process.job, step_name(process.step),
+                 rank_text(process.local_rank), rank_text(process.rank)));
+  }
+  return 0;
+}
+
+int list_local_jobs(Shell& shell, Words words) { return print_owners(shell, words, false); }
+int list_local_steps(Shell& shell, Words words) { return print_owners(shell, words, true); }
+
+int describe_process(Shell& shell, Words words) {
+  const auto pid = parse_number<std::uint32_t>(words[0]);
+  if (!pid) return shell.complain(format("\"{}\" is not a process id", words[0]));
+  const auto processes = ask_node(shell, {}, {.pid = pid});
+  if (!processes) return shell.complain("scontrol: error", processes.error());
+  if (processes->empty()) return shell.complain("Failed to locate job for requested pid");
+  const auto& process = processes->front();
+  print(format("Slurm JobId={} ends at {}\n", process.job, format_instant(process.job_end_time)));
+  if (process.job_end_time < kForever)
+    print(format("Job remaining time is {} seconds\n", process.job_end_time - wall_clock()));
+  return 0;
+}
+
+}  // namespace sluice::cli::scontrol

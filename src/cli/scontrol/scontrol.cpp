@@ -1,0 +1,204 @@
+#include <unistd.h>
+
+#include <utility>
+
+#include "cli/command.h"
+#include "cli/query/common.h"
+#include "cli/scontrol/shell.h"
+#include "model/limits.h"
+
+namespace sluice::cli::scontrol {
+namespace {
+
+constexpr OptionSyntax kOptions[] = {
+    {"all", 'a', "", "SCONTROL_ALL", "include hidden partitions, and their jobs and nodes"},
+    kClustersOption,
+    {"details", 'd', "", "", "show more, such as a job's CPUs on each node"},
+    {"federation", 0, "", "", kNoFederation},
+    {"future", 'F', "", "SCONTROL_FUTURE", "include nodes in the FUTURE state"},
+    {"hide", 0, "", "", "leave out hidden partitions (the default)"},
+    kJsonOption,
+    {"local", 0, "", "", kNoFederation},
+    {"oneliner", 'o', "", "", "one line for each record"},
+    {"quiet", 'Q', "", "", "no messages; the status tells"},
+    {"sibling", 0, "", "", kNoFederation},
+    {"uid", 'u', "USER"},
+    {"verbose", 'v', "", "", "undo --quiet"},
+    kYamlOption,
+    {kHelpOption.name, 'h', "", "", kHelpOption.help},
+    kUsageOption,
+    kVersionOption,
+};
+
+template <JobVerb Verb>
+int control(Shell& shell, Words words) {
+  return control_jobs(shell, Verb, words);
+}
+
+template <bool Shell::* Mode, bool Value>
+int set_mode(Shell& shell, Words /*words*/) {
+  shell.*Mode = Value;
+  return 0;
+}
+
+template <bool render::DetailStyle::* Mode>
+int set_style(Shell& shell, Words /*words*/) {
+  shell.style.*Mode = true;
+  return 0;
+}
+
+int send(Shell& shell, std::string_view call, RequestBody request) {
+  const auto done = shell.client.ask<wire::Done>(std::move(request));
+  return done ? 0 : shell.complain(format("{} error", call), done.error());
+}
+
+int reconfigure(Shell& shell, Words /*words*/) { return send(shell, "slurm_reconfigure", wire::Reconfigure{}); }
+int set_debug(Shell& shell, Words words) { return send(shell, "slurm_set_debug_level", wire::SetLogLevel{words[0]}); }
+
+int shut_down(Shell& shell, Words words) {
+  if (!words.empty()) return shell.complain(format("scontrol: error: shutdown {} is not supported", words[0]));
+  return send(shell, "slurm_shutdown", wire::Shutdown{});
+}
+
+int choose_cluster(Shell& shell, Words words) {
+  const auto name = confirm_cluster(shell.client, words.empty() ? "" : words[0]);
+  return name ? 0 : shell.complain("scontrol: error", name.error());
+}
+
+int version(Shell& /*shell*/, Words /*words*/) {
+  print_slurm_version();
+  return 0;
+}
+
+int help(Shell& shell, Words words);
+
+constexpr Action kCommands[] = {
+    {{"abort", 5}},
+    {{"all", 2}, set_mode<&Shell::with_hidden, true>, 0, 0, "", "as --all"},
+    {{"cancel_reboot", 3}},
+    {{"cluster", 2}, choose_cluster, 0, 1, "NAME", "as --clusters"},
+    {{"completing", 2}, show_completing, 0, 0, "", "jobs that are ending, and the nodes that they wait for"},
+    {{"create", 2}, create, 1, kAnyNumber, "PartitionName=NAME KEY=VALUE...", "add a partition"},
+    {{"delete", 3}, remove, 1, 2, "PartitionName=NAME", "remove a partition"},
+    {{"details", 1}, set_style<&render::DetailStyle::more>, 0, 0, "", "as --details"},
+    {{"errnumstr", 2}},
+    {{"exit", 1}, set_mode<&Shell::done, true>, 0, 0, "", "leave the interactive mode"},
+    {{"fsdampeningfactor", 3}},
+    {{"getaddrs", 4}, get_addresses, 1, 1, "NODES", "the nodes' addresses"},
+    {{"getent", 4}},
+    {{"help", 2}, help, 0, 0, "", "this text"},
+    {{"hide", 2}, set_mode<&Shell::with_hidden, false>, 0, 0, "", "as --hide"},
+    {{"hold", 4}, control<JobVerb::Hold>, 1, kAnyNumber, "JOBS | JobName=NAME", "keep jobs from starting"},
+    {{"listjobs", 5}, list_local_jobs, 0, 1, "[NODE]", "the jobs that have processes on this node"},
+    {{"liststeps", 5}, list_local_steps, 0, 1, "[NODE]", "the steps that have processes on this node"},
+    {{"listpids", 1}, list_processes, 0, 2, "[JOB[.STEP]] [NODE]", "jobs' processes on this node"},
+    {{"notify", 1}, notify, 2, kAnyNumber, "JOB MESSAGE", "write to a job's standard error"},
+    {{"oneliner", 1}, set_style<&render::DetailStyle::one_line>, 0, 0, "", "as --oneliner"},
+    {{"pidinfo", 3}, describe_process, 1, 1, "PID", "the job of a process on this node"},
+    {{"ping", 3}, ping, 0, 0, "", "whether the controller answers"},
+    {{"power", 2}},
+    {{"quiet", 4}, set_mode<&Shell::quiet, true>, 0, 0, "", "as --quiet"},
+    {{"quit", 1}, set_mode<&Shell::done, true>, 0, 0, "", "leave the interactive mode"},
+    {{"reboot", 3}},
+    {{"reconfigure", 3}, reconfigure, 0, 0, "", "read slurm.conf again"},
+    {{"release", 3}, control<JobVerb::Release>, 1, kAnyNumber, "JOBS | JobName=NAME", "undo a hold"},
+    {{"requeue", 3}, control<JobVerb::Requeue>, 1, kAnyNumber, "[Incomplete] JOBS", "run batch jobs again"},
+    {{"requeuehold", 8}, control<JobVerb::RequeueHold>, 1, kAnyNumber, "[State=SpecialExit] JOBS", "the same, held"},
+    {{"resume", 3}, control<JobVerb::Resume>, 1, kAnyNumber, "JOBS", "continue suspended jobs"},
+    {{"schedloglevel", 3}},
+    {{"setdebug", 4}, set_debug, 1, 1, "LEVEL", "set the controller's log level"},
+    {{"setdebugflags", 9}},
+    {{"show", 3}, show, 1, kAnyNumber},
+    {{"shutdown", 8}, shut_down, 0, 1, "", "stop the daemons"},
+    {{"suspend", 2}, control<JobVerb::Suspend>, 1, kAnyNumber, "JOBS", "stop running jobs for now"},
+    {{"takeover", 8}},
+    {{"token", 3}},
+    {{"top", 3}, control<JobVerb::Top>, 1, kAnyNumber, "JOBS", "put jobs ahead of their owner's others"},
+    {{"uhold", 2},
+     control<JobVerb::UserHold>,
+     1,
+     kAnyNumber,
+     "JOBS | JobName=NAME",
+     "a hold that the owner may release"},
+    {{"update", 1},
+     update,
+     1,
+     kAnyNumber,
+     "KEY=VALUE...",
+     "change what JobId, StepId, NodeName or PartitionName names"},
+    {{"verbose", 4}, set_mode<&Shell::quiet, false>, 0, 0, "", "as --verbose"},
+    {{"version", 4}, version, 0, 0, "", "as --version"},
+    {{"wait_job", 2}, wait_for_start, 1, 1, "JOB", "wait until a job's nodes are ready"},
+    {{"write", 5}, write, 1, 3, "batch_script JOB [FILE | -]", "save a job's script"},
+};
+
+int execute(Shell& shell, Words words) {
+  const auto* command = find_action(kCommands, words[0]);
+  if (command == nullptr) return shell.complain(format("invalid keyword: {}", words[0]));
+  return perform(shell, *command, words[0], words.subspan(1));
+}
+
+// Blanks separate words, except between quotes.
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (const char c : line) {
+    const bool separates = quote == 0 && (c == ' ' || c == '\t' || c == '\r');
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (in_word) {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+// The status is 1 if any command failed.
+int converse(Shell& shell) {
+  const bool on_terminal = ::isatty(STDIN_FILENO) != 0;
+  std::vector<std::string> words;
+  int status = 0;
+  while (!shell.done) {
+    if (on_terminal) print("scontrol: ");
+    const auto line = read_input_line();
+    if (!line) break;
+    if (line->size() > kMaxListBytes) {
+      status = shell.complain(format("scontrol: error: a line exceeds {} bytes", kMaxListBytes));
+      continue;
+    }
+    if (trim(*line).empty() || trim(*line).starts_with('#')) continue;
+    if (trim(*line) != "!!") words = words_of(*line);
+    if (!words.empty()) status |= execute(shell, words);
+  }
+  return status;
+}
+
+Result<int> run(const Arguments& arguments) {
+  Shell shell{.client = Client(),
+              .style = {.one_line = arguments.has("oneliner"), .more = arguments.has("details")},
+              .with_hidden = arguments.prefers("all", "hide"),
+              .with_future = arguments.has("future"),
+              .quiet = arguments.prefers("quiet", "verbose")};
+  SLUICE_TRY(confirm_cluster(shell.client, arguments));
+  return arguments.operands.empty() ? converse(shell) : execute(shell, arguments.operands);
+}
+
+std::string commands_help() {
+  return format("Commands, which may be abbreviated. Without one, they are read from standard input.\n{}{}",
+                describe_actions(entities(), "show "), describe_actions(kCommands, ""));
+}
+
+constexpr QueryCommand kScontrol{"scontrol [OPTIONS] [COMMAND]", kOptions, commands_help, run};
+
+int help(Shell& /*shell*/, Words /*words*/) {
+  print(help_of(kScontrol));
+  return 0;
+}
+
+const Command kCommand{"scontrol", [](int argc, char** argv) { return run_query_command(kScontrol, argc, argv); }};
+
+}  // namespace
+}  // namespace sluice::cli::scontrol

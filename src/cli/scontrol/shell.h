@@ -1,0 +1,93 @@
+// What scontrol's commands share. Each takes the words after its keyword, and returns its exit status.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/text.h"
+#include "cli/client.h"
+#include "render/details.h"
+
+namespace sluice::cli::scontrol {
+
+using Words = std::span<const std::string>;
+
+// The connection, and the modes that options and interactive commands set.
+struct Shell {
+  Client client;
+  render::DetailStyle style;
+  bool with_hidden = false;
+  bool with_future = false;
+  bool quiet = false;
+  bool done = false;
+
+  // These return 1, and print nothing under --quiet.
+  int complain(std::string_view line) const;
+  int complain(std::string_view lead, const Error& error) const;
+  int not_found(std::string_view kind, std::string_view name) const;
+};
+
+struct Keyword {
+  std::string_view name;
+  std::size_t least = 0;  // The length of its shortest abbreviation.
+
+  bool matches(std::string_view word) const { return word.size() >= least && istarts_with(name, word); }
+};
+
+constexpr std::size_t kAnyNumber = static_cast<std::size_t>(-1);
+
+// A command, or something that "show" shows.
+struct Action {
+  Keyword keyword;
+  int (*run)(Shell&, Words) = nullptr;  // Null if it is Slurm's and unsupported.
+  std::size_t fewest = 0;
+  std::size_t most = 0;
+  std::string_view arguments;
+  std::string_view help;
+};
+
+// The first that `word` abbreviates.
+const Action* find_action(std::span<const Action> actions, std::string_view word);
+// Checks the number of words first. `typed` is the command as the messages name it.
+int perform(Shell& shell, const Action& action, std::string_view typed, Words words);
+std::string describe_actions(std::span<const Action> actions, std::string_view prefix);
+
+// "Access/permission denied for job 1", for each job that failed.
+int report_outcomes(const Shell& shell, const Result<wire::Outcomes>& outcomes, std::string_view jobs);
+
+// show.cpp
+std::span<const Action> entities();
+int show(Shell& shell, Words words);
+int show_completing(Shell& shell, Words words);
+int ping(Shell& shell, Words words);
+
+// hosts.cpp
+int show_host_names(Shell& shell, Words words);
+int show_host_list(Shell& shell, Words words);
+int show_sorted_host_list(Shell& shell, Words words);
+int show_aliases(Shell& shell, Words words);
+int show_daemons(Shell& shell, Words words);
+int get_addresses(Shell& shell, Words words);
+
+// jobs.cpp
+int control_jobs(Shell& shell, JobVerb verb, Words words);
+int notify(Shell& shell, Words words);
+int wait_for_start(Shell& shell, Words words);
+int write(Shell& shell, Words words);
+
+// processes.cpp
+int list_processes(Shell& shell, Words words);
+int list_local_jobs(Shell& shell, Words words);
+int list_local_steps(Shell& shell, Words words);
+int describe_process(Shell& shell, Words words);
+
+// update.cpp
+int update(Shell& shell, Words words);
+int create(Shell& shell, Words words);
+int remove(Shell& shell, Words words);
+
+// resize.cpp: the scripts that bring a job's variables up to date once it has fewer nodes.
+int write_resize_scripts(Shell& shell, const JobFilter& filter);
+
+}  // namespace sluice::cli::scontrol

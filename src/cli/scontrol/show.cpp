@@ -1,0 +1,184 @@
+// scontrol show, for the controller's records.
+#include <pwd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/hostlist.h"
+#include "base/time.h"
+#include "cli/command.h"
+#include "cli/query/common.h"
+#include "cli/scontrol/shell.h"
+#include "render/node_fields.h"
+
+namespace sluice::cli::scontrol {
+namespace {
+
+int say_none(const Shell& shell, std::string_view what) {
+  if (!shell.quiet) print(format("No {} in the system\n", what));
+  return 0;
+}
+
+int show_jobs(Shell& shell, Words words) {
+  const auto refs = parse_job_refs(join(words));
+  if (!refs) return shell.complain("scontrol_print_job error", {ErrorCode::InvalidJobId});
+  auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = whole_jobs(*refs)}, shell.with_hidden});
+  if (page && page->jobs.empty() && !refs->empty()) page = fail(ErrorCode::InvalidJobId);
+  if (!page) return shell.complain("slurm_load_jobs error", page.error());
+  if (page->jobs.empty()) return say_none(shell, "jobs");
+  const auto context = make_context();
+  for (const auto& view : page->jobs) print(render::job_details({view, context}, shell.style));
+  return 0;
+}
+
+int show_steps(Shell& shell, Words words) {
+  constexpr std::string_view kFailure = "slurm_get_job_steps error";
+  const auto refs = parse_job_refs(join(words));
+  if (!refs) return shell.complain(kFailure, {ErrorCode::InvalidJobId});
+  auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = whole_jobs(*refs)}, shell.with_hidden, true});
+  if (!page) return shell.complain(kFailure, page.error());
+  render::sort_steps(page->steps);
+  const auto context = make_context();
+  bool any = false;
+  for (const auto& view : page->jobs) {
+    for (const auto& step : render::steps_of(*view.job, page->steps)) {
+      if (!render::names_step(*refs, *view.job, step)) continue;
+      print(render::step_details({{view, context}, step}, shell.style));
+      any = true;
+    }
+  }
+  if (any) return 0;
+  return words.empty() ? say_none(shell, "job steps") : shell.not_found("Job step", words[0]);
+}
+
+std::string owner_name(const NodeView& node) {
+  const auto* user = node.exclusive_owner ? ::getpwuid(*node.exclusive_owner) : nullptr;
+  return user == nullptr ? "nobody" : user->pw_name;
+}
+
+int show_nodes(Shell& shell, Words words) {
+  const auto list = join(words);
+  const auto names = expand_hostlist(list);
+  if (!names) return shell.complain("scontrol: error", names.error());
+  const auto page = shell.client.list_nodes({.nodes = list, .with_hidden = shell.with_hidden});
+  if (!page) return shell.complain("slurm_load_node error", page.error());
+  const auto memberships = render::partitions_of_nodes(page->partitions, page->nodes);
+  std::set<std::string_view> shown;
+  for (std::size_t at = 0; at < page->nodes.size(); ++at) {
+    const auto& node = page->nodes[at];
+    if (node.record.future && !shell.with_future && list.empty()) continue;
+    std::vector<std::string> partitions;
+    for (const auto position : memberships[at]) partitions.push_back(page->partitions[position].name);
+    print(render::node_details(node, join(partitions), owner_name(node), shell.style));
+    shown.insert(node.config.name);
+  }
+  if (list.empty()) return shown.empty() ? say_none(shell, "nodes") : 0;
+  int status = 0;
+  // One word that found nodes under other names is a node set.
+  if (names->size() == 1 && !shown.empty()) return status;
+  for (const auto& name : *names) {
+    if (!shown.contains(name)) status = shell.not_found("Node", name);
+  }
+  return status;
+}
+
+int show_partitions(Shell& shell, Words words) {
+  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden || !words.empty()});
+  if (!page) return shell.complain("slurm_load_partitions error", page.error());
+  bool any = false;
+  for (const auto& partition : page->partitions) {
+    if (!words.empty() && partition.name != words[0]) continue;
+    print(render::partition_details(partition, page->nodes, page->cluster_memory, shell.style));
+    any = true;
+  }
+  if (any) return 0;
+  return words.empty() ? say_none(shell, "partitions") : shell.not_found("Partition", words[0]);
+}
+
+std::string controller_line(std::string_view host, bool up) {
+  return format("Slurmctld(primary) at {} is {}\n", host, up ? "UP" : "DOWN");
+}
+
+int show_config(Shell& shell, Words /*words*/) {
+  const auto config = shell.client.ask<wire::ConfigText>(wire::ShowConfig{});
+  if (!config) return shell.complain("slurm_load_ctl_conf error", config.error());
+  print(format("Configuration data as of {}\n", format_instant(wall_clock())));
+  for (const auto& [key, value] : config->settings) print(format("{:23} = {}\n", key, printable(value)));
+  print("\n" + controller_line(config->controller_host, true));
+  return 0;
+}
+
+int show_licenses(Shell& /*shell*/, Words /*words*/) {
+  print("No licenses configured in Slurm.\n");
+  return 0;
+}
+
+int show_reservations(Shell& shell, Words words) {
+  return words.empty() ? say_none(shell, "reservations") : shell.not_found("Reservation", words[0]);
+}
+
+// As Slurm answers where the feature is not configured.
+int show_nothing(Shell& /*shell*/, Words /*words*/) { return 0; }
+
+constexpr Action kEntities[] = {
+    {{"aliases", 1}, show_aliases, 0, 1, "[HOST]", "the nodes that a host has"},
+    {{"assoc_mgr", 2}},
+    {{"bbstat", 2}},
+    {{"burstbuffer", 2}, show_nothing, 0, 1},
+    {{"config", 1}, show_config, 0, 1, "", "every configuration key"},
+    {{"daemons", 1}, show_daemons, 0, 0, "", "the daemons that this host should run"},
+    {{"dwstat", 2}},
+    {{"federation", 1}, show_nothing},
+    {{"hostnames", 5}, show_host_names, 0, 1, "[LIST]", "a host list as one name to a line"},
+    {{"hostlist", 5}, show_host_list, 1, 1, "NAMES | FILE", "names as a host list"},
+    {{"hostlistsorted", 9}, show_sorted_host_list, 1, 1, "NAMES | FILE", "the same, sorted"},
+    {{"jobs", 1}, show_jobs, 0, 1, "[JOBS]", "jobs' records"},
+    {{"jobid", 1}, show_jobs, 0, 1},
+    {{"licenses", 1}, show_licenses, 0, 1, "", "licenses; none can be defined"},
+    {{"nodes", 1}, show_nodes, 0, 1, "[LIST]", "nodes' records"},
+    {{"nodename", 1}, show_nodes, 0, 1},
+    {{"partitions", 1}, show_partitions, 0, 1, "[NAME]", "partitions' records"},
+    {{"partitionname", 1}, show_partitions, 0, 1},
+    {{"reservations", 1}, show_reservations, 0, 1, "", "reservations; none can be made"},
+    {{"reservationname", 1}, show_reservations, 0, 1},
+    {{"resources", 4}},
+    {{"slurmd", 2}},
+    {{"steps", 2}, show_steps, 0, 1, "[JOB[.STEP]]", "running steps' records"},
+    {{"stepid", 2}, show_steps, 0, 1},
+    {{"topology", 1}},
+    {{"topoconf", 5}},
+};
+
+}  // namespace
+
+std::span<const Action> entities() { return kEntities; }
+
+int show(Shell& shell, Words words) {
+  const auto [name, value] = split_once(words[0], '=');
+  const auto* entity = find_action(kEntities, name);
+  if (entity == nullptr) return shell.complain(format("invalid entity:{} for keyword:show", name));
+  std::vector<std::string> rest(words.begin() + 1, words.end());
+  if (value) rest.emplace(rest.begin(), *value);
+  return perform(shell, *entity, "show", rest);
+}
+
+int show_completing(Shell& shell, Words /*words*/) {
+  const auto page = shell.client.list_jobs(wire::ListJobs{{.states = {JobState::Completing}}, shell.with_hidden});
+  if (!page) return shell.complain("slurm_load_jobs error", page.error());
+  const auto context = make_context();
+  for (const auto& view : page->jobs) {
+    const render::JobRow row(view, context);
+    print(format("JobId={} EndTime={} CompletingTime={} Nodes(COMPLETING)={}\n", row.job.id,
+                 format_instant(row.job.end_time),
+                 format_duration_padded(std::max<Seconds>(context.now - row.job.end_time, 0)), row.node_list()));
+  }
+  return 0;
+}
+
+int ping(Shell& shell, Words /*words*/) {
+  const auto pong = shell.client.ping();
+  print(controller_line(pong ? pong->controller_host : short_host_name(), pong.has_value()));
+  return pong ? 0 : 1;
+}
+
+}  // namespace sluice::cli::scontrol

@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/query/common.h"
+#include "render/node_fields.h"
+#include "render/node_state.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr OptionSyntax kOptions[] = {
+    {"all", 'a', "", "SINFO_ALL", "include hidden partitions"},
+    kClustersOption,
+    {"dead", 'd', "", "", "only nodes that do not respond"},
+    {"exact", 'e', "", "", "nodes share a line only if their sizes are equal"},
+    {"federation", 0, "", "", kNoFederation},
+    {"format", 'o', "FORMAT", "SINFO_FORMAT", "columns by letter: %[[.]WIDTH]LETTER"},
+    {"Format", 'O', "FIELDS", "SINFO_FORMAT2", "columns by name: NAME[:[.][WIDTH][SUFFIX]],..."},
+    {"future", 'F', "", "SINFO_FUTURE", "include nodes in the FUTURE state"},
+    {"hide", 0, "", "", "leave out hidden partitions (the default)"},
+    {"iterate", 'i', "SECONDS", "", "repeat the listing"},
+    kJsonOption,
+    {"list-reasons", 'R', "", "", "why nodes are down, drained or failing"},
+    {"local", 0, "", "", kNoFederation},
+    {"long", 'l', "", "", "more columns"},
+    {"noconvert", 0, "", "", "show sizes in megabytes (as always)"},
+    {"Node", 'N', "", "", "one line for each node in each of its partitions"},
+    {"nodes", 'n', "HOSTS", "", "only these nodes"},
+    {"noheader", 'h', "", "", "no header"},
+    {"partition", 'p', "PARTITIONS", "SINFO_PARTITION", "only these partitions"},
+    {"reservation", 'T', "", "", "list reservations instead"},
+    {"responding", 'r', "", "", "only nodes that respond"},
+    {"sort", 'S', "KEYS", "SINFO_SORT", "order by these letters or names; - reverses one"},
+    {"states", 't', "STATES", "", "only nodes in these states: idle,mix or idle&drain or ~idle"},
+    {"summarize", 's', "", "", "one line for each partition"},
+    {"verbose", 'v', "", "", "say how many records were read"},
+    kYamlOption,
+    kHelpOption,
+    kUsageOption,
+    kVersionOption,
+};
+
+struct Preset {
+  std::string_view option;
+  std::string_view layout;
+  std::string_view long_layout;
+};
+
+// The first whose option is given holds, or else the last.
+constexpr Preset kPresets[] = {
+    {"summarize", "%#P %.5a %.10l %.16F %N", "%#P %.5a %.10l %.16F %N"},
+    {"Node", "%#N %.6D %.#P %6t", "%#N %.6D %.#P %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E"},
+    {"list-reasons", "%20E %9u %19H %N", "%20E %12U %19H %6t %N"},
+    {"", "%#P %.5a %.10l %.6D %.6t %N", "%#P %.5a %.10l %.10s %.4r %.8h %.10g %.6D %.11T %.11i %N"},
+};
+
+struct Plan {
+  wire::ListNodes request;
+  std::vector<std::string> partitions;
+  render::NodeStateFilter states;
+  render::Layout layout;
+  render::SortOrder order;
+};
+
+Result<Plan> make_plan(const Arguments& arguments) {
+  Plan plan{.partitions = arguments.list("partition")};
+  plan.request.nodes = arguments.value("nodes");
+  plan.request.with_hidden = arguments.prefers("all", "hide") || !plan.partitions.empty();
+  auto states = render::NodeStateFilter::parse(arguments.value("states"));
+  if (!states) {
+    return fail(format("Bad state string: \"{}\"\nvalid states: {}", printable(states.error().detail),
+                       render::NodeStateFilter::known_states()));
+  }
+  plan.states = std::move(*states);
+  const auto fields = render::node_fields();
+  const auto* preset = std::find_if(std::begin(kPresets), std::end(kPresets) - 1,
+                                    [&](const Preset& row) { return arguments.has(row.option); });
+  const bool is_long = arguments.has("long");
+  auto layout = read_layout(arguments, fields, is_long ? preset->long_layout : preset->layout,
+                            !is_long && preset->option.empty());
+  if (!layout) return fail(layout.error());
+  plan.layout = std::move(*layout);
+  plan.order = read_sort(arguments.value("sort", arguments.has("Node") ? "N,R" : "#P,-t"), fields,
+                         &render::partition_position_key());
+  return plan;
+}
+
+void select(const Arguments& arguments, const Plan& plan, wire::NodePage& page) {
+  std::erase_if(page.partitions, [&](const auto& partition) {
+    return !plan.partitions.empty() && std::ranges::count(plan.partitions, partition.name) == 0;
+  });
+  const bool with_future = arguments.has("future") || plan.states.asks_for_future();
+  const bool only_dead = arguments.has("dead");
+  const bool only_responding = arguments.has("responding");
+  const bool only_with_reasons = arguments.has("list-reasons");
+  std::erase_if(page.nodes, [&](const NodeView& node) {
+    const auto& record = node.record;
+    const bool has_reason = record.down || record.drain || record.fail || node.invalid_registration;
+    return (record.future && !with_future) || (node.responding ? only_dead : only_responding) ||
+           (only_with_reasons && !has_reason) || !plan.states.passes(node);
+  });
+}
+
+int list(Client& client, const Arguments& arguments, const Plan& plan) {
+  auto page = client.list_nodes(plan.request);
+  if (!page) return report_call("slurm_load_partitions", page.error());
+  if (arguments.has("reservation")) {
+    print("No reservations in the system\n");
+    return 0;
+  }
+  if (arguments.has("verbose")) {
+    print_notice(format("read {} partitions and {} nodes", page->partitions.size(), page->nodes.size()));
+  }
+  select(arguments, plan, *page);
+  const render::Grouping grouping{.exact = arguments.has("exact"), .per_node = arguments.has("Node")};
+  const auto groups = render::group_nodes(page->partitions, page->nodes, plan.layout, grouping, page->cluster_name);
+  auto layout = plan.layout;
+  for (const auto& group : groups) layout.fit(group);
+  print_heading(arguments, layout, page->cluster_name);
+  print_sorted(groups, plan.order, layout);
+  return 0;
+}
+
+Result<int> run(const Arguments& arguments) {
+  const auto plan = make_plan(arguments);
+  if (!plan) return fail(plan.error());
+  Client client;
+  SLUICE_TRY(confirm_cluster(client, arguments));
+  return repeat_listing(arguments, [&] { return list(client, arguments, *plan); });
+}
+
+std::string fields_help() { return "Fields:\n" + render::list_fields(render::node_fields()); }
+
+constexpr QueryCommand kSinfo{"sinfo [OPTIONS]", kOptions, fields_help, run};
+const Command kCommand{"sinfo", [](int argc, char** argv) { return run_query_command(kSinfo, argc, argv); }};
+
+}  // namespace
+}  // namespace sluice::cli

@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/time.h"
+#include "render/details.h"
+#include "render/node_fields.h"
+#include "render/node_state.h"
+
+namespace sluice::render {
+namespace {
+
+Cell yes_or_no(bool value) { return value ? "YES" : "NO"; }
+Cell limit(std::uint32_t most) { return most == kUnlimited ? "UNLIMITED" : Cell(most); }
+
+void write_access(DetailWriter& out, const PartitionConfig& partition) {
+  const auto allow_or_deny = [&](std::string_view what, const auto& allowed, const auto& denied) {
+    if (allowed.empty() && !denied.empty()) {
+      out.add(format("Deny{}", what), join(denied));
+    } else {
+      out.add(format("Allow{}", what), text_or(join(allowed), "ALL"));
+    }
+  };
+  out.line("AllowGroups", text_or(join(partition.allow_groups), "ALL"));
+  allow_or_deny("Accounts", partition.allow_accounts, partition.deny_accounts);
+  allow_or_deny("Qos", partition.allow_qos, partition.deny_qos);
+  out.line("AllocNodes", text_or(partition.alloc_nodes, "ALL"));
+  if (!partition.alternate.empty()) out.add("Alternate", partition.alternate);
+  out.add("Default", yes_or_no(partition.is_default)).add("QoS", "N/A");
+}
+
+void write_memory_policy(DetailWriter& out, const MemoryPolicy& own, const MemoryPolicy& cluster) {
+  const auto& defaults = own.default_per_cpu || own.default_per_node ? own : cluster;
+  const auto& limits = own.max_per_cpu || own.max_per_node ? own : cluster;
+  out.line(defaults.default_per_cpu ? "DefMemPerCPU" : "DefMemPerNode",
+           count_or(defaults.default_per_cpu.value_or(defaults.default_per_node.value_or(0)), "UNLIMITED"));
+  out.add(limits.max_per_cpu ? "MaxMemPerCPU" : "MaxMemPerNode",
+          count_or(limits.max_per_cpu.value_or(limits.max_per_node.value_or(0)), "UNLIMITED"));
+}
+
+Tres total_of(const PartitionConfig& partition, std::span<const NodeView> nodes) {
+  Tres total{.nodes = partition.nodes.size()};
+  for (const NodeIndex index : partition.nodes) {
+    const auto node = std::ranges::lower_bound(nodes, index, {}, &NodeView::index);
+    if (node == nodes.end() || node->index != index) continue;
+    total.cpus += node->config.cpus;
+    total.memory += node->config.memory;
+  }
+  total.billing = total.cpus;
+  return total;
+}
+
+}  // namespace
+
+std::string node_details(const NodeView& node, std::string_view partitions, std::string_view owner, DetailStyle style) {
+  const auto& config = node.config;
+  const auto& record = node.record;
+  const auto features = join(config.features);
+  DetailWriter out(style);
+  out.add("NodeName", config.name);
+  if (!record.hardware.architecture.empty()) out.add("Arch", record.hardware.architecture);
+  out.add("CoresPerSocket", config.cores_per_socket);
+  out.line("CPUAlloc", node.allocated_cpus).add("CPUEfctv", config.cpus).add("CPUTot", config.cpus);
+  out.add("CPULoad", node.registered ? format_load(node.health.load_hundredths) : "N/A");
+  out.line("AvailableFeatures", or_null(features)).line("ActiveFeatures", or_null(features));
+  out.line("Gres", or_null(config.gres));
+  if (style.more) out.line("GresDrain", "N/A").line("GresUsed", "(null)");
+  out.line("NodeAddr", config.address).add("NodeHostName", config.host_name);
+  if (!node.version.empty()) out.add("Version", node.version);
+  out.line_if_set("OS", record.hardware.operating_system);
+  out.line("RealMemory", config.memory).add("AllocMem", node.allocated_memory);
+  out.add("FreeMem", node.registered ? Cell(node.health.free_memory) : "N/A");
+  out.add("Sockets", config.sockets).add("Boards", config.boards);
+  out.line("State", complete_state(node)).add("ThreadsPerCore", config.threads_per_core);
+  out.add("TmpDisk", config.tmp_disk).add("Weight", config.weight);
+  out.add("Owner", node.exclusive_owner ? format("{}({})", owner, *node.exclusive_owner) : "N/A")
+      .add("MCS_label", "N/A");
+  out.line_if_set("Partitions", partitions);
+  out.line("BootTime", format_instant(record.hardware.boot_time, "None"));
+  out.add("SlurmdStartTime", format_instant(node.daemon_start_time, "None"));
+  out.line("LastBusyTime", format_instant(node.last_busy_time));
+  out.add("ResumeAfterTime", format_instant(record.resume_time, "None"));
+  out.line("CfgTRES", format_tres({.cpus = config.cpus, .memory = config.memory, .billing = config.cpus}));
+  out.line("AllocTRES", format_tres({.cpus = node.allocated_cpus, .memory = node.allocated_memory}));
+  out.line("CurrentWatts", 0).add("AveWatts", 0);
+  if (!record.reason.empty()) {
+    out.line("Reason", format("{} [{}@{}]", record.reason, record.reason_user, format_instant(record.reason_time)));
+  }
+  return out.line_if_set("Comment", record.comment).line_if_set("Extra", record.extra).finish();
+}
+
+std::string partition_details(const PartitionConfig& partition, std::span<const NodeView> nodes,
+                              const MemoryPolicy& cluster_memory, DetailStyle style) {
+  const auto total = total_of(partition, nodes);
+  const auto& over_time = partition.over_time_limit;
+  DetailWriter out(style);
+  out.add("PartitionName", partition.name);
+  write_access(out, partition);
+  out.line("DefaultTime", partition.default_time == 0 ? "NONE" : format_duration_padded(partition.default_time));
+  out.add("DisableRootJobs", yes_or_no(partition.disable_root_jobs.value_or(false)));
+  out.add("ExclusiveUser", yes_or_no(partition.exclusive_user)).add("ExclusiveTopo", "NO");
+  out.add("GraceTime", partition.grace_time).add("Hidden", yes_or_no(partition.hidden));
+  out.line("MaxNodes", limit(partition.max_nodes)).add("MaxTime", format_duration_padded(partition.max_time));
+  out.add("MinNodes", partition.min_nodes).add("LLN", yes_or_no(partition.least_loaded));
+  out.add("MaxCPUsPerNode", limit(partition.max_cpus_per_node)).add("MaxCPUsPerSocket", "UNLIMITED");
+  out.line_if_set("NodeSets", partition.node_sets).line("Nodes", or_null(partition.node_list));
+  out.line("PriorityJobFactor", partition.priority_job_factor).add("PriorityTier", partition.priority_tier);
+  out.add("RootOnly", yes_or_no(partition.root_only)).add("ReqResv", yes_or_no(partition.requires_reservation));
+  out.add("OverSubscribe", oversubscribe_text(partition));
+  out.line("OverTimeLimit", !over_time ? "NONE" : *over_time >= kForever ? "UNLIMITED" : Cell(*over_time / 60));
+  out.add("PreemptMode", "OFF");
+  out.line("State", partition_state_name(partition.state)).add("TotalCPUs", total.cpus).add("TotalNodes", total.nodes);
+  out.add("SelectTypeParameters", "NONE").line("JobDefaults", "(null)");
+  write_memory_policy(out, partition.memory, cluster_memory);
+  return out.line("TRES", or_null(format_tres(total))).finish();
+}
+
+}  // namespace sluice::render

@@ -1,0 +1,52 @@
+#include "render/sizes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace sluice::render {
+namespace {
+
+constexpr std::string_view kUnitLetters = "KMGTP";
+constexpr std::uint64_t kKilo = 1024;
+
+std::string in_unit(double kilobytes, char unit) {
+  const double value = std::ldexp(kilobytes, -10 * static_cast<int>(kUnitLetters.find(unit)));
+  return value == std::floor(value) ? format("{:.0f}{}", value, unit) : format("{:.2f}{}", value, unit);
+}
+
+std::vector<std::string> items_of(const Tres& tres, Units units) {
+  std::vector<std::string> items;
+  if (tres.cpus != 0) items.push_back(format("cpu={}", tres.cpus));
+  if (tres.memory != 0) items.push_back("mem=" + format_megabytes(tres.memory, units));
+  if (tres.nodes != 0) items.push_back(format("node={}", tres.nodes));
+  if (tres.billing != 0) items.push_back(format("billing={}", tres.billing));
+  return items;
+}
+
+}  // namespace
+
+std::string format_megabytes(Megabytes size, Units units) {
+  if (size == 0) return "0";
+  if (units.fixed != 0) return in_unit(static_cast<double>(size) * kKilo, units.fixed);
+  return units.convert ? format_memory(size) : format("{}M", size);
+}
+
+std::string format_bytes(std::uint64_t size, Units units) {
+  if (size != 0 && units.fixed != 0) return in_unit(static_cast<double>(size) / kKilo, units.fixed);
+  if (size < kKilo || !units.convert) return std::to_string(size);
+  return size % (kKilo * kKilo) == 0 ? format_memory(size / kKilo / kKilo) : format("{}K", size / kKilo);
+}
+
+std::string format_tres(const Tres& tres, Units units) { return join(items_of(tres, units)); }
+
+std::string format_tres_by_name(const Tres& tres, Units units) {
+  auto items = items_of(tres, units);
+  std::ranges::sort(items);
+  return join(items);
+}
+
+}  // namespace sluice::render
