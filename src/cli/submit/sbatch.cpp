@@ -23,6 +23,14 @@ OrExit<> apply_all(std::span<const GivenOption> options, JobRequest& request) {
   return {};
 }
 
+// Text that was copied from a page may look right and not be.
+Refusal invalid_directive(std::string_view word) {
+  auto message = format("Invalid directive found in batch script: {}", printable(word));
+  if (word.contains("\u00a0")) message += "\nIt has a no-break space where a plain one is needed.";
+  if (word.starts_with("\u2013") || word.starts_with("\u2014")) message += "\nIt has a dash where hyphens are needed.";
+  return {message};
+}
+
 OrExit<ScriptOptions> read_script_options(const OptionReader& reader, std::string_view script, bool ignore_pbs) {
   auto directives = read_sbatch_directives(script);
   if (!directives) return report(directives.error());
@@ -31,9 +39,7 @@ OrExit<ScriptOptions> read_script_options(const OptionReader& reader, std::strin
   for (auto& words : *directives) {
     auto component = reader.read_directives(std::move(words));
     if (!component) return std::unexpected(component.error());
-    if (!component->operands.empty()) {
-      return report({format("Invalid directive found in batch script: {}", printable(component->operands[0]))});
-    }
+    if (!component->operands.empty()) return report(invalid_directive(component->operands[0]));
     for (const auto& option : component->options) ignore_pbs |= option.value.flag == "ignore-pbs";
     result.components.push_back(std::move(*component));
   }
