@@ -165,7 +165,13 @@ wire::Welcome NodeLinks::welcome_for(const std::string& node) {
 wire::NodeContact NodeLinks::contact_of(const std::string& node) {
   const auto found = peers_.find(node);
   if (found == peers_.end()) return {node};
-  return {node, found->second.address, found->second.port};
+  wire::NodeContact contact{node, found->second.address, found->second.port};
+  const ClusterConfig& config = *engine_.state().config;
+  if (const auto index = find_node(config, node)) {
+    contact.threads_per_core = config.nodes[*index].threads_per_core;
+    contact.features = config.nodes[*index].features;
+  }
+  return contact;
 }
 
 }  // namespace sluice::controller

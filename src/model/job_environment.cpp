@@ -38,6 +38,11 @@ constexpr auto kJobFamilies = std::to_array<std::string_view>({
     "PACK_",
 });
 
+// What each mpirun passes to the srun that starts its daemons.
+constexpr auto kLauncherOptions =
+    std::to_array<std::string_view>({"OMPI_MCA_plm_slurm_args", "PRTE_MCA_plm_slurm_args", "HYDRA_LAUNCHER_EXTRA_ARGS",
+                                     "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS"});
+
 std::string tres_per_task(const Resources& resources) {
   std::vector<std::string> parts;
   if (resources.cpus_per_task != 0) parts.push_back(format("cpu={}", resources.cpus_per_task));
@@ -187,6 +192,7 @@ Variables job_variables(const JobRecord& job, std::string_view cluster_name) {
   add_identity(out, job);
   add_allocation(out, job);
   add_request(out, job.spec->resources);
+  for (const auto name : kLauncherOptions) variables.push_back(std::string(name).append("=--external-launcher"));
   return variables;
 }
 
@@ -196,6 +202,7 @@ Variables component_variables(std::span<const JobPtr> components, std::string_vi
   Collector(variables).set("HET_SIZE", components.size());
   for (std::size_t offset = 0; offset < components.size(); ++offset) {
     for (std::string& variable : job_variables(*components[offset], cluster_name)) {
+      if (!variable.starts_with(kPrefix)) continue;
       variables.push_back(std::move(variable.insert(variable.find('='), format("_HET_GROUP_{}", offset))));
     }
   }

@@ -1,1 +1,1 @@
-sluice_library(node USES net)
+sluice_library(node USES net steps)

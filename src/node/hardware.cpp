@@ -10,6 +10,7 @@
 #include <map>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/index_set.h"
 #include "base/text.h"
 
@@ -102,6 +103,14 @@ std::vector<std::uint32_t> cpus_in_layout_order() {
   std::vector<std::uint32_t> numbers;
   for (const Cpu& cpu : usable_cpus()) numbers.push_back(cpu.number);
   return numbers;
+}
+
+std::uint32_t numa_node_of(std::uint32_t cpu) {
+  constexpr std::string_view kPrefix = "node";
+  for (const std::string& name : list_folder(format("/sys/devices/system/cpu/cpu{}", cpu))) {
+    if (name.starts_with(kPrefix)) return parse_number<std::uint32_t>(name.substr(kPrefix.size())).value_or(0);
+  }
+  return 0;
 }
 
 }  // namespace sluice::node

@@ -16,5 +16,6 @@ std::string boot_id();
 
 // The kernel's number for each CPU that this process may use, in the order (socket * cores + core) * threads + thread.
 std::vector<std::uint32_t> cpus_in_layout_order();
+std::uint32_t numa_node_of(std::uint32_t cpu);
 
 }  // namespace sluice::node

@@ -44,6 +44,8 @@ struct NodeContact {
   std::string name;
   std::string address;
   std::uint16_t port = 0;
+  std::uint32_t threads_per_core = 0;
+  std::vector<std::string> features;
 };
 
 // Sent to each node of an attempt. Only the batch node gets all shares, all contacts, the script and the environment;
@@ -54,7 +56,7 @@ struct Launch {
   std::vector<NodeContact> contacts;
   std::string script;
   std::string environment;  // An encoded Environment.
-  // On the batch node of each component of a heterogeneous job: all components by offset. `contacts` covers them.
+  // On every node of a heterogeneous job: all components by offset. `contacts` covers them.
   std::vector<JobPtr> components;
 };
 

@@ -1,0 +1,203 @@
+#include "node/job.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/hostlist.h"
+#include "base/time.h"
+#include "log/log.h"
+
+namespace sluice::node {
+namespace {
+
+// Beyond KillWait for a step's processes, and KillWait again for its output.
+constexpr Seconds kStepsGraceSeconds = 15;
+
+}  // namespace
+
+void Job::begin() {
+  std::string script = std::exchange(launch_.script, {});
+  std::string environment = std::exchange(launch_.environment, {});
+  save_launch();
+  log::info("job {} starts, as user {}", record().id, record().owner.uid);
+  if (runs_script())
+    services_.places.start_script(script_key(), record().owner, std::move(script), std::move(environment));
+}
+
+void Job::save_launch() const { services_.journal.put({attempt(), NoteKind::Job}, wire::ToNode(launch_)); }
+
+bool Job::resume() {
+  end_ = services_.journal.get<EndNote>({attempt(), NoteKind::End});
+  const bool has_steps = !services_.journal.keys(NoteKind::Counters, attempt()).empty();
+  const PlaceNote* script = services_.places.find(script_key());
+  if (runs_script() && script == nullptr && !end_) {
+    if (!has_steps) return false;
+    services_.places.refuse(script_key(),
+                            {.exit = {.code = 1}, .failure = "the node's daemon died before the script started"});
+  }
+  if (has_steps) {
+    steps().for_all([this](const Step& step) {
+      if (!step.is_running()) step_ended(step);
+    });
+  }
+  if (end_) {
+    stop_everything();
+  } else if (script != nullptr && script->outcome) {
+    place_finished(script_key());
+  }
+  return true;
+}
+
+std::vector<JobPtr> Job::components() const {
+  return launch_.components.empty() ? std::vector{launch_.job} : launch_.components;
+}
+
+bool Job::has_node(const std::string& name) const {
+  if (std::ranges::count(launch_.contacts, name, &wire::NodeContact::name) != 0) return true;
+  return std::ranges::any_of(components(), [&](const JobPtr& component) {
+    const auto nodes = expand_hostlist(component->allocation.node_list);
+    return nodes && std::ranges::count(*nodes, name) != 0;
+  });
+}
+
+bool Job::manages_steps() const { return launch_.is_batch_node && (!record().het || record().het->offset == 0); }
+
+const wire::NodeContact* Job::manager_contact() const {
+  if (launch_.components.empty()) return record().het || launch_.contacts.empty() ? nullptr : &launch_.contacts.front();
+  const Allocation& leader = launch_.components.front()->allocation;
+  if (leader.batch_share >= leader.shares.size()) return nullptr;
+  const auto contact =
+      std::ranges::find(launch_.contacts, leader.shares[leader.batch_share].node, &wire::NodeContact::name);
+  return contact == launch_.contacts.end() ? nullptr : &*contact;
+}
+
+StepManager& Job::steps() {
+  if (!steps_) steps_ = std::make_unique<StepManager>(services_, *this);
+  return *steps_;
+}
+
+void Job::start_place(const wire::PlaceKey& key, StepId step, const std::string& launch) {
+  Places& places = services_.places;
+  if (places.find(key) != nullptr) return;
+  if (end_) return places.refuse(key, {.exit = {.signal = SIGKILL}, .ended_by = end_->order.cause});
+  places.start_step(key, record().owner, step, launch);
+  if (suspended_) places.order(key, wire::SuspendPlace{true});
+}
+
+void Job::place_finished(const wire::PlaceKey& key) {
+  if (key == script_key() && !end_) return end({EndCause::Finished, SIGKILL});
+  report_if_clear();
+}
+
+void Job::step_ended(const Step& step) {
+  const bool is_own_step =
+      record().spec->kind == JobKind::Srun && step.kind() == wire::StepKind::Tasks && step.is_of(attempt(), 0);
+  if (!is_own_step || is_clear()) return report_if_clear();
+  const StepNote& note = step.note();
+  if (end_) {
+    end_->report.exit = note.ended->exit;
+    return report_if_clear();
+  }
+  const bool interrupted = note.ending && note.ending->by == EndedBy::Owner && note.ended->state == JobState::Cancelled;
+  end({EndCause::Finished, SIGKILL}, note.ended->exit, interrupted);
+}
+
+void Job::obey(const Terminate& order) {
+  if (is_clear()) return repeat_report();
+  if (end_ && !order.kill_at_once) return;
+  log::info("job {} is being ended", record().id);
+  end({end_ ? end_->order.cause : order.cause, order.kill_at_once ? SIGKILL : SIGTERM});
+}
+
+void Job::end(wire::EndPlace order, ExitStatus exit, bool cancelled) {
+  if (!end_) end_ = {.report = {.attempt = attempt(), .exit = exit, .cancelled = cancelled}};
+  end_->order = order;
+  stop_everything();
+  if (!is_clear()) services_.journal.put({attempt(), NoteKind::End}, *end_);
+}
+
+void Job::stop_everything() {
+  if (steps_) steps_->end_all(end_->order);
+  services_.places.order_all(attempt(), end_->order);
+  report_if_clear();
+  if (is_clear() || !steps_) return;
+  // A node that has gone silent must not keep this one from new work.
+  const Seconds patience = 2 * services_.settings.kill_wait + kStepsGraceSeconds;
+  steps_deadline_ =
+      services_.loop.after(patience * 1000, [this] { steps_->for_running([](Step& step) { step.abandon(); }); });
+}
+
+void Job::report_if_clear() {
+  if (!end_ || is_clear() || (steps_ && steps_->any_running()) || !services_.places.running(attempt()).empty()) return;
+  AttemptEnded& report = end_->report;
+  report.end_time = wall_clock();
+  if (const PlaceNote* script = services_.places.find(script_key())) {
+    report.exit = script->outcome->exit;
+    report.usage = script->outcome->usage;
+    report.failure = script->outcome->failure;
+    if (script->outcome->end_time != 0) report.end_time = script->outcome->end_time;
+  }
+  report.steps = services_.reports.take(attempt());
+  end_->complete = true;
+  steps_deadline_.reset();
+  services_.journal.put({attempt(), NoteKind::End}, *end_);
+  if (report.failure.empty()) {
+    log::info("job {} has ended here, with status {}:{}", record().id, report.exit.code, report.exit.signal);
+  } else {
+    log::warning("job {} failed: {}", record().id, report.failure);
+  }
+  repeat_report();
+}
+
+void Job::repeat_report() const {
+  if (is_clear()) services_.controller.send(end_->report);
+}
+
+void Job::obey(const SetSuspended& order) {
+  suspended_ = order.suspended;
+  services_.places.order_all(attempt(), wire::SuspendPlace{suspended_});
+  if (steps_) steps_->set_suspended(suspended_);
+}
+
+void Job::for_steps(AttemptId component, std::optional<StepId> id, const std::function<void(Step&)>& act) {
+  if (!steps_) return;
+  steps_->for_running([&](Step& step) {
+    if (step.kind() != wire::StepKind::Helper && step.is_of(component, id)) act(step);
+  });
+}
+
+void Job::obey(const SignalAttempt& order) {
+  const wire::EndPlace end{EndCause::Cancelled, order.signal.value_or(SIGTERM)};
+  const bool ends = !order.signal || *order.signal == SIGKILL;
+  if (order.attempt == attempt() && (order.step ? *order.step == kBatchStep : order.scope != SignalScope::Steps)) {
+    const bool script_only = !order.step && order.scope == SignalScope::Batch;
+    services_.places.order(script_key(),
+                           order.signal ? wire::PlaceOrder(wire::SignalPlace{*order.signal, script_only}) : end);
+  }
+  if (!order.step && order.scope == SignalScope::Batch) return;
+  for_steps(order.attempt, order.step, [&](Step& step) {
+    if (ends) return step.end({end, EndedBy::Request});
+    step.signal(order.attempt, *order.signal);
+  });
+}
+
+void Job::obey(const ReviseAttempt& order) {
+  const AttemptId revised = attempt_of(*order.job);
+  if (revised == attempt()) launch_.job = order.job;
+  for (JobPtr& component : launch_.components) {
+    if (attempt_of(*component) == revised) component = order.job;
+  }
+  save_launch();
+  if (steps_) steps_->revise(order.job);
+}
+
+void Job::obey(const LimitStep& order) {
+  for_steps(order.attempt, order.step, [&](Step& step) { step.set_time_limit(order.time_limit); });
+}
+
+void Job::obey(const NotifyAttempt& order) {
+  if (runs_script()) return services_.places.order(script_key(), wire::NoticeForPlace{order.message});
+  for_steps(order.attempt, std::nullopt, [&](Step& step) { step.tell_followers(wire::StepNotice{order.message}); });
+}
+
+}  // namespace sluice::node

@@ -1,0 +1,70 @@
+// One attempt of a job on this node, from its Launch until the controller has committed its end.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "node/services.h"
+#include "node/step_manager.h"
+
+namespace sluice::node {
+
+class Job {
+ public:
+  Job(Services& services, wire::Launch launch) : services_(services), launch_(std::move(launch)) {}
+
+  // Notes the attempt, and starts any script.
+  void begin();
+  // After a restart of this daemon. False if its script never started, so that it should be launched again.
+  bool resume();
+
+  const wire::Launch& launch() const { return launch_; }
+  const JobRecord& record() const { return *launch_.job; }
+  AttemptId attempt() const { return attempt_of(record()); }
+  // By offset. Only itself, unless it is heterogeneous.
+  std::vector<JobPtr> components() const;
+  bool has_node(const std::string& name) const;
+  bool is_over() const { return end_.has_value(); }
+  bool is_clear() const { return end_ && end_->complete; }
+  bool is_suspended() const { return suspended_; }
+
+  // Whether this is the batch node, and the job is no later component of a heterogeneous one.
+  bool manages_steps() const;
+  // The node that does.
+  const wire::NodeContact* manager_contact() const;
+  StepManager& steps();
+
+  // Unless it has started before.
+  void start_place(const wire::PlaceKey& key, StepId step, const std::string& launch);
+  void place_finished(const wire::PlaceKey& key);
+  void step_ended(const Step& step);
+  void repeat_report() const;
+
+  void obey(const Terminate& order);
+  void obey(const SetSuspended& order);
+  // These go to the job that manages the steps, for any component.
+  void obey(const SignalAttempt& order);
+  void obey(const ReviseAttempt& order);
+  void obey(const LimitStep& order);
+  void obey(const NotifyAttempt& order);
+
+ private:
+  bool runs_script() const { return manages_steps() && record().spec->kind == JobKind::Batch; }
+  wire::PlaceKey script_key() const { return {attempt()}; }
+  void save_launch() const;
+  void for_steps(AttemptId component, std::optional<StepId> id, const std::function<void(Step&)>& act);
+  void end(wire::EndPlace order, ExitStatus exit = {}, bool cancelled = false);
+  void stop_everything();
+  void report_if_clear();
+
+  Services& services_;
+  wire::Launch launch_;
+  bool suspended_ = false;
+  std::optional<EndNote> end_;
+  std::unique_ptr<StepManager> steps_;  // Made when first needed.
+  net::Handle steps_deadline_;
+};
+
+}  // namespace sluice::node

@@ -1,0 +1,156 @@
+#include "node/node_daemon.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/time.h"
+#include "base/version.h"
+#include "log/log.h"
+#include "node/front_door.h"
+#include "node/hardware.h"
+
+namespace sluice::node {
+namespace {
+
+// How long supervisors, scripts and memory are kept for more work.
+constexpr std::int64_t kTidyMs = 1000;
+constexpr NoteKey kWelcomeKey{.kind = NoteKind::Welcome};
+
+// Where the definition does not describe the hardware, CPU numbers mean nothing, and nothing is bound.
+void map_cpus(wire::NodeContext& context, const NodeConfig& defined, const Hardware& found) {
+  context.cores_per_socket = defined.cores_per_socket;
+  context.threads_per_core = defined.threads_per_core;
+  const auto cpus = cpus_in_layout_order();
+  const bool same_threads = defined.threads_per_core == found.threads_per_core || defined.threads_per_core == 1;
+  if (!same_threads || defined.sockets * defined.cores_per_socket * defined.threads_per_core != cpus.size()) return;
+  context.os_cpus = cpus;
+  std::ranges::transform(cpus, std::back_inserter(context.numa_nodes), numa_node_of);
+}
+
+class Daemon {
+ public:
+  Daemon(net::Loop& loop, const Options& options, net::CredentialsPtr credentials)
+      : services_{loop, options, std::move(credentials)} {}
+
+  Result<> run() {
+    auto spool = open_spool(services_.options.spool_folder, services_.journal);
+    if (!spool) return fail(spool.error());
+    spool_ = std::move(*spool);
+    SLUICE_TRY(services_.spawner.start());
+    // Steps need the settings while the controller is away.
+    if (auto noted = services_.journal.get<wire::ToNode>(kWelcomeKey);
+        noted && std::holds_alternative<wire::Welcome>(*noted)) {
+      apply(std::get<wire::Welcome>(*noted));
+    }
+    Result<> result;
+    net::Loop& loop = services_.loop;
+    jobs_.recover([&] {
+      result = open_doors();
+      if (!result) loop.stop();
+    });
+    const auto on_terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
+    const auto on_interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
+    loop.run();
+    SLUICE_TRY(result);
+    log::info("stopping; {} jobs stay on this node", jobs_.all().size());
+    return services_.journal.flush();
+  }
+
+ private:
+  Result<> open_doors() {
+    const Options& options = services_.options;
+    const auto port = services_.peers.listen(options.listen_address, spool_.note.peer_port,
+                                             [this](net::ConnectionPtr channel, const std::string& peer) {
+                                               tidy_soon();
+                                               door_.from_peer(std::move(channel), peer);
+                                             });
+    if (!port) return fail(port.error());
+    spool_.note.peer_port = *port;
+    services_.journal.put({}, spool_.note);
+    SLUICE_TRY(services_.journal.flush());
+    auto socket = net::serve_unix(services_.loop, options.socket_path, [this](net::ConnectionPtr command) {
+      tidy_soon();
+      door_.from_command(std::move(command));
+    });
+    if (!socket) return fail(socket.error());
+    socket_ = std::move(*socket);
+    services_.controller.start(epoch_, {.registration = [this] { return registration(); },
+                                        .on_registered = [this] { jobs_.repeat_reports(); },
+                                        .on_order = [this](wire::ToNode order) { obey(std::move(order)); },
+                                        .on_channel = std::bind_front(&FrontDoor::from_controller, &door_)});
+    log::info("node {} serves {} and port {}", options.name, options.socket_path, *port);
+    return {};
+  }
+
+  wire::Register registration() const {
+    wire::Register message{.version = wire::kProtocolVersion,
+                           .release = std::string(kVersion),
+                           .incarnation = format("{}/{}", spool_.note.boot_id, spool_.note.id),
+                           .boot_id = spool_.note.boot_id,
+                           .socket = services_.options.socket_path,
+                           .peer_port = spool_.note.peer_port,
+                           .hardware = hardware_,
+                           .health = measure_health(),
+                           .start_time = start_time_};
+    for (const auto& [attempt, job] : jobs_.all()) message.attempts.push_back(attempt);
+    return message;
+  }
+
+  void obey(wire::ToNode order) {
+    tidy_soon();
+    const auto* welcome = std::get_if<wire::Welcome>(&order);
+    if (welcome == nullptr) return jobs_.obey(std::move(order));
+    services_.journal.put(kWelcomeKey, order);
+    services_.users.forget_all();
+    apply(*welcome);
+  }
+
+  void apply(const wire::Welcome& welcome) {
+    epoch_ = welcome.epoch;
+    services_.settings = welcome.settings;
+    wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
+                              services_.command_path(), welcome.settings};
+    map_cpus(context, welcome.node, hardware_);
+    services_.places.set_context(std::move(context));
+  }
+
+  // Once a whole period has passed with no order and no command.
+  void tidy_soon() {
+    busy_ = true;
+    if (!tidy_timer_) check_quiet_later();
+  }
+
+  void check_quiet_later() {
+    tidy_timer_ = services_.loop.after(kTidyMs, [this] {
+      if (std::exchange(busy_, false)) return check_quiet_later();
+      tidy_timer_.reset();
+      services_.places.tidy();
+      services_.journal.tidy();
+      ::malloc_trim(0);
+    });
+  }
+
+  Services services_;
+  Jobs jobs_{services_};
+  FrontDoor door_{services_, jobs_};
+  OpenSpool spool_;
+  const Hardware hardware_ = detect_hardware();
+  const Instant start_time_ = wall_clock();
+  std::uint64_t epoch_ = 0;
+  net::Handle socket_;
+  net::Handle tidy_timer_;
+  bool busy_ = false;
+};
+
+}  // namespace
+
+Result<> run(const Options& options) {
+  auto credentials = net::load_credentials(options.credentials_path);
+  if (!credentials) return fail(credentials.error());
+  net::Loop loop;
+  return Daemon(loop, options, std::move(*credentials)).run();
+}
+
+}  // namespace sluice::node

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "net/user_directory.h"
+#include "node/controller_link.h"
+#include "node/journal.h"
+#include "node/node_daemon.h"
+#include "node/peers.h"
+#include "node/places.h"
+#include "node/spawner.h"
+#include "node/spool.h"
+#include "node/step_reports.h"
+
+namespace sluice::node {
+
+// The parts of the daemon that all its jobs share.
+struct Services {
+  net::Loop& loop;
+  const Options& options;
+  net::CredentialsPtr credentials;
+  Journal journal{loop, resolve_path(options.spool_folder, kJournalName)};
+  net::UserDirectory users{loop};
+  Spawner spawner{loop, options};
+  Places places{loop, options, journal, spawner, users};
+  Peers peers{loop, credentials};
+  ControllerLink controller{loop, options, credentials};
+  StepReports reports{loop, journal, controller};
+  NodeSettings settings{};
+
+  // The `sluice` program.
+  std::string command_path() const { return resolve_path(folder_of(options.supervisor_path), "sluice"); }
+};
+
+}  // namespace sluice::node

@@ -1,0 +1,128 @@
+#include "supervisor/family.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "supervisor/process_figures.h"
+#include "supervisor/process_tree.h"
+
+namespace sluice::supervisor {
+namespace {
+
+// A process that was forked just as its parent was killed is caught by the next round.
+constexpr Milliseconds kKillRoundMs = 50;
+constexpr Milliseconds kCompanionGraceMs = 10'000;
+constexpr int kMaxStopRounds = 16;
+
+}  // namespace
+
+Result<pid_t> Family::start(ProcessPlan plan, OnEnd on_end, Role role) {
+  auto process = std::make_unique<Process>(std::move(plan), user_);
+  const auto pid = process->start();
+  if (!pid) return pid;
+  childless_ = false;
+  children_.emplace(*pid, Child{std::move(process), std::move(on_end), role});
+  if (suspended_ && role == Role::Member) ::kill(*pid, SIGSTOP);
+  return pid;
+}
+
+void Family::reap() {
+  while (true) {
+    int status = 0;
+    rusage used{};
+    const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &used);
+    if (pid <= 0) {
+      childless_ = pid < 0;
+      return;
+    }
+    add_reaped(usage_, used);
+    const auto child = children_.extract(pid);
+    if (!child || !child.mapped().on_end) continue;
+    Ended ended{.setup_failure = child.mapped().process->setup_failure()};
+    if (WIFSIGNALED(status)) {
+      ended.exit.signal = WTERMSIG(status);
+      ended.core_dumped = WCOREDUMP(status);
+    } else {
+      ended.exit.code = WEXITSTATUS(status);
+    }
+    child.mapped().on_end(ended);
+  }
+}
+
+void Family::tend(Poller& poller) {
+  if (childless_ || !kill_time_) return;
+  const Milliseconds now = now_ms();
+  if (companions_kill_time_ && now >= *companions_kill_time_) {
+    for (auto& [pid, child] : children_) child.role = Role::Member;
+  }
+  if (now >= *kill_time_) {
+    signal(SIGKILL);
+    kill_time_ = now + kKillRoundMs;
+  }
+  poller.wake_at(*kill_time_);
+}
+
+bool Family::is_companion(pid_t pid) const {
+  const auto child = children_.find(pid);
+  return pid == spared_ || (child != children_.end() && child->second.role == Role::Companion);
+}
+
+bool Family::signal_others(int number, std::set<pid_t>& reached) {
+  const std::size_t before = reached.size();
+  visit_descendants(::getpid(), [&](pid_t pid) {
+    if (is_companion(pid)) return false;
+    if (reached.insert(pid).second) ::kill(pid, number);
+    return true;
+  });
+  return reached.size() != before;
+}
+
+void Family::signal(int number) {
+  std::set<pid_t> reached;
+  signal_others(number, reached);
+}
+
+void Family::set_suspended(bool suspended) {
+  if (std::exchange(suspended_, suspended) == suspended) return;
+  if (!suspended) return signal(SIGCONT);
+  std::set<pid_t> stopped;
+  for (int round = 0; round < kMaxStopRounds && signal_others(SIGSTOP, stopped);) ++round;
+}
+
+void Family::end(int number, Seconds grace) {
+  const Milliseconds deadline = now_ms() + (number == SIGKILL ? 0 : grace * 1000);
+  kill_time_ = std::min(kill_time_.value_or(deadline), deadline);
+  companions_kill_time_ = *kill_time_ + kCompanionGraceMs;
+  suspended_ = false;
+  if (number == SIGKILL) return;
+  signal(SIGCONT);
+  signal_others(number, warned_);
+}
+
+void Family::clear_leftovers() {
+  if (!kill_time_) {
+    kill_time_ = now_ms();
+  } else if (!warned_.empty()) {
+    signal_others(SIGTERM, warned_);
+  }
+}
+
+void Family::measure(std::span<const pid_t> roots, std::span<wire::TaskUsage> tasks) const {
+  if (tasks.empty()) return;
+  const auto add_tree = [](wire::TaskUsage& task, pid_t root) {
+    add_running(task, root);
+    visit_descendants(root, [&](pid_t pid) {
+      add_running(task, pid);
+      return true;
+    });
+  };
+  for (std::size_t index = 0; index < roots.size(); ++index) add_tree(tasks[index], roots[index]);
+  for (const pid_t pid : children_of(::getpid())) {
+    if (!children_.contains(pid) && pid != spared_) add_tree(tasks.front(), pid);
+  }
+}
+
+}  // namespace sluice::supervisor

@@ -1,0 +1,76 @@
+// Every process that a supervisor has started, with all their descendants. The supervisor is a child subreaper, so
+// none can leave its tree, and when it has no child nothing is left.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "supervisor/poller.h"
+#include "supervisor/process.h"
+
+namespace sluice::supervisor {
+
+struct Ended {
+  ExitStatus exit;
+  bool core_dumped = false;
+  std::string setup_failure;
+};
+
+class Family {
+ public:
+  using OnEnd = std::function<void(const Ended&)>;
+  enum class Role : std::uint8_t {
+    Member,
+    Companion,  // Finishes what the members leave, so it gets no signal until some time after KillWait.
+  };
+
+  explicit Family(const wire::Identity& user) : user_(user) {}
+
+  Result<pid_t> start(ProcessPlan plan, OnEnd on_end, Role role = Role::Member);
+  // After SIGCHLD.
+  void reap();
+  // Before each wait: acts on deadlines.
+  void tend(Poller& poller);
+  bool empty() const { return childless_; }
+  const Usage& usage() const { return usage_; }
+
+  // A child that another part of the supervisor started, and will end itself.
+  void spare(pid_t pid) { spared_ = pid; }
+  void signal(int number);
+  void set_suspended(bool suspended);
+  // `number` now, and SIGKILL after `grace`.
+  void end(int number, Seconds grace);
+  // The tasks have ended. What they left is killed now, or keeps what end() gave it.
+  void clear_leftovers();
+
+  // Adds each process to the task, of the same index as its root, that it descends from; an orphan to the first.
+  void measure(std::span<const pid_t> roots, std::span<wire::TaskUsage> tasks) const;
+
+ private:
+  struct Child {
+    std::unique_ptr<Process> process;
+    OnEnd on_end;
+    Role role = Role::Member;
+  };
+
+  bool is_companion(pid_t pid) const;
+  // Gives each member that is not yet in `reached` the signal, and says whether there was any.
+  bool signal_others(int number, std::set<pid_t>& reached);
+
+  const wire::Identity& user_;
+  std::map<pid_t, Child> children_;
+  pid_t spared_ = 0;
+  bool childless_ = true;
+  bool suspended_ = false;
+  Usage usage_;
+  std::set<pid_t> warned_;
+  std::optional<Milliseconds> kill_time_;
+  std::optional<Milliseconds> companions_kill_time_;
+};
+
+}  // namespace sluice::supervisor

@@ -1,0 +1,19 @@
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "supervisor/spawner.h"
+#include "supervisor/task_tools.h"
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (const auto status = sluice::supervisor::run_task_tool(arguments)) return *status;
+  if (arguments.size() != 1 || !arguments.front().starts_with('/')) {
+    sluice::write_all(STDERR_FILENO, "sluice-supervisor: only a node daemon starts this program\n");
+    return 2;
+  }
+  sluice::supervisor::serve_spawns(arguments.front());
+  return 0;
+}

@@ -1,0 +1,77 @@
+#include "supervisor/work.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.h"
+#include "base/time.h"
+#include "mpi/node_server.h"
+
+namespace sluice::supervisor {
+namespace {
+
+// Workflow tools look for these words in a job's output.
+std::string_view cause_words(EndCause cause) {
+  switch (cause) {
+    case EndCause::TimeLimit: return " DUE TO TIME LIMIT";
+    case EndCause::Requeued: return " DUE TO JOB REQUEUE";
+    case EndCause::NodeFailure: return " DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS";
+    case EndCause::Preempted: return " DUE TO PREEMPTION";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+void Work::start() {
+  if (const auto begun = begin(); !begun) give_up(describe(begun.error()));
+}
+
+void Work::obey(const wire::PlaceOrder& order) {
+  if (const auto* ending = std::get_if<wire::EndPlace>(&order)) {
+    end(*ending);
+  } else if (const auto* suspension = std::get_if<wire::SuspendPlace>(&order)) {
+    if (!is_ending()) family_.set_suspended(suspension->suspended);
+  } else {
+    take(order);
+  }
+}
+
+void Work::end(const wire::EndPlace& order) {
+  if (ending_ && order.signal != SIGKILL) return;
+  if (!std::exchange(ending_, true) && !family_.empty()) {
+    outcome_.ended_by = order.cause;
+    // A superseded attempt's files are the new attempt's by now.
+    if (order.cause != EndCause::Superseded) {
+      announce_end(
+          format("ON {} CANCELLED AT {}{}", node().name, format_instant(wall_clock()), cause_words(order.cause)));
+    }
+  }
+  family_.end(order.signal, node().settings.kill_wait);
+}
+
+std::optional<wire::PlaceOutcome> Work::tend(Poller& poller) {
+  const bool done = advance(poller);
+  family_.tend(poller);
+  if (!done || !family_.empty()) return std::nullopt;
+  if (!outcome_.failure.empty() && outcome_.exit == ExitStatus{}) outcome_.exit.code = 1;
+  outcome_.usage = family_.usage();
+  outcome_.end_time = wall_clock();
+  return outcome_;
+}
+
+void Work::give_up(std::string failure) {
+  if (outcome_.failure.empty()) outcome_.failure = std::move(failure);
+  ending_ = true;
+  family_.end(SIGKILL, 0);
+}
+
+void Work::describe_node(Variables& variables) const {
+  std::erase_if(variables, [](const auto& variable) { return mpi::is_launcher_variable(variable_name(variable)); });
+  Variables own{"SLURMD_NODENAME=" + node().name, "SLUICE_SOCKET=" + node().socket};
+  if (!node().config_path.empty()) own.push_back("SLURM_CONF=" + node().config_path);
+  if (std::ranges::find(variables, "TMPDIR", variable_name) == variables.end()) own.emplace_back("TMPDIR=/tmp");
+  set_variables(variables, std::move(own));
+}
+
+}  // namespace sluice::supervisor

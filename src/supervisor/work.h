@@ -1,0 +1,68 @@
+// What a batch script and a step's tasks have in common, as a supervisor's work.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "supervisor/family.h"
+#include "wire/node_link.h"
+#include "wire/supervisor.h"
+
+namespace sluice::supervisor {
+
+struct Assignment {
+  const wire::NodeContext& node;
+  wire::StartWork start;
+  wire::Launch launch;
+  // It is dropped while the daemon is away.
+  std::function<void(wire::PlaceNews)> tell;
+};
+
+class Work {
+ public:
+  explicit Work(Assignment assignment) : assignment_(std::move(assignment)), family_(assignment_.start.user) {}
+  virtual ~Work() = default;
+
+  void start();
+  void obey(const wire::PlaceOrder& order);
+  // Kills what has started. The first cause is kept.
+  void give_up(std::string failure);
+  void reap() { family_.reap(); }
+  // Before each wait. The outcome, once there is nothing more to wait for.
+  std::optional<wire::PlaceOutcome> tend(Poller& poller);
+
+ protected:
+  virtual Result<> begin() = 0;
+  // Says whether all but the end of the processes is done.
+  virtual bool advance(Poller& poller) = 0;
+  // Any order but EndPlace and SuspendPlace.
+  virtual void take(const wire::PlaceOrder& order) = 0;
+  // `words` is "ON n1 CANCELLED AT ...".
+  virtual void announce_end(std::string_view words) = 0;
+
+  const wire::NodeContext& node() const { return assignment_.node; }
+  const wire::Identity& user() const { return assignment_.start.user; }
+  const JobRecord& job() const { return *assignment_.launch.job; }
+  Assignment& assignment() { return assignment_; }
+  Family& family() { return family_; }
+  wire::PlaceOutcome& outcome() { return outcome_; }
+
+  bool is_ending() const { return ending_; }
+  // Sets what any process on this node gets, and takes out what an enclosing MPI launcher left.
+  void describe_node(Variables& variables) const;
+
+ private:
+  void end(const wire::EndPlace& order);
+
+  Assignment assignment_;
+  Family family_;
+  wire::PlaceOutcome outcome_;
+  bool ending_ = false;
+};
+
+std::unique_ptr<Work> script_work(Assignment assignment);
+std::unique_ptr<Work> step_work(Assignment assignment);
+
+}  // namespace sluice::supervisor
