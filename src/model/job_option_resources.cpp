@@ -42,8 +42,9 @@ void append(std::string& list, std::string_view entry) {
   list += entry;
 }
 
-std::string_view text_of(const JobRequest& request, std::string_view flag) {
-  const auto* value = request.find(flag);
+// Of one of two options that make up a list, while `newest` is being set.
+std::string_view text_of(const JobRequest& request, const OptionValue& newest, std::string_view flag) {
+  const auto* value = newest.flag == flag ? &newest : request.find(flag);
   return value == nullptr || iequals(value->text, "none") ? std::string_view() : value->text;
 }
 
@@ -221,8 +222,8 @@ Verdict gpus_per_socket(JobRequest& request, const OptionValue& value) {
 // --gres and --gpus-per-node make up one list.
 Verdict tres_per_node(JobRequest& request, const OptionValue& value) {
   if (value.text == "help") return refuse("--gres takes NAME[:TYPE][:COUNT],...; sinfo -o %G lists what nodes have", 0);
-  auto list = gpu_list(text_of(request, "gpus-per-node"));
-  for (auto entry : split(text_of(request, "gres"))) {
+  auto list = gpu_list(text_of(request, value, "gpus-per-node"));
+  for (auto entry : split(text_of(request, value, "gres"))) {
     if (entry.starts_with("gres/") || entry.starts_with("gres:")) entry.remove_prefix(5);
     append(list, format("gres/{}", entry));
   }
@@ -233,9 +234,9 @@ Verdict tres_per_node(JobRequest& request, const OptionValue& value) {
 // So do --tres-per-task and --gpus-per-task. A count of CPUs is -c by another name.
 Verdict tres_per_task(JobRequest& request, const OptionValue& value) {
   auto& resources = request.spec.resources;
-  auto list = gpu_list(text_of(request, "gpus-per-task"), '=');
+  auto list = gpu_list(text_of(request, value, "gpus-per-task"), '=');
   const bool has_gpus = !list.empty();
-  for (const auto entry : split(text_of(request, "tres-per-task"))) {
+  for (const auto entry : split(text_of(request, value, "tres-per-task"))) {
     if (entry.starts_with("cpu=") || entry.starts_with("cpu:")) {
       if (value.flag != "tres-per-task") continue;
       SLUICE_TRY(read_small_count({value.flag, std::string(entry.substr(4))}, resources.cpus_per_task));

@@ -108,8 +108,11 @@ std::optional<Origin> JobRequest::origin(std::string_view flag) const {
 }
 
 Verdict apply_job_option(JobRequest& request, const JobOption& option, const OptionValue& value) {
+  SLUICE_TRY(option.set(request, value));
+  // One entry for each flag, so that a look-up stays short however often a script repeats itself.
+  std::erase_if(request.given, [&](const OptionValue& earlier) { return earlier.flag == value.flag; });
   request.given.push_back(value);
-  return option.set(request, value);
+  return {};
 }
 
 Verdict inherit_job_options(JobRequest& request, const JobRequest& previous) {

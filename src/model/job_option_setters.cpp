@@ -139,7 +139,7 @@ Verdict mail_types(JobRequest& request, const OptionValue& value) {
   constexpr std::string_view kAll = "INVALID_DEPEND BEGIN END FAIL REQUEUE STAGE_OUT";
   const auto known = format("ARRAY_TASKS {} TIME_LIMIT_50 TIME_LIMIT_80 TIME_LIMIT_90 TIME_LIMIT", kAll);
   const auto asked = join(split_copy(value.text, ", "), " ");
-  const bool repeated = std::ranges::count(request.given, value.flag, &OptionValue::flag) > 1;
+  const bool repeated = request.find(value.flag) != nullptr;
   const auto before = repeated ? join(split_copy(request.spec.mail_types), " ") : "";
   const bool none = is_among("NONE", asked);
   bool any_known = false;

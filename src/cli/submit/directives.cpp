@@ -14,13 +14,14 @@ char split_words(std::string_view text, Words& words) {
   bool in_word = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char next = text[at];
-    if (quote == 0 && next == '#') break;
+    // Each line stands alone, so a backslash that would continue one in a shell means nothing.
+    if ((quote == 0 && next == '#') || text.substr(at) == "\\") break;
     if (quote == 0 && (next == ' ' || next == '\t' || next == '\r')) {
       in_word = false;
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
-    if (next == '\\' && at + 1 < text.size()) {
+    if (next == '\\') {
       words.back() += text[++at];
     } else if (quote == 0 ? next == '"' || next == '\'' : next == quote) {
       quote = quote == 0 ? next : '\0';

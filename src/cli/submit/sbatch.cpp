@@ -94,8 +94,8 @@ void pass_on_to_steps(const JobRequest& request, std::vector<std::string>& varia
 void show_options(const JobRequest& request) {
   constexpr std::string_view kRule = "-------------------- --------------------";
   std::vector<std::string> lines;
+  lines.reserve(request.given.size());
   for (const auto& value : request.given) {
-    if (request.find(value.flag) != &value) continue;
     lines.push_back(format("{:20}: {}", value.flag, value.present ? printable(value.text) : "set"));
   }
   std::ranges::sort(lines);

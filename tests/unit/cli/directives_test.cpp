@@ -32,6 +32,7 @@ TEST(Directives, EndAtTheFirstCommand) {
 TEST(Directives, SplitIntoWords) {
   EXPECT_EQ(sbatch_words(R"(#SBATCH -J "a #b" --comment='say "x"' -w "" -o a\#b # it's over)"),
             R"(-J|a #b|--comment=say "x"|-w||-o|a#b)");
+  EXPECT_EQ(sbatch_words("#SBATCH -J a\\\n#SBATCH -H \\\n"), "-J|a|-H");
   EXPECT_EQ(sbatch_words("\n#SBATCH -J 'a\n"), "line 3: Unmatched `'` in [ -J 'a]");
 }
 

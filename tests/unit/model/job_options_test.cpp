@@ -59,6 +59,13 @@ TEST(JobOptions, RowsWithoutHelpAreRefusedByName) {
   }
 }
 
+TEST(JobOptions, ARepeatedOptionIsKeptOnce) {
+  JobRequest request;
+  ASSERT_TRUE(give(request, "$job-name=a hold job-name=b"));
+  EXPECT_EQ(request.given.size(), 2);
+  EXPECT_EQ(request.origin("job-name"), Origin::CommandLine);
+}
+
 TEST(JobOptions, NodeCounts) {
   EXPECT_EQ(resources_of("nodes=2k"), (Resources{.min_nodes = 2048, .max_nodes = 2048}));
   EXPECT_EQ(resources_of("nodes=2-4"), (Resources{.min_nodes = 2, .max_nodes = 4}));
