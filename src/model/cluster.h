@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 #include "base/ids.h"
+#include "model/gres.h"
+#include "model/topology.h"
 
 namespace sluice {
 
@@ -35,6 +37,13 @@ struct NodeConfig {
   std::string gres;
   InitialNodeState state = InitialNodeState::Unknown;
   std::string reason;
+  std::uint32_t gres_layout = 0;  // Into ClusterConfig::gres_layouts.
+  std::uint32_t restricted_cores_per_gpu = 0;
+  // Kept from jobs. The CPUs are numbered as in NodeShare::cpu_ids, and follow from the count of cores if that is set.
+  std::uint32_t specialized_cores = 0;
+  IndexSet specialized_cpus;
+  Megabytes specialized_memory = 0;
+  std::string topology;  // As typed: "fabric:spine:leaf1,racks:b2"
 };
 
 enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
@@ -81,6 +90,12 @@ struct PartitionConfig {
   std::uint32_t priority_tier = 1;
   std::uint32_t priority_job_factor = 1;
   Seconds grace_time = 0;
+  std::uint32_t default_cpus_per_gpu = 0;  // 0, here and below: the cluster's.
+  Megabytes default_memory_per_gpu = 0;
+  std::uint32_t max_cpus_per_socket = kUnlimited;
+  std::string select_parameters;  // CR_CORE or CR_SOCKET, with or without _MEMORY.
+  std::string topology;
+  bool exclusive_topology = false;
 };
 
 struct NodeSet {
@@ -119,7 +134,16 @@ struct SchedulingSettings {
   bool least_loaded = false;  // CR_LLN
   bool pack_nodes = false;
   bool backfill = true;
-  bool basic_priority = false;  // priority/basic
+  bool basic_priority = false;        // priority/basic
+  bool fill_sockets_in_turn = false;  // CR_CORE_DEFAULT_DIST_BLOCK
+  bool enforce_gres_binding = false;
+  bool shares_may_span_gpus = false;  // MULTIPLE_SHARING_GRES_PJ
+  bool least_loaded_gpu = false;      // LL_SHARED_GRES
+  bool one_task_per_shared_gpu = false;
+  bool jobs_may_specialize = false;  // AllowSpecResourcesUsage
+  bool topology_optional = false;    // TopologyParam=TopoOptional
+  Seconds max_switch_wait = 300;
+  std::uint32_t backfill_depth = 500;  // bf_max_job_test
 };
 
 // The settings that only the daemons' start-up reads. Empty or 0 where the file is silent.
@@ -161,6 +185,12 @@ struct ClusterConfig {
   std::vector<NodeSet> node_sets;
   std::vector<PartitionConfig> partitions;  // In the file's order.
   std::vector<Setting> shown;               // Every key, as scontrol show config prints it.
+  std::vector<std::string> gres_types;
+  // What nodes have, GPUs first and by device. Nodes that are alike share one, and the first is empty.
+  std::vector<std::vector<Gres>> gres_layouts = std::vector<std::vector<Gres>>(1);
+  std::uint32_t default_cpus_per_gpu = 0;
+  Megabytes default_memory_per_gpu = 0;
+  std::vector<Topology> topologies{{.name = "default"}};  // The first is the cluster's default.
 };
 
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);

@@ -11,6 +11,7 @@
 #include "base/ids.h"
 #include "base/index_set.h"
 #include "model/dependency.h"
+#include "model/gres.h"
 #include "model/job_spec.h"
 
 namespace sluice {
@@ -72,6 +73,8 @@ struct NodeShare {
   Megabytes memory = 0;
   // In the node's configured shape: (socket * cores + core) * threads + thread.
   IndexSet cpu_ids;
+  std::vector<Gres> gres;
+  std::string switches;  // Above the node, from the top: "spine.leaf1". For a block, its name.
 };
 
 struct Allocation {

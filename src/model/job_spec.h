@@ -50,6 +50,15 @@ struct Resources {
   std::optional<Megabytes> memory_per_gpu;
   std::string licenses;
   std::string reservation;
+  std::optional<bool> enforce_gres_binding;  // --gres-flags
+  std::optional<bool> one_task_per_shared_gpu;
+  std::uint32_t switches = 0;
+  std::optional<Seconds> switch_wait;
+  std::uint32_t segment = 0;
+  bool spread_segments = false;
+  bool consolidate_segments = false;
+  std::optional<std::uint32_t> specialized_cores;
+  std::optional<std::uint32_t> specialized_threads;
   bool operator==(const Resources&) const = default;
 };
 
@@ -113,6 +122,7 @@ struct JobSpec {
   // Root may submit for another user (--uid, --gid).
   std::optional<UserId> run_as_user;
   std::optional<GroupId> run_as_group;
+  std::string gres_binding;  // As --tres-bind takes it, already checked.
 };
 
 struct ResourceLimit {

@@ -66,6 +66,7 @@ struct NodeView {
   std::string version;
   Instant daemon_start_time = 0;
   Instant last_busy_time = 0;
+  std::string gres_used;
 };
 
 }  // namespace sluice

@@ -69,6 +69,7 @@ struct PartSpec {
   bool tasks_inherited = false;  // resources.tasks came from the job's variables, and not from an option.
   bool nodes_inherited = false;
   bool memory_inherited = false;
+  std::string gres_binding;  // As in JobSpec.
 };
 
 struct StepSpec {
@@ -107,6 +108,8 @@ struct StepPlace {
   Megabytes memory = 0;  // Its limit.
   bool holds_cpus = false;
   bool holds_memory = false;
+  std::vector<Gres> gres;
+  bool holds_gres = false;
 };
 
 struct PartLayout {
