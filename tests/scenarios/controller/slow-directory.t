@@ -20,5 +20,5 @@ A slow user directory delays only the request that needs it.
   $ as carol sbatch -Q -J slow --wrap true & sleep 0.5
   $ as alice sbatch -Q -W -J quick --wrap true; as carol squeue -h -t all -o '%j %T'
   quick COMPLETED
-  $ touch $CLUSTER_DIR/answer; wait $!; wait_state 2 COMPLETED; squeue -h -j 2 -o '%j %u'
+  $ touch $CLUSTER_DIR/answer; wait $!; wait_state 2 COMPLETED; squeue -h -t all -j 2 -o '%j %u'
   slow carol
