@@ -137,6 +137,14 @@ std::vector<JobNode> Allocator::nodes_of(std::uint32_t offset, const Holdings& h
 Decision Allocator::allocate(const wire::StepSpec& spec, std::uint32_t opened) {
   const auto offsets = offsets_of(spec, opened, components_.size());
   if (!offsets) return offsets.error();
+  if (const auto& only = spec.parts.front(); spec.kind == wire::StepKind::Helper &&
+                                             components_.size() > spec.parts.size() && opened == 0 &&
+                                             !only.het_offset && only.resources.required_nodes.empty()) {
+    auto everywhere = spec;  // A file for a heterogeneous job is for all of it.
+    everywhere.parts.resize(components_.size(), only);
+    for (std::uint32_t offset = 0; offset < components_.size(); ++offset) everywhere.parts[offset].het_offset = offset;
+    return allocate(everywhere);
+  }
   Granted granted;
   auto& layout = granted.launch.layout;
   std::optional<wire::StepWaiting> waiting;

@@ -136,6 +136,13 @@ Result<wire::FromJob> ask_job(JobAddress address, const wire::ToJob& question) {
   return std::move(*answer);
 }
 
+Result<wire::StepLayout> layout_of(const JobRef& step) {
+  auto answer = ask_job({{.job = step}}, wire::AttachStep{step.step.value_or(0)});
+  if (!answer) return fail(answer.error());
+  if (auto* start = std::get_if<wire::StepStarted>(&*answer)) return std::move(start->layout);
+  return fail(ErrorCode::AlreadyDone);
+}
+
 Result<JobRef> parse_one_job(std::string_view text) {
   auto job = parse_job_ref(text);
   if (!job || job->tasks.size() > 1) return fail(format("Invalid job id: {}", printable(text)));

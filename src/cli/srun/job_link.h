@@ -66,6 +66,9 @@ class JobLink {
 // Blocks for the first answer to `question`. An Error is a failure.
 Result<wire::FromJob> ask_job(JobAddress address, const wire::ToJob& question);
 
+// Of a running step, which `step` must name.
+Result<wire::StepLayout> layout_of(const JobRef& step);
+
 // A job, or one task or component of it, with or without a step.
 Result<JobRef> parse_one_job(std::string_view text);
 // The job that SLURM_JOB_ID names, or nothing.

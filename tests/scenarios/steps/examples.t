@@ -5,7 +5,7 @@ The examples of a workflow and of an interactive shell.
   > PartitionName=main Nodes=ALL Default=YES
   > DefMemPerCPU=100
   > EOF
-  $ examples=$SLUICE_SOURCE/examples
+  $ examples=${LAUNCHER%/tools/*}/examples
   $ "$examples"/workflow.sh
   500500
   $ echo 'echo "on $SLURMD_NODENAME"; exit' | SHELL=/bin/sh script -qec "$examples/interactive-shell.sh -w n2" /dev/null | grep -o 'on n2'
