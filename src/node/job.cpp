@@ -12,6 +12,7 @@ namespace {
 
 // Beyond KillWait for a step's processes, and KillWait again for its output.
 constexpr Seconds kStepsGraceSeconds = 15;
+constexpr std::int64_t kSrunReturnMs = 3000;
 
 }  // namespace
 
@@ -127,8 +128,21 @@ void Job::stop_everything() {
       services_.loop.after(patience * 1000, [this] { steps_->for_running([](Step& step) { step.abandon(); }); });
 }
 
+// Once the job is forgotten here, an srun that was cut off cannot learn how its step ended. A script's have died with
+// it.
+bool Job::waits_for_an_srun() {
+  if (runs_script() || sruns_missed_ || !steps_ || !steps_->any_awaits_owner()) return false;
+  if (sruns_deadline_) return true;
+  sruns_deadline_ = services_.loop.after(kSrunReturnMs, [this] {
+    sruns_missed_ = true;
+    report_if_clear();
+  });
+  return true;
+}
+
 void Job::report_if_clear() {
   if (!end_ || is_clear() || (steps_ && steps_->any_running()) || !services_.places.running(attempt()).empty()) return;
+  if (waits_for_an_srun()) return;
   AttemptEnded& report = end_->report;
   report.end_time = wall_clock();
   if (const PlaceNote* script = services_.places.find(script_key())) {

@@ -40,6 +40,7 @@ class Job {
   void start_place(const wire::PlaceKey& key, StepId step, const std::string& launch);
   void place_finished(const wire::PlaceKey& key);
   void step_ended(const Step& step);
+  void report_if_clear();
   void repeat_report() const;
 
   void obey(const Terminate& order);
@@ -57,7 +58,7 @@ class Job {
   void for_steps(AttemptId component, std::optional<StepId> id, const std::function<void(Step&)>& act);
   void end(wire::EndPlace order, ExitStatus exit = {}, bool cancelled = false);
   void stop_everything();
-  void report_if_clear();
+  bool waits_for_an_srun();
 
   Services& services_;
   wire::Launch launch_;
@@ -65,6 +66,8 @@ class Job {
   std::optional<EndNote> end_;
   std::unique_ptr<StepManager> steps_;  // Made when first needed.
   net::Handle steps_deadline_;
+  net::Handle sruns_deadline_;
+  bool sruns_missed_ = false;
 };
 
 }  // namespace sluice::node

@@ -44,7 +44,6 @@ void Places::recover(OnFinished on_finished, net::Callback on_recovered) {
     sought_.insert(key);
   }
   scripts_.remove_unheld();
-  supervisors_.remove_unadopted();
   on_recovered_ = [this, on_finished = std::move(on_finished), on_recovered = std::move(on_recovered)] {
     sought_.clear();
     on_finished_ = on_finished;
@@ -67,6 +66,7 @@ void Places::drop_unstarted(const wire::PlaceKey& key) {
 void Places::tidy() {
   scripts_.stop_sharing();
   supervisors_.retire_idle();
+  if (journal_.flush()) supervisors_.remove_stale_files();
 }
 
 void Places::start_script(const wire::PlaceKey& key, const Owner& owner, std::string script, std::string environment) {

@@ -33,7 +33,9 @@ class Step {
   const StepNote& note() const { return note_; }
   wire::StepKind kind() const { return kind_; }
   bool is_running() const { return !note_.ended; }
-  // The id by which that component knows it.
+  // Its owner was cut off, and may come back.
+  bool awaits_owner() const { return !note_.owner_gone && !followers_.contains(steps::kOwner); }
+  // Whether that component has a part in it, and it has that id.
   bool is_of(AttemptId attempt, std::optional<StepId> id) const;
 
   // The connection becomes the owner's, or with `as_owner` unset, an sattach's.

@@ -100,7 +100,7 @@ void StepManager::create(CommandAt command, wire::CreateStep request) {
     if (step->note().token != request.token || step->note().owner_gone) continue;
     step->follow(std::move(command->connection), true);
     commands_.erase(command);
-    return;
+    return job_.report_if_clear();
   }
   if (request.resume) return turn_away(command, {ErrorCode::AlreadyDone});
   commands_.remove_if([&](const Command& other) { return other.waiting && other.waiting->token == request.token; });
@@ -208,6 +208,10 @@ void StepManager::for_running(const std::function<void(Step&)>& act) {
   for_all([&](Step& step) {
     if (step.is_running()) act(step);
   });
+}
+
+bool StepManager::any_awaits_owner() const {
+  return std::ranges::any_of(steps_, [](const auto& step) { return step.second->awaits_owner(); });
 }
 
 void StepManager::end_all(const wire::EndPlace& order) {

@@ -22,6 +22,7 @@ class StepManager {
   void for_all(const std::function<void(Step&)>& act);
   void for_running(const std::function<void(Step&)>& act);
   bool any_running() const { return running_ != 0; }
+  bool any_awaits_owner() const;
   // The job is over.
   void end_all(const wire::EndPlace& order);
   void set_suspended(bool suspended);

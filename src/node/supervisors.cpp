@@ -126,7 +126,7 @@ void Supervisors::settle(const std::string& name) {
   ::unlink(path_of(name).c_str());
 }
 
-void Supervisors::remove_unadopted() const {
+void Supervisors::remove_stale_files() const {
   std::set<std::string> wanted;
   for (const auto& [name, supervisor] : supervisors_) wanted.insert(name);
   remove_files_except(folder_, wanted);

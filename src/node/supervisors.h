@@ -33,7 +33,8 @@ class Supervisors {
 
   // One that an earlier daemon gave this work, or was about to.
   void adopt(const std::string& name, const wire::PlaceKey& work);
-  void remove_unadopted() const;
+  // Those of an earlier daemon that had no work.
+  void remove_stale_files() const;
   // Keeps one, so that the next job starts without a fork.
   void retire_idle();
 

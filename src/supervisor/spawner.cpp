@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <climits>
 #include <csignal>
 #include <ctime>
 #include <map>
@@ -13,6 +16,7 @@
 #include "supervisor/poller.h"
 #include "supervisor/process.h"
 #include "supervisor/process_tree.h"
+#include "supervisor/raw_syscall.h"
 #include "supervisor/supervisor.h"
 #include "wire/codec.h"
 #include "wire/descriptor_passing.h"
@@ -32,7 +36,10 @@ UniqueFd start_clean() {
   if (nowhere.get() < kFirstFreeDescriptor) nowhere.release();
   ::setsid();
   [[maybe_unused]] const int entered = ::chdir("/");
-  for (int number = 1; number < NSIG; ++number) ::signal(number, SIG_DFL);
+  // Not through libc, which refuses the two signals that it keeps for itself, and that posix_spawn leaves ignored.
+  const std::array<std::uint64_t, 4> default_action{};
+  for (int number = 1; number < NSIG; ++number)
+    raw_call(SYS_rt_sigaction, number, default_action.data(), 0, NSIG / CHAR_BIT);
   const struct sigaction only_ends{.sa_flags = SA_NOCLDSTOP};
   ::sigaction(SIGCHLD, &only_ends, nullptr);
   sigset_t blocked;
