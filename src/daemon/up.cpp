@@ -141,6 +141,7 @@ std::string needed_exports(const ClusterFolder& folder, const Setup& setup, bool
 void report(const ClusterFolder& folder, const Arguments& arguments, const Setup& setup, const NodePlaces& nodes,
             bool started, bool linked) {
   std::vector<std::string> names;
+  names.reserve(nodes.here.size());
   for (const auto& node : nodes.here) names.push_back(node.name);
   say(arguments, format("The cluster is {}up, with {}{}.", started ? "" : "already ",
                         names.empty() ? "no node" : (names.size() == 1 ? "node " : "nodes ") + fold_hostlist(names),

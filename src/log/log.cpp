@@ -1,14 +1,10 @@
 #include "log/log.h"
 
-#include <fcntl.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
-
-#include "base/file.h"
 
 namespace sluice::log {
 namespace {
@@ -56,13 +52,6 @@ std::optional<Level> parse_level(std::string_view text) {
 
 void set_level(Level level) { threshold = level; }
 bool enabled(Level level) { return level <= threshold.load(std::memory_order_relaxed); }
-
-// The file takes the place of standard error, so that it also gets what a library or a crash prints.
-Result<> open_file(const std::string& path) {
-  const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600));
-  if (!file || ::dup2(file.get(), STDERR_FILENO) < 0) return fail_errno(path);
-  return {};
-}
 
 void write(Level level, std::string_view line) {
   const auto text = format("{}{}", kPrefixes[static_cast<std::size_t>(level)], printable(line));

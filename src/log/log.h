@@ -16,9 +16,7 @@ enum class Level { Error, Warning, Info, Debug };
 std::optional<Level> parse_level(std::string_view text);
 void set_level(Level level);
 bool enabled(Level level);
-// Lines go to standard error until this is called.
-Result<> open_file(const std::string& path);
-// Any thread may call it.
+// To standard error, which `sluice up` points at the log file. Any thread may call it.
 void write(Level level, std::string_view line);
 
 template <class... Args>

@@ -170,7 +170,8 @@ Result<> Multiplexer::handle(const Packet& packet) {
       return {};
     case Kind::Credit:
       if (!channel) return {};
-      if ((channel->window += packet.first) > kChannelWindowBytes) return fail("it gave credit for nothing");
+      channel->window += packet.first;
+      if (channel->window > kChannelWindowBytes) return fail("it gave credit for nothing");
       want_turn(channel);
       return {};
     case Kind::Close: {

@@ -1,13 +1,15 @@
-sluice up with no configuration, as an ordinary user and as root. The default folders are empty ones in a mount
-namespace of this scenario's own, so that it meets no cluster of the host's.
+sluice up with no configuration, as an ordinary user and as root. The default folders are empty ones in namespaces of
+this scenario's own, so that it meets no cluster of the host's and leaves no process.
 
   $ cluster_up <<<'PartitionName=unused'
   $ unset SLURM_CONF
-  $ unshare --mount sh -c 'for d in /run /var/lib /home; do mount -t tmpfs -o mode=755 none $d || exit; done
-  >   install -d -o alice /home/alice; touch ready; exec sleep 300' &
-  $ host=$!; eventually '[[ -e ready ]]'
-  $ by() { HOME=/home/$1 nsenter -t $host -m -w setpriv --reuid $1 --regid $(id -g $1) --init-groups "${@:2}"; }
-  $ trap 'for user in alice root; do by $user sluice down -q --kill-jobs; done; kill $host' EXIT
+  $ unshare --pid --kill-child --mount-proc bash -c '
+  >   for d in /run /var/lib /home; do mount -t tmpfs -o mode=755 none $d || exit; done
+  >   install -d -o alice /home/alice; touch ready; sleep 300 & wait' &
+  $ host=$!; disown; eventually '[[ -e ready ]]'
+  $ by() { HOME=/home/$1 nsenter -t $host -m -w --pid=/proc/$host/ns/pid_for_children \
+  >   setpriv --reuid $1 --regid $(id -g $1) --init-groups "${@:2}"; }
+  $ trap 'for user in alice root; do by $user sluice down -q --kill-jobs; done; kill -KILL $host' EXIT
   $ own=/home/alice/.local/state/sluice
 
 Before there is a cluster:
@@ -36,7 +38,8 @@ It starts, and a second call changes nothing.
 
 It listens on loopback only.
 
-  $ listening() { ss -Hltnp | grep -E "pid=($(paste -sd'|'))," | awk '{ sub(/:[0-9]+$/, "", $4); print $4 }' | sort -u; }
+  $ listening() { local ids=$(paste -sd'|')
+  >   by root ss -Hltnp | grep -E "pid=($ids)," | awk '{ sub(/:[0-9]+$/, "", $4); print $4 }' | sort -u; }
   $ pids | listening
   127.0.0.1
 
@@ -44,7 +47,7 @@ Other users are refused, by the folder and by the daemons.
 
   $ by alice stat -c %a $own
   700
-  $ by alice chmod o+x $own
+  $ by alice chmod go+x $own $own/.. $own/../..
   $ for socket in $own/sluice.sock $(by alice sh -c "echo $own/run/*.sock"); do
   >   SLUICE_SOCKET=$socket by bob sbatch --wrap true 2>&1 | grep -c 'Access/permission denied'
   > done
@@ -68,7 +71,7 @@ Running jobs outlast sluice down, and the next sluice up has their results, the 
   $ touch go; eventually '[[ -z $(pids) ]]'
   $ by alice sluice up -q; [[ $(port) == $before ]]
   $ eventually '[[ $(by alice squeue -h -o %j) == held ]]'
-  $ by alice sacct -nXP -o JobName,State,ExitCode
+  $ by alice sacct -nXP -j 1,2,3 -o JobName,State,ExitCode
   first|COMPLETED|0:0
   held|PENDING|0:0
   late|FAILED|3:0
@@ -79,7 +82,8 @@ Running jobs outlast sluice down, and the next sluice up has their results, the 
   $ eventually '[[ -s hidden ]]'
   $ by alice sluice down --kill-jobs | tail -1
   Its running jobs (1) were killed.
-  $ pids; ps -o state= -p $(cat hidden) | tr -d 'Z\n'
+  $ pids; by root ps -o pid= -p $(cat hidden)
+  [1]
 
 An edited configuration is left as it is.
 
@@ -114,7 +118,7 @@ One user cannot take all of the controller's descriptors.
   > import socket, time
   > held = [socket.socket(socket.AF_UNIX) for _ in range(200)]
   > for one in held: one.connect("/run/sluice/sluice.sock")
-  > open("holding", "w"); time.sleep(100)' &
+  > open("holding", "w"); time.sleep(100)' >/dev/null 2>&1 &
   $ eventually '[[ -e holding ]]'
   $ by carol timeout 20 sinfo -h -o %P
   main*
