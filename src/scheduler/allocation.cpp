@@ -14,11 +14,11 @@ void lay_out_tasks(const Inventory& inventory, const Demand& demand, const Fit& 
   const bool arbitrary = !extent.required.empty() && extent.required.front().tasks > 0;
   const bool as_sized = extent.tasks > 0 ? arbitrary || shares.size() == 1 || (extent.pack && !rule.overcommit)
                                          : rule.overcommit || rule.least_tasks > 1;
-  if (as_sized) return;
+  if (as_sized || demand.shape->gres.follows_tasks()) return;
   std::vector<std::uint32_t> counts;
   counts.reserve(shares.size());
   for (const auto& piece : fit.pieces) {
-    const NodeFit node_fit(rule, inventory.type(piece.node), demand.memory);
+    const NodeFit node_fit(rule, inventory.type(piece.node), 0);
     counts.push_back(std::max(piece.tasks, node_fit.capacity(piece.portion)));
   }
   if (extent.tasks > 0) deal_tasks(extent.tasks, extent.plane_size, counts);
@@ -35,8 +35,11 @@ Allocation allocation_of(const Inventory& inventory, const Demand& demand, const
   allocation.shares.reserve(fit.pieces.size());
   for (const auto& [position, tasks, portion] : fit.pieces) {
     nodes.push_back(inventory.node(position));
-    allocation.shares.push_back({config.nodes[nodes.back()].name, portion.cpus.count(), tasks, portion.memory,
-                                 inventory.type(position).thread_ids(portion.cpus)});
+    const auto& type = inventory.type(position);
+    const NodeFit node_fit(shape.rule, type, 0);
+    const auto& cpus = node_fit.given(portion);
+    allocation.shares.push_back({config.nodes[nodes.back()].name, cpus.count(), tasks, portion.memory,
+                                 type.thread_ids(cpus), type.gres_of(portion.gres)});
   }
   allocation.node_list = nodes.size() == 1 ? allocation.shares.front().node : fold_nodes(config, nodes);
   lay_out_tasks(inventory, demand, fit, allocation.shares);
@@ -53,6 +56,7 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
   const auto sharing = job.spec->resources.sharing;
   const auto* partition = find_partition(config, job.allocation.partition);
   const bool suspended = job.state == JobState::Suspended;
+  const bool has_all = specializes(config, job.spec->resources);
   Claim claim{.job = job.key,
               .user = job.owner.uid,
               .manners = {kUnlimited, sharing == Sharing::ExclusiveUser},
@@ -64,8 +68,9 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
     const auto node = find_node(config, share.node);
     if (!node || (!job.completing.empty() && !job.completing.contains(index))) continue;
     const auto position = inventory.position(*node);
-    claim.portion = {{}, share.memory};
-    if (!suspended) claim.portion.cpus = inventory.type(position).mask_of(share.cpu_ids, config.scheduling.consumable);
+    const auto& type = inventory.type(position);
+    claim.portion = {{}, share.memory, type.amounts_of(share.gres)};
+    if (!suspended) claim.portion.cpus = has_all ? type.whole.cpus : type.mask_of(share.cpu_ids, type.finest_grain);
     claims.emplace_back(position, claim);
   }
   return claims;

@@ -27,6 +27,13 @@ class CpuMask {
     return true;
   }
 
+  bool overlaps(const CpuMask& other) const {
+    for (std::size_t i = 0; i < std::min(words_.size(), other.words_.size()); ++i) {
+      if ((words_[i] & other.words_[i]) != 0) return true;
+    }
+    return false;
+  }
+
   std::uint32_t count() const {
     std::uint32_t total = 0;
     for (const auto word : words_) total += std::popcount(word);

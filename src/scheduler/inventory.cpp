@@ -4,20 +4,16 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 namespace sluice::scheduler {
 namespace {
 
-NodeType type_of(const NodeConfig& node) {
-  return {.cpus = std::max(node.cpus, 1U),
-          .sockets = std::max(node.sockets, 1U),
-          .cores_per_socket = std::max(node.cores_per_socket, 1U),
-          .threads_per_core = std::max(node.threads_per_core, 1U),
-          .memory = node.memory == 0 ? kUnknownMemory : node.memory,
-          .tmp_disk = node.tmp_disk};
+auto type_key(const NodeConfig& node) {
+  return std::tuple(node.cpus, node.sockets, node.cores_per_socket, node.threads_per_core, node.memory, node.tmp_disk,
+                    node.gres_layout, node.restricted_cores_per_gpu, node.specialized_cpus.to_string(),
+                    node.specialized_memory);
 }
-
-std::uint32_t threads_per_cpu(const NodeType& type) { return std::max(type.threads() / type.cpus, 1U); }
 
 // Equal keys get equal numbers, in the order of first appearance.
 template <class Key>
@@ -39,28 +35,9 @@ std::vector<std::uint32_t> memberships(const ClusterConfig& config) {
 
 }  // namespace
 
-std::uint32_t NodeType::grain(Consumable consumable) const {
-  if (consumable == Consumable::Cpu) return 1;
-  return consumable == Consumable::Socket ? cpus_per_socket() : cpus_per_core();
-}
-
-IndexSet NodeType::thread_ids(const CpuMask& mask) const {
-  IndexSet ids;
-  const auto width = threads_per_cpu(*this);
-  mask.for_each([&](std::uint32_t cpu) {
-    for (std::uint32_t thread = 0; thread < width; ++thread) ids.push_back(cpu * width + thread);
-  });
-  return ids;
-}
-
-CpuMask NodeType::mask_of(const IndexSet& thread_ids, Consumable consumable) const {
-  CpuMask mask;
-  const auto width = threads_per_cpu(*this);
-  const auto unit = grain(consumable);
-  thread_ids.for_each([&](std::uint32_t thread) {
-    if (const auto cpu = thread / width; cpu < cpus && !mask.has(cpu)) mask.add(cpu - cpu % unit, unit);
-  });
-  return mask;
+Consumable consumable_of(const ClusterConfig& config, const PartitionConfig& partition) {
+  if (partition.select_parameters.empty()) return config.scheduling.consumable;
+  return partition.select_parameters.starts_with("CR_SOCKET") ? Consumable::Socket : Consumable::Core;
 }
 
 void NodeRanges::push_back(const Span& span) {
@@ -107,17 +84,18 @@ NodeRanges NodeRanges::without(std::span<const Position> positions) const {
 
 Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(config.nodes.size()) {
   const auto membership = memberships(config);
-  std::map<NodeType, std::uint32_t> type_numbers;
+  auto finest = config.scheduling.consumable;
+  for (const auto& partition : config.partitions) finest = std::min(finest, consumable_of(config, partition));
+  std::map<decltype(type_key({})), std::uint32_t> type_numbers;
   std::map<std::vector<std::string>, std::uint32_t> feature_numbers;
   std::vector<std::array<std::uint32_t, 4>> keys;
   keys.reserve(config.nodes.size());
   for (NodeIndex index = 0; index < config.nodes.size(); ++index) {
     const auto& node = config.nodes[index];
-    keys.push_back(
-        {node.weight, number(type_numbers, type_of(node)), membership[index], number(feature_numbers, node.features)});
+    const auto type = number(type_numbers, type_key(node));
+    if (type == types_.size()) types_.emplace_back(config, node, finest);
+    keys.push_back({node.weight, type, membership[index], number(feature_numbers, node.features)});
   }
-  types_.resize(type_numbers.size());
-  for (const auto& [type, index] : type_numbers) types_[index] = type;
 
   std::vector<NodeIndex> order(config.nodes.size());
   std::iota(order.begin(), order.end(), 0);

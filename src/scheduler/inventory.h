@@ -2,43 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
-#include "base/index_set.h"
 #include "model/cluster.h"
-#include "scheduler/cpu_mask.h"
+#include "scheduler/node_type.h"
 
 namespace sluice::scheduler {
 
 // A node's place in the search order: by weight, then with its like. So a set of eligible nodes is a few ranges.
 using Position = std::uint32_t;
 using PartitionIndex = std::uint32_t;
-
-constexpr Megabytes kUnknownMemory = Megabytes{1} << 60;
-
-// Hardware. Its CPUs are numbered from 0, core after core and socket after socket.
-struct NodeType {
-  std::uint32_t cpus = 0;
-  std::uint32_t sockets = 0;
-  std::uint32_t cores_per_socket = 0;
-  std::uint32_t threads_per_core = 0;
-  Megabytes memory = 0;  // kUnknownMemory until the node reports.
-  Megabytes tmp_disk = 0;
-
-  std::uint32_t threads() const { return sockets * cores_per_socket * threads_per_core; }
-  std::uint32_t cpus_per_core() const { return cpus == threads() ? threads_per_core : 1; }
-  std::uint32_t cpus_per_socket() const { return cpus % sockets == 0 ? cpus / sockets : cpus; }
-  // The CPUs that are allocated together.
-  std::uint32_t grain(Consumable consumable) const;
-  // To and from NodeShare::cpu_ids, which counts threads even where a CPU is a core.
-  IndexSet thread_ids(const CpuMask& mask) const;
-  CpuMask mask_of(const IndexSet& thread_ids, Consumable consumable) const;
-
-  auto operator<=>(const NodeType&) const = default;
-};
 
 // Neighbouring positions of one type.
 struct Span {
@@ -67,6 +44,9 @@ struct NodeKind {
   std::span<const std::string> features;
 };
 
+// The unit in which a partition's jobs get CPUs.
+Consumable consumable_of(const ClusterConfig& config, const PartitionConfig& partition);
+
 class Inventory {
  public:
   explicit Inventory(const ClusterConfig& config);
@@ -91,7 +71,7 @@ class Inventory {
   };
 
   const ClusterConfig& config_;
-  std::vector<NodeType> types_;
+  std::deque<NodeType> types_;
   std::vector<Place> places_;
   std::vector<Position> positions_;
   std::vector<std::vector<NodeKind>> kinds_;

@@ -36,13 +36,52 @@ CpuMask closed_cpus(Claims claims, const Manners& manners) {
   return closed;
 }
 
-std::uint32_t cpu_allowance(Claims claims, const Manners& manners) {
-  if (manners.partition_cpus_per_node == kUnlimited) return kUnlimited;
+// MaxCPUsPerNode and MaxCPUsPerSocket count all of the partition's jobs.
+void apply_partition_limits(Room& room, const NodeType& type, Claims claims, const Manners& manners) {
+  if (manners.partition_cpus_per_node == kUnlimited && manners.partition_cpus_per_socket == kUnlimited) return;
   CpuMask used;
   for (const auto* claim : claims) {
     if (claim->manners.partition == manners.partition) used.add(claim->portion.cpus);
   }
-  return left_of(manners.partition_cpus_per_node, used.count());
+  room.cpu_allowance = left_of(manners.partition_cpus_per_node, used.count());
+  std::vector<std::uint32_t> counts(type.sockets);
+  used.for_each([&](std::uint32_t cpu) { ++counts[cpu / type.cpus_per_socket()]; });
+  const auto most = manners.partition_cpus_per_socket - manners.partition_cpus_per_socket % type.finest_grain;
+  CpuMask beyond;
+  room.free.cpus.for_each([&](std::uint32_t cpu) {
+    if (!used.has(cpu) && ++counts[cpu / type.cpus_per_socket()] > most) beyond.add(cpu, 1);
+  });
+  room.free.cpus.remove(beyond);
+}
+
+// The most of something that the claims hold at once, from `begin` on.
+template <class Amount>
+std::uint64_t peak_of(Claims claims, Instant begin, Amount amount) {
+  std::uint64_t level = 0;
+  std::vector<std::pair<Instant, std::int64_t>> changes;
+  for (const auto* claim : claims) {
+    if (claim->begin <= begin) {
+      level += amount(claim->portion);
+    } else if (amount(claim->portion) > 0) {
+      changes.emplace_back(claim->begin, amount(claim->portion));
+    }
+  }
+  if (changes.empty()) return level;
+  for (const auto* claim : claims) changes.emplace_back(claim->end, -static_cast<std::int64_t>(amount(claim->portion)));
+  std::ranges::sort(changes);
+  auto peak = level;
+  for (const auto& [time, change] : changes) peak = std::max(peak, level += change);
+  return peak;
+}
+
+std::vector<std::uint64_t> free_gres(const NodeType& type, Claims claims, Instant begin) {
+  std::vector<std::uint64_t> amounts(type.gres.size());
+  for (std::size_t slot = 0; slot < amounts.size(); ++slot) {
+    const auto amount = [&](const Portion& portion) { return portion.gres.empty() ? 0 : portion.gres[slot]; };
+    amounts[slot] = peak_of(claims, type.gres[slot].count == 1 ? kNever : begin, amount);
+  }
+  if (!amounts.empty()) type.leave_gres(amounts);
+  return amounts;
 }
 
 }  // namespace
@@ -54,7 +93,8 @@ Manners manners_of(const Inventory& inventory, const PartitionConfig& partition,
   return {.partition = inventory.index_of(partition),
           .keeps_out_other_users = asked == Sharing::ExclusiveUser || partition.exclusive_user,
           .jobs_per_cpu = shares ? count : 1,
-          .partition_cpus_per_node = partition.max_cpus_per_node};
+          .partition_cpus_per_node = partition.max_cpus_per_node,
+          .partition_cpus_per_socket = partition.max_cpus_per_socket};
 }
 
 Ledger::Ledger(const Inventory& inventory) : inventory_(inventory), nodes_(inventory.size()), index_(inventory.size()) {
@@ -90,9 +130,12 @@ void Ledger::remove_promises(Position node, const Rank* rank) {
   std::erase_if(nodes_[node].promised, [&](const Claim& claim) { return claim.rank == rank; });
 }
 
-Megabytes Ledger::memory_in_use(Position node) const {
-  Megabytes total = 0;
-  for (const auto& claim : nodes_[node].running) total += claim.portion.memory;
+Portion Ledger::in_use(Position node) const {
+  Portion total{.gres = std::vector<std::uint64_t>(inventory_.type(node).gres.size())};
+  for (const auto& claim : nodes_[node].running) {
+    total.memory += claim.portion.memory;
+    for (std::size_t slot = 0; slot < claim.portion.gres.size(); ++slot) total.gres[slot] += claim.portion.gres[slot];
+  }
   return total;
 }
 
@@ -106,52 +149,39 @@ std::optional<UserId> Ledger::owner(Position node) const {
 void Ledger::summarise(Position position) {
   auto& node = nodes_[position];
   const auto& type = inventory_.type(position);
-  node.free = {CpuMask::first(type.cpus), type.memory};
+  node.free = type.whole;
   node.owned = false;
+  auto rung = rung_for(type.usable_cpus);
+  auto gpus = type.gpus;
   Outlook outlook;
-  std::fill_n(outlook.reached.begin(), rung_for(type.cpus) + 1, 0);
-  outlook.reached[kIdleRung] = 0;
-  // Going back in time from when all have ended, each job takes away the rungs that it leaves too few CPUs for.
-  auto rung = rung_for(type.cpus);
+  std::fill_n(outlook.reached.begin(), rung + 1, 0);
+  std::fill_n(outlook.reached.begin() + kIdleRung, std::max(gpu_rung_for(gpus), kIdleRung) - kIdleRung + 1, 0);
+  // Going back in time from when all have ended, each job takes away the rungs that it leaves too little for.
   for (const auto& claim : node.running) {
     node.free.cpus.remove(claim.portion.cpus);
     node.free.memory = left_of(node.free.memory, claim.portion.memory);
     node.owned |= claim.manners.keeps_out_other_users;
     const auto left = node.free.cpus.count();
-    if (left < type.cpus && outlook.reached[kIdleRung] == 0) outlook.reached[kIdleRung] = claim.end;
+    if (left < type.usable_cpus && outlook.reached[kIdleRung] == 0) outlook.reached[kIdleRung] = claim.end;
     for (; rung > rung_for(left); --rung) outlook.reached[rung] = claim.end;
-  }
-  outlook.free_memory = node.free.memory;
-  index_.set(position, node.usable ? outlook : Outlook{});
-}
-
-Megabytes Ledger::peak_memory(Instant begin) const {
-  Megabytes level = 0;
-  std::vector<std::pair<Instant, std::int64_t>> changes;
-  for (const auto* claim : in_view_) {
-    if (claim->begin <= begin) {
-      level += claim->portion.memory;
-    } else if (claim->portion.memory > 0) {
-      changes.emplace_back(claim->begin, claim->portion.memory);
+    for (std::size_t gpu = 0; gpu < type.gpus && !claim.portion.gres.empty(); ++gpu) {
+      if (claim.portion.gres[gpu] == 0 || std::exchange(node.free.gres[gpu], 0) == 0) continue;
+      const auto lost = gpu_rung_for(gpus--);
+      if (lost != gpu_rung_for(gpus)) outlook.reached[lost] = claim.end;
     }
   }
-  if (changes.empty()) return level;
-  for (const auto* claim : in_view_) {
-    changes.emplace_back(claim->end, -static_cast<std::int64_t>(claim->portion.memory));
-  }
-  std::ranges::sort(changes);
-  auto peak = level;
-  for (const auto& [time, change] : changes) peak = std::max(peak, level += change);
-  return peak;
+  if (!type.gres.empty()) type.leave_gres(node.free.gres = in_use(position).gres);
+  outlook.free_memory = node.free.memory;
+  index_.set(position, node.usable ? outlook : Outlook{});
 }
 
 Room Ledger::room(Position position, const View& view, const Manners& manners) const {
   const auto& node = nodes_[position];
   const auto& type = inventory_.type(position);
   if (!node.usable && view.basis != View::Basis::Configured) return {};
-  const bool plain = !node.owned && !manners.keeps_out_other_users && manners.jobs_per_cpu == 1 &&
-                     manners.partition_cpus_per_node == kUnlimited;
-  if (view.basis == View::Basis::Present && node.promised.empty() && plain) return {node.free};
+  if (view.basis == View::Basis::Present && node.promised.empty() && !node.owned && manners.is_plain()) {
+    return {node.free};
+  }
 
   in_view_.clear();
   if (view.basis >= View::Basis::Present) {
@@ -168,9 +198,10 @@ Room Ledger::room(Position position, const View& view, const Manners& manners) c
       return {.reserved_for = user_bit(claim->user)};
     }
   }
-  Room room{{CpuMask::first(type.cpus), left_of(type.memory, peak_memory(view.begin))},
-            cpu_allowance(in_view_, manners)};
+  const auto memory = peak_of(in_view_, view.begin, [](const Portion& portion) { return portion.memory; });
+  Room room{{type.whole.cpus, left_of(type.whole.memory, memory), free_gres(type, in_view_, view.begin)}};
   room.free.cpus.remove(closed_cpus(in_view_, manners));
+  apply_partition_limits(room, type, in_view_, manners);
   return room;
 }
 

@@ -23,15 +23,15 @@ struct Manners {
   bool keeps_out_other_users = false;
   std::uint32_t jobs_per_cpu = 1;  // Above 1, it shares CPUs with like-minded jobs of its partition.
   std::uint32_t partition_cpus_per_node = kUnlimited;
+  std::uint32_t partition_cpus_per_socket = kUnlimited;
+
+  bool is_plain() const {
+    return !keeps_out_other_users && jobs_per_cpu == 1 && partition_cpus_per_node == kUnlimited &&
+           partition_cpus_per_socket == kUnlimited;
+  }
 };
 
 Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, Sharing asked);
-
-// Of one node.
-struct Portion {
-  CpuMask cpus;
-  Megabytes memory = 0;
-};
 
 struct Claim {
   JobKey job = JobKey::None;
@@ -86,7 +86,8 @@ class Ledger {
   void remove_promises(Position node, const Rank* rank);
 
   const Portion& free_now(Position node) const { return nodes_[node].free; }
-  Megabytes memory_in_use(Position node) const;
+  // The CPUs are left out.
+  Portion in_use(Position node) const;
   std::optional<UserId> owner(Position node) const;
 
   Room room(Position node, const View& view, const Manners& manners) const;
@@ -104,7 +105,6 @@ class Ledger {
 
   Claim counted(Claim claim) const;
   void summarise(Position position);
-  Megabytes peak_memory(Instant begin) const;
 
   const Inventory& inventory_;
   std::vector<Node> nodes_;

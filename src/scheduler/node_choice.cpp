@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace sluice::scheduler {
 namespace {
@@ -77,7 +78,8 @@ Offer* choose_one(const Extent& extent, std::span<Offer> offers) {
   auto lightest = kUnlimited;
   for (auto& offer : offers) {
     lightest = std::min(lightest, offer.weight);
-    if (offer.tasks >= extent.tasks && (best == nullptr || cost(offer) < cost(*best))) best = &offer;
+    if (offer.tasks >= extent.tasks && offer.pooled == extent.pooled && (best == nullptr || cost(offer) < cost(*best)))
+      best = &offer;
   }
   return best != nullptr && (best->weight == lightest || extent.max_nodes == 1) ? best : nullptr;
 }
@@ -92,7 +94,8 @@ std::span<Offer> choose_scattered(const Extent& extent, const Alternative& alter
   });
   if (const auto chosen = choose_in_order(extent, alternative, offers); !chosen.empty()) return chosen;
   // As many of the best nodes as the job may have are too small.
-  std::ranges::stable_sort(offers, std::greater{}, &Offer::tasks);
+  std::ranges::stable_sort(offers, std::greater{},
+                           [](const Offer& offer) { return std::pair(offer.pooled, offer.tasks); });
   return choose_in_order(extent, alternative, offers);
 }
 
@@ -114,22 +117,35 @@ std::span<Offer> choose_contiguous(const Extent& extent, const Alternative& alte
   return {};
 }
 
+// Each node gets one, and the rest go to the first that have room.
+template <class Figure>
+void fill_in_turn(std::span<Offer> chosen, std::size_t total, Figure figure) {
+  auto spare = total - std::min(total, chosen.size());
+  for (auto& offer : chosen) {
+    figure(offer) = 1 + std::min<std::size_t>(figure(offer) - 1, spare);
+    spare -= figure(offer) - 1;
+  }
+}
+
 }  // namespace
 
 void Tally::add(const Offer& offer) {
   ++nodes;
   required += offer.required ? 1 : 0;
   tasks += offer.tasks;
+  for (std::size_t pool = 0; pool < kMaxPools; ++pool) pooled[pool] += offer.pooled[pool];
 }
 
 void Tally::remove(const Offer& offer) {
   --nodes;
   required -= offer.required ? 1 : 0;
   tasks -= offer.tasks;
+  for (std::size_t pool = 0; pool < kMaxPools; ++pool) pooled[pool] -= offer.pooled[pool];
 }
 
 bool Tally::suffices(const Extent& extent) const {
-  return nodes >= extent.min_nodes && required == extent.required.size() && tasks >= extent.tasks;
+  return nodes >= extent.min_nodes && required == extent.required.size() && tasks >= extent.tasks &&
+         std::ranges::equal(pooled, extent.pooled, std::greater_equal{});
 }
 
 std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
@@ -149,11 +165,10 @@ void size_shares(const Shape& shape, std::span<Offer> chosen) {
     deal_tasks(extent.tasks, 1, counts);
     for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i].tasks = counts[i];
   } else {
-    auto spare = extent.tasks - std::min<std::size_t>(extent.tasks, chosen.size());
-    for (auto& offer : chosen) {
-      offer.tasks = 1 + std::min<std::size_t>(offer.tasks - 1, spare);
-      spare -= offer.tasks - 1;
-    }
+    fill_in_turn(chosen, extent.tasks, [](Offer& offer) -> auto& { return offer.tasks; });
+  }
+  for (std::size_t pool = 0; pool < kMaxPools && extent.pooled[pool] > 0; ++pool) {
+    fill_in_turn(chosen, extent.pooled[pool], [&](Offer& offer) -> auto& { return offer.pooled[pool]; });
   }
 }
 

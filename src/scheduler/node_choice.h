@@ -1,19 +1,21 @@
 // Which of the nodes that have room a job gets, and how many tasks each is sized for.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "scheduler/shape.h"
+#include "scheduler/share_fit.h"
 
 namespace sluice::scheduler {
 
-struct Offer {
+// Its Load is the most that fits.
+struct Offer : Load {
   Position position = 0;
   NodeIndex node = 0;
   std::uint32_t weight = 0;
-  std::uint32_t tasks = 0;      // The most that fit.
   std::uint32_t free_cpus = 0;  // Breaks ties: best fit, or least loaded.
   bool required = false;
 };
@@ -23,6 +25,7 @@ struct Tally {
   std::uint32_t nodes = 0;
   std::uint32_t required = 0;
   std::uint64_t tasks = 0;
+  std::array<std::uint64_t, kMaxPools> pooled{};
 
   void add(const Offer& offer);
   void remove(const Offer& offer);
@@ -32,7 +35,7 @@ struct Tally {
 // The chosen offers in the order of their nodes, or none. Reorders `offers`.
 std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers);
 
-// Lowers each chosen offer's tasks to the number that its CPUs are allocated for.
+// Lowers each chosen offer's load to what the job is to have there.
 void size_shares(const Shape& shape, std::span<Offer> chosen);
 
 // Deals `total` tasks round the nodes, `block` at a time, after one each. `counts` comes in as their capacities.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <span>
 
 #include "scheduler/ledger.h"
 #include "scheduler/shape.h"
@@ -20,15 +20,17 @@ class NodeFit {
 
   // 0 if the job cannot use the room at all.
   std::uint32_t most_tasks(const Room& room) const;
-  bool fits_idle_node() const;
   // `tasks` must not exceed most_tasks(). The memory is what the job may use, whether or not the cluster counts it.
-  Portion carve(const Room& room, std::uint32_t tasks) const;
+  // It has a CPU of each of `near` if it can, and takes others only after theirs.
+  Portion carve(const Room& room, std::uint32_t tasks, std::span<const CpuMask> near = {}) const;
+  // The CPUs of a carved portion that the job may run on.
+  const CpuMask& given(const Portion& portion) const { return rule_.whole_node ? whole_node_ : portion.cpus; }
   // How many tasks a carved portion can run.
   std::uint32_t capacity(const Portion& portion) const;
 
   // The least that the job takes of a node.
   std::uint32_t least_cpus() const;
-  Megabytes least_memory() const { return memory_for(least_cpus() / unit_cpus_); }
+  Megabytes least_memory() const;
 
  private:
   std::uint64_t units_for(std::uint32_t tasks) const;
@@ -37,7 +39,7 @@ class NodeFit {
   std::uint32_t free_units(const CpuMask& free, std::uint32_t first_cpu, std::uint32_t cpus) const;
   std::uint32_t affordable_units(const Room& room) const;
   std::uint32_t socket_tasks(const CpuMask& free, std::uint32_t socket) const;
-  CpuMask pick_cpus(const CpuMask& free, std::uint32_t tasks) const;
+  CpuMask pick_cpus(const CpuMask& free, std::uint32_t tasks, std::span<const CpuMask> near = {}) const;
 
   const NodeRule& rule_;
   const NodeType& type_;
@@ -49,6 +51,7 @@ class NodeFit {
   std::uint64_t unit_supply_ = 1;
   std::uint64_t task_cost_ = 1;
   bool counts_by_socket_ = false;
+  CpuMask whole_node_;  // What a job that has the node to itself runs on.
 };
 
 }  // namespace sluice::scheduler

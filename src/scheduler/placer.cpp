@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "scheduler/node_fit.h"
+#include "scheduler/share_fit.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -54,21 +54,20 @@ Room Placer::room_for(const Search& search, Position node, const Manners& manner
 
 std::optional<Offer> Placer::offer(const Search& search, Position node) {
   const auto room = room_for(search, node, search.manners);
-  auto tasks = NodeFit(search.shape.rule, inventory_.type(node), search.demand.memory).most_tasks(room);
+  auto load = ShareFit(search.shape, inventory_.type(node), search.demand.memory).capacity(room);
   const auto* required = search.shape.extent.find_required(node);
-  if (required != nullptr && required->tasks > 0) tasks = tasks >= required->tasks ? required->tasks : 0;
-  if (tasks == 0) return std::nullopt;
+  if (required != nullptr && required->tasks > 0) load.tasks = load.tasks >= required->tasks ? required->tasks : 0;
+  if (load.tasks == 0) return std::nullopt;
   // Promises take the first nodes that fit, not the tightest, so that jobs which pass them do not move them.
   const auto free_cpus = search.view.basis == View::Basis::Present ? room.free.cpus.count() : 0;
-  return Offer{node, inventory_.node(node), inventory_.weight(node), tasks, free_cpus, required != nullptr};
+  return Offer{load, node, inventory_.node(node), inventory_.weight(node), free_cpus, required != nullptr};
 }
 
 Need Placer::need(const Search& search, const NodeType& type) const {
   if (search.view.basis < View::Basis::Present) return {};
-  const NodeFit fit(search.shape.rule, type, search.demand.memory);
-  const auto cpus = fit.least_cpus();
-  const auto rung = search.manners.jobs_per_cpu > 1 ? kUsableRung : cpus == type.cpus ? kIdleRung : rung_for(cpus);
-  return {rung, fit.least_memory()};
+  auto need = ShareFit(search.shape, type, search.demand.memory).need();
+  if (search.manners.jobs_per_cpu > 1) need.rung = kUsableRung;
+  return need;
 }
 
 std::optional<Fit> Placer::settle(const Search& search) {
@@ -79,16 +78,15 @@ std::optional<Fit> Placer::settle(const Search& search) {
   Fit fit{search.view.begin};
   fit.pieces.reserve(chosen.size());
   for (const auto& share : chosen) {
-    const NodeFit node_fit(search.shape.rule, inventory_.type(share.position), search.demand.memory);
+    const ShareFit share_fit(search.shape, inventory_.type(share.position), search.demand.memory);
     // A job that shares CPUs takes the least crowded that will do.
+    std::optional<Portion> portion;
     auto manners = search.manners;
-    manners.jobs_per_cpu = 1;
-    auto room = room_for(search, share.position, manners);
-    while (manners.jobs_per_cpu < search.manners.jobs_per_cpu && node_fit.most_tasks(room) < share.tasks) {
-      ++manners.jobs_per_cpu;
-      room = room_for(search, share.position, manners);
+    for (manners.jobs_per_cpu = 1; !portion; ++manners.jobs_per_cpu) {
+      if (manners.jobs_per_cpu > search.manners.jobs_per_cpu) return std::nullopt;
+      portion = share_fit.carve(room_for(search, share.position, manners), share);
     }
-    fit.pieces.push_back({share.position, share.tasks, node_fit.carve(room, share.tasks)});
+    fit.pieces.push_back({share.position, share.tasks * search.shape.gres.tasks_per_bundle, std::move(*portion)});
   }
   return fit;
 }
@@ -126,7 +124,7 @@ std::optional<Fit> Placer::scan(const Search& search) {
     return !patience.time_to_try(tally) || !(fit = settle(search));
   };
   for (const auto& span : search.alternative.nodes.spans) {
-    if (!NodeFit(search.shape.rule, *span.type, search.demand.memory).fits_idle_node()) continue;
+    if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
     least = need(search, *span.type);
     if (search.view.basis == View::Basis::Configured) {
       for (auto node = span.first; node < span.end; ++node) {
@@ -175,12 +173,13 @@ class Placer::Sweep {
  public:
   Sweep(Placer& placer, const Search& search) : placer_(placer), index_(placer.ledger_.index()), search_(search) {
     for (const auto& span : search.alternative.nodes.spans) {
-      if (!NodeFit(search.shape.rule, *span.type, search.demand.memory).fits_idle_node()) continue;
+      if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
       nodes_.push_back(span);
-      rung_ = std::min(rung_, placer.need(search, *span.type).rung);
+      const auto need = placer.need(search, *span.type);
+      need_ = {std::min(need_.rung, need.rung), need.gpu_rung};
     }
     for (const auto& required : search.shape.extent.required) {
-      search_.view.begin = std::max(search_.view.begin, index_.at({0, required.node}).reached[rung_]);
+      search_.view.begin = std::max(search_.view.begin, need_.earliest(index_.at({0, required.node})));
     }
     schedule(index_.root());
   }
@@ -218,7 +217,7 @@ class Placer::Sweep {
   };
 
   void schedule(RoomIndex::Vertex vertex) {
-    const auto time = std::max(index_.at(vertex).reached[rung_], search_.view.begin);
+    const auto time = std::max(need_.earliest(index_.at(vertex)), search_.view.begin);
     if (time != kNever && nodes_.overlaps(vertex.first(), vertex.end())) events_.push({time, vertex});
   }
 
@@ -240,7 +239,7 @@ class Placer::Sweep {
     if (offer) tally_.add(*offer);
     event.time = placer_.ledger_.next_change(event.vertex.index, search_.view);
     if (event.time != kNever) events_.push(event);
-    return offer && (!old || offer->tasks > old->tasks);
+    return offer && (!old || offer->tasks > old->tasks || offer->pooled != old->pooled);
   }
 
   std::optional<Fit> settle() {
@@ -255,7 +254,7 @@ class Placer::Sweep {
   const RoomIndex& index_;
   Search search_;
   NodeRanges nodes_;
-  std::size_t rung_ = kIdleRung;
+  Need need_{kIdleRung};
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   std::vector<std::optional<Offer>> seen_;
   Tally tally_;

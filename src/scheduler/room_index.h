@@ -1,6 +1,7 @@
 // A tree over the nodes that says how soon each subtree could have room. It only rules out: the Ledger confirms.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -17,11 +18,14 @@ constexpr std::size_t kUsableRung = 0;
 constexpr std::size_t kIdleRung = 9;
 // The highest rung that `cpus` free CPUs imply.
 std::size_t rung_for(std::uint32_t cpus);
+// Further rungs stand for 1, 2, 4 and 8 free GPUs. For none it is kUsableRung.
+constexpr std::size_t kRungs = kIdleRung + 5;
+std::size_t gpu_rung_for(std::uint32_t gpus);
 
 // The best of each figure among some nodes. Promises are left out.
 struct Outlook {
-  std::array<Instant, kIdleRung + 1> reached;  // When each rung is; 0 is now.
-  Megabytes free_memory = 0;                   // Now.
+  std::array<Instant, kRungs> reached;  // When each rung is; 0 is now.
+  Megabytes free_memory = 0;            // Now.
 
   Outlook() { reached.fill(kNever); }
   bool operator==(const Outlook&) const = default;
@@ -30,9 +34,12 @@ struct Outlook {
 // What a node must have now.
 struct Need {
   std::size_t rung = kUsableRung;
+  std::size_t gpu_rung = kUsableRung;
   Megabytes memory = 0;
 
-  bool met_by(const Outlook& outlook) const { return outlook.reached[rung] == 0 && outlook.free_memory >= memory; }
+  // Leaves memory out.
+  Instant earliest(const Outlook& outlook) const { return std::max(outlook.reached[rung], outlook.reached[gpu_rung]); }
+  bool met_by(const Outlook& outlook) const { return earliest(outlook) == 0 && outlook.free_memory >= memory; }
 };
 
 class RoomIndex {

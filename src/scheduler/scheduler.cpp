@@ -175,8 +175,13 @@ void Scheduler::set_usable(NodeIndex node, bool usable) {
 NodeLoad Scheduler::load(NodeIndex node) const {
   const auto& ledger = state_->ledger;
   const auto position = state_->inventory.position(node);
-  return {state_->inventory.type(position).cpus - ledger.free_now(position).cpus.count(),
-          ledger.memory_in_use(position), ledger.owner(position)};
+  const auto& type = state_->inventory.type(position);
+  const auto used = ledger.in_use(position);
+  std::vector<Gres> gres(type.gres.begin(), type.gres.end());
+  for (std::size_t slot = 0; slot < gres.size(); ++slot)
+    gres[slot].count = gres[slot].never_used_up ? 0 : used.gres[slot];
+  return {type.usable_cpus - ledger.free_now(position).cpus.count(), used.memory, ledger.owner(position),
+          describe_held_gres(gres)};
 }
 
 void Scheduler::enqueue(const Candidate& candidate) {

@@ -61,6 +61,7 @@ struct NodeLoad {
   std::uint32_t cpus = 0;
   Megabytes memory = 0;
   std::optional<UserId> exclusive_owner;
+  std::string gres;  // As GresUsed shows it.
 };
 
 class Scheduler {

@@ -8,6 +8,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "scheduler/node_fit.h"
+#include "scheduler/share_fit.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -54,20 +55,28 @@ Result<std::vector<RequiredNode>> read_task_hosts(const Inventory& inventory, st
   return required;
 }
 
-NodeRule rule_of(const SchedulingSettings& settings, const Choice& choice, const Distribution& distribution) {
+NodeRule rule_of(const ClusterConfig& config, const Choice& choice, const Distribution& distribution) {
+  const auto& settings = config.scheduling;
   const auto& asked = choice.resources;
   NodeRule rule{.cpus_per_task = std::max(asked.cpus_per_task, 1U),
                 .tasks_per_socket = asked.tasks_per_socket,
                 .tasks_per_core = asked.tasks_per_core == 0 && settings.one_task_per_core ? 1 : asked.tasks_per_core,
                 .threads_per_core = asked.threads_per_core,
                 .min_cpus = asked.min_cpus_per_node,
-                .consumable = settings.consumable,
+                .consumable = consumable_of(config, *choice.partition),
                 .memory_basis = memory_basis_of(asked),
                 .overcommit = asked.overcommit,
-                .fill_sockets_in_turn = distribution.sockets == CpuSpread::Block};
+                .fill_sockets_in_turn = distribution.sockets == CpuSpread::Default
+                                            ? settings.fill_sockets_in_turn
+                                            : distribution.sockets == CpuSpread::Block};
   rule.whole_node = asked.sharing == Sharing::Exclusive || asked.sharing == Sharing::ExclusiveTopo ||
                     choice.partition->over_subscribe == OverSubscribe::Exclusive ||
                     settings.consumable == Consumable::Node;
+  if (specializes(config, asked)) {
+    rule.whole_node = true;
+    rule.specialized_cores = asked.specialized_cores;
+    rule.specialized_threads = asked.specialized_threads;
+  }
   if (asked.tasks_per_node > 0) rule.most_tasks = asked.tasks_per_node;
   if (asked.tasks == 0) {
     const auto by_socket =
@@ -82,7 +91,9 @@ void bound_nodes(Extent& extent, const Choice& choice, std::uint32_t least) {
   const auto& asked = choice.resources;
   auto low = std::max({least, asked.min_nodes, 1U});
   if (extent.tasks > 0 && asked.tasks_per_node > 0) low = std::max(low, divide_up(extent.tasks, asked.tasks_per_node));
-  auto high = asked.max_nodes > 0 ? asked.max_nodes : extent.tasks > 0 || asked.spread ? kUnlimited : low;
+  const bool open_ended = extent.tasks > 0 || extent.pooled.front() > 0 || asked.spread;
+  auto high = asked.max_nodes > 0 ? asked.max_nodes : open_ended ? kUnlimited : low;
+  for (const auto total : extent.pooled) high = total > 0 ? std::min(high, total) : high;
   if (extent.tasks > 0) high = std::min(high, std::max(extent.tasks, low));
   // A request wholly outside the partition's limits is the core's to hold back, and must not look impossible.
   if (choice.partition->min_nodes <= high) low = std::max(low, choice.partition->min_nodes);
@@ -99,12 +110,16 @@ class Compiler {
       : inventory_(inventory), choice_(choice), asked_(choice.resources) {}
 
   Result<Shape> compile() && {
+    auto gres = gres_rule_of(inventory_.config(), asked_);
+    SLUICE_TRY(gres);
+    shape_.gres = std::move(*gres);
     SLUICE_TRY(refuse_unknown());
     const auto distribution = parse_distribution(asked_.distribution).value_or(Distribution{});
     const auto& settings = inventory_.config().scheduling;
     shape_.manners = manners_of(inventory_, *choice_.partition, asked_.sharing);
-    shape_.rule = rule_of(settings, choice_, distribution);
-    shape_.extent = {.tasks = asked_.tasks,
+    shape_.rule = rule_of(inventory_.config(), choice_, distribution);
+    shape_.extent = {.tasks = asked_.tasks / shape_.gres.tasks_per_bundle,
+                     .pooled = shape_.gres.totals(),
                      .contiguous = asked_.contiguous,
                      .spread = asked_.spread,
                      .pack = distribution.pack.value_or(settings.pack_nodes) && !asked_.spread,
@@ -121,10 +136,8 @@ class Compiler {
 
  private:
   Result<> refuse_unknown() const {
-    if (!asked_.tres_per_job.empty() || !asked_.tres_per_node.empty() || !asked_.tres_per_socket.empty() ||
-        asked_.tres_per_task.contains("gres") || asked_.tasks_per_gpu > 0 || asked_.cpus_per_gpu > 0 ||
-        asked_.memory_per_gpu) {
-      return fail(ErrorCode::InvalidGres);
+    if ((asked_.specialized_cores || asked_.specialized_threads) && !specializes(inventory_.config(), asked_)) {
+      return fail(ErrorCode::Disabled, "--core-spec and --thread-spec need AllowSpecResourcesUsage=YES");
     }
     if (!asked_.licenses.empty()) return fail(ErrorCode::InvalidLicense);
     if (!asked_.reservation.empty()) return fail(ErrorCode::InvalidReservation);
@@ -141,6 +154,7 @@ class Compiler {
     excluded_ = std::move(*excluded);
     auto& extent = shape_.extent;
     if (distribution.nodes == NodeSpread::Arbitrary) {
+      if (asked_.tasks_per_gpu > 1) return fail(ErrorCode::InvalidGres, "-m arbitrary excludes --ntasks-per-gpu");
       auto hosts = read_task_hosts(inventory_, asked_.required_nodes);
       SLUICE_TRY(hosts);
       extent.required = std::move(*hosts);
@@ -190,8 +204,7 @@ class Compiler {
     NodeRanges nodes;
     for (const auto& kind : inventory_.kinds(shape_.manners.partition)) {
       const auto& type = *kind.span.type;
-      if (has_layout(type, asked_) && type.tmp_disk >= asked_.tmp_disk &&
-          NodeFit(shape_.rule, type, 0).fits_idle_node() &&
+      if (has_layout(type, asked_) && type.tmp_disk >= asked_.tmp_disk && ShareFit(shape_, type, 0).fits_idle_node() &&
           std::ranges::all_of(tests, [&](const auto* test) { return test->holds(kind.features); })) {
         nodes.push_back(kind.span);
       }
@@ -236,17 +249,23 @@ bool Shape::may_use(Position node) const {
   return std::ranges::any_of(alternatives, [&](const auto& alternative) { return alternative.nodes.contains(node); });
 }
 
+bool specializes(const ClusterConfig& config, const Resources& resources) {
+  return config.scheduling.jobs_may_specialize && (resources.specialized_cores || resources.specialized_threads);
+}
+
 MemoryBasis memory_basis_of(const Resources& resources) {
-  if (!resources.memory_per_node && !resources.memory_per_cpu) return MemoryBasis::None;
+  if (!resources.memory_per_node && !resources.memory_per_cpu && !resources.memory_per_gpu) return MemoryBasis::None;
   if (memory_of(resources) == 0) return MemoryBasis::WholeNode;
-  return resources.memory_per_node ? MemoryBasis::PerNode : MemoryBasis::PerCpu;
+  if (resources.memory_per_node) return MemoryBasis::PerNode;
+  return resources.memory_per_cpu ? MemoryBasis::PerCpu : MemoryBasis::PerGpu;
 }
 
 Megabytes memory_of(const Resources& resources) {
-  return resources.memory_per_node.value_or(resources.memory_per_cpu.value_or(0));
+  return resources.memory_per_node.value_or(resources.memory_per_cpu.value_or(resources.memory_per_gpu.value_or(0)));
 }
 
-Result<Shape> compile_shape(const Inventory& inventory, const Choice& choice) {
+Result<Shape> compile_shape(const Inventory& inventory, Choice choice) {
+  SLUICE_TRY(derive_counts_from_gres(choice.resources));
   return Compiler(inventory, choice).compile();
 }
 
@@ -269,9 +288,9 @@ Error explain_misfit(const Inventory& inventory, const Choice& choice, const Sha
   const auto memory = memory_of(asked);
   const auto shares = rule.memory_basis == MemoryBasis::PerCpu ? cpus : 1;
   std::string_view lacking;
-  if (rules_all_out([&](const NodeType& type) { return type.cpus >= cpus; })) {
+  if (rules_all_out([&](const NodeType& type) { return type.usable_cpus >= cpus; })) {
     lacking = "CPU count per node";
-  } else if (rules_all_out([&](const NodeType& type) { return type.memory / shares >= memory; })) {
+  } else if (rules_all_out([&](const NodeType& type) { return type.whole.memory / shares >= memory; })) {
     lacking = "Memory specification";
   } else if (rules_all_out([&](const NodeType& type) { return type.tmp_disk >= asked.tmp_disk; })) {
     lacking = "Temporary disk specification";

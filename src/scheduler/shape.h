@@ -9,13 +9,14 @@
 #include "base/error.h"
 #include "model/constraint.h"
 #include "model/distribution.h"
+#include "scheduler/gres_rule.h"
 #include "scheduler/inventory.h"
 #include "scheduler/ledger.h"
 #include "scheduler/scheduler.h"
 
 namespace sluice::scheduler {
 
-enum class MemoryBasis : std::uint8_t { None, PerNode, PerCpu, WholeNode };
+enum class MemoryBasis : std::uint8_t { None, PerNode, PerCpu, PerGpu, WholeNode };
 
 // What a job needs of each of its nodes. 0 is "not asked".
 struct NodeRule {
@@ -31,6 +32,9 @@ struct NodeRule {
   bool whole_node = false;
   bool overcommit = false;
   bool fill_sockets_in_turn = false;  // Otherwise tasks alternate between sockets.
+  // --core-spec and --thread-spec: the job has the whole node, and leaves these unused instead of the node's own.
+  std::optional<std::uint32_t> specialized_cores;
+  std::optional<std::uint32_t> specialized_threads;
 };
 
 struct NodeQuota {
@@ -55,8 +59,9 @@ struct Extent {
   std::uint32_t max_nodes = 1;
   std::vector<std::uint32_t> node_counts;  // If any, the only ones allowed.
   std::vector<RequiredNode> required;      // Ascending.
-  std::uint32_t tasks = 0;                 // 0: as many as its CPUs can run.
-  bool widest = false;                     // It takes as many nodes as it may, not as few.
+  std::uint32_t tasks = 0;                 // In bundles. 0: as many as its CPUs can run.
+  Pooled pooled{};
+  bool widest = false;  // It takes as many nodes as it may, not as few.
   bool contiguous = false;
   bool spread = false;
   bool pack = false;
@@ -84,6 +89,7 @@ struct MemoryThreshold {
 struct Shape {
   Manners manners;
   NodeRule rule;
+  GresRule gres;
   Extent extent;
   std::vector<Alternative> alternatives;  // The best first.
   std::unique_ptr<const FeatureTest> batch_node;
@@ -97,14 +103,16 @@ struct Shape {
 
 struct Demand {
   std::shared_ptr<const Shape> shape;
-  Megabytes memory = 0;  // For each node or CPU, as the shape says.
+  Megabytes memory = 0;  // For each node, CPU or GPU, as the shape says.
 };
 
+// Whether the job sets its own specialized CPUs, and so has its nodes to itself.
+bool specializes(const ClusterConfig& config, const Resources& resources);
 MemoryBasis memory_basis_of(const Resources& resources);
 Megabytes memory_of(const Resources& resources);
 
 // Fails on what is wrong whatever the nodes' sizes: unknown names and malformed expressions.
-Result<Shape> compile_shape(const Inventory& inventory, const Choice& choice);
+Result<Shape> compile_shape(const Inventory& inventory, Choice choice);
 // Why no idle nodes of the partition can hold the request.
 Error explain_misfit(const Inventory& inventory, const Choice& choice, const Shape& shape);
 

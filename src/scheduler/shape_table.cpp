@@ -35,7 +35,10 @@ void write_key(std::string& key, PartitionIndex partition, const Resources& reso
   append(key, memory_basis_of(resources));
   boost::pfr::for_each_field(resources, [&](const auto& field) {
     const void* address = &field;
-    if (address != &resources.memory_per_node && address != &resources.memory_per_cpu) append(key, field);
+    if (address != &resources.memory_per_node && address != &resources.memory_per_cpu &&
+        address != &resources.memory_per_gpu) {
+      append(key, field);
+    }
   });
 }
 

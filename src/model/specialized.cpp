@@ -1,0 +1,16 @@
+#include "model/specialized.h"
+
+namespace sluice {
+
+IndexSet last_threads(const CpuLayout& layout, std::uint64_t count) {
+  const auto [sockets, cores, threads] = layout;
+  IndexSet ids;
+  for (std::uint32_t id = 0; id < sockets * cores * threads; ++id) {
+    const auto core = id / threads;
+    const auto turn = (cores - 1 - core % cores) * sockets + (sockets - 1 - core / cores);
+    if (turn * threads + (threads - 1 - id % threads) < count) ids.push_back(id);
+  }
+  return ids;
+}
+
+}  // namespace sluice
