@@ -310,7 +310,9 @@ void Step::finish() {
     keep_worse(exit, outcome.exit);
     end_time = std::max(end_time, outcome.end_time);
     if (note_.records.empty()) continue;
-    StepRecord& record = note_.records[layout_.places[place].part];
+    // Parts in the same job share a record.
+    const AttemptId attempt = layout_.parts[layout_.places[place].part].attempt;
+    StepRecord& record = *std::ranges::find(note_.records, attempt, &StepRecord::attempt);
     keep_worse(record.exit, outcome.exit);
     add_usage(record.usage, outcome.usage);
   }

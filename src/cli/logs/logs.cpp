@@ -122,10 +122,11 @@ class Viewer {
   Result<> show_from_node() {
     std::optional<Result<>> outcome;
     std::optional<bool> asked_to_follow;  // On the present connection.
-    JobLink link({.open = {.job = {.id = job_->id}, .for_output = true}, .patience_ms = kNodePatienceMs},
-                 {.greeting = [&] { return asked_to_follow.reset(), wire::ServeOutput{}; },
-                  .frame = [&](std::string_view frame) { outcome = outcome ? outcome : take(frame); },
-                  .failed = [&](Error error) { outcome = outcome.value_or(fail(std::move(error))); }});
+    JobLink link(
+        {.open = {.job = {.id = job_->id}, .no_redirect = true, .for_output = true}, .patience_ms = kNodePatienceMs},
+        {.greeting = [&] { return asked_to_follow.reset(), wire::ServeOutput{}; },
+         .frame = [&](std::string_view frame) { outcome = outcome ? outcome : take(frame); },
+         .failed = [&](Error error) { outcome = outcome.value_or(fail(std::move(error))); }});
     for (Poller poller; !outcome; poller.wait()) {
       if (following() && monotonic_ms() >= next_check_ms_) SLUICE_TRY(refresh());
       if (link.open() && asked_to_follow != following()) {

@@ -78,8 +78,8 @@ Variables command_variables(const wire::AllocationState& state, const JobRequest
 // both; an interactive shell takes the terminal for itself.
 class Session {
  public:
-  Session(OwnedAllocation& job, pid_t child, const Component<SallocOptions>& options)
-      : job_(job), child_(child), options_(options), in_foreground_(::tcgetpgrp(STDIN_FILENO) == ::getpgrp()) {}
+  Session(OwnedAllocation& job, pid_t child, const Component<SallocOptions>& options, bool in_foreground)
+      : job_(job), child_(child), options_(options), in_foreground_(in_foreground) {}
 
   // Nothing if salloc's terminal hung up first.
   std::optional<ExitStatus> run(const SignalWatch& signals) {
@@ -157,11 +157,12 @@ int run_command(OwnedAllocation& job, const Component<SallocOptions>& options, c
   const auto& work_dir = options.request.spec.work_dir;
   const bool moves = options.request.origin("chdir").has_value();
   if (moves) set_variables(variables, {"PWD=" + work_dir});
-  const TerminalModes modes(::tcgetpgrp(STDIN_FILENO) == ::getpgrp() ? STDIN_FILENO : -1);
+  const bool in_foreground = ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
+  const TerminalModes modes(in_foreground ? STDIN_FILENO : -1);
   const auto child = moves && ::chdir(work_dir.c_str()) != 0 ? fail_errno(format("chdir({})", printable(work_dir)))
                                                              : start_child(command, variables);
   if (!child) print_error(describe(child.error()));
-  const auto exit = child ? Session(job, *child, options).run(signals) : ExitStatus{.code = 1};
+  const auto exit = child ? Session(job, *child, options, in_foreground).run(signals) : ExitStatus{.code = 1};
   if (!job.end()) {
     if (!options.request.quiet) print_notice(format("Relinquishing job allocation {}", job.id()));
     job.release(exit.value_or(ExitStatus{}), !exit, true);

@@ -55,4 +55,4 @@ A reader that goes away ends the step, as in any pipeline, and a full disk is an
 
 An srun that is killed takes its own job with it.
 
-  $ scancel 1; rm task.0.*; srun -Q -N2 ./task & eventually 'test -s task.0.0 -a -s task.0.1'; kill -KILL $!; wait_state 2 CANCELLED; wait_empty
+  $ scancel 1; rm task.0.*; srun -Q -N2 ./task & eventually 'test -s task.0.0 -a -s task.0.1'; kill -KILL $!; wait $! 2>/dev/null; wait_state 2 CANCELLED; wait_empty
