@@ -18,7 +18,6 @@ struct NodeOptions {
   Layout layout;
   NodeId node = 0;
   UserId user = 0;
-  GroupId group = 0;
   // The step's variables as NAME=value. PMIX_MCA_* tune the PMIx server, and TMPDIR holds its folder.
   std::vector<std::string> environment;
   // Delivers the bytes to Hub::receive in srun: whole, in order, once. At most kMaxMessageBytes (mpi/hub.h).

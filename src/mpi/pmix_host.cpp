@@ -16,6 +16,7 @@
 
 #include "base/text.h"
 #include "mpi/pmix_process.h"
+#include "wire/descriptor_passing.h"
 
 namespace sluice::mpi {
 namespace {
@@ -129,7 +130,7 @@ Result<> PmixHost::start_server() {
   if (!folder) return fail(folder.error());
   const auto control = control_.open([this](std::string_view bytes) { on_server_input(bytes); });
   if (!control) return fail(control.error());
-  auto door = make_socket_pair();
+  auto door = make_socket_pair(SOCK_SEQPACKET);
   if (!door) return fail(door.error());
 
   PmixCommand command{.descriptors = {control->get(), door->theirs.get()}};
@@ -148,7 +149,9 @@ Result<> PmixHost::start_server() {
 
 void PmixHost::hand_over_connections() {
   poller_.forget(door_.get());
-  while (!at_door_.empty() && send_descriptor(door_.get(), at_door_.front().get())) at_door_.pop_front();
+  while (!at_door_.empty() && wire::send_parcel(door_.get(), "task", at_door_.front().get(), MSG_DONTWAIT)) {
+    at_door_.pop_front();
+  }
   if (at_door_.empty()) return;
   if (errno != EAGAIN) return give_up(std::strerror(errno));
   const auto watched = poller_.watch(door_.get(), [this] { hand_over_connections(); });

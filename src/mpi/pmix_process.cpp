@@ -1,14 +1,11 @@
 #include "mpi/pmix_process.h"
 
 #include <fcntl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <climits>
 #include <csignal>
-#include <cstring>
 
 namespace sluice::mpi {
 namespace {
@@ -43,14 +40,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   ::_exit(1);
 }
 
-// A message of one byte, with room for one descriptor.
-struct Envelope {
-  char byte = 0;
-  iovec body{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-  msghdr header{.msg_iov = &body, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-};
-
 }  // namespace
 
 Result<pid_t> start_pmix_program(PmixCommand command, const std::function<bool()>& become_user) {
@@ -65,29 +54,6 @@ Result<pid_t> start_pmix_program(PmixCommand command, const std::function<bool()
   if (child < 0) return fail_errno("fork");
   if (child == 0) become_program(program.get(), command, become_user);
   return child;
-}
-
-bool send_descriptor(int socket, int fd) {
-  Envelope envelope;
-  auto* rights = CMSG_FIRSTHDR(&envelope.header);
-  rights->cmsg_len = CMSG_LEN(sizeof fd);
-  rights->cmsg_level = SOL_SOCKET;
-  rights->cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
-  return ::sendmsg(socket, &envelope.header, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
-}
-
-int receive_descriptor(int socket) {
-  Envelope envelope;
-  if (::recvmsg(socket, &envelope.header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) < 0) return -1;
-  const auto* rights = CMSG_FIRSTHDR(&envelope.header);
-  if (rights == nullptr || rights->cmsg_type != SCM_RIGHTS) {
-    errno = ECONNABORTED;
-    return -1;
-  }
-  int fd = -1;
-  std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
-  return fd;
 }
 
 }  // namespace sluice::mpi

@@ -17,7 +17,7 @@ constexpr std::string_view kPmixProgram = "sluice-pmix";
 constexpr std::string_view kPmixServerName = "sluice-servers";
 // Carries frames, each a piece of a Message. When it ends, the server removes its files and exits.
 constexpr int kPmixControlFd = 3;
-// Carries the connections of tasks, each with one byte.
+// Carries the connections of tasks, each in a parcel.
 constexpr int kPmixDoorFd = 4;
 
 struct PmixCommand {
@@ -27,9 +27,5 @@ struct PmixCommand {
 };
 
 Result<pid_t> start_pmix_program(PmixCommand command, const std::function<bool()>& become_user);
-
-// Neither blocks. On failure errno has the cause.
-bool send_descriptor(int socket, int fd);
-int receive_descriptor(int socket);
 
 }  // namespace sluice::mpi

@@ -49,9 +49,9 @@ void Poller::run_ready() {
   }
 }
 
-Result<SocketPair> make_socket_pair() {
+Result<SocketPair> make_socket_pair(int type) {
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return fail_errno("socketpair");
+  if (::socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) return fail_errno("socketpair");
   return SocketPair{UniqueFd(ends[0]), UniqueFd(ends[1])};
 }
 

@@ -1,6 +1,8 @@
 // Many descriptors behind one, so that a supervisor's loop need know only that one.
 #pragma once
 
+#include <sys/socket.h>
+
 #include <functional>
 #include <string>
 #include <string_view>
@@ -62,6 +64,6 @@ struct SocketPair {
   UniqueFd ours;
   UniqueFd theirs;
 };
-Result<SocketPair> make_socket_pair();
+Result<SocketPair> make_socket_pair(int type = SOCK_STREAM);
 
 }  // namespace sluice::mpi

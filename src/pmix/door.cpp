@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "mpi/pmix_process.h"
+#include "wire/descriptor_passing.h"
 
 namespace {
 
@@ -23,7 +24,8 @@ extern "C" int listen(int fd, int /*backlog*/) noexcept {
 }
 
 extern "C" int accept(int fd, sockaddr* address, socklen_t* length) {
-  const int connection = sluice::mpi::receive_descriptor(fd);
+  auto parcel = sluice::wire::receive_parcel(fd, MSG_DONTWAIT);
+  const int connection = parcel ? parcel->descriptor.release() : -1;
   if (connection >= 0 && address != nullptr) ::getpeername(connection, address, length);
   return connection;
 }

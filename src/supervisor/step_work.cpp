@@ -84,7 +84,6 @@ class StepWork final : public Work {
         mpi::NodeServer::create({.layout = steps::mpi_layout(launch_.layout),
                                  .node = place_,
                                  .user = user().uid,
-                                 .group = user().gid,
                                  .environment = *variables_,
                                  .send_to_hub = [this](std::string bytes) { streams_->send_mpi(std::move(bytes)); },
                                  .become_user = [this] { return become_user(user()) == 0; }});

@@ -1,7 +1,8 @@
 A program that links libpmi2 starts with no option, across nodes.
 
   $ cluster_up <<EOF
-  > NodeName=n[1-2] CPUs=4 RealMemory=4000
+  > NodeName=n1 CPUs=3 RealMemory=4000
+  > NodeName=n2 CPUs=2 RealMemory=4000
   > PartitionName=main Nodes=ALL Default=YES
   > DefMemPerCPU=100
   > EOF

@@ -1,7 +1,8 @@
 A PMIx client starts with no option, and learns of tasks on other nodes.
 
   $ cluster_up <<EOF
-  > NodeName=n[1-2] CPUs=4 RealMemory=4000
+  > NodeName=n1 CPUs=3 RealMemory=4000
+  > NodeName=n2 CPUs=2 RealMemory=4000
   > PartitionName=main Nodes=ALL Default=YES
   > DefMemPerCPU=200
   > EOF
