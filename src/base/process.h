@@ -10,6 +10,9 @@
 namespace sluice {
 
 Result<std::string> current_folder();
+std::string full_host_name();
+// Without its domain.
+std::string short_host_name();
 // Unset if the variable is.
 std::optional<std::string_view> environment_value(const char* name);
 

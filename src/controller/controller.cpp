@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 
+#include "base/process.h"
 #include "base/time.h"
 #include "controller/service.h"
 #include "log/log.h"
@@ -14,12 +15,6 @@ namespace sluice::controller {
 namespace {
 
 constexpr std::int64_t kProbeIntervalMs = 1000;
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return std::string(split_once(name.data(), '.').before);
-}
 
 // Keeps a Service running. After a failed commit memory is not trusted again: it reads the store, answers questions
 // from that and refuses changes, until the store can be written.
@@ -32,10 +27,11 @@ class Recovery {
 
   Result<> serve(StoredState stored, std::optional<Error> fault) {
     const bool writable = !fault;
-    service_ = std::make_unique<Service>(host_, std::move(stored.receipts), std::move(fault), [this](const Error& error) {
-      log::error("store: {}; changes are refused until it can be written again", describe(error));
-      reload(error);
-    });
+    service_ =
+        std::make_unique<Service>(host_, std::move(stored.receipts), std::move(fault), [this](const Error& error) {
+          log::error("store: {}; changes are refused until it can be written again", describe(error));
+          reload(error);
+        });
     SLUICE_TRY(service_->engine.restore(std::move(stored)));
     ::malloc_trim(0);
     if (writable) {
@@ -94,7 +90,7 @@ Result<> run(const Options& options) {
   if (!credentials) return fail(credentials.error());
   Host host{.options = options,
             .site = std::move(*site),
-            .name = host_name(),
+            .name = short_host_name(),
             .start_time = wall_clock(),
             .boot_id = std::string(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("unknown"))),
             .digest_salt = store::digest_of(read_file(options.credentials_path).value_or(""))};

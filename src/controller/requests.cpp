@@ -14,6 +14,18 @@ void shut_down(const SessionPtr& session) {
   session->service.engine.when_durable([&loop = session->service.host.loop] { loop.stop(); });
 }
 
+void redirect_to_local_node(const SessionPtr& session, std::string_view name) {
+  auto& service = session->service;
+  for (const auto& node : service.engine.state().config->nodes) {
+    const auto* peer = name.empty() || node.name == name ? service.nodes.find(node.name) : nullptr;
+    if (peer != nullptr && session->is_local() && !peer->local_socket.empty()) {
+      return session->reply(wire::Redirect{peer->local_socket});
+    }
+  }
+  session->reply(Error{ErrorCode::Other, name.empty() ? "this host runs no node daemon"
+                                                      : format("this host runs no daemon for node {}", name)});
+}
+
 void set_log_level(const SessionPtr& session, const wire::SetLogLevel& request) {
   if (!session->actor().admin) return session->reply(Error{ErrorCode::InvalidUser});
   const auto level = log::parse_level(request.level);
@@ -52,9 +64,7 @@ void serve(const SessionPtr& session, wire::Request request) {
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },
                         [&](wire::Shutdown&) { shut_down(session); },
                         [&](wire::SetLogLevel& level) { set_log_level(session, level); },
-                        [&](wire::ListProcesses&) {
-                          session->reply(Error{ErrorCode::NotSupported, "only a node's daemon knows its processes"});
-                        },
+                        [&](wire::ListProcesses& list) { redirect_to_local_node(session, list.node); },
                         [&](auto& body) {
                           if constexpr (requires { answer(session, std::move(body)); }) {
                             answer(session, std::move(body));

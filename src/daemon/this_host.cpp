@@ -1,18 +1,15 @@
 #include "daemon/this_host.h"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <cctype>
 
+#include "base/process.h"
 #include "base/text.h"
 
 namespace sluice::daemon {
 
 std::string host_name() {
-  utsname host{};
-  ::uname(&host);
-  const auto name = split_once(host.nodename, '.').before;
+  const auto name = short_host_name();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
   };

@@ -43,13 +43,6 @@ constexpr auto kLauncherOptions =
     std::to_array<std::string_view>({"OMPI_MCA_plm_slurm_args", "PRTE_MCA_plm_slurm_args", "HYDRA_LAUNCHER_EXTRA_ARGS",
                                      "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS"});
 
-std::string tres_per_task(const Resources& resources) {
-  std::vector<std::string> parts;
-  if (resources.cpus_per_task != 0) parts.push_back(format("cpu={}", resources.cpus_per_task));
-  if (!resources.tres_per_task.empty()) parts.push_back(resources.tres_per_task);
-  return join(parts);
-}
-
 class Collector {
  public:
   explicit Collector(Variables& variables) : variables_(variables) {}
@@ -171,6 +164,13 @@ bool describes_a_job(std::string_view name) {
 
 void drop_job_variables(Variables& variables) {
   std::erase_if(variables, [](const std::string& variable) { return describes_a_job(variable_name(variable)); });
+}
+
+std::string tres_per_task(const Resources& resources) {
+  std::vector<std::string> parts;
+  if (resources.cpus_per_task != 0) parts.push_back(format("cpu={}", resources.cpus_per_task));
+  if (!resources.tres_per_task.empty()) parts.push_back(resources.tres_per_task);
+  return join(parts);
 }
 
 std::string fold_counts(std::span<const std::uint32_t> counts) {

@@ -23,6 +23,8 @@ bool describes_a_job(std::string_view name);
 // Removes those.
 void drop_job_variables(Variables& variables);
 
+// "cpu=2,gres/gpu=1"
+std::string tres_per_task(const Resources& resources);
 // "4(x2),3"
 std::string fold_counts(std::span<const std::uint32_t> counts);
 

@@ -67,7 +67,8 @@ void FrontDoor::take_request(const net::ConnectionPtr& connection, std::string_v
   if (is_for_a_node(frame)) {
     auto request = wire::decode<wire::Request>(frame);
     if (!request) return reply(*connection, request.error());
-    if (const auto* list = std::get_if<wire::ListProcesses>(&request->body)) return list_processes(connection, *list);
+    const auto* list = std::get_if<wire::ListProcesses>(&request->body);
+    if (list != nullptr && list->node.empty()) return list_processes(connection, *list);
     auto* open = std::get_if<wire::OpenJob>(&request->body);
     if (open != nullptr && open_directly(connection, std::move(*open))) return;
   }

@@ -53,7 +53,8 @@ struct FieldInfo {
   std::string_view name;  // For -O. Other spellings follow after blanks.
   char letter = 0;        // For -o, if it has one.
   std::string_view header;
-  int width = 20;  // Where a format names the field and gives none.
+  int width = 20;          // Where a format names the field and gives none.
+  bool overflows = false;  // A value that is too wide is shown whole.
 
   constexpr std::string_view first_name() const { return name.substr(0, name.find(' ')); }
   bool is_called(std::string_view word) const;

@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/job_environment.h"
 #include "render/details.h"
 
 namespace sluice::render {
@@ -110,7 +111,7 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("StdOut", r.stream_path(Stream::Output, true));
   out.line_if_set("CpusPerTres", r.cpus_per_tres()).line_if_set("MemPerTres", r.memory_per_tres());
   out.line_if_set("TresPerJob", r.asked.tres_per_job).line_if_set("TresPerNode", r.asked.tres_per_node);
-  out.line_if_set("TresPerSocket", r.asked.tres_per_socket).line_if_set("TresPerTask", r.asked.tres_per_task);
+  out.line_if_set("TresPerSocket", r.asked.tres_per_socket).line_if_set("TresPerTask", tres_per_task(r.asked));
   if (!spec.mail_types.empty() || !spec.mail_user.empty()) {
     out.line("MailUser", text_or(spec.mail_user, r.job.owner.user)).add("MailType", text_or(spec.mail_types, "NONE"));
   }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/job_environment.h"
 
 namespace sluice::render {
 namespace {
@@ -56,6 +57,12 @@ Cell nodes_or_reason(Job r) {
 template <Stream Which>
 Cell stream(Job r) {
   return or_not_available(r.stream_path(Which, r.context.expand_patterns));
+}
+
+// Slurm lets a duration overflow its column, since a part of one would read as another.
+constexpr FieldInfo uncut(FieldInfo field) {
+  field.overflows = true;
+  return field;
 }
 
 constexpr Field<JobRow> kJobFields[] = {
@@ -113,7 +120,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"mem-per-tres", 0, "MEM_PER_TRES"}, [](Job r) { return or_not_available(r.memory_per_tres()); }},
     {{"MinCpus", 'c', "MIN_CPUS"}, [](Job r) { return Cell(r.min_cpus_per_node()); }},
     {{"MinMemory", 'm', "MIN_MEMORY"}, [](Job r) { return megabytes(r, r.min_memory()); }},
-    {{"MinTime", 0, "TIME_MIN"}, [](Job r) { return duration(r.spec.time_min); }},
+    {uncut({"MinTime", 0, "TIME_MIN"}), [](Job r) { return duration(r.spec.time_min); }},
     {{"MinTmpDisk", 'd', "MIN_TMP_DISK"}, [](Job r) { return megabytes(r, r.asked.tmp_disk); }},
     {{"Name", 'j', "NAME"}, [](Job r) { return Cell(r.spec.name); }},
     {{"Network", 0, "NETWORK"}, [](Job r) { return or_null(r.spec.network); }},
@@ -165,9 +172,9 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"SubmitTime", 'V', "SUBMIT_TIME"}, [](Job r) { return instant(r.job.submit_time); }},
     {{"system_comment SystemComment", 0, "SYSTEM_COMMENT"}, [](Job r) { return or_null(r.job.failure); }},
     {{"Threads", 'J', "THREADS_PER_CORE"}, [](Job r) { return count_or(r.asked.threads_per_core, "*"); }},
-    {{"TimeLeft", 'L', "TIME_LEFT"}, time_left},
-    {{"TimeLimit", 'l', "TIME_LIMIT"}, [](Job r) { return duration(r.job.time_limit); }},
-    {{"TimeUsed", 'M', "TIME"}, [](Job r) { return duration(elapsed(r.job, r.context.now)); }},
+    {uncut({"TimeLeft", 'L', "TIME_LEFT"}), time_left},
+    {uncut({"TimeLimit", 'l', "TIME_LIMIT"}), [](Job r) { return duration(r.job.time_limit); }},
+    {uncut({"TimeUsed", 'M', "TIME"}), [](Job r) { return duration(elapsed(r.job, r.context.now)); }},
     {{"tres-alloc tres", 0, "TRES_ALLOC"},
      [](Job r) { return Cell(format_tres(r.started() ? r.allocated_tres() : r.requested_tres(), r.context.units)); }},
     {{"tres-bind", 0, "TRES_BIND"}, always_not_available},
@@ -175,7 +182,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"tres-per-job", 0, "TRES_PER_JOB"}, [](Job r) { return or_not_available(r.asked.tres_per_job); }},
     {{"tres-per-node gres", 'b', "TRES_PER_NODE"}, [](Job r) { return or_not_available(r.asked.tres_per_node); }},
     {{"tres-per-socket", 0, "TRES_PER_SOCKET"}, [](Job r) { return or_not_available(r.asked.tres_per_socket); }},
-    {{"tres-per-task", 0, "TRES_PER_TASK"}, [](Job r) { return or_not_available(r.asked.tres_per_task); }},
+    {{"tres-per-task", 0, "TRES_PER_TASK"}, [](Job r) { return or_not_available(tres_per_task(r.asked)); }},
     {{"UserID", 'U', "UID"}, [](Job r) { return Cell(r.job.owner.uid); }},
     {{"UserName", 'u', "USER"}, [](Job r) { return Cell(r.job.owner.user); }},
     {{"Wait4Switch", 0, "WAIT4SWITCH"}, no_time},
@@ -213,8 +220,8 @@ constexpr Field<StepRow> kStepFields[] = {
     {{"StepID", 'i', "STEPID"}, [](Step r) { return Cell(r.job.id_rank(), r.id()).then_by(r.step.id); }},
     {{"StepName Name", 'j', "NAME"}, [](Step r) { return Cell(r.step.name); }},
     {{"StepState", 0, "STATE"}, [](Step r) { return Cell(state_name(r.step.state)); }},
-    {{"TimeLimit", 'l', "TIME_LIMIT"}, [](Step r) { return duration(r.time_limit()); }},
-    {{"TimeUsed", 'M', "TIME"}, [](Step r) { return duration(r.elapsed()); }},
+    {uncut({"TimeLimit", 'l', "TIME_LIMIT"}), [](Step r) { return duration(r.time_limit()); }},
+    {uncut({"TimeUsed", 'M', "TIME"}), [](Step r) { return duration(r.elapsed()); }},
     {{"tres-alloc", 0, "TRES_ALLOC"}, [](Step r) { return Cell(format_tres(r.tres(), r.job.context.units)); }},
     {{"tres-bind", 0, "TRES_BIND"}, always_null},
     {{"tres-freq", 0, "TRES_FREQ"}, always_null},

@@ -128,11 +128,6 @@ Instant JobRow::end_time() const {
   return start_time() == 0 || job.time_limit >= kForever ? 0 : start_time() + job.time_limit;
 }
 
-std::string_view JobRow::oversubscribe() const {
-  if (asked.sharing == Sharing::Oversubscribe) return "YES";
-  return asked.sharing == Sharing::Exclusive ? "NO" : "OK";
-}
-
 std::string_view JobRow::exclusive() const {
   switch (asked.sharing) {
     case Sharing::Exclusive: return "NODE";

@@ -114,7 +114,7 @@ bool Layout::shows(std::string_view field_name) const {
 
 std::string Layout::header() const {
   auto line = prefix;
-  for (const auto& column : columns) append(column, column.field->header, line);
+  for (const auto& column : columns) append(column, column.field->header, false, line);
   return line + '\n';
 }
 
@@ -122,9 +122,9 @@ void Layout::widen(Column& column, std::string_view text) {
   column.width = std::max(column.width, printable(text).size());
 }
 
-void Layout::append(const Column& column, std::string_view text, std::string& line) {
+void Layout::append(const Column& column, std::string_view text, bool overflows, std::string& line) {
   const auto shown = printable(text);
-  auto width = column.width == 0 ? shown.size() : column.width;
+  auto width = column.width == 0 || overflows ? std::max(shown.size(), column.width) : column.width;
   if (column.sizing == Sizing::Spaced) width = std::max(width, shown.size() + 1);
   append_aligned(line, shown, width, column.right_aligned);
   line += column.suffix;

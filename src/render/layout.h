@@ -51,13 +51,14 @@ struct Layout {
   template <class Row>
   void write(const Row& row, std::string& line) const {
     line = prefix;
-    for (const auto& column : columns) append(column, cell_of(*column.field, row).text(), line);
+    for (const auto& column : columns)
+      append(column, cell_of(*column.field, row).text(), column.field->overflows, line);
     line += '\n';
   }
 
  private:
   static void widen(Column& column, std::string_view text);
-  static void append(const Column& column, std::string_view text, std::string& line);
+  static void append(const Column& column, std::string_view text, bool overflows, std::string& line);
 };
 
 // Appends exactly `width` bytes. It never cuts inside a UTF-8 character, and `cut_mark` ends a text that was cut.

@@ -3,16 +3,19 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/job.h"
 
 namespace sluice::wire {
 
-// Answer: ProcessList, of the caller's own jobs unless the caller is an administrator.
+// Answer: ProcessList, of the caller's own jobs unless the caller is an administrator. The controller answers
+// Redirect, for a node on its own host.
 struct ListProcesses {
   std::optional<JobRef> job;
   std::optional<std::uint32_t> pid;
+  std::string node;  // Picks one of the nodes on the controller's host; by default the first.
 };
 
 struct JobProcess {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 #include <cstdio>
 #include <ctime>
 
@@ -148,12 +147,6 @@ std::optional<std::string> unknown_user(const std::vector<std::string>& users) {
 std::vector<JobRef> whole_jobs(std::vector<JobRef> refs) {
   for (auto& ref : refs) ref.step.reset();
   return refs;
-}
-
-std::string short_host_name() {
-  char name[HOST_NAME_MAX + 1] = {};
-  ::gethostname(name, HOST_NAME_MAX);
-  return std::string(split_once(name, '.').before);
 }
 
 std::optional<std::string> read_input_line() {

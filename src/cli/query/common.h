@@ -56,8 +56,6 @@ std::optional<std::string> unknown_user(const std::vector<std::string>& users);
 // Without their steps, which the controller would pass over anyway.
 std::vector<JobRef> whole_jobs(std::vector<JobRef> refs);
 
-// This host's name, without its domain.
-std::string short_host_name();
 // Flushes the output, which may end in a prompt, and reads a line of standard input. Nothing at its end.
 std::optional<std::string> read_input_line();
 

@@ -1,6 +1,7 @@
 // scontrol's questions for a node's daemon.
 #include <set>
 
+#include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/scontrol/shell.h"
@@ -9,8 +10,13 @@ namespace sluice::cli::scontrol {
 namespace {
 
 Result<std::vector<wire::JobProcess>> ask_node(Shell& shell, Words node, wire::ListProcesses request) {
-  if (!node.empty()) return fail(ErrorCode::NotSupported, "only the node whose socket this is can be asked");
-  auto list = shell.client.ask<wire::ProcessList>(std::move(request));
+  if (!node.empty() && node[0] != environment_value("SLURMD_NODENAME")) request.node = node[0];
+  auto reply = shell.client.exchange(request);
+  if (const auto* redirect = reply ? std::get_if<wire::Redirect>(&*reply) : nullptr) {
+    request.node.clear();
+    reply = Client(redirect->socket).exchange(request);
+  }
+  auto list = Client::as<wire::ProcessList>(std::move(reply));
   if (!list) return fail(list.error());
   return std::move(list->processes);
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/hostlist.h"
+#include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "base/hostlist.h"
+#include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"

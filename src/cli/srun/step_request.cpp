@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 
 #include "base/process.h"
 #include "cli/command.h"
@@ -154,9 +153,7 @@ OrExit<wire::PartSpec> make_part(const SrunPart& source, const SrunCommand& comm
 }  // namespace
 
 void note_caller(wire::StepSpec& spec) {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  spec.srun_host = host.data();
+  spec.srun_host = full_host_name();
   spec.srun_address = own_address();
   spec.srun_pid = ::getpid();
   spec.srun_priority = ::getpriority(PRIO_PROCESS, 0);

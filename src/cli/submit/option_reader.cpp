@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
-#include "cli/submit/help.h"
+#include "cli/option_table.h"
 
 namespace sluice::cli {
 namespace {
@@ -19,54 +19,6 @@ constexpr OptionSyntax kQuestions[] = {
     {"version", 'V', "", "", "show the release of Slurm whose commands these are"},
 };
 constexpr std::size_t kQuestionRow = static_cast<std::size_t>(-1);
-// getopt_long returns this plus the row's position for a long flag.
-constexpr int kFirstLongValue = 256;
-
-// Each word of a list with blanks between. Unlike split(), it does not allocate, which a command's start would feel.
-template <class Visit>
-void for_each_word(std::string_view words, Visit visit) {
-  for (std::optional<std::string_view> rest = words; rest && !rest->empty();) {
-    const auto [word, after] = split_once(*rest, ' ');
-    visit(word);
-    rest = after;
-  }
-}
-
-int argument_rule(const OptionSyntax& syntax) {
-  if (syntax.argument.empty()) return no_argument;
-  return syntax.argument.starts_with('[') ? optional_argument : required_argument;
-}
-
-class GetoptTables {
- public:
-  explicit GetoptTables(std::span<const OptionSyntax* const> rows) {
-    for (const auto* row : rows) names_.append(row->name).push_back(' ');
-    std::ranges::replace(names_, ' ', '\0');
-    const char* name = names_.data();
-    int value = kFirstLongValue;
-    for (const auto* row : rows) {
-      const int rule = argument_rule(*row);
-      for_each_word(row->name, [&](std::string_view spelling) {
-        flags_.push_back({name, rule, nullptr, value});
-        name += spelling.size() + 1;
-      });
-      if (row->letter != 0) letters_.append(1, row->letter).append(rule, ':');
-      ++value;
-    }
-    flags_.emplace_back();
-  }
-  GetoptTables(const GetoptTables&) = delete;
-
-  int next(std::span<char*> arguments) const {
-    return ::getopt_long(static_cast<int>(arguments.size()), arguments.data(), letters_.c_str(), flags_.data(),
-                         nullptr);
-  }
-
- private:
-  std::string names_;
-  std::string letters_ = "+";
-  std::vector<option> flags_;
-};
 
 template <class Rows>
 std::vector<const OptionSyntax*> syntax_of(const Rows& rows) {
@@ -80,6 +32,12 @@ Takers reader_of(std::string_view variable) {
   if (variable.starts_with('*')) return kAllTakers;
   if (variable.starts_with("SBATCH_")) return kSbatch;
   return variable.starts_with("SALLOC_") ? kSalloc : kSrun;
+}
+
+std::string_view synopsis(Takers command) {
+  if (command == kSbatch) return "Usage: sbatch [OPTIONS(0)...] [ : [OPTIONS(N)...]] script(0) [args(0)...]\n";
+  if (command == kSalloc) return "Usage: salloc [OPTIONS(0)...] [ : [OPTIONS(N)]] [command(0) [args(0)...]]\n";
+  return "Usage: srun [OPTIONS(0)... [executable(0) [args(0)...]]] [ : [OPTIONS(N)...]] executable(N) [args(N)...]\n";
 }
 
 bool is_separator(std::string_view word) { return word == ":"; }
@@ -121,24 +79,20 @@ std::unexpected<int> OptionReader::answer(std::string_view flag) const {
   if (flag == "version") {
     print_slurm_version();
   } else {
-    print((flag == "help" ? help_text : usage_text)(command_, syntax_of(rows_)));
+    const auto syntax = syntax_of(rows_);
+    print(format("{}{}", synopsis(command_), flag == "help" ? "\n" + describe_options(syntax) : list_options(syntax)));
   }
   return std::unexpected(0);
 }
 
 OrExit<std::size_t> OptionReader::read_options(std::span<char*> arguments, Origin origin,
                                                std::vector<GivenOption>& options) const {
-  const GetoptTables tables(syntax_of(rows_));
+  const auto syntax = syntax_of(rows_);
+  const OptionScanner scanner(syntax, OptionScanner::Operands::EndOptions);
   const auto now = wall_clock();
-  optind = 0;
-  for (int found = 0; (found = tables.next(arguments)) != -1;) {
-    if (found == '?') {
-      print_stderr(format("Try \"{} --help\" for more information", program_name()));
-      return std::unexpected(255);
-    }
-    const auto& row = found >= kFirstLongValue
-                          ? rows_[found - kFirstLongValue]
-                          : *std::ranges::find(rows_, found, [](const Row& each) { return each.syntax->letter; });
+  for (int found = 0; (found = scanner.next(arguments)) != OptionScanner::kEnd;) {
+    if (found == OptionScanner::kRefused) return std::unexpected(255);
+    const auto& row = rows_[found];
     if (row.own_row == kQuestionRow) return answer(row.syntax->flag());
     const bool present = optarg != nullptr;
     options.push_back({row.job_option, row.own_row, {row.syntax->flag(), present ? optarg : "", present, origin, now}});

@@ -5,13 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
 
 #include "base/hostlist.h"
 #include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
+#include "cli/query/common.h"
 #include "model/limits.h"
 
 namespace sluice::cli {
@@ -80,10 +79,8 @@ OrExit<> look_up_identity(JobRequest& request) {
 OrExit<> note_origin(JobSpec& spec, const std::string& submit_line) {
   auto folder = current_folder();
   if (!folder) return report_error(describe(folder.error()));
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), host.size() - 1);
   spec.submit_dir = std::move(*folder);
-  spec.submit_host = host.data();
+  spec.submit_host = full_host_name();
   spec.submit_session = ::getsid(0);
   spec.submit_line = submit_line;
   return {};
@@ -146,13 +143,7 @@ OrExit<std::vector<JobSpec>> finish_components(std::span<JobRequest> requests, c
 
 OrExit<> check_clusters(Client& client, const JobRequest& request) {
   if (request.clusters.empty()) return {};
-  const auto pong = client.ask<wire::Pong>(wire::Ping{});
-  if (!pong) return report_error(describe(pong.error()));
-  for (const auto name : split(request.clusters)) {
-    if (!iequals(name, "all") && !iequals(name, pong->cluster_name)) {
-      return report_error(format("No cluster '{}' known by database.", printable(name)));
-    }
-  }
+  if (const auto name = confirm_cluster(client, request.clusters); !name) return report_error(describe(name.error()));
   return {};
 }
 
