@@ -48,7 +48,7 @@ Result<> down(const ClusterFolder& folder, const Arguments& arguments) {
   SLUICE_TRY(stop_daemons(folder, *setup));
   if (arguments.kill_jobs) SLUICE_TRY(kill_jobs(folder, *setup));
   say(arguments, format("The cluster in {} is down. It keeps its queue and history.", folder.path()));
-  if (jobs == 0 || (!jobs && running_supervisors(folder, *setup).empty())) return {};
+  if (jobs == 0U || (!jobs && running_supervisors(folder, *setup).empty())) return {};
   const auto count = jobs ? format(" ({})", *jobs) : "";
   say(arguments, arguments.kill_jobs ? format("Its running jobs{} were killed.", count)
                                      : format("Its running jobs{} go on, and the next 'sluice up' collects their "

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <set>
 #include <thread>
+#include <tuple>
 
 #include "base/hostlist.h"
 #include "base/text.h"

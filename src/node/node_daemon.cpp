@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "base/version.h"
 #include "log/log.h"
+#include "node/footprint.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
 
@@ -129,6 +130,7 @@ class Daemon {
       services_.places.tidy();
       services_.journal.tidy();
       ::malloc_trim(0);
+      if (!std::exchange(has_rested_, true)) unmap_start_up_pages();
     });
   }
 
@@ -142,6 +144,7 @@ class Daemon {
   net::Handle socket_;
   net::Handle tidy_timer_;
   bool busy_ = false;
+  bool has_rested_ = false;
 };
 
 }  // namespace

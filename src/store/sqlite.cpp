@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <cerrno>
+#include <tuple>
 
 #include "base/text.h"
 
