@@ -79,7 +79,9 @@ void describe_script(const BatchScript& script, JobSpec& spec) {
 void pass_on_to_steps(const JobRequest& request, std::vector<std::string>& variables) {
   const bool nested =
       std::ranges::any_of(variables, [](const auto& each) { return each.starts_with("SLURM_JOB_ID="); });
+  const OpenMode mode = request.spec.open_mode;
   const std::pair<std::string_view, std::string_view> settings[] = {
+      {"SLURM_OPEN_MODE=", mode == OpenMode::Default ? "" : (mode == OpenMode::Append ? "a" : "t")},
       {"SLURM_EXPORT_ENV=", request.exports},
       {"SLURM_MEM_BIND=", request.memory_binding},
       {"SLURM_ACCTG_FREQ=", request.accounting_frequency},
