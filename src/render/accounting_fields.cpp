@@ -137,6 +137,14 @@ Cell usage_in_highest(Row r) { return r.step->tasks == 1 ? usage_in_mean(r) : "m
 Cell usage_out_mean(Row r) { return format("fs/disk={}", r.step->usage.written_bytes / r.step->tasks); }
 Cell usage_out_total(Row r) { return format("fs/disk={}", r.step->usage.written_bytes); }
 
+// History is read without the scheduler, so this is as much as a pending job's record tells.
+Reason obstacle_of(Job r) {
+  if (r.job.hold == Hold::User) return Reason::JobHeldUser;
+  if (r.job.hold != Hold::None) return r.job.hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
+  if (!r.job.dependencies.terms.empty()) return Reason::Dependency;
+  return r.spec.begin > r.context.now ? Reason::BeginTime : r.job.reason;
+}
+
 Cell frequency_not_asked(Row /*row*/) { return "Unknown"; }
 
 using enum Known;
@@ -284,7 +292,8 @@ Catalogue accounting_fields() { return catalogue_of<Field<AccountingRow>>(kField
 std::string blocking_reason(const JobRow& row) {
   using enum Reason;
   constexpr Reason kNotBlocking[] = {Priority, Resources, NonZeroExitCode, RaisedSignal, TimeLimit};
-  return std::string(reason_name(std::ranges::count(kNotBlocking, row.view.reason) == 0 ? row.view.reason : None));
+  const auto reason = row.job.state == JobState::Pending ? obstacle_of(row) : row.job.reason;
+  return std::string(reason_name(std::ranges::count(kNotBlocking, reason) == 0 ? reason : None));
 }
 
 }  // namespace sluice::render

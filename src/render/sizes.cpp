@@ -1,7 +1,6 @@
 #include "render/sizes.h"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "base/text.h"
@@ -13,9 +12,12 @@ namespace {
 constexpr std::string_view kUnitLetters = "KMGTP";
 constexpr std::uint64_t kKilo = 1024;
 
-std::string in_unit(double kilobytes, char unit) {
-  const double value = std::ldexp(kilobytes, -10 * static_cast<int>(kUnitLetters.find(unit)));
-  return value == std::floor(value) ? format("{:.0f}{}", value, unit) : format("{:.2f}{}", value, unit);
+// In whole numbers, since a call into libm would make every command load it.
+std::string in_unit(std::uint64_t kilobytes, char unit) {
+  const auto per_unit = std::uint64_t{1} << (10 * kUnitLetters.find(unit));
+  if (kilobytes % per_unit == 0) return format("{}{}", kilobytes / per_unit, unit);
+  const auto hundredths = kilobytes / per_unit * 100 + (kilobytes % per_unit * 100 + per_unit / 2) / per_unit;
+  return format("{}.{:02}{}", hundredths / 100, hundredths % 100, unit);
 }
 
 std::vector<std::string> items_of(const Tres& tres, Units units) {
@@ -31,12 +33,12 @@ std::vector<std::string> items_of(const Tres& tres, Units units) {
 
 std::string format_megabytes(Megabytes size, Units units) {
   if (size == 0) return "0";
-  if (units.fixed != 0) return in_unit(static_cast<double>(size) * kKilo, units.fixed);
+  if (units.fixed != 0) return in_unit(size * kKilo, units.fixed);
   return units.convert ? format_memory(size) : format("{}M", size);
 }
 
 std::string format_bytes(std::uint64_t size, Units units) {
-  if (size != 0 && units.fixed != 0) return in_unit(static_cast<double>(size) / kKilo, units.fixed);
+  if (size != 0 && units.fixed != 0) return in_unit(size / kKilo, units.fixed);
   if (size < kKilo || !units.convert) return std::to_string(size);
   return size % (kKilo * kKilo) == 0 ? format_memory(size / kKilo / kKilo) : format("{}K", size / kKilo);
 }

@@ -107,7 +107,7 @@ Result<Selection> Selection::read(const Arguments& arguments, Instant now) {
 
 bool Selection::was_in(JobState state, const render::JobRow& row) const {
   const auto& job = row.job;
-  if (at_present_) return job.state == state || (state == JobState::Running && is_active(job.state));
+  if (at_present_) return state == JobState::Running ? is_active(job.state) : job.state == state && !is_over(state);
   const auto ended = is_over(job.state) ? job.end_time : kForever;
   const auto overlaps = [&](Instant from, Instant to) { return from <= query_.until && to >= query_.since; };
   switch (state) {

@@ -56,7 +56,9 @@ int reconfigure(Shell& shell, Words /*words*/) { return send(shell, "slurm_recon
 int set_debug(Shell& shell, Words words) { return send(shell, "slurm_set_debug_level", wire::SetLogLevel{words[0]}); }
 
 int shut_down(Shell& shell, Words words) {
-  if (!words.empty()) return shell.complain(format("scontrol: error: shutdown {} is not supported", words[0]));
+  if (!words.empty() && !iequals(words[0], "slurmctld") && !iequals(words[0], "controller")) {
+    return shell.complain(format("invalid shutdown argument:{}", words[0]));
+  }
   return send(shell, "slurm_shutdown", wire::Shutdown{});
 }
 
@@ -109,7 +111,7 @@ constexpr Action kCommands[] = {
     {{"setdebug", 4}, set_debug, 1, 1, "LEVEL", "set the controller's log level"},
     {{"setdebugflags", 9}},
     {{"show", 3}, show, 1, kAnyNumber},
-    {{"shutdown", 8}, shut_down, 0, 1, "", "stop the daemons"},
+    {{"shutdown", 8}, shut_down, 0, 1, "[slurmctld]", "stop the controller"},
     {{"suspend", 2}, control<JobVerb::Suspend>, 1, kAnyNumber, "JOBS", "stop running jobs for now"},
     {{"takeover", 8}},
     {{"token", 3}},
