@@ -45,6 +45,13 @@ std::string_view code_text(ErrorCode code) {
     case InvalidNodeTransition: return "Invalid node state transition";
     case InvalidGres: return "Invalid generic resource (gres) specification";
     case InvalidReservation: return "Requested reservation is invalid";
+    case ReservationAccess: return "Access denied to requested reservation";
+    case ReservationOverlap: return "Requested reservation overlaps with another reservation";
+    case ReservationInUse: return "Requested reservation is in use";
+    case ReservationExists: return "Duplicate reservation name";
+    case ReservationStarted: return "Reservation already started";
+    case ReservationNotUsable: return "Requested reservation not usable now";
+    case InvalidTime: return "Invalid time specified";
     case InvalidLicense: return "Invalid license specification";
     case InvalidArray: return "Invalid job array specification";
     case InvalidAccount: return "Invalid account or account/partition combination specified";

@@ -59,6 +59,13 @@ enum class ErrorCode : std::uint8_t {
   Malformed,
   JobFinished,
   InvalidNice,
+  ReservationAccess,
+  ReservationOverlap,
+  ReservationInUse,
+  ReservationExists,
+  ReservationStarted,
+  ReservationNotUsable,
+  InvalidTime,
 };
 
 struct Error {

@@ -34,7 +34,7 @@ bool is_any(const RequestBody& body) {
 }
 
 bool changes_state(const RequestBody& body) {
-  return is_any<Submit, Cancel, ControlJobs, UpdateJobs, UpdateStep, UpdateNodes, EditPartition>(body);
+  return is_any<Submit, Cancel, ControlJobs, UpdateJobs, UpdateStep, UpdateNodes, EditPartition, EditReservation>(body);
 }
 
 std::string encode_request(RequestBody body) {

@@ -1,1 +1,1 @@
-sluice_library(config USES model)
+sluice_library(config USES model LIBRARIES libyaml.a)

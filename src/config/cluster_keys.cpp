@@ -24,7 +24,7 @@ constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("standby controllers");
 constexpr Use kRest = inert("REST API");
 constexpr Use kMail = inert("mail");
-constexpr Use kReservations = inert("reservations");
+constexpr Use kReservationPrograms = unenforced("programs at a reservation's start and end");
 constexpr Use kAssociations = unenforced("associations, QOS or their limits");
 constexpr Use kScripts = unenforced("prologs or epilogs");
 constexpr Use kFilters = unenforced("submit filters");
@@ -33,7 +33,6 @@ constexpr Use kHealth = unenforced("health checks");
 constexpr Use kCompletion = unenforced("job completion logs");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
 constexpr Use kLabels = unenforced("MCS labels");
-constexpr Use kLicenses = unenforced("licenses");
 constexpr Use kRequeueCodes = unenforced("requeue by exit code");
 constexpr Use kMemoryPolling = unenforced("memory limits by polling");
 constexpr Use kSwitches = unenforced("interconnect plugins");
@@ -155,8 +154,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"KillWait", kSeconds, "30", does("Seconds from SIGTERM to SIGKILL."), set<&C::node, &N::kill_wait>},
     {"LaunchParameters", kLaunchParameters, "", does("Makes `salloc` open its shell on the first node."),
      store_launch_parameters},
-    {"LicenseParameters", kText, "", adjusts(kLicenses)},
-    {"Licenses", kCounts, "", kLicenses},
+    {"LicenseParameters", kText, "", inert("licenses that are kept in a database")},
+    {"Licenses", plain(Form::Licenses), "", does("Counts that jobs ask for with `-L`."), store_licenses},
     {"LogTimeFormat", kText, "iso8601_ms", kLogging},
     {"MailDomain", kText, "", kMail},
     {"MailProg", kProgram, "", kMail},
@@ -250,9 +249,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"ResumeProgram", kProgram, "", kPowerSaving},
     {"ResumeRate", number(0, kUnlimited, "nodes/min"), "300", adjusts(kPowerSaving)},
     {"ResumeTimeout", kSeconds, "60", adjusts(kPowerSaving)},
-    {"ResvEpilog", kProgram, "", kReservations},
-    {"ResvOverRun", limit("min"), "0", kReservations},
-    {"ResvProlog", kProgram, "", kReservations},
+    {"ResvEpilog", kProgram, "", kReservationPrograms},
+    {"ResvOverRun", limit("min"), "0", does("How long a job may run on once its reservation has ended."),
+     set_minutes<&C::reservation_overrun>},
+    {"ResvProlog", kProgram, "", kReservationPrograms},
     {"ReturnToService", number(0, 2), "0",
      does("When a down node returns by itself: never, if it had only gone silent, or always."),
      set<&C::return_to_service>},
@@ -282,7 +282,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmctldPrimaryOffProg", kProgram, "", kStandby},
     {"SlurmctldPrimaryOnProg", kProgram, "", kStandby},
     {"SlurmctldTimeout", kSeconds, "120", kStandby},
-    {"SlurmctldParameters", kControllerParameters, "", kTuning},
+    {"SlurmctldParameters", kControllerParameters, "",
+     does("`user_resv_delete` lets the users of any reservation delete it."), store_controller_parameters},
     {"SlurmdDebug", kLogLevel, "info", does("The node daemons' log level."), set<&C::daemons, &D::node_debug>},
     {"SlurmdHttpAuthParameters", kText, "", kRest},
     {"SlurmdLogFile", kText, "", does("A node daemon's log; `%n` is the node's name."), set<&C::daemons, &D::node_log>},

@@ -52,6 +52,10 @@ void store_controller(ClusterConfig& config, const Value& value) {
   if (address) config.daemons.controller_address = split_once(*address, ')').before;
 }
 
+void store_controller_parameters(ClusterConfig& config, const Value& value) {
+  config.users_delete_reservations = value.has("user_resv_delete");
+}
+
 void store_dependency_parameters(ClusterConfig& config, const Value& value) {
   if (value.has("kill_invalid_depend")) config.kill_invalid_dependencies = true;
 }
@@ -62,6 +66,10 @@ void store_fast_schedule(ClusterConfig& config, const Value& value) {
 
 void store_launch_parameters(ClusterConfig& config, const Value& value) {
   config.node.use_interactive_step = value.has("use_interactive_step");
+}
+
+void store_licenses(ClusterConfig& config, const Value& value) {
+  config.licenses = define_licenses(value.text).value_or(std::vector<LicenseConfig>{});
 }
 
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value) {

@@ -9,9 +9,11 @@ namespace sluice::config {
 void store_accounting_flags(ClusterConfig& config, const Value& value);
 void store_cluster_name(ClusterConfig& config, const Value& value);
 void store_controller(ClusterConfig& config, const Value& value);
+void store_controller_parameters(ClusterConfig& config, const Value& value);
 void store_dependency_parameters(ClusterConfig& config, const Value& value);
 void store_fast_schedule(ClusterConfig& config, const Value& value);
 void store_launch_parameters(ClusterConfig& config, const Value& value);
+void store_licenses(ClusterConfig& config, const Value& value);
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value);
 void store_propagated_limits(ClusterConfig& config, const Value& value);
 void store_unpropagated_limits(ClusterConfig& config, const Value& value);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
+#include "config/resources.h"
 #include "config/settings.h"
 #include "config/siblings.h"
 
@@ -30,6 +31,7 @@ class Loader {
     if (found) {
       if (config.nodes.empty()) report_.warning({}, "no NodeName line defines a node");
       if (config.partitions.empty()) report_.warning({}, "no PartitionName line defines a partition");
+      read_resources(folder_of(path_), config, reader_, report_);
       check_siblings(folder_of(path_), config, reader_, report_);
     }
     loaded.problems = report_.take_problems();

@@ -34,13 +34,13 @@ class Reader {
   bool read(const std::string& path, const Visit& visit);
   // For a file in another syntax: whether it holds more than comments. The place is that of its first such line.
   std::optional<Place> find_content(const std::string& path);
+  Result<std::string> fetch(const std::string& path);
 
   // What %c stands for in later Include lines.
   void set_cluster_name(std::string name) { cluster_name_ = std::move(name); }
   std::string take_text() { return std::move(text_); }
 
  private:
-  Result<std::string> fetch(const std::string& path);
   Result<> read_nested(const std::string& path, std::uint32_t file, const Visit& visit);
   Result<std::vector<std::string>> find_included(std::string_view name, Place place) const;
   void include(std::string_view name, Place place, const Visit& visit);

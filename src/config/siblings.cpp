@@ -93,7 +93,6 @@ constexpr auto kOtherFiles = std::to_array<OtherFile>({
     {"namespace.yaml", adjusts(kNamespaces), false},
     {"oci.conf", inert("containers"), true},
     {"plugstack.conf", kSpank, false},
-    {"resources.yaml", unenforced("hierarchical resources"), false},
     {"topology.yaml", kTopology, false},
 });
 

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "config/report.h"
 #include "config/spelling.h"
+#include "model/license.h"
 
 namespace sluice::config {
 namespace {
@@ -132,6 +133,7 @@ std::optional<Value> parse_single(const Syntax& syntax, std::string_view text) {
     case Form::Name: valid = is_valid_name(text); break;
     case Form::Controller: valid = is_controller(text); break;
     case Form::Decimal: valid = is_decimal(text); break;
+    case Form::Licenses: valid = define_licenses(text).has_value(); break;
     case Form::Counts: valid = are_counts(text); break;
     default: break;  // Host lists are judged where they are expanded.
   }
@@ -197,6 +199,7 @@ std::string describe(const Syntax& syntax) {
     case Form::Memory: return "a size in megabytes";
     case Form::Duration:
     case Form::TimeLimit: return "minutes, H:M:S, D-H:M:S or UNLIMITED";
+    case Form::Licenses: return "a list of name[:count]";
     case Form::Counts: return "a list of name[:type][:count]";
     case Form::Choice: return "one of " + list_words(syntax);
     case Form::CountedChoice: return format("one of {}, with an optional :count", list_words(syntax));

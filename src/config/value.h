@@ -33,6 +33,7 @@ enum class Form : std::uint8_t {
   Duration,
   TimeLimit,  // A duration, rounded up to minutes.
   Counts,     // name[:type][:count],...
+  Licenses,   // name[:count],...
   Choice,
   CountedChoice,  // FORCE:4
   Flags,

@@ -2,10 +2,12 @@
 
 #include "controller/history.h"
 #include "controller/requests.h"
+#include "controller/reservation_names.h"
 #include "core/cancel.h"
 #include "core/configure.h"
 #include "core/control.h"
 #include "core/node_update.h"
+#include "core/reservation_edit.h"
 #include "core/submit.h"
 #include "core/update.h"
 #include "model/limits.h"
@@ -184,6 +186,17 @@ void change(const SessionPtr& session, const std::string& token, const UpdateNod
 
 void change(const SessionPtr& session, const std::string& token, const EditPartition& request) {
   conclude(session, token, core::edit_partition(session->service.engine.state(), session->actor(), request));
+}
+
+void change(const SessionPtr& session, const std::string& token, EditReservation request) {
+  const auto apply = [=, actor = session->actor()](const Result<CheckedEdit>& checked) {
+    auto& state = session->service.engine.state();
+    const auto name =
+        checked ? core::edit_reservation(state, actor, checked->edit, checked->members) : fail(checked.error());
+    conclude(session, token, name ? wire::Reply{wire::ReservationEdited{*name}} : wire::Reply{name.error()});
+  };
+  if (!session->actor().admin || request.changes.empty()) return apply(CheckedEdit{std::move(request)});
+  session->service.engine.in_background([request = std::move(request)] { return check_names(request); }, apply);
 }
 
 void change(const SessionPtr& session, const std::string& token, wire::Reconfigure /*request*/) {

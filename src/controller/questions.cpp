@@ -7,6 +7,7 @@
 #include "core/attempts.h"
 #include "core/listing.h"
 #include "core/partitions.h"
+#include "core/reservations.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -128,6 +129,14 @@ void answer(const SessionPtr& session, wire::ListJobs request) {
   });
 }
 
+void answer(const SessionPtr& session, wire::ListReservations /*request*/) {
+  session->reply(wire::ReservationList{core::list_reservations(session->service.engine.state())});
+}
+
+void answer(const SessionPtr& session, wire::ListLicenses /*request*/) {
+  session->reply(wire::LicenseList{core::list_licenses(session->service.engine.state())});
+}
+
 void answer(const SessionPtr& session, HistoryQuery request) {
   HistoryScan::start(session->service.engine, session->actor(), std::move(request),
                      [session](const auto& scan) { send_history(session, scan); });
@@ -169,7 +178,8 @@ void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
   const auto fill_in = [&](std::string_view key, std::string value) {
     auto found = std::ranges::find_if(text.settings, [&](const auto& setting) { return setting.key.starts_with(key); });
     if (found == text.settings.end()) {
-      const auto after = std::ranges::find_if(text.settings, [&](const auto& other) { return to_lower(other.key) > to_lower(key); });
+      const auto after =
+          std::ranges::find_if(text.settings, [&](const auto& other) { return to_lower(other.key) > to_lower(key); });
       found = text.settings.insert(after, {std::string(key), "(null)"});
     }
     if (found->value == "(null)") found->value = std::move(value);
@@ -185,13 +195,14 @@ void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
 void answer(const SessionPtr& session, const wire::GetScript& request) {
   auto& service = session->service;
   const bool environment = request.environment;
-  HistoryScan::start(service.engine, session->actor(), {{.jobs = {request.job}}}, [&service, session, environment](const auto& scan) {
-    service.engine.in_background(
-        [&host = service.host, scan, environment, actor = session->actor()] {
-          return read_script(*scan, *host.history, actor, environment);
-        },
-        [session](const wire::Reply& reply) { session->reply(reply); });
-  });
+  HistoryScan::start(service.engine, session->actor(), {{.jobs = {request.job}}},
+                     [&service, session, environment](const auto& scan) {
+                       service.engine.in_background(
+                           [&host = service.host, scan, environment, actor = session->actor()] {
+                             return read_script(*scan, *host.history, actor, environment);
+                           },
+                           [session](const wire::Reply& reply) { session->reply(reply); });
+                     });
 }
 
 void answer(const SessionPtr& session, wire::OpenJob request) {

@@ -17,6 +17,7 @@ void change(const SessionPtr& session, const std::string& token, const UpdateSte
 void change(const SessionPtr& session, const std::string& token, const UpdateNodes& request);
 void change(const SessionPtr& session, const std::string& token, const EditPartition& request);
 void change(const SessionPtr& session, const std::string& token, wire::Reconfigure request);
+void change(const SessionPtr& session, const std::string& token, EditReservation request);
 // Sends the answer that a change got, again.
 void repeat_answer(const SessionPtr& session, const wire::Request& request, const std::string& frame);
 
@@ -28,5 +29,7 @@ void answer(const SessionPtr& session, const wire::ListNodes& request);
 void answer(const SessionPtr& session, wire::ShowConfig request);
 void answer(const SessionPtr& session, const wire::GetScript& request);
 void answer(const SessionPtr& session, wire::OpenJob request);
+void answer(const SessionPtr& session, wire::ListReservations request);
+void answer(const SessionPtr& session, wire::ListLicenses request);
 
 }  // namespace sluice::controller

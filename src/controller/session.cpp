@@ -17,8 +17,8 @@ bool is_any(const wire::Request& request) {
 }
 
 bool only_reads(const wire::Request& request) {
-  return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::WaitForJobs, HistoryQuery>(
-      request);
+  return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ListReservations,
+                wire::ListLicenses, wire::WaitForJobs, HistoryQuery>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
@@ -27,7 +27,7 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
-  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition>(request);
+  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation>(request);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/configure.h"
 #include "core/nodes.h"
+#include "core/reservations.h"
 #include "core/review.h"
 
 namespace sluice::core {
@@ -26,6 +27,8 @@ bool take_step(State& state) {
     if (job != nullptr && job->to_review) review(state, *job);
   } else if (first_time(state.node_timers) <= state.now) {
     review_node(state, state.nodes[state.node_timers.begin()->second]);
+  } else if (state.reservations.wake_time <= state.now) {
+    review_reservations(state);
   } else if (first_time(state.job_timers) <= state.now) {
     review(state, state.jobs.at(state.job_timers.begin()->second));
   } else if (const auto start = is_paused(state.starting) ? std::nullopt : state.scheduler->next_start(state.now)) {
@@ -47,7 +50,7 @@ bool advance(State& state) {
 }
 
 Instant next_wake_time(const State& state) {
-  return std::min(first_time(state.job_timers), first_time(state.node_timers));
+  return std::min({first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time});
 }
 
 Batch take_batch(State& state) {

@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "core/attempts.h"
 #include "core/nodes.h"
+#include "core/reservations.h"
 #include "core/review.h"
 #include "wire/packed_job.h"
 
@@ -111,6 +112,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   known.reserve(stored.nodes.size());
   for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   arrange_nodes(state, std::move(known));
+  restore_reservations(state, std::move(stored.reservations));
   for (auto& job : stored.jobs) SLUICE_TRY(state.jobs.restore(std::move(job)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
   rebuild(state);
@@ -175,6 +177,7 @@ void rebuild(State& state) {
   state.config = config;
   state.config_outdated = false;
   state.scheduler = std::make_unique<scheduler::Scheduler>(config);
+  rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();
   for (auto& [key, job] : state.jobs.all()) {
     job.queued = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/text.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -95,6 +96,12 @@ JobKey JobTable::first_namesake(const JobRecord& job) const {
   const auto first = namesakes_.lower_bound({job.owner.uid, hash, false, JobKey::None});
   const bool found = first != namesakes_.end() && std::get<0>(*first) == job.owner.uid && std::get<1>(*first) == hash;
   return found ? std::get<3>(*first) : JobKey::None;
+}
+
+std::vector<JobKey> JobTable::in_reservation(const std::string& name) const {
+  const auto found = by_reservation_.find(name);
+  return found == by_reservation_.end() ? std::vector<JobKey>{}
+                                        : std::vector(found->second.begin(), found->second.end());
 }
 
 Job& JobTable::insert(JobHandle handle) {
@@ -199,6 +206,11 @@ void JobTable::index(const JobRecord& job, bool present) {
   tasks_ = present ? tasks_ + task_count(job) : tasks_ - task_count(job);
   if (job.array) index_array(job, present);
   if (is_finished(job)) return;
+  for (const auto name : split(is_over(job.state) ? std::string_view() : reservation_of(job))) {
+    const auto users = by_reservation_.try_emplace(std::string(name)).first;
+    set_membership(users->second, job.key, present);
+    if (users->second.empty()) by_reservation_.erase(users);
+  }
   const bool pending = job.state == JobState::Pending;
   set_membership(namesakes_, std::tuple(job.owner.uid, name_hash(job), pending, job.key), present);
   if (!pending) return;

@@ -92,6 +92,9 @@ class JobTable {
   std::vector<JobKey> dependents(JobId id, std::uint32_t first, std::uint32_t last) const;
   // Of the unfinished jobs with this one's owner and name: one that has started, else the earliest.
   JobKey first_namesake(const JobRecord& job) const;
+  // Jobs that run in the reservation, or wait for it.
+  std::vector<JobKey> in_reservation(const std::string& name) const;
+  bool uses_reservation(const std::string& name) const { return by_reservation_.contains(name); }
 
   Job& add(JobRecord record);
   // From the store, so it needs no saving.
@@ -125,6 +128,7 @@ class JobTable {
   absl::btree_set<std::tuple<JobId, std::uint32_t, JobKey>> dependents_;
   absl::btree_set<std::tuple<UserId, std::size_t, bool, JobKey>> namesakes_;  // Owner, name's hash, still pending, key.
   absl::btree_map<std::string, std::size_t> blob_users_;
+  std::map<std::string, absl::btree_set<JobKey>, std::less<>> by_reservation_;
   std::uint64_t tasks_ = 0;
 
   std::deque<JobKey> unpacked_;

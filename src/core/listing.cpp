@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/partitions.h"
+#include "core/reservation_access.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -66,6 +67,11 @@ JobView view_of(State& state, const JobPtr& record) {
   }
   view.reason = leader.parked;
   if (view.reason == Reason::BeginTime) view.expected_start = record->spec->begin;
+  if (view.reason != Reason::Reservation) return view;
+  if (record->hold == Hold::ReservationDeleted)
+    view.reason_detail = format(" {} was deleted", record->lost_reservation);
+  if (record->hold == Hold::ReservationInvalid) view.reason_detail = format(" {} invalid", record->lost_reservation);
+  if (record->hold == Hold::None) view.expected_start = reservation_opening(state, *record);
   return view;
 }
 
@@ -79,7 +85,8 @@ NodeView view_of(State& state, NodeIndex index) {
       .health = node.health,
       .registered = !node.record.incarnation.empty(),
       .responding = node.connected,
-      .completing = std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.shown_state == JobState::Completing; }),
+      .completing = std::ranges::any_of(
+          node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.shown_state == JobState::Completing; }),
       .invalid_registration = node.invalid_registration,
       .allocated_cpus = load.cpus,
       .allocated_memory = load.memory,
@@ -88,6 +95,10 @@ NodeView view_of(State& state, NodeIndex index) {
       .daemon_start_time = node.daemon_start_time,
       .last_busy_time = node.last_busy_time};
   view.record.incarnation.clear();
+  if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
+    view.reservation = by_node[index]->name;
+    view.maintenance = by_node[index]->has(ReservationFlag::Maintenance);
+  }
   return view;
 }
 

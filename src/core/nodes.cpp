@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/attempts.h"
+#include "core/reservations.h"
 #include "core/steps.h"
 
 namespace sluice::core {
@@ -204,6 +205,7 @@ void review_node(State& state, Node& node) {
   const auto index = state.index_of(node);
   state.node_timers.erase({std::exchange(node.wake_time, wake_time), index});
   if (wake_time != kForever) state.node_timers.emplace(wake_time, index);
+  if (record.down || record.drain || record.fail) nudge_reservations(state);
   state.scheduler->set_usable(index, node.connected && node.superseded.empty() && !node.invalid_registration &&
                                          !record.down && !record.drain && !record.fail && !record.future &&
                                          state.config->nodes[index].memory != 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hostlist.h"
+#include "core/reservation_access.h"
 
 namespace sluice::core {
 namespace {
@@ -144,11 +145,31 @@ Result<std::vector<const PartitionConfig*>> named_partitions(const ClusterConfig
   return found;
 }
 
+// Adds the choice once for each reservation, or none, in which the job could run. If there is no such, says why.
+Result<> add_choices(State& state, const Owner& owner, const JobSpec& spec, scheduler::Choice choice,
+                     std::vector<scheduler::Choice>& usable) {
+  const auto names = reservations_for(state, owner, spec, *choice.partition);
+  Result<> verdict = fail(ErrorCode::ReservationAccess);
+  const auto before = usable.size();
+  for (const auto name : names) {
+    choice.resources.reservation = name;
+    if ((verdict = state.scheduler->check(choice))) usable.push_back(choice);
+  }
+  return usable.size() > before ? Result<>() : verdict;
+}
+
+Reason reason_to_wait(const Error& refusal) {
+  if (refusal.code == ErrorCode::InvalidLicense) return Reason::Licenses;
+  return refusal.code == ErrorCode::ReservationAccess ? Reason::Reservation : Reason::BadConstraints;
+}
+
 }  // namespace
 
 Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec) {
   Fit fit{.choice = {&partition, spec.resources, spec.time_limit, spec.time_min}};
   auto& [where, resources, time_limit, time_min] = fit.choice;
+  resources.yields_within.reset();
+  if (spec.warning.reservation) resources.yields_within = as_count(spec.warning.before);
   const auto breaks = [&](Reason violation, ErrorCode refusal) {
     fit.violation = violation;
     fit.refusal = refusal;
@@ -180,6 +201,7 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
   const auto& config = *state.config;
   const auto partitions = named_partitions(config, spec.partitions);
   if (!partitions) return fail(partitions.error());
+  SLUICE_TRY(admit_to_reservations(state, user, spec));
   const auto enforce = config.enforce_partition_limits;
   std::vector<std::string> open;
   std::optional<Error> problem;
@@ -193,7 +215,8 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
     if (verdict && over_limit && enforce != PartitionLimitCheck::No) verdict = fail(fit.refusal);
     if (!verdict && enforce == PartitionLimitCheck::All) return verdict;
     if (verdict) {
-      verdict = state.scheduler->check(fit.choice);
+      std::vector<scheduler::Choice> usable;
+      verdict = add_choices(state, user.identity, spec, fit.choice, usable);
       // Beyond a limit that is not enforced it waits, for the partition may yet grow.
       const bool outgrows = fit.violation == Reason::PartitionNodeLimit || fit.violation == Reason::PartitionConfig;
       if (!verdict && outgrows && is_matter_of_size(verdict.error())) verdict = {};
@@ -227,10 +250,9 @@ Choices choices_of(State& state, const JobRecord& job) {
       choices.obstacle = Reason::PartitionInactive;
     } else if (fit.violation != Reason::None) {
       choices.obstacle = fit.violation;
-    } else if (!state.scheduler->check(fit.choice)) {
-      choices.obstacle = Reason::BadConstraints;
-    } else {
-      choices.usable.push_back(std::move(fit.choice));
+    } else if (const auto added = add_choices(state, job.owner, *job.spec, std::move(fit.choice), choices.usable);
+               !added) {
+      choices.obstacle = reason_to_wait(added.error());
     }
   }
   return choices;

@@ -5,6 +5,8 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/partitions.h"
+#include "core/reservation_access.h"
+#include "core/reservations.h"
 #include "core/steps.h"
 
 namespace sluice::core {
@@ -41,6 +43,7 @@ Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
 
 Reason hold_reason(Hold hold) {
   if (hold == Hold::User) return Reason::JobHeldUser;
+  if (hold == Hold::ReservationDeleted || hold == Hold::ReservationInvalid) return Reason::Reservation;
   return hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
 }
 
@@ -60,6 +63,7 @@ Reason own_obstacle(State& state, Job& job, Instant& wake_time) {
     wake_time = std::min(wake_time, latest_start(*job) + 1);
   }
   if (dependency == Reason::DependencyNeverSatisfied) return dependency;
+  hold_if_shut_out(state, job);
   if (job->hold != Hold::None) return hold_reason(job->hold);
   if (dependency != Reason::None) return dependency;
   if (job->spec->begin <= state.now) return Reason::None;
@@ -89,6 +93,9 @@ void review_pending(State& state, Job& leader) {
   for (Job* job : components) note_eligibility(state, *job, obstacle);
   set_timer(state, leader, wake_time);
   withdraw(state, leader);
+  for (const Job* job : components) {
+    if (obstacle == Reason::None && reservation_opening(state, **job) != 0) obstacle = Reason::Reservation;
+  }
   if (obstacle == Reason::None) obstacle = enqueue(state, leader, task_count(*leader));
   leader.parked = obstacle;
   if (obstacle == Reason::None && is_throttled(*leader)) {
@@ -145,6 +152,7 @@ void request_review(State& state, Job& job) {
 
 void review(State& state, Job& job) {
   job.to_review = false;
+  if (!reservation_of(*job).empty()) nudge_reservations(state);
   if (job->state == JobState::Running) return review_running(state, job);
   if (is_finished(*job)) return review_finished(state, job);
   if (job->state != JobState::Pending) return set_timer(state, job, 0);

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "core/effects.h"
 #include "core/job_table.h"
+#include "core/reservation_table.h"
 #include "model/batch.h"
 #include "model/cluster.h"
 #include "model/node.h"
@@ -65,6 +66,7 @@ struct State {
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;
   std::vector<Node> nodes;  // By NodeIndex.
+  ReservationTable reservations;
 
   std::deque<JobKey> to_review;
   std::set<std::pair<Instant, JobKey>> job_timers;

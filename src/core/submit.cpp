@@ -49,7 +49,8 @@ Result<> check_deadline(const State& state, const JobRecord& job) {
 // Slurm has given out an id by the time that it finds these, and scripts' expectations of later ids follow that.
 bool spends_an_id(ErrorCode code) {
   return code == ErrorCode::NodeConfigUnavailable || code == ErrorCode::InvalidFeature ||
-         code == ErrorCode::InvalidPrefer || code == ErrorCode::InvalidReservation;
+         code == ErrorCode::InvalidPrefer || code == ErrorCode::InvalidReservation ||
+         code == ErrorCode::ReservationAccess;
 }
 
 Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, Recalled recalled) {

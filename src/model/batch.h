@@ -10,6 +10,7 @@
 #include "model/commands.h"
 #include "model/job.h"
 #include "model/node.h"
+#include "model/reservation.h"
 #include "model/step.h"
 
 namespace sluice {
@@ -51,11 +52,12 @@ struct Batch {
   std::uint64_t drop_receipts_below = 0;
   std::optional<Counters> counters;
   std::optional<PartitionEdits> partition_edits;
+  std::optional<StoredReservations> reservations;
 
   bool empty() const {
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
-           !partition_edits;
+           !partition_edits && !reservations;
   }
 };
 
@@ -74,6 +76,7 @@ struct StoredState {
   std::vector<Receipt> receipts;  // By serial.
   Counters counters;
   PartitionEdits partition_edits;
+  StoredReservations reservations;
 };
 
 }  // namespace sluice

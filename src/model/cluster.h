@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "model/gres.h"
+#include "model/license.h"
 #include "model/topology.h"
 
 namespace sluice {
@@ -191,6 +192,9 @@ struct ClusterConfig {
   std::uint32_t default_cpus_per_gpu = 0;
   Megabytes default_memory_per_gpu = 0;
   std::vector<Topology> topologies{{.name = "default"}};  // The first is the cluster's default.
+  std::vector<LicenseConfig> licenses;
+  Seconds reservation_overrun = 0;
+  bool users_delete_reservations = false;
 };
 
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);

@@ -31,6 +31,7 @@ constexpr auto kStates = std::to_array<StateWords>({
     {"REQUEUED", "RQ"},
     {"COMPLETING", "CG"},
     {"SPECIAL_EXIT", "SE"},
+    {"RESV_DEL_HOLD", "RD"},
 });
 
 StateWords words_of(JobState state) {
@@ -46,6 +47,7 @@ std::uint32_t clamped_product(std::uint64_t a, std::uint64_t b) {
 
 JobState shown_state(const JobRecord& job) {
   if (!job.completing.empty()) return JobState::Completing;
+  if (job.state == JobState::Pending && job.hold == Hold::ReservationDeleted) return JobState::ReservationDeleted;
   return job.state == JobState::Pending && job.hold == Hold::SpecialExit ? JobState::SpecialExit : job.state;
 }
 

@@ -13,6 +13,7 @@
 #include "model/dependency.h"
 #include "model/gres.h"
 #include "model/job_spec.h"
+#include "model/license.h"
 
 namespace sluice {
 
@@ -29,9 +30,10 @@ enum class JobState : std::uint8_t {
   BootFail,
   Deadline,
   OutOfMemory,
-  Requeued,     // Only an earlier attempt, in history.
-  Completing,   // Only from shown_state().
-  SpecialExit,  // Only from shown_state().
+  Requeued,            // Only an earlier attempt, in history.
+  Completing,          // Only from shown_state().
+  SpecialExit,         // Only from shown_state().
+  ReservationDeleted,  // Only from shown_state().
 };
 
 enum class Reason : std::uint8_t {
@@ -64,7 +66,7 @@ enum class Reason : std::uint8_t {
   Reservation,
 };
 
-enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit };
+enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };
 
 struct NodeShare {
   std::string node;
@@ -82,6 +84,8 @@ struct Allocation {
   std::string node_list;          // Folded.
   std::vector<NodeShare> shares;  // In node_list's order.
   std::uint32_t batch_share = 0;  // Runs the script and allocates steps; the first unless --batch says otherwise.
+  std::vector<LicenseCount> licenses;
+  std::string reservation;
 };
 
 struct Usage {
@@ -161,7 +165,8 @@ struct JobRecord {
   // Digests under which the store has the script and the Environment. Blank outside the controller.
   std::string script_digest;
   std::string environment_digest;
-  std::uint64_t sequence = 0;  // Its place among jobs of equal priority; an array's tasks share one.
+  std::uint64_t sequence = 0;    // Its place among jobs of equal priority; an array's tasks share one.
+  std::string lost_reservation;  // The cause of a hold.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;
@@ -195,6 +200,10 @@ inline bool is_active(JobState state) { return state == JobState::Running || sta
 inline bool is_over(JobState state) { return state >= JobState::Completed; }
 // Over, with no process left and no further attempt to come.
 inline bool is_finished(const JobRecord& job) { return is_over(job.state) && job.completing.empty(); }
+// The one that it runs in, or until it starts, those that it names.
+inline const std::string& reservation_of(const JobRecord& job) {
+  return job.allocation.shares.empty() ? job.spec->resources.reservation : job.allocation.reservation;
+}
 // The state that squeue shows.
 JobState shown_state(const JobRecord& job);
 

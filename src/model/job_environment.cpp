@@ -79,8 +79,9 @@ void add_identity(Collector& out, const JobRecord& job) {
   out.set_if_asked("JOB_ACCOUNT", spec.account);
   out.set_if_asked("JOB_QOS", spec.qos);
   out.set_if_asked("JOB_DEPENDENCY", spec.dependency);
-  out.set_if_asked("JOB_RESERVATION", spec.resources.reservation);
-  out.set_if_asked("JOB_LICENSES", spec.resources.licenses);
+  out.set_if_asked("JOB_RESERVATION", job.allocation.reservation);
+  out.set_if_asked("JOB_LICENSES", spec.resources.licenses.contains('|') ? to_string(job.allocation.licenses)
+                                                                         : spec.resources.licenses);
   out.set_if_asked("RESTART_COUNT", job.attempt);
   out.set_if_asked("SUBMIT_DIR", spec.submit_dir);
   out.set_if_asked("SUBMIT_HOST", spec.submit_host);

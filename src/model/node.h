@@ -67,6 +67,8 @@ struct NodeView {
   Instant daemon_start_time = 0;
   Instant last_busy_time = 0;
   std::string gres_used;
+  std::string reservation;  // An active one that has all of the node.
+  bool maintenance = false;
 };
 
 }  // namespace sluice

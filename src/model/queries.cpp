@@ -45,7 +45,7 @@ bool passes(const JobFilter& filter, const JobRecord& job, UserId caller) {
          has_one_of(filter.partitions, job.allocation.partition.empty() ? spec.partitions : job.allocation.partition) &&
          has_any_case(filter.accounts, spec.account) &&
          has_any_case(filter.qos, spec.qos.empty() ? std::string_view("normal") : spec.qos) &&
-         has(filter.wckeys, spec.wckey) && has_one_of(filter.reservations, spec.resources.reservation) &&
+         has(filter.wckeys, spec.wckey) && has_one_of(filter.reservations, reservation_of(job)) &&
          has_one_of(filter.licenses, spec.resources.licenses) && runs_on(filter.nodes, job);
 }
 

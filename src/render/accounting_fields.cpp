@@ -241,7 +241,7 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("ReqReservation", 20), of_job<[](Job r) { return r.asked.reservation; }>},
     {report_field("ReqTRES", 10),
      of_job<[](Job r) { return format_tres_by_name(r.requested_tres(), r.context.units); }>},
-    {report_field("Reservation", 20), of_job<[](Job r) { return r.started() ? r.asked.reservation : ""; }>},
+    {report_field("Reservation", 20), of_job<[](Job r) { return r.job.allocation.reservation; }>},
     {report_field("ReservationId", 8), always_blank},
     {report_field("Restarts", 8), of_job<[](Job r) { return r.job.attempt; }>},
     {report_field("SegmentSize", 11), always_blank},

@@ -95,7 +95,7 @@ void write_request(DetailWriter& out, Job r) {
   out.add("MinTmpDiskNode", format_megabytes(asked.tmp_disk));
   out.line("Features", or_null(asked.constraint));
   if (!asked.prefer.empty()) out.add("Prefer", asked.prefer);
-  out.add("DelayBoot", format_duration_padded(0)).line_if_set("Reservation", asked.reservation);
+  out.add("DelayBoot", format_duration_padded(0)).line_if_set("Reservation", reservation_of(r.job));
   out.line("OverSubscribe", r.oversubscribe()).add("Exclusive", r.exclusive()).add("Contiguous", asked.contiguous);
   out.add("Licenses", or_null(asked.licenses)).add("LicensesAlloc", or_null(r.held_licenses()));
   out.add("Network", or_null(r.spec.network));

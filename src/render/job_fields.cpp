@@ -49,7 +49,7 @@ Cell priority_fraction(Job r) {
 
 Cell nodes_or_reason(Job r) {
   using enum JobState;
-  constexpr JobState kExplained[] = {Pending, SpecialExit, Failed, Timeout, Deadline, OutOfMemory};
+  constexpr JobState kExplained[] = {Pending, SpecialExit, ReservationDeleted, Failed, Timeout, Deadline, OutOfMemory};
   if (std::ranges::count(kExplained, shown_state(r.job)) == 0) return Cell::hosts(r.node_list());
   return "(" + r.reason() + ")";
 }
@@ -150,7 +150,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"ReqNodes", 'n', "REQ_NODES"}, [](Job r) { return Cell::hosts(r.asked.required_nodes); }},
     {{"ReqSwitch", 0, "REQ_SWITCH"}, always_zero},
     {{"Requeue", 0, "REQUEUE"}, [](Job r) { return Cell(r.may_requeue()); }},
-    {{"Reservation", 'v', "RESERVATION"}, [](Job r) { return or_null(r.asked.reservation); }},
+    {{"Reservation", 'v', "RESERVATION"}, [](Job r) { return or_null(reservation_of(r.job)); }},
     {{"ResizeTime", 0, "RESIZE_TIME"}, always_not_available},
     {{"RestartCnt", 0, "RESTART_COUNT"}, [](Job r) { return Cell(r.job.attempt); }},
     {{"SchedNodes", 'Y', "SCHEDNODES"}, [](Job r) { return or_null(r.view.expected_nodes); }},

@@ -65,8 +65,8 @@ struct JobRow {
 
   std::string_view qos() const { return spec.qos.empty() ? std::string_view("normal") : spec.qos; }
   bool may_requeue() const { return spec.requeue.value_or(true); }
-  std::string_view held_licenses() const { return started() ? asked.licenses : std::string_view(); }
   std::string_view oversubscribe() const { return asked.sharing == Sharing::Oversubscribe ? "YES" : "NO"; }
+  std::string held_licenses() const { return to_string(job.allocation.licenses); }
   std::string_view exclusive() const;
   std::string shape() const;  // "2:*:1", the sockets, cores and threads asked for.
   std::string command() const;

@@ -85,6 +85,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   if (!record.reason.empty()) {
     out.line("Reason", format("{} [{}@{}]", record.reason, record.reason_user, format_instant(record.reason_time)));
   }
+  out.line_if_set("ReservationName", node.reservation);
   return out.line_if_set("Comment", record.comment).line_if_set("Extra", record.extra).finish();
 }
 

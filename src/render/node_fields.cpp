@@ -188,7 +188,7 @@ constexpr NodeField kNodeFields[] = {
      Always},
     {{{"PriorityTier Priority", 'p', "PRIO_TIER"}, [](Group g) { return Cell(g.partition->priority_tier); }}, Always},
     {{{"Reason", 'E', "REASON"}, [](Group g) { return text_or(first(g).record.reason, "none"); }}, Always},
-    {{{"Reservation", 'i', "RESERVATION"}, always_blank}, Always},
+    {{{"Reservation", 'i', "RESERVATION"}, [](Group g) { return Cell(first(g).reservation); }}, Always},
     {{{"Root", 'r', "ROOT"}, [](Group g) { return Cell(g.partition->root_only ? "yes" : "no"); }}, Always},
     {{{"Size", 's', "JOB_SIZE"}, job_size}, Always},
     {{{"SocketCoreThread", 'z', "S:C:T"}, shape}, IfExact},

@@ -22,16 +22,24 @@ StateWords base_words(Node node) { return kBaseWords[static_cast<std::size_t>(ba
 
 bool is_silent(Node node) { return !node.responding && !node.record.future; }
 
+bool shows_as_maintenance(Node node) {
+  return node.maintenance && !node.record.drain && !node.record.down && !is_busy(node);
+}
+
 StateWords words_of(Node node) {
   if (node.invalid_registration) return {"inval", "inval"};
+  if (shows_as_maintenance(node)) return {"maint", "maint"};
   if (node.record.drain) return is_busy(node) ? StateWords{"draining", "drng"} : StateWords{"drained", "drain"};
   if (node.record.fail) return is_busy(node) ? StateWords{"failing", "failg"} : StateWords{"fail", "fail"};
+  if (!node.reservation.empty() && base_state(node) == BaseState::Idle && !node.completing) return {"reserved", "resv"};
   if (!node.completing || node.record.down) return base_words(node);
   const bool full = base_state(node) == BaseState::Allocated && !is_silent(node);
   return full ? StateWords{"allocated+", "alloc+"} : StateWords{"completing", "comp"};
 }
 
 std::string with_suffix(std::string_view word, Node node) {
+  if (node.maintenance && !shows_as_maintenance(node) && !node.invalid_registration)
+    return std::string(word).append("$");
   return std::string(word).append(is_silent(node) && !node.invalid_registration ? "*" : "");
 }
 
@@ -46,6 +54,8 @@ constexpr Condition kFlags[] = {
     {"DRAIN", [](Node node) { return node.record.drain; }},
     {"FAIL", [](Node node) { return node.record.fail; }},
     {"INVALID_REG", [](Node node) { return node.invalid_registration; }},
+    {"MAINTENANCE", [](Node node) { return node.maintenance; }},
+    {"RESERVED", [](Node node) { return !node.reservation.empty(); }},
     {"NOT_RESPONDING", is_silent},
 };
 
@@ -66,13 +76,15 @@ constexpr Condition kFilterStates[] = {
     {"future,futr", has_base<BaseState::Future>},
     {"idle", has_base<BaseState::Idle>},
     {"inval,invalid_reg", [](Node node) { return node.invalid_registration; }},
+    {"maint", [](Node node) { return node.maintenance; }},
     {"mixed,mix", has_base<BaseState::Mixed>},
     {"no_respond,not_responding", is_silent},
+    {"reserved,resv", [](Node node) { return !node.reservation.empty(); }},
     {"unknown,unk", has_base<BaseState::Unknown>},
     {"all", [](Node) { return true; }},
     // Slurm's other states, which no node is ever in.
-    {"blocked,cloud,dynamic_future,dynamic_norm,maint,npc,perfctrs,planned,power_down,powered_down,powering_down,"
-     "power_up,powering_up,reboot,reboot^,reboot_issued,reboot_requested,reserved,resv",
+    {"blocked,cloud,dynamic_future,dynamic_norm,npc,perfctrs,planned,power_down,powered_down,powering_down,"
+     "power_up,powering_up,reboot,reboot^,reboot_issued,reboot_requested",
      [](Node) { return false; }},
 };
 
@@ -113,8 +125,8 @@ std::string complete_state(const NodeView& node) {
 
 int state_rank(const NodeView& node) {
   int rank = 0;
-  for (const bool flag :
-       {node.invalid_registration, node.record.fail, is_silent(node), node.completing, node.record.drain}) {
+  for (const bool flag : {node.invalid_registration, node.maintenance, node.record.fail, is_silent(node),
+                          node.completing, node.record.drain, !node.reservation.empty()}) {
     rank = rank * 2 + (flag ? 1 : 0);
   }
   return rank * static_cast<int>(std::size(kBaseWords)) + static_cast<int>(base_state(node));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scheduler/terms.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -11,6 +13,20 @@ constexpr std::size_t kFewNodes = 64;
 constexpr std::size_t kMaxWatchedNodes = 8;
 constexpr Position kAnyNode = kUnlimited;
 
+// A license is watched as if it were a node.
+Position watch_key(LicenseIndex license) { return kAnyNode - 1 - license; }
+
+std::vector<Position> watched_nodes(const Shape& shape) {
+  std::vector<Position> nodes;
+  for (const auto& alternative : shape.alternatives) {
+    if (nodes.size() + alternative.nodes.size() > kMaxWatchedNodes) return {kAnyNode};
+    for (const auto& span : alternative.nodes.spans) {
+      for (auto node = span.first; node < span.end; ++node) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
 }  // namespace
 
 Agenda::Agenda(const Ledger& ledger) : ledger_(ledger), is_gained_(ledger.inventory().size()) {}
@@ -19,14 +35,12 @@ const Shape* Agenda::line_key(const Entry& entry) { return entry.job->companions
 
 std::vector<Position> Agenda::watched_by(const Line& line) {
   if (line.shape == nullptr) return {kAnyNode};
-  std::vector<Position> nodes;
-  for (const auto& alternative : line.shape->alternatives) {
-    if (nodes.size() + alternative.nodes.size() > kMaxWatchedNodes) return {kAnyNode};
-    for (const auto& span : alternative.nodes.spans) {
-      for (auto node = span.first; node < span.end; ++node) nodes.push_back(node);
-    }
+  auto watched = watched_nodes(*line.shape);
+  if (!line.shape->terms) return watched;
+  for (const auto& option : line.shape->terms->options) {
+    for (const auto& need : option) watched.push_back(watch_key(need.license));
   }
-  return nodes;
+  return watched;
 }
 
 void Agenda::set_due(Line& line, const std::optional<Rank>& from) {
@@ -73,6 +87,21 @@ void Agenda::wake(Line& line) {
   set_due(line, line.entries.front().rank);
 }
 
+void Agenda::reconsider(Line& line) {
+  line.has_untried = true;
+  line.asleep_until = 0;
+  wake(line);
+}
+
+void Agenda::licenses_gained(std::span<const LicenseIndex> licenses) {
+  for (const auto license : licenses) {
+    const auto key = watch_key(license);
+    for (auto it = watchers_.lower_bound({key, nullptr}); it != watchers_.end() && it->first == key; ++it) {
+      reconsider(*it->second);
+    }
+  }
+}
+
 void Agenda::wake_for_gains() {
   std::uint32_t most_cpus = 0;
   for (const auto node : gained_) most_cpus = std::max(most_cpus, ledger_.free_now(node).cpus.count());
@@ -95,11 +124,7 @@ void Agenda::wake_for_gains() {
 std::optional<Agenda::Trial> Agenda::next() {
   if (std::exchange(gained_lately_, false)) wake_for_gains();
   if (std::exchange(reconsider_all_, false)) {
-    for (auto& [shape, line] : lines_) {
-      line.has_untried = true;
-      line.asleep_until = 0;
-      wake(line);
-    }
+    for (auto& [shape, line] : lines_) reconsider(line);
   }
   while (!due_.empty()) {
     const auto [from, line] = *due_.begin();

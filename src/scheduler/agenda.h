@@ -22,6 +22,7 @@ class Agenda {
   void add(Entry& entry);
   void remove(const Entry& entry);
   void room_gained(Position node);
+  void licenses_gained(std::span<const LicenseIndex> licenses);
   // For a change that belongs to no node.
   void reconsider_all() { reconsider_all_ = true; }
 
@@ -55,6 +56,7 @@ class Agenda {
   static std::vector<Position> watched_by(const Line& line);
   void set_due(Line& line, const std::optional<Rank>& from);
   void wake(Line& line);
+  void reconsider(Line& line);
   void wake_for_gains();
 
   const Ledger& ledger_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scheduler/node_fit.h"
+#include "scheduler/terms.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -43,6 +44,7 @@ Allocation allocation_of(const Inventory& inventory, const Demand& demand, const
   }
   allocation.node_list = nodes.size() == 1 ? allocation.shares.front().node : fold_nodes(config, nodes);
   lay_out_tasks(inventory, demand, fit, allocation.shares);
+  add_terms(config, demand, fit, allocation);
   if (shape.batch_node) {
     const auto found = std::ranges::find_if(
         nodes, [&](NodeIndex node) { return shape.batch_node->holds(config.nodes[node].features); });

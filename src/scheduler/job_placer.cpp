@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "scheduler/terms.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -18,18 +20,17 @@ std::uint32_t eligible_nodes(std::span<const Request> choices) {
 
 }  // namespace
 
-// Without backfill, no job may use a gap in the plan, however short it is.
-Seconds JobPlacer::guarded(Seconds duration) const {
-  return ledger_.inventory().config().scheduling.backfill ? duration : kForever;
-}
-
 View JobPlacer::present(const Entry& entry, Instant now) const {
-  return {View::Basis::Present, now, guarded(entry.request.shortest), entry.job->user, entry.rank, entry.rank.job};
+  return {View::Basis::Present, now, entry.request.shortest, entry.job->user, entry.rank, entry.rank.job};
 }
 
 void JobPlacer::promise(const PlacedComponent& component, JobKey job, UserId user, const Rank& rank) {
   const auto begin = component.fit.begin;
   const auto end = component.time_limit >= kForever ? std::max(kForever, begin + 1) : begin + component.time_limit;
+  if (const auto& terms = component.request->demand.shape->terms) {
+    ledger_.licenses().add_promise(component.fit.licenses, terms->reservation, job, {begin, end}, rank);
+  }
+  if (!component.fit.promises_nodes) return;
   for (const auto& piece : component.fit.pieces) {
     ledger_.add_promise(piece.node,
                         {job, user, component.request->demand.shape->manners, piece.portion, begin, end, &rank});
@@ -38,6 +39,7 @@ void JobPlacer::promise(const PlacedComponent& component, JobKey job, UserId use
 
 void JobPlacer::withdraw(const PlacedComponent& component, const Rank& rank) {
   for (const auto& piece : component.fit.pieces) ledger_.remove_promises(piece.node, &rank);
+  ledger_.licenses().remove_promises(&rank);
 }
 
 std::optional<PlacedComponent> JobPlacer::place_component(const Wanted& wanted, View view,
@@ -45,7 +47,7 @@ std::optional<PlacedComponent> JobPlacer::place_component(const Wanted& wanted, 
   std::optional<PlacedComponent> best;
   for (std::size_t choice = 0; choice < wanted.choices.size(); ++choice) {
     const auto& request = wanted.choices[choice];
-    view.duration = guarded(request.shortest);
+    view.duration = request.shortest;
     auto fit = view.basis == View::Basis::Future ? placer_.find_earliest(request.demand, view)
                                                  : placer_.find(request.demand, view, changed);
     if (fit && (!best || fit->begin < best->fit.begin)) {
@@ -103,7 +105,7 @@ std::optional<PlacedJob> JobPlacer::place_earliest(const Entry& entry, Instant f
 
 void JobPlacer::lengthen_component(PlacedComponent& component, View view) {
   const auto fits = [&](Seconds limit) {
-    view.duration = guarded(limit);
+    view.duration = limit;
     auto fit = placer_.find(component.request->demand, view);
     if (!fit) return false;
     component.fit = std::move(*fit);

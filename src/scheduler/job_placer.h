@@ -48,7 +48,6 @@ class JobPlacer {
   std::optional<PlacedJob> place_together(const Entry& entry, View& view, std::span<const Position> changed);
   void lengthen_component(PlacedComponent& component, View view);
   void withdraw(const PlacedComponent& component, const Rank& rank);
-  Seconds guarded(Seconds duration) const;
 
   Ledger& ledger_;
   Placer& placer_;

@@ -175,7 +175,13 @@ void Ledger::summarise(Position position) {
   index_.set(position, node.usable ? outlook : Outlook{});
 }
 
-Room Ledger::room(Position position, const View& view, const Manners& manners) const {
+Room Ledger::room(Position node, const View& view, const Manners& manners) const {
+  auto room = room_beside_jobs(node, view, manners);
+  if (!bookings_.empty()) bookings_.close(node, view, room.free.cpus);
+  return room;
+}
+
+Room Ledger::room_beside_jobs(Position position, const View& view, const Manners& manners) const {
   const auto& node = nodes_[position];
   const auto& type = inventory_.type(position);
   if (!node.usable && view.basis != View::Basis::Configured) return {};
@@ -189,8 +195,10 @@ Room Ledger::room(Position position, const View& view, const Manners& manners) c
       if (view.basis == View::Basis::Future && claim.end <= view.begin) break;
       in_view_.push_back(&claim);
     }
+    // Without backfill, no job may use a gap in the plan, however short it is.
+    const auto end = inventory_.config().scheduling.backfill ? view.end() : kNever;
     for (const auto& claim : node.promised) {
-      if (claim.begin < view.end() && claim.end > view.begin && view.heeds(claim)) in_view_.push_back(&claim);
+      if (claim.begin < end && claim.end > view.begin && view.heeds(claim)) in_view_.push_back(&claim);
     }
   }
   for (const auto* claim : in_view_) {
@@ -206,7 +214,7 @@ Room Ledger::room(Position position, const View& view, const Manners& manners) c
 }
 
 Instant Ledger::next_change(Position position, const View& view) const {
-  Instant next = kNever;
+  Instant next = bookings_.next_change(position, view);
   const auto consider = [&](Instant time) {
     if (time > view.begin) next = std::min(next, time);
   };

@@ -8,6 +8,7 @@
 #include "model/job_spec.h"
 #include "scheduler/cpu_mask.h"
 #include "scheduler/inventory.h"
+#include "scheduler/license_book.h"
 #include "scheduler/rank.h"
 #include "scheduler/room_index.h"
 
@@ -57,6 +58,9 @@ struct View {
   UserId user = 0;
   Rank rank;
   std::optional<JobKey> ignored;  // Whose promises do not count.
+  // Reservations count in any view that has a begin.
+  const Booking* booking = nullptr;  // The one that the job would run in.
+  Seconds yields_within = kForever;
 
   // An unlimited job must not stand in the way of any promise, however distant.
   Instant end() const { return duration >= kForever ? kNever : begin + duration; }
@@ -76,6 +80,10 @@ class Ledger {
 
   const Inventory& inventory() const { return inventory_; }
   const RoomIndex& index() const { return index_; }
+  Bookings& bookings() { return bookings_; }
+  const Bookings& bookings() const { return bookings_; }
+  LicenseBook& licenses() { return licenses_; }
+  const LicenseBook& licenses() const { return licenses_; }
 
   bool usable(Position node) const { return nodes_[node].usable; }
   void set_usable(Position node, bool usable);
@@ -104,11 +112,14 @@ class Ledger {
   };
 
   Claim counted(Claim claim) const;
+  Room room_beside_jobs(Position node, const View& view, const Manners& manners) const;
   void summarise(Position position);
 
   const Inventory& inventory_;
   std::vector<Node> nodes_;
   RoomIndex index_;
+  Bookings bookings_{inventory_};
+  LicenseBook licenses_{inventory_, bookings_};
   mutable std::vector<const Claim*> in_view_;  // Scratch.
 };
 

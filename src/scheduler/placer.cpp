@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "scheduler/share_fit.h"
+#include "scheduler/terms.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -154,6 +155,7 @@ std::optional<Fit> Placer::find_among(const Search& search, std::span<const Posi
 }
 
 std::optional<Fit> Placer::find(const Demand& demand, const View& view, std::span<const Position> changed) {
+  if (demand.shape->terms) return find_on_terms(*this, ledger_, demand, view, changed);
   const auto& shape = *demand.shape;
   for (const auto& alternative : shape.alternatives) {
     // Idle CPUs anywhere come before shared ones.
@@ -261,6 +263,7 @@ class Placer::Sweep {
 };
 
 std::optional<Fit> Placer::find_earliest(const Demand& demand, const View& view) {
+  if (demand.shape->terms) return find_on_terms(*this, ledger_, demand, view, {});
   std::optional<Fit> best;
   for (const auto& alternative : demand.shape->alternatives) {
     Sweep sweep(*this, {demand, *demand.shape, alternative, view, demand.shape->manners});

@@ -21,6 +21,8 @@ struct Piece {
 struct Fit {
   Instant begin = 0;
   std::vector<Piece> pieces;  // In the order of their nodes.
+  std::vector<Charge> licenses;
+  bool promises_nodes = true;  // Not while it waits for licenses that may never come back.
 };
 
 // What a failed search learnt.

@@ -43,6 +43,7 @@ void Plan::withdraw(const Promise& promise) {
     ledger_.remove_promises(node, &promise.rank);
     agenda_.room_gained(node);
   }
+  agenda_.licenses_gained(ledger_.licenses().remove_promises(&promise.rank));
   if (!ledger_.inventory().config().scheduling.backfill) agenda_.reconsider_all();
 }
 
@@ -171,7 +172,8 @@ const Plan::Promise* Plan::promise_of(JobKey job) const {
 bool Plan::has_promise_ahead(const Entry& entry) const {
   return std::ranges::any_of(promises_, [&](const auto& item) {
     const auto& [job, promise] = item;
-    return job != entry.rank.job && promise.partition == entry.partition() && promise.rank < entry.rank;
+    return job != entry.rank.job && promise.partition == entry.partition() && promise.rank.tier == entry.rank.tier &&
+           promise.rank < entry.rank;
   });
 }
 

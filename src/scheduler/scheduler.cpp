@@ -10,6 +10,7 @@
 #include "scheduler/job_placer.h"
 #include "scheduler/plan.h"
 #include "scheduler/shape_table.h"
+#include "scheduler/term_reasons.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -21,6 +22,8 @@ constexpr std::uint64_t kWorkPerEstimate = 50'000;
 constexpr std::size_t kMaxLookForFirst = 10'000;
 // What estimate() answers for a start that waits on a job without a time limit.
 constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
+// Puts jobs in reservations ahead of those of any partition.
+constexpr std::uint32_t kReservedTier = 1 << 16;
 
 }  // namespace
 
@@ -40,6 +43,7 @@ struct Scheduler::State {
   JobPlacer job_placer{ledger, placer};
   Agenda agenda{ledger};
   Plan plan{ledger, placer, agenda};
+  TermReasons term_reasons{ledger, placer};
   std::map<JobKey, QueuedJob> queued;
   std::unordered_map<JobKey, Running> running;
   std::size_t running_with_limit = 0;
@@ -69,7 +73,12 @@ struct Scheduler::State {
       auto request = request_of(choices[index]);
       if (!request) continue;
       const Rank rank{
-          choices[index].partition->priority_tier, candidate.priority, candidate.nice, index, candidate.sequence, key};
+          choices[index].partition->priority_tier + (choices[index].resources.reservation.empty() ? 0 : kReservedTier),
+          candidate.priority,
+          candidate.nice,
+          index,
+          candidate.sequence,
+          key};
       job.entries.push_back({rank, std::move(*request), &job});
     }
   }
@@ -105,7 +114,7 @@ struct Scheduler::State {
     const auto shortfall = placer.take_shortfall();
     if (trial.floor) {
       auto view = job_placer.present(entry, now);
-      if (config->scheduling.backfill) view.duration = trial.floor->duration;
+      view.duration = trial.floor->duration;
       if (!placer.find({entry.request.demand.shape, trial.floor->memory}, view, trial.changed)) {
         return agenda.failed(entry, *trial.floor, placer.take_shortfall());
       }
@@ -155,6 +164,8 @@ Result<> Scheduler::check(const Choice& choice) {
   const auto demand = state_->shapes.demand_of(choice);
   SLUICE_TRY(demand);
   const auto& shape = *demand->shape;
+  // A reservation may change, so nothing is remembered of it.
+  if (!choice.resources.reservation.empty()) shape.fits_configured = {};
   if (shape.fits_configured.holds(demand->memory, [&] { return state_->placer.find(*demand, {}).has_value(); })) {
     return {};
   }
@@ -169,6 +180,7 @@ void Scheduler::set_usable(NodeIndex node, bool usable) {
   state.plan.usable_nodes_changed();
   state.plan.discard();
   state.first_in_line.clear();
+  state.term_reasons.forget();
   if (usable) state.agenda.room_gained(position);
 }
 
@@ -182,6 +194,20 @@ NodeLoad Scheduler::load(NodeIndex node) const {
     gres[slot].count = gres[slot].never_used_up ? 0 : used.gres[slot];
   return {type.usable_cpus - ledger.free_now(position).cpus.count(), used.memory, ledger.owner(position),
           describe_held_gres(gres)};
+}
+
+std::uint64_t Scheduler::licenses_used(std::uint32_t license, std::uint32_t layer) const {
+  return state_->ledger.licenses().used({license, layer});
+}
+
+void Scheduler::set_reservations(std::span<const Reservation> reservations) {
+  auto& state = *state_;
+  state.plan.discard();
+  state.ledger.bookings().replace(reservations);
+  state.plan.usable_nodes_changed();
+  state.first_in_line.clear();
+  state.term_reasons.forget();
+  state.agenda.reconsider_all();
 }
 
 void Scheduler::enqueue(const Candidate& candidate) {
@@ -223,6 +249,7 @@ void Scheduler::occupy(const JobRecord& job) {
     state.ledger.add_running(node, std::move(claim));
   }
   state.running_with_limit += running.has_limit ? 1 : 0;
+  state.ledger.licenses().add_running(job);
 }
 
 void Scheduler::release(JobKey key) {
@@ -233,6 +260,7 @@ void Scheduler::release(JobKey key) {
     state.ledger.remove_running(node, key);
     state.agenda.room_gained(node);
   }
+  state.agenda.licenses_gained(state.ledger.licenses().remove_running(key));
   state.running_with_limit -= found->second.has_limit ? 1 : 0;
   state.running.erase(found);
   state.plan.outdate();
@@ -280,7 +308,8 @@ Waiting Scheduler::waiting(JobKey key, Instant now) {
     if (state.is_first_in_line(entry)) waiting.reason = Reason::Resources;
   }
   if (best == nullptr) return state.waiting_for_nodes(job);
-  if (state.running_with_limit == 0) return waiting;
+  waiting = state.term_reasons.obstacle(best->request.demand, state.job_placer.present(*best, now)).value_or(waiting);
+  if (state.running_with_limit == 0 && state.ledger.bookings().empty()) return waiting;
   state.plan.refresh(now);
   state.plan.extend(best->rank.successor(), now, state.placer.work() + kWorkPerEstimate);
   if (const auto* promise = state.plan.promise_of(key); promise != nullptr && promise->begin < kForever) {

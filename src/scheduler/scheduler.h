@@ -4,12 +4,14 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "model/cluster.h"
 #include "model/job.h"
+#include "model/reservation.h"
 
 namespace sluice::scheduler {
 
@@ -77,6 +79,10 @@ class Scheduler {
 
   void set_usable(NodeIndex node, bool usable);
   NodeLoad load(NodeIndex node) const;
+  // `license` is into the configuration's, and `layer` into that one's.
+  std::uint64_t licenses_used(std::uint32_t license, std::uint32_t layer) const;
+  // Replaces them all. The core calls it again when a period begins or ends. A choice names at most one of them.
+  void set_reservations(std::span<const Reservation> reservations);
 
   // Adds or replaces.
   void enqueue(const Candidate& candidate);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "scheduler/node_fit.h"
 #include "scheduler/share_fit.h"
+#include "scheduler/terms.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -114,6 +115,9 @@ class Compiler {
     SLUICE_TRY(gres);
     shape_.gres = std::move(*gres);
     SLUICE_TRY(refuse_unknown());
+    auto terms = compile_terms(inventory_.config(), asked_);
+    SLUICE_TRY(terms);
+    shape_.terms = std::move(*terms);
     const auto distribution = parse_distribution(asked_.distribution).value_or(Distribution{});
     const auto& settings = inventory_.config().scheduling;
     shape_.manners = manners_of(inventory_, *choice_.partition, asked_.sharing);
@@ -139,8 +143,6 @@ class Compiler {
     if ((asked_.specialized_cores || asked_.specialized_threads) && !specializes(inventory_.config(), asked_)) {
       return fail(ErrorCode::Disabled, "--core-spec and --thread-spec need AllowSpecResourcesUsage=YES");
     }
-    if (!asked_.licenses.empty()) return fail(ErrorCode::InvalidLicense);
-    if (!asked_.reservation.empty()) return fail(ErrorCode::InvalidReservation);
     if (asked_.sharing == Sharing::ExclusiveMcs)
       return fail(ErrorCode::NotSupported, "--exclusive=mcs needs MCS labels");
     return {};
@@ -196,7 +198,7 @@ class Compiler {
     if (!batch->one_of.empty() || !batch->quotas.empty()) {
       return fail(ErrorCode::InvalidFeature, "--batch takes neither counts nor brackets");
     }
-    shape_.batch_node = std::make_unique<const FeatureTest>(std::move(batch->every_node));
+    shape_.batch_node = std::make_shared<const FeatureTest>(std::move(batch->every_node));
     return {};
   }
 

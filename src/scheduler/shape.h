@@ -86,13 +86,16 @@ struct MemoryThreshold {
   }
 };
 
+struct Terms;
+
 struct Shape {
   Manners manners;
   NodeRule rule;
   GresRule gres;
   Extent extent;
   std::vector<Alternative> alternatives;  // The best first.
-  std::unique_ptr<const FeatureTest> batch_node;
+  std::shared_ptr<const FeatureTest> batch_node;
+  std::shared_ptr<const Terms> terms;  // Null for most.
 
   mutable MemoryThreshold fits_configured;
   mutable MemoryThreshold fits_usable;

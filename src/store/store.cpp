@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t kBlobCacheBytes = 16 << 20;
 constexpr std::int64_t kProbeBytes = 512 << 10;
 constexpr std::string_view kCounters = "counters";
+constexpr std::string_view kReservations = "reservations";
 constexpr std::string_view kPartitionEdits = "partition edits";
 
 Value unless_empty(const std::string& bytes) { return bytes.empty() ? Value(nullptr) : Value(bytes); }
@@ -91,6 +92,7 @@ class SqliteStore final : public Store {
       return Result<>();
     }));
     SLUICE_TRY(read_single(kCounters, state.counters));
+    SLUICE_TRY(read_single(kReservations, state.reservations));
     return read_single(kPartitionEdits, state.partition_edits);
   }
 
@@ -127,6 +129,7 @@ class SqliteStore final : public Store {
     }
     SLUICE_TRY(write_receipts(batch));
     SLUICE_TRY(write_single(kCounters, batch.counters));
+    SLUICE_TRY(write_single(kReservations, batch.reservations));
     return write_single(kPartitionEdits, batch.partition_edits);
   }
 

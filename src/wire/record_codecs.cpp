@@ -15,3 +15,4 @@ SLUICE_CODEC(sluice::NodeRecord);
 SLUICE_CODEC(sluice::Environment);
 SLUICE_CODEC(sluice::Counters);
 SLUICE_CODEC(sluice::PartitionEdits);
+SLUICE_CODEC(sluice::StoredReservations);

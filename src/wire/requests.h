@@ -12,6 +12,7 @@
 #include "model/job.h"
 #include "model/node.h"
 #include "model/queries.h"
+#include "model/reservation.h"
 #include "model/step.h"
 #include "wire/step_processes.h"
 
@@ -124,6 +125,21 @@ struct Redirect {
   AttemptId attempt;
 };
 
+// The answer to EditReservation.
+struct ReservationEdited {
+  std::string name;
+};
+// Answer: ReservationList.
+struct ListReservations {};
+struct ReservationList {
+  std::vector<ReservationView> all;
+};
+// Answer: LicenseList.
+struct ListLicenses {};
+struct LicenseList {
+  std::vector<LicenseView> all;
+};
+
 struct Reconfigure {};
 struct Shutdown {};
 struct SetLogLevel {
@@ -135,11 +151,13 @@ struct Request {
   std::string token;  // Random, for requests that change something; a retry sends the same.
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
-               OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses>
+               OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
+               ListLicenses>
       body;
 };
 
-using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
-                           Script, WaitProgress, Redirect, ProcessList>;
+using Reply =
+    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText, Script,
+                 WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList>;
 
 }  // namespace sluice::wire

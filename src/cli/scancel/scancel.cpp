@@ -107,6 +107,9 @@ bool is_confirmed(std::string_view question) {
 Result<std::vector<JobRef>> ask_for_each(Client& client, const Cancel& request) {
   auto filter = request.filter;
   if (filter.states.empty()) filter.states = {JobState::Pending, JobState::Running, JobState::Suspended};
+  if (std::ranges::count(filter.states, JobState::Pending) > 0) {
+    filter.states.insert(filter.states.end(), {JobState::SpecialExit, JobState::ReservationDeleted});
+  }
   auto page = client.list_jobs(wire::ListJobs{filter, true});
   if (!page && page.error().code == ErrorCode::InvalidJobId) return filter.jobs;
   if (!page) return fail(page.error());

@@ -58,6 +58,7 @@ int report_outcomes(const Shell& shell, const Result<wire::Outcomes>& outcomes, 
 
 // show.cpp
 std::span<const Action> entities();
+int say_none(const Shell& shell, std::string_view what);
 int show(Shell& shell, Words words);
 int show_completing(Shell& shell, Words words);
 int ping(Shell& shell, Words words);
@@ -86,6 +87,11 @@ int describe_process(Shell& shell, Words words);
 int update(Shell& shell, Words words);
 int create(Shell& shell, Words words);
 int remove(Shell& shell, Words words);
+
+// reservations.cpp
+int edit_reservation(Shell& shell, ReservationVerb verb, std::span<const Setting> settings);
+int show_reservations(Shell& shell, Words words);
+int show_licenses(Shell& shell, Words words);
 
 // resize.cpp: the scripts that bring a job's variables up to date once it has fewer nodes.
 int write_resize_scripts(Shell& shell, const JobFilter& filter);

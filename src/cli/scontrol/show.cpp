@@ -15,11 +15,6 @@
 namespace sluice::cli::scontrol {
 namespace {
 
-int say_none(const Shell& shell, std::string_view what) {
-  if (!shell.quiet) print(format("No {} in the system\n", what));
-  return 0;
-}
-
 int show_jobs(Shell& shell, Words words) {
   const auto refs = parse_job_refs(join(words));
   if (!refs) return shell.complain("scontrol_print_job error", {ErrorCode::InvalidJobId});
@@ -109,15 +104,6 @@ int show_config(Shell& shell, Words /*words*/) {
   return 0;
 }
 
-int show_licenses(Shell& /*shell*/, Words /*words*/) {
-  print("No licenses configured in Slurm.\n");
-  return 0;
-}
-
-int show_reservations(Shell& shell, Words words) {
-  return words.empty() ? say_none(shell, "reservations") : shell.not_found("Reservation", words[0]);
-}
-
 // As Slurm answers where the feature is not configured.
 int show_nothing(Shell& /*shell*/, Words /*words*/) { return 0; }
 
@@ -135,12 +121,12 @@ constexpr Action kEntities[] = {
     {{"hostlistsorted", 9}, show_sorted_host_list, 1, 1, "NAMES | FILE", "the same, sorted"},
     {{"jobs", 1}, show_jobs, 0, 1, "[JOBS]", "jobs' records"},
     {{"jobid", 1}, show_jobs, 0, 1},
-    {{"licenses", 1}, show_licenses, 0, 1, "", "licenses; none can be defined"},
+    {{"licenses", 1}, show_licenses, 0, 1, "[NAME]", "licenses, and how many are in use"},
     {{"nodes", 1}, show_nodes, 0, 1, "[LIST]", "nodes' records"},
     {{"nodename", 1}, show_nodes, 0, 1},
     {{"partitions", 1}, show_partitions, 0, 1, "[NAME]", "partitions' records"},
     {{"partitionname", 1}, show_partitions, 0, 1},
-    {{"reservations", 1}, show_reservations, 0, 1, "", "reservations; none can be made"},
+    {{"reservations", 1}, show_reservations, 0, 1, "[NAME]", "reservations' records"},
     {{"reservationname", 1}, show_reservations, 0, 1},
     {{"resources", 4}},
     {{"slurmd", 2}},
@@ -153,6 +139,11 @@ constexpr Action kEntities[] = {
 }  // namespace
 
 std::span<const Action> entities() { return kEntities; }
+
+int say_none(const Shell& shell, std::string_view what) {
+  if (!shell.quiet) print(format("No {} in the system\n", what));
+  return 0;
+}
 
 int show(Shell& shell, Words words) {
   const auto [name, value] = split_once(words[0], '=');

@@ -99,7 +99,9 @@ int update_jobs_by_id(Shell& shell, const std::string& ids, const Settings& sett
 }
 
 int update_jobs_by_name(Shell& shell, const std::string& name, Settings settings) {
-  JobFilter filter{.names = {name}, .states = {JobState::Pending, JobState::Running, JobState::Suspended}};
+  JobFilter filter{.names = {name},
+                   .states = {JobState::Pending, JobState::Running, JobState::Suspended, JobState::SpecialExit,
+                              JobState::ReservationDeleted}};
   if (auto user = take(settings, kUserId)) filter.users.push_back(std::move(*user));
   const auto named = shell.client.list_jobs(wire::ListJobs{filter, true});
   if (named && named->jobs.empty()) return shell.complain(format("No jobs with name {}", name));
@@ -139,16 +141,13 @@ int edit_partition(Shell& shell, PartitionVerb verb, std::string name, Settings 
 
 // For create and delete.
 int refuse_entity(const Shell& shell, std::string_view command, Settings settings) {
-  for (const auto& entity : {kReservation, kNodeName}) {
-    if (take(settings, entity)) {
-      return shell.complain(format("scontrol: error: {} {} is not supported", command, entity.name));
-    }
-  }
+  if (take(settings, kNodeName))
+    return shell.complain(format("scontrol: error: {} NodeName is not supported", command));
   return shell.complain(format("Invalid {} entity: {}", command, settings[0].key));
 }
 
-bool is_about_partition(const Settings& settings) {
-  return std::ranges::none_of(settings, [](const auto& setting) { return kReservation.matches(setting.key); });
+bool is_about_reservation(const Settings& settings) {
+  return std::ranges::any_of(settings, [](const auto& setting) { return kReservation.matches(setting.key); });
 }
 
 }  // namespace
@@ -160,8 +159,7 @@ int update(Shell& shell, Words words) {
     if (const auto name = take(settings, keyword)) return update_jobs_by_name(shell, *name, std::move(settings));
   }
   if (const auto id = take(settings, kStepId)) return update_step(shell, *id, std::move(settings));
-  if (take(settings, kReservation))
-    return shell.complain("Error updating the reservation", {ErrorCode::InvalidReservation});
+  if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Update, settings);
   if (auto nodes = take(settings, kNodeName)) return update_nodes(shell, std::move(*nodes), std::move(settings));
   if (auto name = take(settings, kPartitionName)) {
     if (settings.empty()) return shell.complain("No changes specified");
@@ -171,12 +169,13 @@ int update(Shell& shell, Words words) {
     return send(shell, "slurm_update error", wire::SetLogLevel{std::move(*level)});
   shell.complain("No valid entity in update command");
   return shell.complain(
-      R"(Input line must include "NodeName", "PartitionName", "JobId", "StepId" or "SlurmctldDebug")");
+      R"(Input line must include "NodeName", "PartitionName", "Reservation", "JobId", "StepId" or "SlurmctldDebug")");
 }
 
 int create(Shell& shell, Words words) {
   auto settings = settings_of(words);
-  auto name = is_about_partition(settings) ? take(settings, kPartitionName) : std::nullopt;
+  if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Create, settings);
+  auto name = take(settings, kPartitionName);
   if (!name) return refuse_entity(shell, "create", std::move(settings));
   return edit_partition(shell, PartitionVerb::Create, std::move(*name), std::move(settings),
                         "Error creating the partition");
@@ -185,6 +184,7 @@ int create(Shell& shell, Words words) {
 int remove(Shell& shell, Words words) {
   auto settings = settings_of(words);
   if (settings.size() > 1) return shell.complain("too many arguments for keyword:delete");
+  if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Delete, settings);
   auto name = take(settings, kPartitionName);
   if (!name) return refuse_entity(shell, "delete", std::move(settings));
   return edit_partition(shell, PartitionVerb::Delete, std::move(*name), {}, format("delete_partition {}", words[0]));

@@ -4,6 +4,7 @@
 #include "cli/query/common.h"
 #include "render/node_fields.h"
 #include "render/node_state.h"
+#include "render/reservations.h"
 
 namespace sluice::cli {
 namespace {
@@ -101,13 +102,18 @@ void select(const Arguments& arguments, const Plan& plan, wire::NodePage& page) 
   });
 }
 
+int list_reservations(Client& client, const Arguments& arguments) {
+  const auto list = client.ask<wire::ReservationList>(wire::ListReservations{});
+  if (!list) return report_call("slurm_load_reservations", list.error());
+  print(list->all.empty() ? "No reservations in the system\n"
+                          : render::reservation_table(list->all, !arguments.has("noheader")));
+  return 0;
+}
+
 int list(Client& client, const Arguments& arguments, const Plan& plan) {
+  if (arguments.has("reservation")) return list_reservations(client, arguments);
   auto page = client.list_nodes(plan.request);
   if (!page) return report_call("slurm_load_partitions", page.error());
-  if (arguments.has("reservation")) {
-    print("No reservations in the system\n");
-    return 0;
-  }
   if (arguments.has("verbose")) {
     print_notice(format("read {} partitions and {} nodes", page->partitions.size(), page->nodes.size()));
   }

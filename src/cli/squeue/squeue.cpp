@@ -118,11 +118,11 @@ Result<> Squeue::read_states() {
     }
     states = std::move(*parsed);
     matches_nothing_ = states.empty();
-    if (std::ranges::count(states, Pending) != 0) states.push_back(SpecialExit);
+    if (std::ranges::count(states, Pending) != 0) states.insert(states.end(), {SpecialExit, ReservationDeleted});
   } else if (arguments_.has("start")) {
     states = {Pending};
   } else {
-    states = {Pending, Running, Suspended, Completing, SpecialExit};
+    states = {Pending, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
   }
   return {};
 }

@@ -184,7 +184,9 @@ OrExit<wire::StepSpec> make_step_spec(const SrunCommand& command) {
     spec.limits = std::move(environment->limits);
     spec.parts.push_back(std::move(*part));
   }
-  if (own.job && !request.spec.resources.licenses.empty() && !request.quiet) {
+  if (own.job &&
+      (!request.spec.resources.licenses.empty() || request.spec.resources.tres_per_task.contains("license/")) &&
+      !request.quiet) {
     print_notice("warning: licenses belong to jobs, so this step's request for them is ignored");
   }
   return spec;

@@ -134,6 +134,7 @@ void TestCluster::commit() {
   for (const auto& node : batch.nodes) stored_nodes_[node.name] = node;
   state_->jobs.pack_idle();
   counters_ = batch.counters.value_or(counters_);
+  reservations_ = batch.reservations.value_or(reservations_);
   for (auto& [link, order] : std::exchange(uncommitted_orders_, {})) {
     FakeNode& node = nodes_.at(order.node);
     if (node.connected && node.link == link) node.inbox.push_back(std::move(order));
@@ -213,7 +214,7 @@ void TestCluster::exit_one(const std::string& name, std::size_t choice) {
 }
 
 void TestCluster::crash() {
-  StoredState stored{.counters = counters_};
+  StoredState stored{.counters = counters_, .reservations = reservations_};
   for (const auto& [key, job] : live_) stored.jobs.push_back({.packed = wire::pack(*job)});
   for (const auto& [name, node] : stored_nodes_) stored.nodes.push_back(node);
   uncommitted_orders_.clear();

@@ -73,6 +73,7 @@ class TestCluster {
   std::map<AttemptId, JobPtr> history_;
   std::map<std::string, NodeRecord> stored_nodes_;
   Counters counters_;
+  StoredReservations reservations_;
   std::vector<std::pair<int, Order>> uncommitted_orders_;
   std::map<std::string, FakeNode> nodes_;
   std::map<AttemptId, int> starts_;

@@ -1,0 +1,13 @@
+// scontrol create, update and delete, for reservations. A reservation takes all of the changes or none.
+#pragma once
+
+#include "core/state.h"
+
+namespace sluice::core {
+
+// Returns the reservation's name. The caller has checked that the users and groups in the changes exist, and has put
+// them by name; `members` are those of the groups.
+Result<std::string> edit_reservation(State& state, const Actor& actor, const EditReservation& edit,
+                                     const std::vector<Membership>& members = {});
+
+}  // namespace sluice::core
