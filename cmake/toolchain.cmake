@@ -25,3 +25,5 @@ add_link_options(-Wl,--gc-sections -Wl,--as-needed -static-libstdc++ -static-lib
 add_compile_options($<$<CONFIG:Release>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 include_directories(${PROJECT_SOURCE_DIR}/src)
 find_package(Threads REQUIRED)
+# Once it optimises, GCC 12 takes the value of an empty std::optional or absl::InlinedVector for uninitialised.
+add_compile_options($<$<CONFIG:Release>:-Wno-maybe-uninitialized>)
