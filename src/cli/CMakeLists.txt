@@ -1,7 +1,8 @@
 # An object library, since commands register themselves and nothing refers to them.
 sluice_library(cli OBJECT USES wire render config steps mpi)
 add_executable(sluice main.cpp)
-target_link_libraries(sluice PRIVATE sluice_cli)
+# libc has the one function that libstdc++ would otherwise load libm for.
+target_link_libraries(sluice PRIVATE sluice_cli c)
 # Its tables would otherwise cost thousands of relocations at each start. It has no privilege to protect.
 target_link_options(sluice PRIVATE -no-pie)
 install(TARGETS sluice)
