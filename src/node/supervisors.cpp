@@ -133,9 +133,7 @@ void Supervisors::remove_stale_files() const {
 }
 
 void Supervisors::retire_idle() {
-  while (idle_.size() > 1) retire(std::string(idle_.front()));
-  if (!idle_.empty() && supervisors_.at(idle_.front()).generation != spawner_.generation())
-    retire(std::string(idle_.front()));
+  for (const std::string& name : std::exchange(idle_, {})) retire(name);
 }
 
 // If the journal lacks its last outcome, it is only cut off, and so leaves that in its status file.

@@ -35,7 +35,6 @@ class Supervisors {
   void adopt(const std::string& name, const wire::PlaceKey& work);
   // Those of an earlier daemon that had no work.
   void remove_stale_files() const;
-  // Keeps one, so that the next job starts without a fork.
   void retire_idle();
 
  private:

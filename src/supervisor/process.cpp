@@ -236,11 +236,10 @@ void Process::execute() {
 
   long error = ENOENT;
   for (const std::string& program : plan_.programs) {
-    const long refusal = -raw_call(SYS_execve, program.c_str(), arguments_.data(), variables_.data());
-    const bool absent =
-        refusal == ENOENT || refusal == ENOTDIR || raw_call(SYS_faccessat, AT_FDCWD, program.c_str(), F_OK) != 0;
-    if (!absent || plan_.programs.size() == 1) error = refusal;
-    if (!absent && refusal != EACCES) break;
+    // A failed execve costs far more than this.
+    if (plan_.programs.size() > 1 && raw_call(SYS_faccessat, AT_FDCWD, program.c_str(), F_OK) != 0) continue;
+    error = -raw_call(SYS_execve, program.c_str(), arguments_.data(), variables_.data());
+    if (error != EACCES) break;
   }
   say("slurmstepd: error: execve(): ", std::string_view(plan_.arguments.front()), ": ",
       ::strerrordesc_np(static_cast<int>(error)), "\n");
