@@ -88,10 +88,11 @@ void Fanout::retry(Branch& branch) {
 void Fanout::send(const OrderForPlaces& order) {
   const auto is_for = [&](std::uint32_t place) { return order.places.empty() || order.places.contains(place); };
   std::string frame;
-  for (const Branch& branch : branches_) {
+  for (Branch& branch : branches_) {
     if (!branch.channel || std::ranges::none_of(branch.targets, is_for, &Target::place)) continue;
     if (frame.empty()) frame = wire::encode(ToBranch(order));
     branch.channel->send(frame);
+    if (branch.channel->backlog() > kMaxBacklogBytes) retry_later(branch);
   }
   for (const auto& key : own_) {
     if (is_for(key.place)) services_.places.order(key, order.order);

@@ -14,6 +14,9 @@ namespace sluice::node {
 
 class Job;
 
+// Credit keeps a step's streams below this. Where a command ignores credit, the connection is cut, as if lost.
+constexpr std::size_t kMaxBacklogBytes = 256 << 20;
+
 class Fanout {
  public:
   // `on_news` is called only from the loop, and may destroy this.

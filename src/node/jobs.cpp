@@ -74,7 +74,7 @@ void Jobs::terminate(const Terminate& order) {
 
 void Jobs::forget(AttemptId attempt) {
   jobs_.erase(attempt);
-  services_.reports.take(attempt);
+  services_.reports.forget(attempt);
   services_.places.release_all(attempt);
   services_.journal.erase_attempt(attempt);
 }

@@ -69,8 +69,11 @@ class Daemon {
                                              });
     if (!port) return fail(port.error());
     spool_.note.peer_port = *port;
-    services_.journal.put({}, spool_.note);
-    SLUICE_TRY(services_.journal.flush());
+    // With a full disk it can still report on running jobs, as long as it need not remember a new identity.
+    if (std::string note = wire::encode(spool_.note); note != services_.journal.bytes({})) {
+      services_.journal.put_bytes({}, std::move(note));
+      SLUICE_TRY(services_.journal.flush());
+    }
     auto socket = net::serve_unix(services_.loop, options.socket_path, [this](net::ConnectionPtr command) {
       tidy_soon();
       door_.from_command(std::move(command));

@@ -222,6 +222,9 @@ void Step::take_news(std::uint32_t place, wire::PlaceNews news) {
   std::visit(Overloaded{[&](wire::StreamReport& report) {
                           if (const auto found = followers_.find(report.follower); found != followers_.end()) {
                             tell(*found->second, wire::FromPlace{place, std::move(report.report)});
+                            if (found->second->backlog() <= kMaxBacklogBytes) return;
+                            found->second->close(net::CloseCause::Lost);
+                            lose_follower(report.follower, net::CloseCause::Lost);
                           } else if (report.follower != steps::kOwner) {
                             routes_->send({IndexSet::of(place), wire::FollowerLeft{report.follower}});
                           }

@@ -12,6 +12,9 @@
 namespace sluice::node {
 namespace {
 
+// Well within a frame, since a note that the journal cannot read back would cost the node all its jobs.
+constexpr std::size_t kMaxStepBytes = 16 << 20;
+
 std::vector<steps::NodeFacts> facts_of(const std::vector<wire::NodeContact>& contacts) {
   std::vector<steps::NodeFacts> facts;
   facts.reserve(contacts.size());
@@ -140,9 +143,16 @@ Result<> StepManager::start(const Command& command, steps::Granted granted) {
                 limit > 0 && limit < kForever ? now + limit : 0};
   counters_.next_ids = allocator_.next_ids();
   Journal& journal = services_.journal;
+  std::string launch_bytes = wire::encode(launch);
+  std::string note_bytes = wire::encode(note);
+  if (launch_bytes.size() + note_bytes.size() > kMaxStepBytes) {
+    allocator_.release(launch.layout);
+    return fail(ErrorCode::TooLarge,
+                format("a step's commands, variables and layout may have {} bytes", kMaxStepBytes));
+  }
   journal.put({job_.attempt(), NoteKind::Counters}, counters_);
-  journal.put({job_.attempt(), NoteKind::Launch, run}, launch);
-  journal.put({job_.attempt(), NoteKind::Step, run}, note);
+  journal.put_bytes({job_.attempt(), NoteKind::Launch, run}, std::move(launch_bytes));
+  journal.put_bytes({job_.attempt(), NoteKind::Step, run}, std::move(note_bytes));
   if (const auto noted = journal.flush(); !noted) {
     erase_notes(run);
     allocator_.release(launch.layout);

@@ -9,6 +9,11 @@ constexpr int kMessagesInPeriod = 6;
 constexpr std::int64_t kPeriodMs = 50;
 constexpr std::size_t kRecordBytesInMessage = 4 << 20;
 
+std::size_t rough_size(const StepRecord& record) {
+  return sizeof record + record.submit_line.size() + record.node_list.size() + record.name.size() +
+         record.srun_host.size();
+}
+
 }  // namespace
 
 void StepReports::recover() {
@@ -50,8 +55,7 @@ void StepReports::send() {
     const auto owed = owed_.find(key);
     if (owed == owed_.end() || owed->second.serial != 0) continue;
     owed->second.serial = serial_ + 1;
-    const StepRecord& record = message.steps.emplace_back(owed->second.record);
-    bytes += sizeof record + record.submit_line.size() + record.node_list.size() + record.name.size();
+    bytes += rough_size(message.steps.emplace_back(owed->second.record));
     if (bytes > kRecordBytesInMessage) send_message();
   }
   if (!message.steps.empty()) send_message();
@@ -75,11 +79,21 @@ void StepReports::repeat_all() {
 
 std::vector<StepRecord> StepReports::take(AttemptId job) {
   std::vector<StepRecord> records;
-  for (auto owed = owed_.lower_bound({job}); owed != owed_.end() && owed->first.attempt == job;) {
-    records.push_back(std::move(owed->second.record));
-    owed = owed_.erase(owed);
+  std::size_t bytes = 0;
+  for (auto owed = owed_.lower_bound({job}); owed != owed_.end() && owed->first.attempt == job; ++owed) {
+    bytes += rough_size(records.emplace_back(owed->second.record));
+    if (bytes > kRecordBytesInMessage) {
+      send();
+      return {};
+    }
   }
+  forget(job);
   return records;
+}
+
+void StepReports::forget(AttemptId job) {
+  auto owed = owed_.lower_bound({job});
+  while (owed != owed_.end() && owed->first.attempt == job) owed = owed_.erase(owed);
 }
 
 }  // namespace sluice::node

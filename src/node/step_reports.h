@@ -20,8 +20,10 @@ class StepReports {
   void add(AttemptId job, wire::RunNumber run, const std::vector<StepRecord>& records);
   void committed(std::uint64_t serial);
   void repeat_all();
-  // The job's records that may not have been committed. The caller now answers for them.
+  // The job's records that may not have been committed, for its AttemptEnded. If they are too many for one message it
+  // gives none, and sends them ahead of that.
   std::vector<StepRecord> take(AttemptId job);
+  void forget(AttemptId job);
 
  private:
   struct Owed {
