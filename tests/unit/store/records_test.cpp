@@ -15,7 +15,7 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
           .removed_jobs = {JobKey{8}},
           .steps = {{.attempt = attempt, .id = 1},
                     {.attempt = attempt, .id = 0, .state = JobState::Completed},
-                    {.attempt = {job->key, 0}, .id = 2}},
+                    {.attempt = {JobKey{8}, 0}, .id = 2}},
           .nodes = {{.name = "n1"}, {.name = "n1", .reason = "fan"}},
           .receipts = {{1, "old", "x"}, {2, "token", ""}},
           .drop_receipts_below = 2,
