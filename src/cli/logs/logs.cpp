@@ -53,7 +53,7 @@ class Viewer {
     auto job = find_job(client_, ref_);
     if (!job) return fail(job.error());
     job_ = std::move(*job);
-    next_check_ms_ = monotonic_ms() + kCheckEveryMs;
+    next_check_ms_ = now_ms() + kCheckEveryMs;
     return {};
   }
 
@@ -104,7 +104,7 @@ class Viewer {
       }
       if (!goes_on) return {};
       ::usleep(kTailPauseMs * 1000);
-      if (monotonic_ms() >= next_check_ms_) SLUICE_TRY(refresh());
+      if (now_ms() >= next_check_ms_) SLUICE_TRY(refresh());
     }
   }
 
@@ -128,13 +128,13 @@ class Viewer {
          .frame = [&](std::string_view frame) { outcome = outcome ? outcome : take(frame); },
          .failed = [&](Error error) { outcome = outcome.value_or(fail(std::move(error))); }});
     for (Poller poller; !outcome; poller.wait()) {
-      if (following() && monotonic_ms() >= next_check_ms_) SLUICE_TRY(refresh());
+      if (following() && now_ms() >= next_check_ms_) SLUICE_TRY(refresh());
       if (link.open() && asked_to_follow != following()) {
         asked_to_follow = following();
         link.send_frame(wire::encode(wire::ReadOutput{files_, following()}));
       }
       link.watch(poller);
-      if (following()) poller.on_time(next_check_ms_, [] {});
+      if (following()) poller.wake_at(next_check_ms_);
     }
     return *outcome;
   }

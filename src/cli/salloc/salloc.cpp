@@ -204,7 +204,7 @@ OrExit<int> allocate(int argc, char** argv) {
   SLUICE_TRY(check_clusters(client, options.request));
 
   OwnedAllocation job(client, "Job submit/allocate failed");
-  const auto asked_ms = monotonic_ms();
+  const auto asked_ms = now_ms();
   SLUICE_TRY(job.submit(std::move(*submission), options.request.immediate));
   ::signal(SIGCHLD, SIG_DFL);
   const SignalWatch signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGCHLD, SIGTTOU});
@@ -216,7 +216,7 @@ OrExit<int> allocate(int argc, char** argv) {
   }));
   if (waited) inform(format("job {} has been allocated resources", job.id()));
   inform(format("Granted job allocation {}", job.id()));
-  if (options.own.bell.value_or(monotonic_ms() - asked_ms > kBellAfterMs) && ::isatty(STDOUT_FILENO) != 0) {
+  if (options.own.bell.value_or(now_ms() - asked_ms > kBellAfterMs) && ::isatty(STDOUT_FILENO) != 0) {
     print("\a");
     flush_output();
   }

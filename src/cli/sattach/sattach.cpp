@@ -33,7 +33,10 @@ Result<JobRef> read_step(const Arguments& arguments) {
 
 Result<StreamStyles> read_styles(const Arguments& arguments) {
   StreamStyles styles{{.fd = STDIN_FILENO, .typed = true},
-                      {.label = arguments.has("label"), .unbuffered = arguments.has("pty"), .may_skip = true}};
+                      {.label = arguments.has("label"),
+                       .unbuffered = arguments.has("pty"),
+                       .raw_terminal = arguments.has("pty"),
+                       .may_skip = true}};
   for (const auto& [flag, rank] : {std::pair{"input-filter", &styles.input.only_rank},
                                    {"output-filter", &styles.output.output_rank},
                                    {"error-filter", &styles.output.error_rank}}) {

@@ -19,7 +19,7 @@ int immediate_status() {
 
 OrExit<> OwnedAllocation::submit(Submit submit, Seconds immediate) {
   submit.immediate = immediate == 1;
-  if (immediate > 1) deadline_ms_ = monotonic_ms() + immediate * 1000;
+  if (immediate > 1) deadline_ms_ = now_ms() + immediate * 1000;
   const auto submitted = client_.ask<wire::Submitted>(std::move(submit));
   if (!submitted && submitted.error().code == ErrorCode::NodesBusy) return refuse_busy();
   if (!submitted) return std::unexpected(report_refused_job(submitted.error(), refusal_lead_));
@@ -47,7 +47,7 @@ OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, const std::fun
     if (!state_.components.empty() && !std::exchange(told, true)) on_pending();
     watch(poller);
     signals.watch(poller, [&](int signal) { interrupted |= asks_to_quit(signal); });
-    if (deadline_ms_) poller.on_time(*deadline_ms_, [&] { late = true; });
+    if (deadline_ms_) poller.call_at(*deadline_ms_, [&] { late = true; });
   }
   if (running() && !interrupted) return {};
   if (!end_) release({}, true, client_.fd() >= 0);
@@ -63,8 +63,8 @@ OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, const std::fun
 
 void OwnedAllocation::watch(Poller& poller) {
   if (end_) return;
-  if (client_.fd() >= 0) return poller.on_ready(client_.fd(), POLLIN, [this] { read(); });
-  poller.on_time(backoff_.next_try_ms(), [this] { reconnect(); });
+  if (client_.fd() >= 0) return poller.watch(client_.fd(), POLLIN, [this] { read(); });
+  poller.call_at(backoff_.next_try_ms(), [this] { reconnect(); });
 }
 
 void OwnedAllocation::reconnect() {

@@ -6,7 +6,7 @@
 
 #include "cli/client.h"
 #include "cli/srun/job_link.h"
-#include "cli/srun/poller.h"
+#include "cli/srun/waiting.h"
 #include "cli/submit/option_reader.h"
 
 namespace sluice::cli {

@@ -22,10 +22,10 @@ JobLink::JobLink(JobAddress address, Handlers handlers) : address_(std::move(add
 }
 
 void JobLink::watch(Poller& poller) {
-  if (!fd_ && !over_ && backoff_.next_try_ms() <= monotonic_ms()) connect();
+  if (!fd_ && !over_ && backoff_.next_try_ms() <= now_ms()) connect();
   if (fd_) write();
-  if (!fd_) return poller.on_time(over_ ? 0 : backoff_.next_try_ms(), [] {});
-  poller.on_ready(fd_.get(), outgoing_.empty() ? POLLIN : POLLIN | POLLOUT, [this] { read(); });
+  if (!fd_) return poller.wake_at(over_ ? 0 : backoff_.next_try_ms());
+  poller.watch(fd_.get(), outgoing_.empty() ? POLLIN : POLLIN | POLLOUT, [this] { read(); });
 }
 
 void JobLink::connect() {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "cli/srun/poller.h"
+#include "cli/srun/waiting.h"
 #include "wire/codec.h"
 #include "wire/requests.h"
 #include "wire/socket.h"

@@ -99,14 +99,14 @@ void OutputWriter::write(int fd, std::string bytes) {
 void OutputWriter::watch(Poller& poller, std::size_t bytes) {
   if (!queue_) return;
   const std::lock_guard lock(queue_->mutex);
-  if (queue_->backlog <= bytes) return poller.on_time(0, [] {});
+  if (queue_->backlog <= bytes) return poller.wake_at(0);
   queue_->wake_at = bytes;
   watch_for_failure(poller);
 }
 
 void OutputWriter::watch_for_failure(Poller& poller) {
   if (!queue_) return;
-  poller.on_ready(queue_->event.get(), POLLIN, [fd = queue_->event.get()] {
+  poller.watch(queue_->event.get(), POLLIN, [fd = queue_->event.get()] {
     eventfd_t count = 0;
     ::eventfd_read(fd, &count);
   });

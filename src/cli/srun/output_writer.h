@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "cli/srun/poller.h"
+#include "cli/srun/waiting.h"
 
 namespace sluice::cli {
 

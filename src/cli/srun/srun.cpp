@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "base/process.h"
 #include "cli/command.h"
 #include "cli/srun/child_process.h"
@@ -65,6 +69,19 @@ StepOutcome run_in(const SrunCommand& command, JobAddress address, wire::StepSpe
   return outcome;
 }
 
+// SLURM_TEST_EXEC: a program that this host lacks is taken to be missing on the nodes too.
+OrExit<> check_programs(const SrunCommand& command) {
+  if (!environment_value("SLURM_TEST_EXEC")) return {};
+  for (const auto& part : command.parts) {
+    if (part.own.multi_prog || part.operands.empty()) continue;
+    const auto& work_dir = part.request.spec.work_dir;
+    const auto path = find_program(part.operands.front(), work_dir.empty() ? "." : work_dir);
+    if (path && ::access(path->c_str(), X_OK) == 0) continue;
+    return report({format("Can not execute {}", printable(part.operands.front())), 1, true});
+  }
+  return {};
+}
+
 OrExit<Submit> make_submission(SrunCommand& command) {
   std::vector<JobRequest> requests;
   for (auto& part : command.parts) {
@@ -127,6 +144,7 @@ int run_srun(int argc, char** argv) {
   open_standard_streams();
   auto command = read_srun_command(argc, argv);
   if (!command) return command.error();
+  if (const auto found = check_programs(*command); !found) return found.error();
   const auto status = command->whole.own.job ? run_in_given_job(*command) : run_as_new_job(*command);
   return status ? *status : status.error();
 }

@@ -57,14 +57,14 @@ void StepInput::repeat(std::uint32_t place) {
 
 void StepInput::watch(Poller& poller) {
   if (ended_ || taken_.empty() || end_ - kept_from_ >= window_) return;
-  if (paused_until_ms_ != 0) return poller.on_time(paused_until_ms_, [this] { paused_until_ms_ = 0; });
-  poller.on_ready(style_.fd, POLLIN, [this] { read(); });
+  if (paused_until_ms_ != 0) return poller.call_at(paused_until_ms_, [this] { paused_until_ms_ = 0; });
+  poller.watch(style_.fd, POLLIN, [this] { read(); });
 }
 
 void StepInput::read() {
   static std::array<char, steps::kChunkBytes> chunk;
   if (is_terminal_ && in_background(style_.fd)) {
-    paused_until_ms_ = monotonic_ms() + kBackgroundPauseMs;  // What is typed now is for the shell.
+    paused_until_ms_ = now_ms() + kBackgroundPauseMs;  // What is typed now is for the shell.
     return;
   }
   const auto count = ::read(style_.fd, chunk.data(), chunk.size());

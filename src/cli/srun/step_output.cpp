@@ -83,7 +83,9 @@ void StepOutput::follow(std::uint32_t place) {
   send_(IndexSet::of(place), wire::Follow{state.received, state.received + window_});
 }
 
-void StepOutput::say(std::string_view line) { writer_.write(STDERR_FILENO, format("{}: {}\n", program_name(), line)); }
+void StepOutput::say(std::string_view line) {
+  writer_.write(STDERR_FILENO, format("{}: {}{}\n", program_name(), line, style_.raw_terminal ? "\r" : ""));
+}
 
 void StepOutput::watch(Poller& poller) {
   if (finished_) return writer_.watch(poller, 0);

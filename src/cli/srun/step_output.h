@@ -21,6 +21,7 @@ struct OutputStyle {
   int error_fd = STDERR_FILENO;
   bool label = false;
   bool unbuffered = false;
+  bool raw_terminal = false;
   bool may_skip = false;  // sattach takes what there is.
   std::optional<std::uint32_t> output_rank;
   std::optional<std::uint32_t> error_rank;

@@ -1,12 +1,11 @@
 #include "cli/srun/step_run.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "base/process.h"
 #include "cli/command.h"
+#include "cli/srun/local_files.h"
 #include "cli/srun/step_session.h"
 #include "cli/srun/terminal.h"
 #include "model/step.h"
@@ -18,41 +17,6 @@ constexpr std::int64_t kSecondInterruptMs = 1000;
 constexpr int kOutOfMemoryStatus = 253;
 constexpr std::size_t kMostHoldersNamed = 8;
 
-// The files that -i, -o and -e name on srun's own host.
-class LocalFiles {
- public:
-  explicit LocalFiles(bool append) : append_(append) {}
-
-  // Those that are open already stay so. An empty path is none.
-  Result<> open(const std::string& input, const std::string& output, const std::string& error) {
-    const int writing = O_WRONLY | O_CREAT | O_APPEND | (append_ ? 0 : O_TRUNC);
-    SLUICE_TRY(open_one(input_, "stdin", input, O_RDONLY));
-    SLUICE_TRY(open_one(output_, "stdout", output, writing));
-    return open_one(error_, "stderr", error, writing);
-  }
-  int input() const { return input_ ? input_.get() : STDIN_FILENO; }
-  int output() const { return output_ ? output_.get() : STDOUT_FILENO; }
-  int error() const { return error_ ? error_.get() : STDERR_FILENO; }
-
- private:
-  static Result<> open_one(UniqueFd& fd, std::string_view stream, const std::string& path, int flags) {
-    if (fd || path.empty()) return {};
-    fd.reset(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666));
-    return fd ? Result<>() : fail_errno(format("Could not open {} file {}", stream, printable(path)));
-  }
-
-  bool append_;
-  UniqueFd input_;
-  UniqueFd output_;
-  UniqueFd error_;
-};
-
-// The path of a local file whose name does not depend on the step.
-std::string fixed_path(const wire::StepSpec& spec, const wire::StreamSpec& stream) {
-  const bool fixed = stream.route == wire::Route::Srun && stream.pattern.find_first_of("%\\") == std::string::npos;
-  return fixed && !stream.pattern.empty() ? resolve_path(spec.parts.front().work_dir, stream.pattern) : "";
-}
-
 class StepRun {
  public:
   StepRun(const Component<SrunOptions>& options, JobAddress address, wire::StepSpec spec, OwnedAllocation* own_job)
@@ -62,9 +26,8 @@ class StepRun {
         job_(to_string(address.open.job)),
         own_job_(own_job),
         input_(spec.input),
-        files_(spec.append),
-        early_files_(
-            files_.open(fixed_path(spec, spec.input), fixed_path(spec, spec.output), fixed_path(spec, spec.error))),
+        append_(spec.append),
+        early_files_(files_.open_fixed(spec)),
         terminal_(spec.terminal ? *own_.terminal_fd : -1),
         on_terminal_(spec.terminal),
         session_(std::move(address),
@@ -74,7 +37,7 @@ class StepRun {
                   .tasks_ended = [this](const auto& place, auto ends) { on_tasks_ended(place, ends); },
                   .ending = [this](const auto& ending) { on_ending(ending); },
                   .aborted = [this](int status, std::string_view reason) { on_abort(status, reason); }}) {
-    if (options.request.immediate > 1) start_deadline_ms_ = monotonic_ms() + options.request.immediate * 1000;
+    if (options.request.immediate > 1) start_deadline_ms_ = now_ms() + options.request.immediate * 1000;
   }
 
   StepOutcome run(const SignalWatch& signals) {
@@ -84,9 +47,10 @@ class StepRun {
       session_.watch(poller);
       signals.watch(poller, [this](int signal) { on_signal(signal); });
       if (own_job_ != nullptr) own_job_->watch(poller);
-      if (start_deadline_ms_ && waited_) poller.on_time(*start_deadline_ms_, [this] { on_start_deadline(); });
-      if (wait_deadline_ms_) poller.on_time(*wait_deadline_ms_, [this] { on_wait_deadline(); });
+      if (start_deadline_ms_ && waited_) poller.call_at(*start_deadline_ms_, [this] { on_start_deadline(); });
+      if (wait_deadline_ms_) poller.call_at(*wait_deadline_ms_, [this] { on_wait_deadline(); });
     }
+    terminal_.restore();
     const auto exit = session_.exit();
     const int status = final_status();
     return {status, status == shell_status(exit) ? exit : ExitStatus{static_cast<std::uint32_t>(status)},
@@ -142,7 +106,7 @@ class StepRun {
     }
     kill_on_bad_exit_ = own_.kill_on_bad_exit.value_or(start.kill_on_bad_exit);
     wait_ = own_.wait.value_or(start.wait_time);
-    const auto opened = files_.open(layout.input_path, layout.output_path, layout.error_path);
+    const auto opened = files_.open_rest(layout, append_);
     if (!opened) fail_step(describe(opened.error()));
     if (input_.only_rank >= layout.tasks) fail_step(format("--input: the step has no task {}", *input_.only_rank));
     terminal_.make_raw();
@@ -154,7 +118,8 @@ class StepRun {
             {.output_fd = files_.output(),
              .error_fd = files_.error(),
              .label = own_.label,
-             .unbuffered = own_.unbuffered || on_terminal_}};
+             .unbuffered = own_.unbuffered || on_terminal_,
+             .raw_terminal = on_terminal_}};
   }
 
   void on_tasks_ended(const wire::StepPlace& place, std::span<const wire::TaskEnd> ends) {
@@ -170,7 +135,7 @@ class StepRun {
       inform(format("Terminating {}", step()));
       end_step(SIGTERM, true);
     } else if (wait_ > 0 && !wait_deadline_ms_) {
-      wait_deadline_ms_ = monotonic_ms() + wait_ * 1000;
+      wait_deadline_ms_ = now_ms() + wait_ * 1000;
     }
   }
 
@@ -245,7 +210,7 @@ class StepRun {
   }
 
   void on_interrupt() {
-    const auto now = monotonic_ms();
+    const auto now = now_ms();
     const auto last = std::exchange(last_interrupt_ms_, now);
     const bool second = last && now - *last <= kSecondInterruptMs;
     if (!second && !own_.disable_status) {
@@ -292,6 +257,7 @@ class StepRun {
   std::string job_;
   OwnedAllocation* own_job_;
   wire::StreamSpec input_;
+  bool append_;
   LocalFiles files_;
   Result<> early_files_;
   TerminalModes terminal_;

@@ -20,7 +20,6 @@ void TerminalModes::make_raw() const {
   if (!saved_) return;
   auto modes = *saved_;
   ::cfmakeraw(&modes);
-  modes.c_oflag |= OPOST | ONLCR;  // For srun's own messages.
   ::tcsetattr(fd_, TCSANOW, &modes);
 }
 

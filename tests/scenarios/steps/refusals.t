@@ -52,3 +52,11 @@ Bob can neither launch, attach, copy, measure nor signal, by the controller's so
   10 Access/permission denied
   $ touch go; wait $!; ls ran copy 2>/dev/null
   [2]
+
+A refused step leaves its output file as it was. SLURM_TEST_EXEC looks for the program before any task starts.
+
+  $ echo precious >kept; srun --jobid=1 -n5 -o kept true 2>/dev/null; cat kept
+  precious
+  $ SLURM_TEST_EXEC=1 srun --jobid=1 ./kept
+  srun: fatal: Can not execute ./kept
+  [1]

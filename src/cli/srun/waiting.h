@@ -1,7 +1,5 @@
-// The event loop of a command. Each part says anew, before each wait, what it waits for.
+// What a command waits for, beside its descriptors: signals, and the next try to reach a daemon.
 #pragma once
-
-#include <poll.h>
 
 #include <csignal>
 #include <cstdint>
@@ -10,25 +8,9 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/poller.h"
 
 namespace sluice::cli {
-
-std::int64_t monotonic_ms();
-
-class Poller {
- public:
-  using Callback = std::function<void()>;
-
-  void on_ready(int fd, short events, Callback callback);
-  void on_time(std::int64_t when_ms, Callback callback);
-  // Sleeps until something is due, runs the callbacks of all that is, and forgets everything.
-  void wait();
-
- private:
-  std::vector<pollfd> fds_;
-  std::vector<Callback> fd_callbacks_;
-  std::vector<std::pair<std::int64_t, Callback>> timers_;
-};
 
 // Pauses between attempts to reach a daemon that is restarting.
 class Backoff {
@@ -36,7 +18,7 @@ class Backoff {
   void fail();
   void reset() { *this = {}; }
   std::int64_t next_try_ms() const { return next_try_ms_; }
-  std::int64_t failing_for_ms() const { return first_failure_ms_ ? monotonic_ms() - *first_failure_ms_ : 0; }
+  std::int64_t failing_for_ms() const { return first_failure_ms_ ? now_ms() - *first_failure_ms_ : 0; }
 
  private:
   std::optional<std::int64_t> first_failure_ms_;
