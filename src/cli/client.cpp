@@ -46,7 +46,11 @@ std::string encode_request(RequestBody body) {
   return wire::encode(request);
 }
 
-bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+// A link to the socket of a cluster that is down still counts, or its jobs would go to another cluster.
+bool exists(const std::string& path) {
+  struct stat status{};
+  return ::lstat(path.c_str(), &status) == 0;
+}
 
 // Commands send their environment, so the folder must not be one in which another user could plant a socket.
 bool only_caller_can_write(const std::string& folder) {
