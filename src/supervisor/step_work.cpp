@@ -195,7 +195,8 @@ class StepWork final : public Work {
     pids_[task] = 0;
     if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
     if (shell_status(ended.exit) > shell_status(outcome().exit)) outcome().exit = ended.exit;
-    if (mpi_) mpi_->task_ended(setups_[task].rank);
+    // In a step that is being ended, one task's going must not cut short the others' time to save their work.
+    if (mpi_ && !is_ending()) mpi_->task_ended(setups_[task].rank);
     pipes_->drain(task);
     streams_->task_ended(task, {.exit = ended.exit, .core_dumped = ended.core_dumped});
     if (part().task_epilog.empty() || !ended.setup_failure.empty()) return;

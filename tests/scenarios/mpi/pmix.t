@@ -31,7 +31,7 @@ A task may run one program after another.
 
 The components of a heterogeneous step are one world.
 
-  $ as alice srun -Q -n1 -w n1 ./client : -n2 -w n2 ./client | sort
+  $ as alice srun -Q -n1 -w n1 ./client : -N1 -n2 -w n2 ./client | sort
   0 of 3, with 0: 1 is task 0 on n2, and its value is right
   1 of 3, with 1,2: 2 is task 1 on n2, and its value is right
   2 of 3, with 1,2: 0 is task 0 on n1, and its value is right
