@@ -1,7 +1,9 @@
 #include "supervisor/supervisor.h"
 
 #include <sys/prctl.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "base/overloaded.h"
@@ -27,9 +29,10 @@ class Supervisor {
     while (!retired_) {
       if (work_) tend_work();
       if (!work_ && (stopping_ || !link_.connected())) {
-        // With a full disk it stays, and tells the next daemon itself.
+        // With a full disk it stays, and tells the next daemon itself. Without a spool none can come.
         const auto status = wire::encode(wire::FromSupervisor(status_));
-        if (replace_file(status_path_, status, 0600, Durability::ProcessCrash)) return;
+        if (replace_file(status_path_, status, 0600, Durability::ProcessCrash) || stopping_) return;
+        if (::access(std::string(folder_of(status_path_)).c_str(), F_OK) != 0 && errno == ENOENT) return;
         poller_.wake_at(now_ms() + kStatusRetryMs);
       }
       poller_.watch(signals_.descriptor(), POLLIN, [this] {
