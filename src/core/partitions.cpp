@@ -153,7 +153,13 @@ Result<> add_choices(State& state, const Owner& owner, const JobSpec& spec, sche
   const auto before = usable.size();
   for (const auto name : names) {
     choice.resources.reservation = name;
-    if ((verdict = state.scheduler->check(choice))) usable.push_back(choice);
+    verdict = state.scheduler->check(choice);
+    if (!verdict) continue;
+    if (name == names.back()) {
+      usable.push_back(std::move(choice));
+      break;
+    }
+    usable.push_back(choice);
   }
   return usable.size() > before ? Result<>() : verdict;
 }

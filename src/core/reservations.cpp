@@ -6,6 +6,7 @@
 #include "core/control.h"
 #include "core/reserved_nodes.h"
 #include "core/review.h"
+#include "core/steps.h"
 
 namespace sluice::core {
 namespace {
@@ -35,6 +36,7 @@ void cut_short(State& state, Job& job, Instant end) {
   if (end >= job->end_time) return;
   state.jobs.change(job, [&](JobRecord& record) { record.end_time = end; });
   state.scheduler->occupy(*job);
+  state.effects.orders.push_back({step_manager(state, *job), ReviseAttempt{job.record}});
   request_review(state, job);
 }
 
@@ -194,12 +196,15 @@ std::vector<ReservationView> list_reservations(const State& state) {
     auto& view = views.emplace_back(reserved.record, is_in_force(reserved.record, state.now), reserved.nodes.size());
     auto& record = view.reservation;
     record.members.clear();
+    record.cores.clear();
     record.period = present_period(record, state.now);
     for (const auto node : reserved.nodes) {
       const auto& defined = state.config->nodes[node];
-      const auto cores = reserved_cores(record, defined).size();
-      view.cores += cores;
-      view.cpus += std::uint64_t{cores} * defined.cpus / cores_of(defined);
+      const auto cores = reserved_cores(reserved.record, defined);
+      view.cores += cores.size();
+      view.cpus += std::uint64_t{cores.size()} * defined.cpus / cores_of(defined);
+      // Listings number cores, not threads.
+      if (!reserved.record.cores.empty()) record.cores.push_back({defined.name, cores});
     }
   }
   return views;

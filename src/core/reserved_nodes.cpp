@@ -261,7 +261,10 @@ Result<> choose_nodes(State& state, Reservation& reservation, const Nodes& given
   if (reservation.node_count > config.nodes.size() || counted > reservation.node_count) {
     return fail(ErrorCode::InvalidNodeCount);
   }
-  auto nodes = given;
+  // Cores that are gathered from any nodes stay where they were, if they can.
+  const bool gathered = by_count && reservation.node_count == 0;
+  auto nodes =
+      gathered && before != nullptr && before->partition == reservation.partition ? nodes_of(config, *before) : given;
   std::erase_if(nodes, [&](NodeIndex node) { return !constraint->every_node.holds(config.nodes[node].features); });
   if (!by_count && nodes.empty() && !given.empty()) return fail(ErrorCode::NodeConfigUnavailable);
   SLUICE_TRY(check_core_counts(config, reservation, by_count ? reservation.node_count : nodes.size()));

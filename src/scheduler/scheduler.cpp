@@ -164,8 +164,10 @@ Result<> Scheduler::check(const Choice& choice) {
   const auto demand = state_->shapes.demand_of(choice);
   SLUICE_TRY(demand);
   const auto& shape = *demand->shape;
-  // A reservation may change, so nothing is remembered of it.
-  if (!choice.resources.reservation.empty()) shape.fits_configured = {};
+  if (const auto& reservation = choice.resources.reservation; !reservation.empty()) {
+    if (state_->ledger.bookings().find(reservation) == nullptr) return fail(ErrorCode::InvalidReservation);
+    shape.fits_configured = {};  // Its nodes may have changed.
+  }
   if (shape.fits_configured.holds(demand->memory, [&] { return state_->placer.find(*demand, {}).has_value(); })) {
     return {};
   }

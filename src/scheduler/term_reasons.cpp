@@ -11,7 +11,7 @@ std::optional<Waiting> TermReasons::obstacle(const Demand& demand, View view) {
   if (const auto& terms = demand.shape->terms) {
     view = on_terms(ledger_, *terms, view);
     if (view.booking != nullptr && view.booking->opening(view.begin) != view.begin) return Waiting{Reason::Reservation};
-    if (lacks_licenses(ledger_, *terms, view)) return Waiting{Reason::Licenses};
+    if (lacks_licenses(ledger_, *demand.shape, view)) return Waiting{Reason::Licenses};
   }
   std::vector<const Booking*> in_way;
   for (const auto& [name, booking] : ledger_.bookings().all()) {

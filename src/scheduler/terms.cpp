@@ -240,11 +240,13 @@ std::optional<Fit> find_on_terms(Placer& placer, const Ledger& ledger, const Dem
   return TermSearch(placer, ledger, demand, view, changed).run();
 }
 
-bool lacks_licenses(const Ledger& ledger, const Terms& terms, const View& view) {
+bool lacks_licenses(const Ledger& ledger, const Shape& shape, const View& view) {
   LicenseGate gate(ledger, view, true);
-  return std::ranges::none_of(terms.options, [&](const auto& option) {
+  return std::ranges::none_of(shape.terms->options, [&](const auto& option) {
     Allowed allowed;
-    return gate.narrow(option, allowed);
+    if (!gate.narrow(option, allowed)) return false;
+    if (allowed) gate.trim(option, *allowed, allowed);
+    return !allowed || allowed->size() >= shape.extent.min_nodes;
   });
 }
 

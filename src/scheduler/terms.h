@@ -32,7 +32,7 @@ std::optional<Fit> find_on_terms(Placer& placer, const Ledger& ledger, const Dem
                                  std::span<const Position> changed);
 
 // Whether running jobs and reservations leave too few licenses.
-bool lacks_licenses(const Ledger& ledger, const Terms& terms, const View& view);
+bool lacks_licenses(const Ledger& ledger, const Shape& shape, const View& view);
 // The view as the job's reservation and --signal=R: make it.
 View on_terms(const Ledger& ledger, const Terms& terms, View view);
 
