@@ -209,7 +209,7 @@ OrExit<int> allocate(int argc, char** argv) {
   ::signal(SIGCHLD, SIG_DFL);
   const SignalWatch signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGCHLD, SIGTTOU});
   bool waited = false;
-  SLUICE_TRY(job.await_start(signals, [&] {
+  SLUICE_TRY(job.await_start(signals, options.request.quiet, [&] {
     waited = true;
     inform(format("Pending job allocation {}", job.id()));
     inform(format("job {} queued and waiting for resources", job.id()));

@@ -11,6 +11,21 @@
 #include "cli/submit/submission.h"
 
 namespace sluice::cli {
+namespace {
+
+// What keeps a job waiting, where that is more than other jobs.
+std::optional<ErrorCode> obstacle_of(Reason reason) {
+  switch (reason) {
+    case Reason::PartitionDown:
+    case Reason::PartitionNodeLimit:
+    case Reason::PartitionTimeLimit:
+    case Reason::PartitionConfig: return ErrorCode::PartitionConfigUnavailable;
+    case Reason::ReqNodeNotAvail: return ErrorCode::NodeNotAvailable;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
 
 int immediate_status() {
   const auto status = parse_number<std::uint8_t>(environment_value("SLURM_EXIT_IMMEDIATE").value_or(""));
@@ -39,12 +54,17 @@ bool OwnedAllocation::running() const {
          std::ranges::all_of(state_.components, [](const JobView& view) { return is_active(view.job->state); });
 }
 
-OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, const std::function<void()>& on_pending) {
+OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending) {
   bool told = false;
   bool interrupted = false;
   bool late = false;
   for (Poller poller; !running() && !end_ && !interrupted && !late; poller.wait()) {
-    if (!state_.components.empty() && !std::exchange(told, true)) on_pending();
+    if (!state_.components.empty() && !std::exchange(told, true)) {
+      if (const auto obstacle = obstacle_of(state_.components.front().reason); obstacle && !quiet) {
+        print_notice(code_text(*obstacle));
+      }
+      if (!quiet) on_pending();
+    }
     watch(poller);
     signals.watch(poller, [&](int signal) { interrupted |= asks_to_quit(signal); });
     if (deadline_ms_) poller.call_at(*deadline_ms_, [&] { late = true; });

@@ -18,8 +18,9 @@ class OwnedAllocation {
 
   // `immediate` is the value of -I.
   OrExit<> submit(Submit submit, Seconds immediate);
-  // Until the job runs. A signal that asks the command to quit withdraws it.
-  OrExit<> await_start(const SignalWatch& signals, const std::function<void()>& on_pending);
+  // Until the job runs. A signal that asks the command to quit withdraws it. Unless `quiet`, `on_pending` says once
+  // that it waits.
+  OrExit<> await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending);
   void watch(Poller& poller);
   // Without `wait`, it only sends.
   void release(ExitStatus exit, bool cancelled, bool wait);

@@ -11,7 +11,13 @@ namespace {
 
 Result<> open_unless_open(UniqueFd& fd, std::string_view stream, const std::string& path, int flags) {
   if (fd || path.empty()) return {};
-  fd.reset(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666));
+  const auto open = [&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); };
+  fd.reset(open());
+  if (!fd && errno == ENOENT && (flags & O_CREAT) != 0) {
+    // As for a file on a node. If this fails, so does the second try.
+    std::ignore = make_folders(std::string(folder_of(path)), 0777);
+    fd.reset(open());
+  }
   return fd ? Result<>() : fail_errno(format("Could not open {} file {}", stream, printable(path)));
 }
 

@@ -115,9 +115,9 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
   SLUICE_TRY(job.submit(std::move(*submission), request.immediate));
   const auto signals = watch_srun_signals(command.whole.own);
   bool told = false;
-  SLUICE_TRY(job.await_start(signals, [&] {
-    told = !request.quiet;
-    if (told) print_notice(format("job {} queued and waiting for resources", job.id()));
+  SLUICE_TRY(job.await_start(signals, request.quiet, [&] {
+    told = true;
+    print_notice(format("job {} queued and waiting for resources", job.id()));
   }));
   if (told) print_notice(format("job {} has been allocated resources", job.id()));
   fit_to_own_job(*spec, job.state().components);

@@ -34,28 +34,27 @@ std::vector<std::string_view> host_entries(std::string_view line) {
 }
 
 // "#" starts a comment, and "HOSTS*3" repeats each of those hosts.
-Result<std::string> read_host_file(const std::string& path) {
-  const auto text = read_file(path);
-  if (!text) return fail(text.error());
+Result<std::string> read_hosts(std::string_view text, std::string_view source) {
   std::vector<std::string> hosts;
-  for (const auto line : split(*text, "\r\n")) {
+  for (const auto line : split(text, "\r\n")) {
     for (const auto entry : host_entries(split_once(line, '#').before)) {
       const auto [list, count] = split_once(entry, '*');
       const auto names = expand_hostlist(list);
       const auto times = parse_number<std::uint32_t>(count.value_or("1"));
-      if (!names || !times) return fail(format("{}: invalid host list: {}", path, printable(entry)));
+      if (!names || !times) return fail(format("{}: invalid host list: {}", source, printable(entry)));
       if (hosts.size() + *times * names->size() > kMaxHostsInList) {
-        return fail(format("{} names more than {} hosts", path, kMaxHostsInList));
+        return fail(format("{} names more than {} hosts", source, kMaxHostsInList));
       }
       for (const auto& name : *names) hosts.insert(hosts.end(), *times, name);
     }
   }
-  if (hosts.empty()) return fail(format("{} names no hosts", path));
+  if (hosts.empty()) return fail(format("{} names no hosts", source));
   return fold_hostlist(hosts);
 }
 
 OrExit<> replace_with_file(std::string& list, const std::string& path) {
-  auto hosts = read_host_file(path);
+  const auto text = read_file(path);
+  auto hosts = text ? read_hosts(*text, path) : fail(text.error());
   if (!hosts) return report_error(describe(hosts.error()));
   list = std::move(*hosts);
   return {};
@@ -105,6 +104,11 @@ OrExit<> resolve_paths(JobRequest& request) {
   if (!request.node_file.empty()) SLUICE_TRY(replace_with_file(resources.required_nodes, request.node_file));
   for (auto* list : {&resources.required_nodes, &resources.excluded_nodes}) {
     if (list->contains('/')) SLUICE_TRY(replace_with_file(*list, *list));
+  }
+  if (resources.required_nodes.contains('*')) {
+    auto hosts = read_hosts(resources.required_nodes, "--nodelist");
+    if (!hosts) return report_error(describe(hosts.error()));
+    resources.required_nodes = std::move(*hosts);
   }
   auto& work_dir = request.spec.work_dir;
   if (work_dir.starts_with('/')) return {};

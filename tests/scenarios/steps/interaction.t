@@ -1,4 +1,4 @@
-Ctrl-C, time limits, a terminal's size, and salloc's command.
+Ctrl-C, hooks, a terminal's size, and salloc's command.
 
   $ cluster_up <<EOF
   > NodeName=n[1-2] CPUs=4 RealMemory=4000
@@ -24,7 +24,7 @@ One Ctrl-C reports, and two within a second end the step, in the end with SIGKIL
   RUNNING
   failed
 
-A step has a time limit of its own.
+A step's own time limit is listed with it.
 
   $ salloc -Q --no-shell; start --jobid=4 -t 5; squeue -h -s -o %l; scancel 4; wait
   5:00
@@ -73,3 +73,12 @@ The shell above gets its terminal back from salloc's shell, whether that suspend
   > END
   $ expect jobs; wait_empty
   back
+
+Hooks run around the step and each task; a task may include its descendants.
+
+  $ printf '#!/bin/sh\necho "hook $*" >>order\n' >hook; chmod +x hook
+  $ srun --prolog=./hook --epilog=./hook --task-epilog=$PWD/hook --wait-for-children sh -c '(sleep 0.3; echo child >>order) &'; cut -c-7 order | mask
+  hook sh
+  child
+  hook
+  hook sh

@@ -17,13 +17,14 @@ A step that cannot run is refused at once and with its cause, and nobody gets in
   srun: error: --relative and --nodes option incompatible with count of allocated nodes (2+1>2)
   srun: error: Unable to create step for job 1: Invalid feature specification
   [1]
-  $ step --exact --whole; step -r1 -w n1; step --cpu-bind=bogus; step --mpi=bogus; step --het-group=1; step -o /absent/out | mask
+  $ step --exact --whole; step -r1 -w n1; step --cpu-bind=bogus; step --mpi=bogus; step --het-group=1; step -o /absent/out
   srun: error: --exact and --whole are mutually exclusive.
   srun: error: -r,--relative not allowed with -w,--nodelist or -x,--exclude.
   srun: error: unrecognized --cpu-bind argument "bogus"
   srun: error: Invalid MPI type 'bogus', --mpi=list for acceptable types
   srun: error: Requested het-group offset exceeds highest hetjob index (1 > 0)
   srun: error: Could not open stdout file /absent/out: No such file or directory
+  [1]
   $ for option in --accel-bind=g --no-allocate --async; do step $option 2>&1 | grep -c -- "${option%=*}"; done
   1
   1
@@ -59,4 +60,12 @@ A refused step leaves its output file as it was. SLURM_TEST_EXEC looks for the p
   precious
   $ SLURM_TEST_EXEC=1 srun --jobid=1 ./kept
   srun: fatal: Can not execute ./kept
+  [1]
+
+An srun that waits for more than other jobs says for what.
+
+  $ scancel 1; scontrol update PartitionName=main State=DOWN; srun --immediate=2 true
+  srun: Requested partition configuration not available now
+  srun: job 2 queued and waiting for resources
+  srun: error: Unable to allocate resources: Requested nodes are busy
   [1]

@@ -45,3 +45,10 @@ One task's streams alone; labels in files on the nodes; closed descriptors.
   1: x
   $ srun --jobid=1 -n1 wc -c <&-
   0
+
+Missing folders are made, here as on the nodes. A host may be repeated by a count.
+
+  $ srun --jobid=1 -w 'n2*2,n1' -m arbitrary -O -l -o new/folder/%j printenv SLURMD_NODENAME; sort new/folder/1
+  0: n2
+  1: n2
+  2: n1
