@@ -97,6 +97,11 @@ void store_select_parameters(ClusterConfig& config, const Value& value) {
   scheduling.one_task_per_core = value.has("CR_ONE_TASK_PER_CORE");
   scheduling.least_loaded = value.has("CR_LLN");
   scheduling.pack_nodes = value.has("CR_PACK_NODES");
+  scheduling.fill_sockets_in_turn = config.node.fill_sockets_in_turn = value.has("CR_CORE_DEFAULT_DIST_BLOCK");
+  scheduling.enforce_gres_binding = value.has("ENFORCE_BINDING_GRES");
+  scheduling.least_loaded_gpu = value.has("LL_SHARED_GRES");
+  scheduling.shares_may_span_gpus = value.has("MULTIPLE_SHARING_GRES_PJ");
+  scheduling.one_task_per_shared_gpu = value.has("ONE_TASK_PER_SHARING_GRES");
   config.node.pack_nodes = scheduling.pack_nodes;
   if (scheduling.consumable == Consumable::Node) {
     scheduling.memory_is_consumable = value.has("CR_MEMORY");

@@ -25,9 +25,8 @@ constexpr Syntax kSchedulerParameters = open_flags(
 
 constexpr Syntax kSelectParameters = flags(
     "CR_CPU CR_CPU_MEMORY CR_CORE CR_CORE_MEMORY CR_SOCKET CR_SOCKET_MEMORY CR_MEMORY CR_ONE_TASK_PER_CORE CR_LLN "
-    "CR_PACK_NODES unneeded: OTHER_CONS_RES OTHER_CONS_TRES "
-    "inert: ENFORCE_BINDING_GRES LL_SHARED_GRES MULTIPLE_SHARING_GRES_PJ ONE_TASK_PER_SHARING_GRES "
-    "unenforced: CR_CORE_DEFAULT_DIST_BLOCK CR_NO_DIST_TOPO_BLOCK");
+    "CR_PACK_NODES CR_CORE_DEFAULT_DIST_BLOCK ENFORCE_BINDING_GRES LL_SHARED_GRES MULTIPLE_SHARING_GRES_PJ "
+    "ONE_TASK_PER_SHARING_GRES unneeded: OTHER_CONS_RES OTHER_CONS_TRES CR_NO_DIST_TOPO_BLOCK");
 
 constexpr Syntax kControllerParameters = open_flags(
     "user_resv_delete unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll conmgr_connect_timeout "

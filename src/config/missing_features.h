@@ -5,10 +5,8 @@
 
 namespace sluice::config {
 
-constexpr Use kGres = unenforced("generic resources");
 constexpr Use kTopology = unenforced("topology-aware placement");
 constexpr Use kPreemption = unenforced("preemption");
-constexpr Use kSpecialized = unenforced("specialized cores or memory");
 constexpr Use kPowerSaving = unenforced("power saving");
 constexpr Use kConfinement = unenforced("cgroup confinement");
 constexpr Use kNamespaces = unenforced("job namespaces");

@@ -4,12 +4,35 @@
 #include <utility>
 
 #include "base/hostlist.h"
+#include "model/specialized.h"
 
 namespace sluice::config {
 namespace {
 
 constexpr std::uint64_t kMaxThreads = 65533;
 constexpr std::size_t kMaxNodeSets = 10'000;
+
+// A core with a specialized CPU is kept from jobs whole.
+Result<> specialize(NodeLine& line) {
+  const auto width = line.threads_per_core;
+  const auto threads = line.sockets * line.cores_per_socket * width;
+  if (line.specialized_list.empty() && line.specialized_cores > 0) {
+    line.specialized_cpus =
+        last_threads({line.sockets, line.cores_per_socket, width}, std::uint64_t{line.specialized_cores} * width);
+  } else if (!line.specialized_list.empty()) {
+    const auto listed = IndexSet::parse(line.specialized_list, threads - 1);
+    if (!listed) return fail(format("CpuSpecList: expected numbers of CPUs from 0 to {}", threads - 1));
+    line.specialized_cores = 0;
+    listed->for_each([&](std::uint32_t id) {
+      if (line.specialized_cpus.contains(id)) return;
+      for (std::uint32_t thread = 0; thread < width; ++thread)
+        line.specialized_cpus.push_back(id - id % width + thread);
+    });
+  }
+  if (line.specialized_cpus.size() >= threads) return fail("no CPU is left for jobs");
+  if (line.memory != 0 && line.specialized_memory >= line.memory) return fail("MemSpecLimit leaves no memory for jobs");
+  return {};
+}
 
 // Fills in the sockets and CPUs that the line leaves out.
 Result<> complete_shape(NodeLine& line, Place place, Report& report) {
@@ -33,7 +56,7 @@ Result<> complete_shape(NodeLine& line, Place place, Report& report) {
                                  line.cpus, cores, threads, threads));
   }
   if (line.cpus != cores) line.cpus = threads;
-  return {};
+  return specialize(line);
 }
 
 // Empty, one for all, or one for each.

@@ -13,6 +13,7 @@ namespace sluice::config {
 // A NodeName line. Counts are 0 where it is silent; the host name and the address are still lists.
 struct NodeLine : NodeConfig {
   std::uint32_t sockets_per_board = 0;
+  std::string specialized_list;
 };
 
 struct NodeSetLine {

@@ -40,6 +40,10 @@ void store_exclusive(P& partition, const Value& value) {
   }
 }
 
+void store_select_parameters(P& partition, const Value& value) {
+  partition.select_parameters = value.text == "NONE" ? "" : value.text;
+}
+
 void store_priority(P& partition, const Value& value) {
   set<&P::priority_tier>(partition, value);
   set<&P::priority_job_factor>(partition, value);
@@ -56,10 +60,10 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"Default", kYesNo, "no", does("Takes the jobs that name no partition."), set<&P::is_default>},
     {"DefaultTime", kTimeLimit, "NONE", does("The time limit of a job that gives none; else `MaxTime` is."),
      set<&P::default_time>},
-    {"DefCpuPerGPU", kNumber, "0", adjusts(kGres)},
+    {"DefCpuPerGPU", kNumber, "0", does("Replaces the cluster's."), set<&P::default_cpus_per_gpu>},
     {"DefMemPerCPU", kMemory, "", does("Replaces the cluster's."),
      set_memory<&M::default_per_cpu, &M::default_per_node>},
-    {"DefMemPerGPU", kMemory, "0", adjusts(kGres)},
+    {"DefMemPerGPU", kMemory, "0", does("Replaces the cluster's."), set<&P::default_memory_per_gpu>},
     {"DefMemPerNode", kMemory, "", does("Replaces the cluster's."),
      set_memory<&M::default_per_node, &M::default_per_cpu>},
     {"DenyAccounts", kText, "", does("The accounts that jobs may not name."), set<&P::deny_accounts>},
@@ -74,15 +78,15 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"LLN", kYesNo, "no", does("Uses the least loaded nodes first."), set<&P::least_loaded>},
     {"MaxCPUsPerNode", limit(), "UNLIMITED", does("The most CPUs of a node that the partition's jobs hold together."),
      set<&P::max_cpus_per_node>},
-    {"MaxCPUsPerSocket", limit(), "UNLIMITED", unenforced("limit on CPUs for each socket")},
+    {"MaxCPUsPerSocket", limit(), "UNLIMITED", does("The same for each socket."), set<&P::max_cpus_per_socket>},
     {"MaxMemPerCPU", kMemory, "", does("Replaces the cluster's."), set_memory<&M::max_per_cpu, &M::max_per_node>},
     {"MaxMemPerNode", kMemory, "", does("Replaces the cluster's."), set_memory<&M::max_per_node, &M::max_per_cpu>},
     {"MaxNodes", limit(), "UNLIMITED", does("The most nodes of a job."), set<&P::max_nodes>},
     {"MaxTime", kTimeLimit, "UNLIMITED", does("The longest time limit of a job."), store_max_time},
     {"MinNodes", kNumber, "0", does("The fewest nodes of a job."), set<&P::min_nodes>},
     {"Nodes", kHosts, "", does("Nodes, node sets, or `ALL`."), set<&P::node_list>},
-    {"OverSubscribe|Shared", plain(Form::CountedChoice, "NO EXCLUSIVE unenforced: YES FORCE"), "NO",
-     does("`EXCLUSIVE` gives every job whole nodes."), store_over_subscribe},
+    {"OverSubscribe|Shared", plain(Form::CountedChoice, "NO EXCLUSIVE YES FORCE"), "NO",
+     does("`EXCLUSIVE` gives every job whole nodes; `YES` and `FORCE` let jobs share CPUs."), store_over_subscribe},
     {"OverTimeLimit", limit("min"), "", does("Replaces the cluster's."), set_minutes<&P::over_time_limit>},
     {"PowerDownOnIdle", kYesNo, "no", adjusts(kPowerSaving)},
     {"PreemptMode", kPreemptModes, "OFF", kPreemption},
@@ -94,7 +98,9 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"ReqResv", kYesNo, "no", does("Takes only jobs that name a reservation."), set<&P::requires_reservation>},
     {"ResumeTimeout", limit(), "", adjusts(kPowerSaving)},
     {"RootOnly", kYesNo, "no", does("Takes only jobs that root submits."), set<&P::root_only>},
-    {"SelectTypeParameters", kText, "", unenforced("unit of allocation for single partitions")},
+    {"SelectTypeParameters", choice("CR_CORE CR_CORE_MEMORY CR_SOCKET CR_SOCKET_MEMORY neutral: NONE"), "",
+     does("Replaces the cluster's unit of allocation. Whether memory counts is for the cluster to say."),
+     store_select_parameters},
     {"State", choice("UP DOWN DRAIN INACTIVE"), "UP",
      does("`DOWN` starts no jobs, `DRAIN` takes none, `INACTIVE` does neither."), set<&P::state>},
     {"SuspendTime", limit(), "INFINITE", adjusts(kPowerSaving)},

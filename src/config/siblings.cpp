@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/hostlist.h"
+#include "config/gres_file.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
 #include "config/spelling.h"
@@ -22,19 +23,6 @@ using Row = Key<Unstored>;
 constexpr Use kChecked = does("");
 constexpr Use kCgroupDetail = adjusts(kConfinement);
 constexpr Syntax kPercent = plain(Form::Decimal);
-
-constexpr auto kGresKeys = std::to_array<Row>({
-    {"AutoDetect", flags("nvml nvidia rsmi oneapi nrt off full"), "", kChecked},
-    {"Cores|CPUs", kText, "", kChecked},
-    {"Count", kText, "", kChecked},
-    {"File|Files", kHosts, "", kChecked},
-    {"Flags", kText, "", kChecked},
-    {"Links|Link", kText, "", kChecked},
-    {"MultipleFiles", kHosts, "", kChecked},
-    {"Name", kName, "", kChecked},
-    {"NodeName", kHosts, "", kChecked},
-    {"Type", kText, "", kChecked},
-});
 
 constexpr auto kTopologyKeys = std::to_array<Row>({
     {"BlockName", kText, "", kChecked},
@@ -96,27 +84,18 @@ constexpr auto kOtherFiles = std::to_array<OtherFile>({
     {"topology.yaml", kTopology, false},
 });
 
-bool is_gres_count(std::string_view text) {
-  if (!text.empty() && std::string_view("kKmMgGtTpP").contains(text.back())) text.remove_suffix(1);
-  return parse_number<std::uint64_t>(text).has_value();
-}
-
 class Siblings {
  public:
-  Siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report)
+  Siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report)
       : folder_(folder), config_(config), reader_(reader), report_(report) {}
 
-  void check_gres() {
-    read("gres.conf", kGresKeys, adjusts(kGres), [&](Statement line) {
+  void read_gres() {
+    GresFile file(report_);
+    read("gres.conf", {}, kChecked, [&](Statement line) {
       check_nodes(find_entry(line, "NodeName"));
-      expand(find_entry(line, "File"));
-      if (find_entry(line, "Name") == nullptr && find_entry(line, "AutoDetect") == nullptr) {
-        report_.error(line.front().place, "the line needs Name or AutoDetect");
-      }
-      if (const Entry* count = find_entry(line, "Count"); count != nullptr && !is_gres_count(count->value)) {
-        report_.error(count->place, format("Count={}: expected a number such as 4 or 20G", excerpt(count->value)));
-      }
+      file.add(line);
     });
+    file.finish(config_);
   }
 
   void check_topology() {
@@ -194,16 +173,16 @@ class Siblings {
   }
 
   std::string_view folder_;
-  const ClusterConfig& config_;
+  ClusterConfig& config_;
   Reader& reader_;
   Report& report_;
 };
 
 }  // namespace
 
-void check_siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report) {
+void check_siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   Siblings siblings(folder, config, reader, report);
-  siblings.check_gres();
+  siblings.read_gres();
   siblings.check_topology();
   siblings.check_cgroup();
   for (const auto& file : kOtherFiles) siblings.check_other(file);

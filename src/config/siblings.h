@@ -8,7 +8,7 @@
 
 namespace sluice::config {
 
-// Reads those that exist in `folder`. `config` must be complete.
-void check_siblings(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report);
+// Reads those that exist in `folder`. `config` must have all that slurm.conf gives.
+void check_siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report);
 
 }  // namespace sluice::config

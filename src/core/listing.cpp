@@ -94,6 +94,7 @@ NodeView view_of(State& state, NodeIndex index) {
       .version = node.version,
       .daemon_start_time = node.daemon_start_time,
       .last_busy_time = node.last_busy_time};
+  view.gres_used = load.gres;
   view.record.incarnation.clear();
   if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
     view.reservation = by_node[index]->name;

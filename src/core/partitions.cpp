@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/reservation_access.h"
+#include "model/gres_request.h"
 
 namespace sluice::core {
 namespace {
@@ -31,6 +32,28 @@ MemoryPolicy memory_policy(const MemoryPolicy& cluster, MemoryPolicy own) {
     own.max_per_node = cluster.max_per_node;
   }
   return own;
+}
+
+// Applies DefCpuPerGPU and DefMemPerGPU, and returns whether memory for each GPU is within the policy.
+bool fit_gpus(const ClusterConfig& config, const PartitionConfig& partition, const MemoryPolicy& policy,
+              Resources& resources) {
+  const auto gpus = least_gpus_on_node(resources);
+  if (gpus == 0) return true;
+  const auto own_or = [](auto own, auto cluster) { return own != 0 ? own : cluster; };
+  if (resources.cpus_per_task == 0 && resources.cpus_per_gpu == 0) {
+    resources.cpus_per_gpu = own_or(partition.default_cpus_per_gpu, config.default_cpus_per_gpu);
+  }
+  const auto memory = own_or(partition.default_memory_per_gpu, config.default_memory_per_gpu);
+  if (memory != 0 && !resources.memory_per_node && !resources.memory_per_cpu && !resources.memory_per_gpu) {
+    resources.memory_per_gpu = memory;
+  }
+  if (resources.memory_per_gpu == 0) std::swap(resources.memory_per_node, resources.memory_per_gpu);
+  if (!resources.memory_per_gpu) return true;
+  if (const auto max_per_cpu = policy.max_per_cpu.value_or(0); max_per_cpu != 0) {
+    resources.cpus_per_gpu =
+        std::max(resources.cpus_per_gpu, as_count(divide_up(*resources.memory_per_gpu, max_per_cpu)));
+  }
+  return policy.max_per_node.value_or(0) == 0 || *resources.memory_per_gpu <= *policy.max_per_node / gpus;
 }
 
 // Returns whether the request is within the policy. Memory beyond MaxMemPerCPU is paid for with more CPUs.
@@ -180,7 +203,9 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
     fit.violation = violation;
     fit.refusal = refusal;
   };
-  if (!fit_memory(memory_policy(config.memory, partition.memory), config.scheduling.memory_is_consumable, resources)) {
+  const auto policy = memory_policy(config.memory, partition.memory);
+  if (!fit_gpus(config, partition, policy, resources) ||
+      !fit_memory(policy, config.scheduling.memory_is_consumable, resources)) {
     breaks(Reason::MaxMemPerLimit, ErrorCode::InvalidMemory);
   }
   if (time_limit == 0) {

@@ -126,6 +126,7 @@ struct NodeSettings {
   bool trust_configured_hardware = false;  // SlurmdParameters=config_overrides
   bool cpus_are_threads = false;           // CR_CPU: steps take single threads, not whole cores.
   bool pack_nodes = false;                 // CR_Pack_Nodes
+  bool fill_sockets_in_turn = false;       // CR_CORE_DEFAULT_DIST_BLOCK
 };
 
 struct SchedulingSettings {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "model/gres_request.h"
 
 namespace sluice {
 namespace {
@@ -19,7 +20,7 @@ constexpr auto kJobNames = std::to_array<std::string_view>({
     "LOCALID",        "NNODES",         "NODEID",         "NODELIST",      "NODE_ALIASES",
     "NPROCS",         "OVERCOMMIT",     "PRIO_PROCESS",   "PROCID",        "PROFILE",
     "RESTART_COUNT",  "SHARDS_ON_NODE", "TASKS_PER_NODE", "TASK_PID",      "THREADS_PER_CORE",
-    "UMASK",          "NETWORK",        "OOM_KILL_STEP",
+    "UMASK",          "NETWORK",        "OOM_KILL_STEP",  "TRES_BIND",
 });
 constexpr auto kJobFamilies = std::to_array<std::string_view>({
     "JOB_",
@@ -86,6 +87,7 @@ void add_identity(Collector& out, const JobRecord& job) {
   out.set_if_asked("SUBMIT_DIR", spec.submit_dir);
   out.set_if_asked("SUBMIT_HOST", spec.submit_host);
   out.set_if_asked("PROFILE", spec.profile);
+  out.set_if_asked("TRES_BIND", spec.gres_binding);
   out.set_if_asked("NETWORK", spec.network);
   if (!job.array) return;
   out.set("ARRAY_JOB_ID", job.array->id);
@@ -132,6 +134,10 @@ void add_request(Collector& out, const Resources& resources) {
   out.set_if_asked("NTASKS_PER_CORE", resources.tasks_per_core);
   out.set_if_asked("NTASKS_PER_GPU", resources.tasks_per_gpu);
   out.set_if_asked("THREADS_PER_CORE", resources.threads_per_core);
+  out.set_if_asked("GPUS", gpu_option_text(resources.tres_per_job));
+  out.set_if_asked("GPUS_PER_NODE", gpu_option_text(resources.tres_per_node));
+  out.set_if_asked("GPUS_PER_SOCKET", gpu_option_text(resources.tres_per_socket));
+  out.set_if_asked("GPUS_PER_TASK", gpu_option_text(resources.tres_per_task));
   out.set_if_asked("CPUS_PER_GPU", resources.cpus_per_gpu);
   out.set_if_asked("MEM_PER_GPU", resources.memory_per_gpu.value_or(0));
   out.set_if_asked("OVERCOMMIT", resources.overcommit ? 1 : 0);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/distribution.h"
+#include "model/gres_binding.h"
 #include "model/job_option_setters.h"
 
 namespace sluice::setters {
@@ -248,6 +249,36 @@ Verdict tres_per_task(JobRequest& request, const OptionValue& value) {
   }
   resources.tres_per_task = std::move(list);
   return {};
+}
+
+Verdict gres_binding(JobRequest& request, const OptionValue& value) {
+  const auto text = value.flag == "gpu-bind" ? "gres/gpu:" + value.text : value.text;
+  if (!parse_gres_bindings(text)) return refuse();
+  request.spec.gres_binding = merge_gres_bindings(request.spec.gres_binding, text);
+  return {};
+}
+
+Verdict gres_flags(JobRequest& request, const OptionValue& value) {
+  auto& resources = request.spec.resources;
+  const auto lower = to_lower(value.text);
+  for (const auto word : split(lower)) {
+    if (word == "enforce-binding" || word == "disable-binding") {
+      resources.enforce_gres_binding = word == "enforce-binding";
+    } else if (word == "one-task-per-sharing" || word == "multiple-tasks-per-sharing") {
+      resources.one_task_per_shared_gpu = word == "one-task-per-sharing";
+    } else if (word != "allow-task-sharing") {  // No task is kept from another's devices anyway.
+      return refuse();
+    }
+  }
+  return {};
+}
+
+// Either replaces the other.
+Verdict specialized(JobRequest& request, const OptionValue& value) {
+  auto& resources = request.spec.resources;
+  resources.specialized_cores = resources.specialized_threads = std::nullopt;
+  auto& count = value.flag == "core-spec" ? resources.specialized_cores : resources.specialized_threads;
+  return read_count(value, count.emplace(), 0);
 }
 
 }  // namespace sluice::setters

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/distribution.h"
+#include "model/gres_request.h"
 #include "model/job_options.h"
 
 namespace sluice {
@@ -95,6 +96,24 @@ Verdict imply_tasks(Resources& resources, std::uint32_t nodes) {
   return {};
 }
 
+// As in Slurm, an empty -w without -N is a list of no nodes. A job gets one all the same, but no count follows from it.
+bool lists_no_nodes(const JobRequest& request) {
+  const auto& resources = request.spec.resources;
+  return request.find("nodelist") != nullptr && resources.required_nodes.empty() && resources.min_nodes == 0;
+}
+
+Verdict imply_from_gres(JobRequest& request, std::uint32_t nodes) {
+  auto& resources = request.spec.resources;
+  if (resources.tasks_per_gpu != 0 && resources.tasks == 0 && resources.min_nodes == 0 &&
+      resources.tres_per_job.empty() && !lists_no_nodes(request)) {
+    resources.min_nodes = resources.max_nodes = nodes;
+  }
+  const auto derived = derive_counts_from_gres(resources);
+  if (derived) return {};
+  const auto& [code, detail] = derived.error();
+  return refuse(format("{}{}{}", detail, detail.empty() ? "" : "\n", code_text(code)), 1);
+}
+
 }  // namespace
 
 const OptionValue* JobRequest::find(std::string_view flag) const {
@@ -137,6 +156,11 @@ std::expected<std::vector<std::string>, Refusal> reconcile_job_options(JobReques
   apply_hint(request);
   const auto listed = reconcile_node_list(resources);
   if (!listed) return std::unexpected(listed.error());
+  if (lists_no_nodes(request) && !spec.array.empty()) {
+    return refuse(format("an array with an empty --nodelist needs --nodes\n{}", code_text(ErrorCode::InvalidNodeCount)),
+                  1);
+  }
+  SLUICE_TRY(imply_from_gres(request, std::max(*listed, 1U)));
   // With -N, a longer list is a pool to choose from.
   const auto nodes = std::max(resources.min_nodes != 0 ? resources.min_nodes : *listed, 1U);
   SLUICE_TRY(imply_tasks(resources, nodes));

@@ -100,6 +100,11 @@ constexpr JobOption kJobOptions[] = {
     {{"overcommit", 'O', "", "SBATCH_OVERCOMMIT SALLOC_OVERCOMMIT SLURM_OVERCOMMIT",
       "allow more than one task on a CPU"},
      flag<&Resources::overcommit>},
+    {{"core-spec", 'S', "COUNT", "SBATCH_CORE_SPEC SALLOC_CORE_SPEC SLURM_CORE_SPEC",
+      "take whole nodes, and leave so many cores unused"},
+     specialized, {"CoreSpec"}},
+    {{"thread-spec", 0, "COUNT", "SBATCH_THREAD_SPEC SALLOC_THREAD_SPEC SLURM_THREAD_SPEC", "the same, in threads"},
+     specialized, {"ThreadSpec"}},
 
     // Memory and disk.
     {{"mem", 0, "SIZE", "SBATCH_MEM_PER_NODE SALLOC_MEM_PER_NODE SLURM_MEM_PER_NODE",
@@ -115,7 +120,7 @@ constexpr JobOption kJobOptions[] = {
      tmp_disk, {"MinTmpDiskNode", kWhilePending, kAdminOnly}},
 
     // Generic resources and licenses.
-    {{"gres", 0, "LIST", "SBATCH_GRES SALLOC_GRES SLURM_GRES", "generic resources on each node"},
+    {{"gres", 0, "LIST", "SBATCH_GRES SALLOC_GRES SLURM_GRES SLURM_STEP_GRES", "generic resources on each node"},
      tres_per_node, {"Gres"}},
     {{"gpus", 'G', "LIST", "SBATCH_GPUS SALLOC_GPUS SLURM_GPUS", "GPUs in all, as [TYPE:]COUNT"}, gpus_per_job},
     {{"gpus-per-node", 0, "LIST", "SBATCH_GPUS_PER_NODE SALLOC_GPUS_PER_NODE SLURM_GPUS_PER_NODE", "GPUs on each node"},
@@ -132,6 +137,14 @@ constexpr JobOption kJobOptions[] = {
      small_count<&Resources::tasks_per_gpu>},
     {{"cpus-per-gpu", 0, "COUNT", "SBATCH_CPUS_PER_GPU SALLOC_CPUS_PER_GPU SLURM_CPUS_PER_GPU", "CPUs for each GPU"},
      small_count<&Resources::cpus_per_gpu>},
+    {{"gpu-bind", 0, "KIND", "SBATCH_GPU_BIND SALLOC_GPU_BIND SLURM_GPU_BIND", "which of a step's GPUs each task sees"},
+     gres_binding},
+    {{"tres-bind", 0, "LIST", "SBATCH_TRES_BIND SALLOC_TRES_BIND SLURM_TRES_BIND",
+      "the same for any devices, as gres/nic:closest"},
+     gres_binding},
+    {{"gres-flags", 0, "FLAGS", "SBATCH_GRES_FLAGS SALLOC_GRES_FLAGS SLURM_GRES_FLAGS",
+      "enforce-binding takes only CPUs near the devices"},
+     gres_flags},
     {{"licenses", 'L', "LIST", "", "licenses that it needs"}, text<&Resources::licenses>, {"Licenses"}},
 
     // When it runs.
@@ -229,12 +242,9 @@ constexpr JobOption kJobOptions[] = {
     {{"container-id", 0, "ID", "SBATCH_CONTAINER_ID SALLOC_CONTAINER_ID SRUN_CONTAINER_ID", ""}, unsupported},
     {{"container-type", 0, "TYPE", "", ""}, unsupported},
     {{"context", 0, "CONTEXT", "", ""}, unsupported},
-    {{"core-spec", 'S', "COUNT", "SBATCH_CORE_SPEC SALLOC_CORE_SPEC SLURM_CORE_SPEC", ""}, unsupported, {"CoreSpec"}},
     {{"cpu-freq", 0, "SPEC", "SLURM_CPU_FREQ_REQ", ""}, unsupported},
     {{"external", 0, "", "", "", kSbatch}, unsupported},
-    {{"gpu-bind", 0, "KIND", "SBATCH_GPU_BIND SALLOC_GPU_BIND SLURM_GPU_BIND", ""}, unsupported},
     {{"gpu-freq", 0, "SPEC", "SBATCH_GPU_FREQ SALLOC_GPU_FREQ SLURM_GPU_FREQ", ""}, unsupported},
-    {{"gres-flags", 0, "FLAGS", "SBATCH_GRES_FLAGS SALLOC_GRES_FLAGS SLURM_GRES_FLAGS", ""}, unsupported},
     {{"mcs-label", 0, "LABEL", "", ""}, unsupported, {"MCSLabel"}},
     {{"mem-update", 0, "SPEC", "", ""}, unsupported},
     {{"oom-kill-step", 0, "[0|1]", "SLURM_OOM_KILL_STEP", ""}, unsupported_unless_off},
@@ -244,9 +254,6 @@ constexpr JobOption kJobOptions[] = {
     {{"segment", 0, "SIZE", "SBATCH_SEGMENT_SIZE SALLOC_SEGMENT_SIZE SRUN_SEGMENT_SIZE", ""}, unsupported},
     {{"spread-segments", 0, "", "", ""}, unsupported},
     {{"switches", 0, "COUNT", "SBATCH_REQ_SWITCH SALLOC_REQ_SWITCH SLURM_REQ_SWITCH", ""}, unsupported, {"Switches"}},
-    {{"thread-spec", 0, "COUNT", "SBATCH_THREAD_SPEC SALLOC_THREAD_SPEC SLURM_THREAD_SPEC", ""},
-     unsupported, {"ThreadSpec"}},
-    {{"tres-bind", 0, "LIST", "SBATCH_TRES_BIND SALLOC_TRES_BIND SLURM_TRES_BIND", ""}, unsupported},
     {{"x11", 0, "[WHERE]", "", "", kSalloc | kSrun}, unsupported},
 };
 // clang-format on

@@ -13,4 +13,9 @@ IndexSet last_threads(const CpuLayout& layout, std::uint64_t count) {
   return ids;
 }
 
+std::uint32_t effective_cpus(const NodeConfig& node) {
+  const auto threads = node.sockets * node.cores_per_socket * node.threads_per_core;
+  return node.cpus - node.specialized_cpus.size() / (node.cpus < threads ? node.threads_per_core : 1);
+}
+
 }  // namespace sluice

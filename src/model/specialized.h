@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/index_set.h"
+#include "model/cluster.h"
 
 namespace sluice {
 
@@ -15,5 +16,8 @@ struct CpuLayout {
 
 // So many threads, numbered as in NodeShare::cpu_ids: those of each socket's last core in turn, from the last socket.
 IndexSet last_threads(const CpuLayout& layout, std::uint64_t count);
+
+// The CPUs that are left for jobs.
+std::uint32_t effective_cpus(const NodeConfig& node);
 
 }  // namespace sluice

@@ -69,21 +69,29 @@ void write_placement(DetailWriter& out, Job r) {
   out.line("Socks/Node", count_or(asked.sockets_per_node, "*"));
   out.add("NtasksPerN:B:S:C", format("{}:0:{}:{}", asked.tasks_per_node, count_or(asked.tasks_per_socket, "*").text(),
                                      count_or(asked.tasks_per_core, "*").text()));
-  out.add("CoreSpec", "*");
+  if (asked.specialized_threads) {
+    out.add("ThreadSpec", *asked.specialized_threads);
+  } else {
+    out.add("CoreSpec", asked.specialized_cores ? Cell(*asked.specialized_cores) : "*");
+  }
 }
 
 // Neighbouring nodes with equal shares have one line.
 void write_shares(DetailWriter& out, Job r, DetailStyle style) {
   const auto& shares = r.job.allocation.shares;
-  out.line("JOB_GRES", "(null)");
+  std::vector<Gres> gres;
+  for (const auto& share : shares) gres.insert(gres.end(), share.gres.begin(), share.gres.end());
+  out.line("JOB_GRES", or_null(describe_gres_totals(gres)));
   for (auto first = shares.begin(); first != shares.end();) {
     std::vector<std::string> names;
     auto next = first;
-    for (; next != shares.end() && next->cpu_ids == first->cpu_ids && next->memory == first->memory; ++next) {
+    for (; next != shares.end() && next->cpu_ids == first->cpu_ids && next->memory == first->memory &&
+           next->gres == first->gres;
+         ++next) {
       names.push_back(next->node);
     }
     out.line(style.one_line ? "Nodes" : "  Nodes", fold_hostlist(names)).add("CPU_IDs", first->cpu_ids.to_string());
-    out.add("Mem", first->memory).add("GRES", "");
+    out.add("Mem", first->memory).add("GRES", describe_held_gres(first->gres));
     first = next;
   }
 }
@@ -110,6 +118,8 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("StdIn", r.stream_path(Stream::Input, true));
   out.line_if_set("StdOut", r.stream_path(Stream::Output, true));
   out.line_if_set("CpusPerTres", r.cpus_per_tres()).line_if_set("MemPerTres", r.memory_per_tres());
+  if (const auto enforce = r.asked.enforce_gres_binding) out.line("GresEnforceBind", *enforce ? "Yes" : "No");
+  out.line_if_set("TresBind", spec.gres_binding);
   out.line_if_set("TresPerJob", r.asked.tres_per_job).line_if_set("TresPerNode", r.asked.tres_per_node);
   out.line_if_set("TresPerSocket", r.asked.tres_per_socket).line_if_set("TresPerTask", tres_per_task(r.asked));
   if (!spec.mail_types.empty() || !spec.mail_user.empty()) {

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/specialized.h"
 #include "render/details.h"
 #include "render/node_fields.h"
 #include "render/node_state.h"
@@ -37,12 +39,32 @@ void write_memory_policy(DetailWriter& out, const MemoryPolicy& own, const Memor
           count_or(limits.max_per_cpu.value_or(limits.max_per_node.value_or(0)), "UNLIMITED"));
 }
 
+void write_specialized(DetailWriter& out, const NodeConfig& node) {
+  bool first = true;
+  const auto write = [&](std::string_view key, const Cell& value) {
+    std::exchange(first, false) ? out.line(key, value) : out.add(key, value);
+  };
+  if (node.specialized_cores != 0) write("CoreSpecCount", node.specialized_cores);
+  if (!node.specialized_cpus.empty()) write("CPUSpecList", node.specialized_cpus.to_string());
+  if (node.specialized_memory != 0) write("MemSpecLimit", node.specialized_memory);
+  if (node.restricted_cores_per_gpu != 0) write("RestrictedCoresPerGPU", node.restricted_cores_per_gpu);
+}
+
+std::string job_defaults(const PartitionConfig& partition) {
+  std::vector<std::string> defaults;
+  if (partition.default_cpus_per_gpu != 0)
+    defaults.push_back(format("DefCpuPerGPU={}", partition.default_cpus_per_gpu));
+  if (partition.default_memory_per_gpu != 0)
+    defaults.push_back(format("DefMemPerGPU={}", partition.default_memory_per_gpu));
+  return join(defaults);
+}
+
 Tres total_of(const PartitionConfig& partition, std::span<const NodeView> nodes) {
   Tres total{.nodes = partition.nodes.size()};
   for (const NodeIndex index : partition.nodes) {
     const auto node = std::ranges::lower_bound(nodes, index, {}, &NodeView::index);
     if (node == nodes.end() || node->index != index) continue;
-    total.cpus += node->config.cpus;
+    total.cpus += effective_cpus(node->config);
     total.memory += node->config.memory;
   }
   total.billing = total.cpus;
@@ -59,17 +81,18 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("NodeName", config.name);
   if (!record.hardware.architecture.empty()) out.add("Arch", record.hardware.architecture);
   out.add("CoresPerSocket", config.cores_per_socket);
-  out.line("CPUAlloc", node.allocated_cpus).add("CPUEfctv", config.cpus).add("CPUTot", config.cpus);
+  out.line("CPUAlloc", node.allocated_cpus).add("CPUEfctv", effective_cpus(config)).add("CPUTot", config.cpus);
   out.add("CPULoad", node.registered ? format_load(node.health.load_hundredths) : "N/A");
   out.line("AvailableFeatures", or_null(features)).line("ActiveFeatures", or_null(features));
   out.line("Gres", or_null(config.gres));
-  if (style.more) out.line("GresDrain", "N/A").line("GresUsed", "(null)");
+  if (style.more) out.line("GresDrain", "N/A").line("GresUsed", or_null(node.gres_used));
   out.line("NodeAddr", config.address).add("NodeHostName", config.host_name);
   if (!node.version.empty()) out.add("Version", node.version);
   out.line_if_set("OS", record.hardware.operating_system);
   out.line("RealMemory", config.memory).add("AllocMem", node.allocated_memory);
   out.add("FreeMem", node.registered ? Cell(node.health.free_memory) : "N/A");
   out.add("Sockets", config.sockets).add("Boards", config.boards);
+  write_specialized(out, config);
   out.line("State", complete_state(node)).add("ThreadsPerCore", config.threads_per_core);
   out.add("TmpDisk", config.tmp_disk).add("Weight", config.weight);
   out.add("Owner", node.exclusive_owner ? format("{}({})", owner, *node.exclusive_owner) : "N/A")
@@ -79,7 +102,8 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("SlurmdStartTime", format_instant(node.daemon_start_time, "None"));
   out.line("LastBusyTime", format_instant(node.last_busy_time));
   out.add("ResumeAfterTime", format_instant(record.resume_time, "None"));
-  out.line("CfgTRES", format_tres({.cpus = config.cpus, .memory = config.memory, .billing = config.cpus}));
+  out.line("CfgTRES",
+           format_tres({.cpus = effective_cpus(config), .memory = config.memory, .billing = effective_cpus(config)}));
   out.line("AllocTRES", format_tres({.cpus = node.allocated_cpus, .memory = node.allocated_memory}));
   out.line("CurrentWatts", 0).add("AveWatts", 0);
   if (!record.reason.empty()) {
@@ -102,7 +126,8 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   out.add("GraceTime", partition.grace_time).add("Hidden", yes_or_no(partition.hidden));
   out.line("MaxNodes", limit(partition.max_nodes)).add("MaxTime", format_duration_padded(partition.max_time));
   out.add("MinNodes", partition.min_nodes).add("LLN", yes_or_no(partition.least_loaded));
-  out.add("MaxCPUsPerNode", limit(partition.max_cpus_per_node)).add("MaxCPUsPerSocket", "UNLIMITED");
+  out.add("MaxCPUsPerNode", limit(partition.max_cpus_per_node))
+      .add("MaxCPUsPerSocket", limit(partition.max_cpus_per_socket));
   out.line_if_set("NodeSets", partition.node_sets).line("Nodes", or_null(partition.node_list));
   out.line("PriorityJobFactor", partition.priority_job_factor).add("PriorityTier", partition.priority_tier);
   out.add("RootOnly", yes_or_no(partition.root_only)).add("ReqResv", yes_or_no(partition.requires_reservation));
@@ -110,7 +135,8 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   out.line("OverTimeLimit", !over_time ? "NONE" : *over_time >= kForever ? "UNLIMITED" : Cell(*over_time / 60));
   out.add("PreemptMode", "OFF");
   out.line("State", partition_state_name(partition.state)).add("TotalCPUs", total.cpus).add("TotalNodes", total.nodes);
-  out.add("SelectTypeParameters", "NONE").line("JobDefaults", "(null)");
+  out.add("SelectTypeParameters", text_or(partition.select_parameters, "NONE"))
+      .line("JobDefaults", or_null(job_defaults(partition)));
   write_memory_policy(out, partition.memory, cluster_memory);
   return out.line("TRES", or_null(format_tres(total))).finish();
 }

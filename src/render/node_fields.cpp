@@ -166,7 +166,7 @@ constexpr NodeField kNodeFields[] = {
     {{{"features_act", 'b', "ACTIVE_FEATURES"}, features}, Always},
     {{{"FreeMem", 'e', "FREE_MEM"}, free_memory}, IfExact},
     {{{"Gres", 'G', "GRES"}, [](Group g) { return or_null(first(g).config.gres); }}, Always},
-    {{{"GresUsed", 0, "GRES_USED"}, always_null}, Always},
+    {{{"GresUsed", 0, "GRES_USED"}, [](Group g) { return or_null(first(g).gres_used); }}, Always},
     {{{"Groups", 'g', "GROUPS"}, [](Group g) { return text_or(join(g.partition->allow_groups), "all"); }}, Always},
     {{{"MaxCPUsPerNode", 'B', "MAX_CPUS_PER_NODE"}, max_cpus}, Always},
     {{{"Memory", 'm', "MEMORY"}, at_least<&NodeConfig::memory>}, IfExact},

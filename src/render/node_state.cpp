@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/specialized.h"
 
 namespace sluice::render {
 namespace {
@@ -101,7 +102,7 @@ BaseState base_state(const NodeView& node) {
   if (node.record.future) return BaseState::Future;
   if (node.record.down) return BaseState::Down;
   if (node.allocated_cpus != 0)
-    return node.allocated_cpus >= node.config.cpus ? BaseState::Allocated : BaseState::Mixed;
+    return node.allocated_cpus >= effective_cpus(node.config) ? BaseState::Allocated : BaseState::Mixed;
   return node.registered ? BaseState::Idle : BaseState::Unknown;
 }
 

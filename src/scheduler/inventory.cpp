@@ -36,7 +36,8 @@ std::vector<std::uint32_t> memberships(const ClusterConfig& config) {
 }  // namespace
 
 Consumable consumable_of(const ClusterConfig& config, const PartitionConfig& partition) {
-  if (partition.select_parameters.empty()) return config.scheduling.consumable;
+  const auto site = config.scheduling.consumable;
+  if (partition.select_parameters.empty() || site == Consumable::Node) return site;
   return partition.select_parameters.starts_with("CR_SOCKET") ? Consumable::Socket : Consumable::Core;
 }
 

@@ -89,9 +89,7 @@ std::vector<Gres> NodeType::gres_of(std::span<const std::uint64_t> amounts) cons
 std::vector<std::uint64_t> NodeType::amounts_of(std::span<const Gres> held) const {
   std::vector<std::uint64_t> amounts(held.empty() ? 0 : gres.size());
   for (const auto& each : held) {
-    const auto slot = std::ranges::find_if(gres, [&](const Gres& has) {
-      return has.name == each.name && has.device == each.device && (has.device || has.type == each.type);
-    });
+    const auto slot = std::ranges::find_if(gres, [&](const Gres& has) { return has.is_same_as(each); });
     if (slot != gres.end()) amounts[slot - gres.begin()] += each.count;
   }
   return amounts;

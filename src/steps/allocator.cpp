@@ -59,7 +59,7 @@ wire::StepWaiting holders_of(const Demand& demand, std::span<const JobNode> node
   for (const auto node :
        std::span(demand.candidates).first(only_required ? demand.required : demand.candidates.size())) {
     for (const auto& [step, place] : nodes[node].holdings) {
-      if (place.holds_cpus || place.holds_memory) holders.insert(step);
+      if (place.holds_cpus || place.holds_memory || place.holds_gres) holders.insert(step);
     }
   }
   return {{holders.begin(), holders.end()}};
@@ -90,7 +90,7 @@ Result<std::vector<std::uint32_t>> offsets_of(const wire::StepSpec& spec, std::u
 Result<Demand> demand_of(wire::StepKind kind, const wire::PartSpec& part, std::span<const JobNode> idle,
                          std::span<const wire::StepPlace> earlier, const JobRecord& job, const NodeSettings& settings,
                          std::vector<std::string>& warnings) {
-  const auto read = [&](const wire::PartSpec& asked) { return read_demand(asked, idle, settings, warnings); };
+  const auto read = [&](const wire::PartSpec& asked) { return read_demand(asked, job, idle, settings, warnings); };
   if (job.allocation.batch_share >= idle.size()) return fail(ErrorCode::AlreadyDone);
   if (kind == wire::StepKind::Helper) return read(beside_others(part.resources.required_nodes));
   if (kind == wire::StepKind::Interactive) return read(beside_others(idle[job.allocation.batch_share].share->node));

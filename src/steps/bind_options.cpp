@@ -9,8 +9,6 @@
 namespace sluice::steps {
 namespace {
 
-constexpr std::uint32_t kHighestId = (1 << 16) - 1;
-
 struct TypeName {
   std::string_view names;  // The first is the one to show. One that takes a list ends in a colon.
   BindType type;
@@ -42,41 +40,6 @@ bool is_one_of(std::string_view word, std::string_view names) {
   return std::ranges::count(split(names, " "), word) != 0;
 }
 
-std::optional<std::uint32_t> hexadecimal(std::string_view text) {
-  std::uint32_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-std::optional<IndexSet> parse_mask(std::string_view digits) {
-  if (digits.starts_with("0x")) digits.remove_prefix(2);
-  if (digits.size() > (kHighestId + 1) / 4) return std::nullopt;
-  IndexSet ids;
-  for (std::uint32_t at = 0; at < digits.size(); ++at) {
-    const auto nibble = hexadecimal(digits.substr(digits.size() - 1 - at, 1));
-    if (!nibble) return std::nullopt;
-    for (std::uint32_t bit = 0; bit < 4; ++bit) {
-      if ((*nibble >> bit & 1) != 0) ids.push_back(at * 4 + bit);
-    }
-  }
-  return ids.empty() ? std::nullopt : std::optional(ids);
-}
-
-std::optional<BindEntry> parse_entry(std::string_view word, BindType type) {
-  const auto [value, count] = split_once(word, '*');
-  const auto repeats = parse_number<std::uint32_t>(count.value_or("1"));
-  std::optional<IndexSet> ids;
-  if (type == BindType::Mask || type == BindType::MaskDomain) {
-    ids = parse_mask(value);
-  } else if (const auto id =
-                 value.starts_with("0x") ? hexadecimal(value.substr(2)) : parse_number<std::uint32_t>(value);
-             id && *id <= kHighestId) {
-    ids = IndexSet::of(*id);
-  }
-  if (!ids || repeats.value_or(0) == 0) return std::nullopt;
-  return BindEntry{std::move(*ids), *repeats};
-}
-
 Result<BindOption> parse_bind(std::string_view text, std::span<const TypeName> types, std::string_view flag) {
   BindOption option;
   const bool memory = types.data() == kMemoryTypes.data();
@@ -95,7 +58,8 @@ Result<BindOption> parse_bind(std::string_view text, std::span<const TypeName> t
       option.verbose = word.starts_with('v');
     } else if (memory && is_one_of(word, "p prefer sort nosort")) {
       option.preferred |= word.starts_with('p');
-    } else if (auto entry = parse_entry(type == types.end() ? word : word.substr(colon + 1), option.type);
+    } else if (auto entry = parse_bind_entry(type == types.end() ? word : word.substr(colon + 1),
+                                             option.type == BindType::Mask || option.type == BindType::MaskDomain);
                entry && option.type_name.ends_with(':')) {
       option.entries.push_back(std::move(*entry));
     } else {
@@ -106,15 +70,6 @@ Result<BindOption> parse_bind(std::string_view text, std::span<const TypeName> t
 }
 
 }  // namespace
-
-const IndexSet& BindOption::entry_for(std::uint32_t local_rank) const {
-  std::uint64_t total = 0;
-  for (const auto& entry : entries) total += entry.repeats;
-  auto left = local_rank % total;
-  auto entry = entries.begin();
-  for (; left >= entry->repeats; ++entry) left -= entry->repeats;
-  return entry->ids;
-}
 
 Result<BindOption> parse_cpu_bind(std::string_view text) { return parse_bind(text, kCpuTypes, "cpu-bind"); }
 Result<BindOption> parse_memory_bind(std::string_view text) { return parse_bind(text, kMemoryTypes, "mem-bind"); }

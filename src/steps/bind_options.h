@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/index_set.h"
+#include "model/bind_list.h"
 
 namespace sluice::steps {
 
@@ -28,11 +29,6 @@ enum class BindType : std::uint8_t {
   Local,
 };
 
-struct BindEntry {
-  IndexSet ids;
-  std::uint32_t repeats = 1;
-};
-
 struct BindOption {
   BindType type = BindType::Default;
   std::string_view type_name;  // As in SLURM_CPU_BIND_TYPE: "map_cpu:"
@@ -40,8 +36,7 @@ struct BindOption {
   bool preferred = false;
   std::vector<BindEntry> entries;  // For maps and masks.
 
-  // Entries are reused from the start when they run out.
-  const IndexSet& entry_for(std::uint32_t local_rank) const;
+  const IndexSet& entry_for(std::uint32_t local_rank) const { return sluice::entry_for(entries, local_rank); }
 };
 
 Result<BindOption> parse_cpu_bind(std::string_view text);

@@ -31,29 +31,19 @@ Needs needs_of(const wire::PartSpec& part, const NodeSettings& settings) {
           .whole_cores = !settings.cpus_are_threads};
 }
 
-Result<> refuse_generic_resources(const Resources& asked) {
-  for (const auto* list : {&asked.tres_per_job, &asked.tres_per_node, &asked.tres_per_socket, &asked.tres_per_task}) {
-    for (const auto item : split(*list)) {
-      const bool nothing = item.ends_with("none") || item.ends_with(":0") || item.ends_with("=0");
-      if (!nothing) return fail(ErrorCode::InvalidGres, format("the job has no {}", printable(item)));
-    }
-  }
-  return {};
-}
-
 // Works out a Demand in stages, each of which builds on the last.
 class Reader {
  public:
   Reader(const wire::PartSpec& part, std::span<const JobNode> idle, std::vector<std::string>& warnings)
       : part_(part), asked_(part.resources), idle_(idle), warnings_(warnings) {}
 
-  Result<Demand> read(const NodeSettings& settings) {
-    SLUICE_TRY(refuse_generic_resources(asked_));
+  Result<Demand> read(const JobRecord& job, const NodeSettings& settings) {
     const auto distribution = parse_distribution(asked_.distribution);
     if (!distribution) return fail(format("Invalid distribution: {}", printable(asked_.distribution)));
     demand_.distribution = *distribution;
     if (!demand_.distribution.pack) demand_.distribution.pack = settings.pack_nodes;
     demand_.needs = needs_of(part_, settings);
+    SLUICE_TRY(read_gres(job));
     SLUICE_TRY(find_candidates());
     if (demand_.distribution.nodes == NodeSpread::Arbitrary && !listed_.empty()) {
       SLUICE_TRY(follow_list());
@@ -66,6 +56,30 @@ class Reader {
 
  private:
   bool nodes_given() const { return asked_.min_nodes != 0 && !part_.nodes_inherited; }
+
+  Result<> read_gres(const JobRecord& job) {
+    const bool takes_all = part_.sharing == wire::StepSharing::ExternalLauncher;
+    auto gres = gres_needs_of(takes_all ? Resources{} : asked_, job);
+    SLUICE_TRY(gres);
+    if (gres->asks.empty() && gres->all_of.empty()) return {};
+    demand_.needs.exact |= gres->cpus_per_gpu != 0 && !part_.whole;
+    demand_.needs.gres = std::make_shared<const GresNeeds>(std::move(*gres));
+    return {};
+  }
+
+  std::span<const GresAsk> gres_asks() const {
+    return demand_.needs.gres ? std::span(demand_.needs.gres->asks) : std::span<const GresAsk>();
+  }
+
+  // Unset unless the step's GPUs imply a number.
+  std::optional<std::uint64_t> tasks_by_gres() const {
+    for (const auto& ask : gres_asks()) {
+      const auto total = ask.per_job != 0 ? ask.per_job : ask.per_node * demand_.max_nodes;
+      if (total != 0 && ask.tasks_per_unit != 0) return total * ask.tasks_per_unit;
+      if (ask.per_job != 0 && ask.per_task != 0) return ask.per_job / ask.per_task;
+    }
+    return std::nullopt;
+  }
 
   // kNoNode for a name that the job does not have.
   Result<std::vector<std::uint32_t>> positions(const std::string& list) const {
@@ -154,6 +168,9 @@ class Reader {
       const auto fitting = static_cast<std::uint32_t>(std::ranges::count_if(
           demand_.candidates, [&](auto node) { return NodeRoom(idle_[node], demand_.needs).most_tasks() != 0; }));
       demand_.min_nodes = std::clamp(fitting, 1U, asked_.min_nodes == 0 ? kUnlimited : asked_.min_nodes);
+      for (const auto& ask : gres_asks()) {
+        if (ask.per_job != 0) demand_.min_nodes = std::min<std::uint64_t>(demand_.min_nodes, ask.per_job);
+      }
       demand_.max_nodes = demand_.min_nodes;
     }
     return {};
@@ -178,7 +195,9 @@ class Reader {
 
   Result<> count_tasks() {
     std::uint64_t tasks = asked_.tasks;
-    if (tasks == 0 || tasks_are_stale()) {
+    if (const auto by_gres = tasks_by_gres(); by_gres && (tasks == 0 || part_.tasks_inherited)) {
+      tasks = *by_gres;
+    } else if (tasks == 0 || tasks_are_stale()) {
       tasks = implied_tasks();
     } else if (part_.tasks_inherited && part_.nodes_inherited && asked_.min_nodes > idle_.size()) {
       tasks = 0;  // The job has lost nodes since its variables were set.
@@ -215,9 +234,9 @@ class Reader {
 
 }  // namespace
 
-Result<Demand> read_demand(const wire::PartSpec& part, std::span<const JobNode> idle, const NodeSettings& settings,
-                           std::vector<std::string>& warnings) {
-  return Reader(part, idle, warnings).read(settings);
+Result<Demand> read_demand(const wire::PartSpec& part, const JobRecord& job, std::span<const JobNode> idle,
+                           const NodeSettings& settings, std::vector<std::string>& warnings) {
+  return Reader(part, idle, warnings).read(job, settings);
 }
 
 }  // namespace sluice::steps

@@ -26,8 +26,8 @@ struct Demand {
 };
 
 // `idle` is the job's nodes without any holdings.
-Result<Demand> read_demand(const wire::PartSpec& part, std::span<const JobNode> idle, const NodeSettings& settings,
-                           std::vector<std::string>& warnings);
+Result<Demand> read_demand(const wire::PartSpec& part, const JobRecord& job, std::span<const JobNode> idle,
+                           const NodeSettings& settings, std::vector<std::string>& warnings);
 
 // The step's places, with their ranks from `first_rank` on; nothing if the nodes lack the room.
 std::optional<std::vector<wire::StepPlace>> place_demand(const Demand& demand, std::span<const JobNode> nodes,

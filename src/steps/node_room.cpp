@@ -1,6 +1,7 @@
 #include "steps/node_room.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice::steps {
 namespace {
@@ -14,7 +15,9 @@ NodeRoom::NodeRoom(const JobNode& node, const Needs& needs)
   // The job's own variable says how much there is, not how much this step wants.
   if (needs_.memory_inherited && needs_.memory_per_node >= share_->memory) needs_.memory_per_node = 0;
   find_units(node);
+  if (needs_.gres) gres_.emplace(share_->gres, *needs_.gres);
   for (const auto& [step, place] : node.holdings) {
+    if (gres_ && place.holds_gres && !needs_.overlap) gres_->mark_held(place.gres);
     if (place.holds_memory && !needs_.overlap) free_memory_ -= std::min(free_memory_, place.memory);
     if (!place.holds_cpus) continue;
     place.cpu_ids.for_each([&](std::uint32_t id) {
@@ -58,28 +61,56 @@ std::uint32_t NodeRoom::tasks_by_memory() const {
   return cpus >= usable_cpus_ ? kUnlimited : saturated(cpus / needs_.cpus_per_task);
 }
 
+// As many as there are CPUs and memory for.
+std::uint64_t NodeRoom::affordable_gpus() const {
+  const auto [cpus, memory] = std::pair(needs_.gres->cpus_per_gpu, needs_.gres->memory_per_gpu);
+  return std::min(cpus == 0 ? kUnlimited : usable_cpus_ / cpus,
+                  memory == 0 || share_->memory == 0 ? kUnlimited : free_memory_ / memory);
+}
+
+std::uint32_t NodeRoom::limit_by_gres(std::uint32_t tasks) const {
+  for (; gres_ && tasks > 0; --tasks) {
+    const auto taken = gres_->take(tasks);
+    if (taken && (needs_.gres->asks.empty() || count_gres(*taken, kGpu) <= affordable_gpus())) break;
+  }
+  return tasks;
+}
+
+std::uint64_t NodeRoom::most_of(const GresAsk& ask) const {
+  return ask.name == kGpu ? std::min(gres_->free_for(ask), affordable_gpus()) : gres_->free_for(ask);
+}
+
 std::uint32_t NodeRoom::comfortable_tasks() const {
-  return std::min({saturated(usable_cpus_ / task_width_), tasks_by_memory(), needs_.most_tasks});
+  return limit_by_gres(std::min({saturated(usable_cpus_ / task_width_), tasks_by_memory(), needs_.most_tasks}));
 }
 
 std::uint32_t NodeRoom::most_tasks() const {
   if (!needs_.overcommit || units_.empty()) return comfortable_tasks();
-  return std::min(tasks_by_memory(), needs_.most_tasks);
+  return limit_by_gres(std::min(tasks_by_memory(), needs_.most_tasks));
 }
 
-wire::StepPlace NodeRoom::take(std::uint32_t tasks) const {
+wire::StepPlace NodeRoom::take(std::uint32_t tasks, std::span<const std::uint64_t> pooled) const {
   wire::StepPlace place{.node = share_->node, .memory = share_->memory, .holds_cpus = !needs_.overlap};
+  auto wanted = tasks * task_width_;
+  auto memory_per_node = needs_.memory_per_node;
+  if (gres_) {
+    place.gres = gres_->take(tasks, pooled).value_or(std::vector<Gres>());
+    place.holds_gres = !needs_.overlap;
+    const auto gpus = count_gres(place.gres, kGpu);
+    wanted = std::max(wanted, gpus * needs_.gres->cpus_per_gpu);
+    if (needs_.gres->memory_per_gpu != 0) memory_per_node = gpus * needs_.gres->memory_per_gpu;
+  }
   std::vector<std::uint32_t> ids;
   std::uint64_t usable = 0;
   for (const auto& unit : units_) {
-    if (needs_.exact && usable >= tasks * task_width_) break;
+    if (needs_.exact && usable >= wanted) break;
     usable += unit.usable;
     place.cpus += unit.cpus;
     std::ranges::copy(std::span(ids_).subspan(unit.first, unit.ids), std::back_inserter(ids));
   }
   std::ranges::sort(ids);
   for (const auto id : ids) place.cpu_ids.push_back(id);
-  const auto asked = needs_.memory_per_node != 0 ? needs_.memory_per_node : needs_.memory_per_cpu * usable;
+  const auto asked = memory_per_node != 0 ? memory_per_node : needs_.memory_per_cpu * usable;
   if (asked != 0) {
     place.memory = share_->memory == 0 ? asked : std::min(asked, free_memory_);
     place.holds_memory = !needs_.overlap;

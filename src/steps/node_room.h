@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "model/job.h"
+#include "steps/gres_room.h"
 #include "wire/step_spec.h"
 
 namespace sluice::steps {
@@ -42,6 +45,7 @@ struct Needs {
   bool overlap = false;
   bool overcommit = false;
   bool whole_cores = true;
+  std::shared_ptr<const GresNeeds> gres;  // Unset if it takes none.
 };
 
 class NodeRoom {
@@ -52,7 +56,10 @@ class NodeRoom {
   std::uint32_t comfortable_tasks() const;
   std::uint32_t most_tasks() const;
   // For 1 to most_tasks() tasks. The ranks are left empty.
-  wire::StepPlace take(std::uint32_t tasks) const;
+  // `pooled` is as GresRoom::take() has it.
+  wire::StepPlace take(std::uint32_t tasks, std::span<const std::uint64_t> pooled = {}) const;
+  // The most of a pooled ask that the node can give.
+  std::uint64_t most_of(const GresAsk& ask) const;
 
  private:
   // What is handed out as a whole: a core, or one of its threads.
@@ -66,6 +73,8 @@ class NodeRoom {
 
   void find_units(const JobNode& node);
   std::uint32_t tasks_by_memory() const;
+  std::uint64_t affordable_gpus() const;
+  std::uint32_t limit_by_gres(std::uint32_t tasks) const;
 
   const NodeShare* share_;
   Needs needs_;
@@ -74,6 +83,7 @@ class NodeRoom {
   std::uint64_t task_width_ = 1;
   std::uint64_t usable_cpus_ = 0;
   Megabytes free_memory_ = 0;
+  std::optional<GresRoom> gres_;
 };
 
 }  // namespace sluice::steps

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "steps/demand.h"
 #include "steps/task_layout.h"
@@ -20,6 +21,24 @@ std::uint64_t room_of(std::span<const Choice> choices) {
   return tasks;
 }
 
+// By choice and then by ask: how much each node gives of what the step asks only a total of. Each gives at least one.
+std::optional<std::vector<std::vector<std::uint64_t>>> share_out_pools(const Needs& needs,
+                                                                       std::span<const Choice> choices) {
+  std::vector<std::vector<std::uint64_t>> shares(choices.size());
+  if (!needs.gres) return shares;
+  for (const auto& ask : needs.gres->asks) {
+    if (ask.is_pooled() && ask.per_job < choices.size()) return std::nullopt;
+    auto spare = ask.is_pooled() ? ask.per_job - choices.size() : 0;
+    for (std::size_t at = 0; at < choices.size(); ++at) {
+      const auto more = spare == 0 ? 0 : std::min(spare, choices[at].room.most_of(ask) - 1);
+      shares[at].push_back(1 + more);
+      spare -= more;
+    }
+    if (spare > 0) return std::nullopt;
+  }
+  return shares;
+}
+
 // The first nodes that will do, or else the roomiest. Empty if none will.
 std::vector<Choice> choose_nodes(const Demand& demand, std::span<const JobNode> nodes) {
   std::vector<Choice> choices;
@@ -30,11 +49,16 @@ std::vector<Choice> choose_nodes(const Demand& demand, std::span<const JobNode> 
     if (room.most_tasks() == 0) continue;
     room_so_far += room.most_tasks();
     choices.push_back({demand.candidates[at], std::move(room)});
-    if (choices.size() == demand.max_nodes && room_so_far >= demand.tasks) return choices;
+    if (choices.size() == demand.max_nodes && room_so_far >= demand.tasks && share_out_pools(demand.needs, choices)) {
+      return choices;
+    }
   }
   if (choices.size() > demand.max_nodes) {
-    std::ranges::stable_sort(std::span(choices).subspan(demand.required), std::greater(),
-                             [](const Choice& choice) { return choice.room.most_tasks(); });
+    std::ranges::stable_sort(std::span(choices).subspan(demand.required), std::greater(), [&](const Choice& choice) {
+      const auto& gres = demand.needs.gres;
+      const bool pools = gres && !gres->asks.empty() && gres->asks.front().is_pooled();
+      return std::pair(pools ? choice.room.most_of(gres->asks.front()) : 0, choice.room.most_tasks());
+    });
     choices.erase(choices.begin() + demand.max_nodes, choices.end());
   }
   if (choices.size() < demand.min_nodes || room_of(choices) < demand.tasks) return {};
@@ -62,11 +86,16 @@ std::optional<Places> place_as_listed(const Demand& demand, std::span<const JobN
     if (!ranks.contains(node)) order.push_back(node);
     ranks[node].push_back(rank++);
   }
-  Places places;
+  std::vector<Choice> choices;
   for (const auto node : order) {
-    const NodeRoom room(nodes[node], demand.needs);
-    if (room.most_tasks() < ranks[node].size()) return std::nullopt;
-    places.push_back(room.take(ranks[node].size()));
+    choices.push_back({node, NodeRoom(nodes[node], demand.needs)});
+    if (choices.back().room.most_tasks() < ranks[node].size()) return std::nullopt;
+  }
+  const auto pooled = share_out_pools(demand.needs, choices);
+  if (!pooled) return std::nullopt;
+  Places places;
+  for (const auto& [node, room] : choices) {
+    places.push_back(room.take(ranks[node].size(), (*pooled)[places.size()]));
     places.back().ranks = std::move(ranks[node]);
   }
   return places;
@@ -79,6 +108,8 @@ std::optional<Places> place_demand(const Demand& demand, std::span<const JobNode
   auto choices = choose_nodes(demand, nodes);
   if (choices.empty()) return std::nullopt;
   std::ranges::sort(choices, {}, &Choice::node);
+  const auto pooled = share_out_pools(demand.needs, choices);
+  if (!pooled) return std::nullopt;
   auto counts = planned_counts(demand, nodes, choices);
   if (!counts) {
     std::vector<TaskRoom> rooms;
@@ -89,7 +120,7 @@ std::optional<Places> place_demand(const Demand& demand, std::span<const JobNode
   auto ranks = rank_tasks(*counts, demand.distribution, first_rank);
   Places places;
   for (std::size_t at = 0; at < choices.size(); ++at) {
-    places.push_back(choices[at].room.take((*counts)[at]));
+    places.push_back(choices[at].room.take((*counts)[at], (*pooled)[at]));
     places.back().ranks = std::move(ranks[at]);
   }
   return places;
@@ -98,6 +129,9 @@ std::optional<Places> place_demand(const Demand& demand, std::span<const JobNode
 Error explain_misfit(Demand demand, std::span<const JobNode> idle) {
   demand.needs.memory_per_node = demand.needs.memory_per_cpu = 0;
   if (place_demand(demand, idle, 0)) return {ErrorCode::InvalidMemory};
+  if (std::exchange(demand.needs.gres, nullptr) && place_demand(demand, idle, 0)) {
+    return {ErrorCode::InvalidGres, "the job's generic resources do not suffice for the step's tasks and nodes"};
+  }
   return {demand.needs.overcommit ? ErrorCode::BadTaskCount : ErrorCode::TooManyCpus};
 }
 

@@ -74,7 +74,7 @@ void describe_request(Variables& variables, const Resources& asked) {
   erase_family(variables, "SLURM_CPUS_PER_TASK=");
   erase_family(variables, "SLURM_TRES_PER_TASK=");
   set_if_asked("CPUS_PER_TASK", asked.cpus_per_task);
-  if (asked.cpus_per_task != 0) set(changes, "TRES_PER_TASK", format("cpu={}", asked.cpus_per_task));
+  if (const auto tres = tres_per_task(asked); !tres.empty()) set(changes, "TRES_PER_TASK", tres);
   set_if_asked("NTASKS_PER_NODE", asked.tasks_per_node);
   set_if_asked("NTASKS_PER_CORE", asked.tasks_per_core);
   set_if_asked("THREADS_PER_CORE", asked.threads_per_core);
@@ -102,6 +102,11 @@ void describe_step(wire::StepLaunch& launch, std::span<const JobPtr> components,
         return std::ranges::count(kPreserved, variable_name(variable)) != 0;
       });
       set_variables(described, std::move(preserved));
+    }
+    // The script's variables name all of the job's GPUs; each task is told its own.
+    const auto& shares = components[launch.layout.parts[at].het_offset]->allocation.shares;
+    if (std::ranges::any_of(shares, [](const NodeShare& share) { return !share.gres.empty(); })) {
+      std::erase_if(part.variables, [](const auto& variable) { return is_gpu_variable(variable_name(variable)); });
     }
     drop_job_variables(part.variables);
     set_variables(part.variables, std::move(described));

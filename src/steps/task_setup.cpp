@@ -1,12 +1,39 @@
 #include "steps/task_setup.h"
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "model/distribution.h"
 #include "model/file_pattern.h"
 #include "steps/binding.h"
+#include "steps/device_binding.h"
 #include "steps/rank_programs.h"
 #include "steps/step_variables.h"
 
 namespace sluice::steps {
+namespace {
+
+// What binding reads of a part, with the defaults that depend on the place and the site filled in.
+wire::PartSpec for_binding(const wire::PartSpec& part, const wire::StepPlace& place, const NodeSettings& settings) {
+  wire::PartSpec bound{.resources = part.resources,
+                       .exact = part.exact,
+                       .sharing = part.sharing,
+                       .cpu_bind = part.cpu_bind,
+                       .memory_bind = part.memory_bind,
+                       .hint = part.hint};
+  auto& asked = bound.resources;
+  if (asked.cpus_per_gpu != 0 && asked.cpus_per_task == 0)
+    asked.cpus_per_task = std::max(place.cpus / place.ranks.size(), 1U);
+  auto distribution = parse_distribution(asked.distribution).value_or(Distribution{});
+  if (settings.fill_sockets_in_turn && distribution.sockets == CpuSpread::Default &&
+      distribution.nodes != NodeSpread::Plane) {
+    distribution.sockets = CpuSpread::Block;
+    asked.distribution = to_string(distribution);
+  }
+  return bound;
+}
+
+}  // namespace
 
 Result<std::vector<TaskSetup>> plan_tasks(const wire::StepLaunch& launch, std::uint32_t place, const JobRecord& job,
                                           const NodeSettings& settings, const CpuMap& cpus) {
@@ -33,7 +60,10 @@ Result<std::vector<TaskSetup>> plan_tasks(const wire::StepLaunch& launch, std::u
     task.variables.push_back(format("SLURM_LOCALID={}", tasks.size()));
     tasks.push_back(std::move(task));
   });
-  if (spec.kind == wire::StepKind::Tasks) SLUICE_TRY(bind_tasks(tasks, part, here, settings.task_plugin_param, cpus));
+  if (spec.kind == wire::StepKind::Tasks) {
+    SLUICE_TRY(bind_tasks(tasks, for_binding(part, here, settings), here, settings.task_plugin_param, cpus));
+  }
+  SLUICE_TRY(bind_devices(tasks, part, here, cpus));
   return tasks;
 }
 

@@ -173,6 +173,25 @@ bool describes_the_job(const GivenOption& option) {
          flag.starts_with("mem-per-") || flag == "mem" || flag.contains("-per-");
 }
 
+// A job's variables give its totals, of which a step gets all unless it asks for less. They also give what each task
+// has, which holds unless the step has options of its own.
+void drop_job_gres(std::vector<GivenOption>& variables, std::span<const GivenOption> typed) {
+  const auto is_total = [](const GivenOption& option) {
+    return option.value.flag == "gpus" || option.value.flag == "gpus-per-node" ||
+           option.value.flag == "gpus-per-socket";
+  };
+  const auto is_per_task = [](const GivenOption& option) {
+    return option.value.flag == "gpus-per-task" || option.value.flag == "tres-per-task" ||
+           option.value.flag == "ntasks-per-gpu";
+  };
+  const bool has_own = std::ranges::any_of(typed, [&](const GivenOption& option) {
+    return is_total(option) || is_per_task(option) || option.value.flag == "gres";
+  });
+  std::erase_if(variables, [&](const GivenOption& option) {
+    return is_total(option) || option.value.flag == "mem-per-gpu" || (has_own && is_per_task(option));
+  });
+}
+
 class CommandReader {
  public:
   CommandReader() : reader_(kSrun, own_syntax()), variables_(reader_.read_environment()) {
@@ -250,7 +269,9 @@ class CommandReader {
       auto& part = command.parts.emplace_back();
       part.het_offset = offset;
       part.operands = words[at].operands;
-      SLUICE_TRY(apply(variables_for(command, offset), part));
+      auto variables = variables_for(command, offset);
+      if (command.whole.own.job) drop_job_gres(variables, words[at].options);
+      SLUICE_TRY(apply(variables, part));
       SLUICE_TRY(apply(words[at].options, part));
     }
     return {};

@@ -144,6 +144,9 @@ OrExit<wire::PartSpec> make_part(const SrunPart& source, const SrunCommand& comm
                       .preserve_env = own.preserve_env};
   if (own.overlap && !typed(request, "exclusive")) part.sharing = wire::StepSharing::Overlap;
   if (own.external_launcher) part.sharing = wire::StepSharing::ExternalLauncher;
+  part.gres_binding = request.spec.gres_binding;
+  // Left empty, the list would ask for all that the job has.
+  if (request.find("gres") != nullptr && part.resources.tres_per_node.empty()) part.resources.tres_per_node = "none";
   settle_inheritance(part, request);
   apply_hint(part, request);
   if (own.multi_prog) SLUICE_TRY(read_programs(part));
@@ -207,7 +210,10 @@ void fit_to_own_job(wire::StepSpec& spec, std::span<const JobView> components) {
                    .threads_per_core = asked.threads_per_core,
                    .required_nodes = listed ? part.resources.required_nodes : "",
                    .distribution = asked.distribution,
-                   .overcommit = asked.overcommit};
+                   .overcommit = asked.overcommit,
+                   .tres_per_task = asked.tres_per_task,
+                   .tasks_per_gpu = asked.tasks_per_gpu,
+                   .cpus_per_gpu = asked.cpus_per_gpu};
     part.resources = std::move(step);
     part.whole = !part.exact;
     part.nodes_inherited = part.tasks_inherited = part.memory_inherited = false;

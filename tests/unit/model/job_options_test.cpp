@@ -108,7 +108,7 @@ TEST(JobOptions, TypedMemoryBeatsTheEnvironments) {
 
 TEST(JobOptions, GenericResourcesAreWrittenAsScontrolShowsThem) {
   EXPECT_EQ(resources_of("gpus=a100:2").tres_per_job, "gres/gpu:a100:2");
-  EXPECT_EQ(resources_of("gres=shard:9 gres=shard:1 gpus-per-node=2").tres_per_node, "gres/gpu:2,gres/shard:1");
+  EXPECT_EQ(resources_of("gres=nic:9 gres=nic:1 gpus-per-node=2").tres_per_node, "gres/gpu:2,gres/nic:1");
   EXPECT_EQ(resources_of("$gres=gpu:1 gres=none").tres_per_node, "");
   EXPECT_EQ(resources_of("gpus-per-task=a100:1").tres_per_task, "gres/gpu:a100=1");
   EXPECT_EQ(resources_of("tres-per-task=cpu=3,gres/shard=2"),

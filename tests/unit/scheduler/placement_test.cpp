@@ -1,6 +1,7 @@
 // What a job gets on an idle cluster. Where Slurm 22.05 was asked the same, these are its answers.
 #include <gtest/gtest.h>
 
+#include "model/specialized.h"
 #include "scheduler/site.h"
 
 namespace sluice::scheduler {
@@ -195,6 +196,36 @@ TEST(Placement, MeetsConstraints) {
   EXPECT_EQ(site.running[site.submit("nodes=3 batch=amd")].allocation.batch_share, 2U);
 }
 
+TEST(Placement, APartitionMayHaveItsOwnUnitAndLimitForSockets) {
+  auto config = threaded();
+  add_partition(config, "sockets", "n1").select_parameters = "CR_SOCKET";
+  add_partition(config, "thin", "n2").max_cpus_per_socket = 2;
+  Site site(config);
+  EXPECT_EQ(site.shares("partition=thin cpus-per-task=4")[0].cpu_ids.to_string(), "0-1,4-5");
+  site.submit("partition=thin ntasks=3");
+  EXPECT_EQ(site.place("partition=thin"), "(Resources)");
+  site.submit("nodelist=n1");
+  EXPECT_EQ(site.shares("partition=sockets ntasks=1")[0].cpu_ids.to_string(), "4-7");
+  EXPECT_EQ(site.place("partition=sockets ntasks=5"), "(Resources)");
+}
+
+TEST(Placement, KeepsSpecializedCpusAndMemoryFromJobs) {
+  auto config = cluster({{.cores = 4, .sockets = 2, .threads = 2, .memory = 8000}});
+  config.nodes[0].specialized_cpus = last_threads({2, 4, 2}, 6);
+  config.nodes[0].specialized_memory = 1000;
+  EXPECT_EQ(Site(config).size("core-spec=1"), "--core-spec and --thread-spec need AllowSpecResourcesUsage=YES");
+  config.scheduling.jobs_may_specialize = true;
+  Site site(config);
+  const auto whole = site.shares("exclusive mem=0")[0];
+  EXPECT_EQ(whole.cpu_ids.to_string(), "0-5,8-11");
+  EXPECT_EQ(whole.memory, 7000U);
+  EXPECT_EQ(site.size("cpus-per-task=11"), "CPU count per node can not be satisfied");
+  EXPECT_EQ(site.size("core-spec=0 ntasks=16"), "n1 cpus=16 tasks=16");
+  EXPECT_EQ(site.size("thread-spec=2"), "n1 cpus=14 tasks=14");
+  site.submit("core-spec=7");
+  EXPECT_EQ(site.place(""), "(Resources)");
+}
+
 TEST(Check, RefusesWhatNoNodesCouldGive) {
   expect_sizes(threaded(), {{"cpus-per-task=9", "CPU count per node can not be satisfied"},
                             {"ntasks-per-node=9", "CPU count per node can not be satisfied"},
@@ -211,9 +242,8 @@ TEST(Check, RefusesWhatNoNodesCouldGive) {
                             {"exclude=n[1-2]", kUnavailable},
                             {"nodelist=n7", "Invalid node name specified"},
                             {"nodelist=n1 exclude=n1", "Invalid node name specified"},
-                            {"gres=gres/gpu:1", "Invalid generic resource (gres) specification"},
-                            {"licenses=matlab", "Invalid license specification"},
-                            {"reservation=none", "Requested reservation is invalid"}});
+                            {"gres=gpu:1", "Invalid generic resource (gres) specification"},
+                            {"licenses=matlab", "Invalid license specification"}});
   expect_sizes(featured(), {{"constraint=sparc", "Invalid feature specification"},
                             {"prefer=sparc", "Invalid preferred feature specification"},
                             {"constraint=amd&ssd", kUnavailable},

@@ -27,21 +27,39 @@ bool set_resource(Resources& resources, std::string_view name, const std::string
                                              {"mincpus", &Resources::min_cpus_per_node},
                                              {"sockets-per-node", &Resources::sockets_per_node},
                                              {"cores-per-socket", &Resources::cores_per_socket},
-                                             {"threads-per-core", &Resources::threads_per_core}};
+                                             {"threads-per-core", &Resources::threads_per_core},
+                                             {"ntasks-per-gpu", &Resources::tasks_per_gpu},
+                                             {"cpus-per-gpu", &Resources::cpus_per_gpu},
+                                             {"switches", &Resources::switches},
+                                             {"segment", &Resources::segment}};
   static const Members<std::optional<Megabytes>> sizes{{"mem", &Resources::memory_per_node},
-                                                       {"mem-per-cpu", &Resources::memory_per_cpu}};
+                                                       {"mem-per-cpu", &Resources::memory_per_cpu},
+                                                       {"mem-per-gpu", &Resources::memory_per_gpu}};
   static const Members<std::string> texts{
       {"nodelist", &Resources::required_nodes}, {"exclude", &Resources::excluded_nodes},
       {"constraint", &Resources::constraint},   {"prefer", &Resources::prefer},
       {"batch", &Resources::batch_constraint},  {"distribution", &Resources::distribution},
-      {"gres", &Resources::tres_per_node},      {"licenses", &Resources::licenses},
-      {"reservation", &Resources::reservation}};
+      {"licenses", &Resources::licenses},       {"reservation", &Resources::reservation}};
   static const Members<bool> flags{{"contiguous", &Resources::contiguous},
                                    {"overcommit", &Resources::overcommit},
                                    {"spread-job", &Resources::spread},
-                                   {"use-min-nodes", &Resources::use_min_nodes}};
-  return assign(counts, resources, name, number) || assign(sizes, resources, name, number) ||
-         assign(texts, resources, name, text) || assign(flags, resources, name, true);
+                                   {"use-min-nodes", &Resources::use_min_nodes},
+                                   {"spread-segments", &Resources::spread_segments},
+                                   {"consolidate-segments", &Resources::consolidate_segments}};
+  static const Members<std::string> lists{{"gres", &Resources::tres_per_node},
+                                          {"gres-per-job", &Resources::tres_per_job},
+                                          {"gres-per-socket", &Resources::tres_per_socket},
+                                          {"gres-per-task", &Resources::tres_per_task}};
+  static const Members<std::optional<bool>> choices{{"enforce-binding", &Resources::enforce_gres_binding},
+                                                    {"one-task-per-sharing", &Resources::one_task_per_shared_gpu}};
+  static const Members<std::optional<std::uint32_t>> spares{{"core-spec", &Resources::specialized_cores},
+                                                            {"thread-spec", &Resources::specialized_threads}};
+  auto entries = split_copy(text);
+  for (auto& entry : entries) entry.insert(0, "gres/");
+  return assign(lists, resources, name, join(entries)) || assign(choices, resources, name, true) ||
+         assign(spares, resources, name, number) || assign(counts, resources, name, number) ||
+         assign(sizes, resources, name, number) || assign(texts, resources, name, text) ||
+         assign(flags, resources, name, true);
 }
 
 void set_nodes(Resources& resources, std::string_view text) {

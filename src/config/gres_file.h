@@ -1,0 +1,50 @@
+// Joins the nodes' Gres in slurm.conf with the lines of gres.conf into ClusterConfig::gres_layouts.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/key.h"
+#include "model/cluster.h"
+
+namespace sluice::config {
+
+struct GresLine {
+  Place place;
+  std::string nodes;  // Empty: all.
+  std::string name;
+  std::string type;
+  std::string count_text;
+  std::string file_list;
+  std::string multiple_files;
+  std::string core_list;
+  std::string link_list;
+  Value flags;
+  Value detection;
+  // Read from the texts above.
+  std::optional<std::uint64_t> count;
+  std::vector<std::string> files;  // One for each device.
+  IndexSet cores;
+  std::vector<std::uint32_t> links;
+};
+
+Keys<GresLine> gres_keys();
+
+class GresFile {
+ public:
+  explicit GresFile(Report& report) : report_(report) {}
+
+  void add(Statement statement);
+  // Where the files disagree it warns, and a node gets no more than both give it.
+  void finish(ClusterConfig& config);
+
+ private:
+  bool read_values(GresLine& line);
+
+  Report& report_;
+  std::vector<GresLine> lines_;
+};
+
+}  // namespace sluice::config
