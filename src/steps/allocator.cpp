@@ -171,6 +171,7 @@ Decision Allocator::allocate(const wire::StepSpec& spec, std::uint32_t opened) {
   if (!id) return id.error();
   layout.id = *id;
   name_srun_files(layout, spec, *components_[offsets->front()]);
+  layout.append = spec.append || (settings_.append_output && !spec.truncate);
   restore(layout);
   granted.launch.spec = spec;
   describe_step(granted.launch, components_, settings_.cluster_name);

@@ -133,6 +133,7 @@ struct StepLayout {
   std::string input_path;
   std::string output_path;
   std::string error_path;
+  bool append = false;
 };
 
 // All that a supervisor needs, the same for each.

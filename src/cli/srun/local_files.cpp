@@ -38,11 +38,11 @@ Result<> LocalFiles::open_fixed(const wire::StepSpec& spec) {
   return open(fixed_path(spec.input), fixed_path(spec.output), fixed_path(spec.error));
 }
 
-Result<> LocalFiles::open_rest(const wire::StepLayout& layout, bool append) {
+Result<> LocalFiles::open_rest(const wire::StepLayout& layout) {
   SLUICE_TRY(open(layout.input_path, layout.output_path, layout.error_path));
   for (const auto* fd : {&output_, &error_}) {
     // A pipe or a device cannot be emptied, and need not be.
-    if (*fd && !append && ::ftruncate(fd->get(), 0) != 0 && errno != EINVAL) {
+    if (*fd && !layout.append && ::ftruncate(fd->get(), 0) != 0 && errno != EINVAL) {
       return fail_errno("Could not empty the output file");
     }
   }

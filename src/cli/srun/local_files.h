@@ -13,7 +13,7 @@ class LocalFiles {
   // Before the step: those whose names do not depend on it, so that a bad name starts nothing. None is emptied yet.
   Result<> open_fixed(const wire::StepSpec& spec);
   // Once the step has started.
-  Result<> open_rest(const wire::StepLayout& layout, bool append);
+  Result<> open_rest(const wire::StepLayout& layout);
 
   int input() const { return input_ ? input_.get() : STDIN_FILENO; }
   int output() const { return output_ ? output_.get() : STDOUT_FILENO; }

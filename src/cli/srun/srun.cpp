@@ -121,7 +121,6 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
   }));
   if (told) print_notice(format("job {} has been allocated resources", job.id()));
   fit_to_own_job(*spec, job.state().components);
-  spec->append |= job.state().settings.append_output && !spec->truncate;
   const auto outcome = run_in(command, job.address(), std::move(*spec), signals, &job);
   // The batch node ends the job with its step, so only a job without one needs this to arrive.
   job.release(outcome.exit, outcome.interrupted, !outcome.started);

@@ -26,7 +26,6 @@ class StepRun {
         job_(to_string(address.open.job)),
         own_job_(own_job),
         input_(spec.input),
-        append_(spec.append),
         early_files_(files_.open_fixed(spec)),
         terminal_(spec.terminal ? *own_.terminal_fd : -1),
         on_terminal_(spec.terminal),
@@ -106,7 +105,7 @@ class StepRun {
     }
     kill_on_bad_exit_ = own_.kill_on_bad_exit.value_or(start.kill_on_bad_exit);
     wait_ = own_.wait.value_or(start.wait_time);
-    const auto opened = files_.open_rest(layout, append_);
+    const auto opened = files_.open_rest(layout);
     if (!opened) fail_step(describe(opened.error()));
     if (input_.only_rank >= layout.tasks) fail_step(format("--input: the step has no task {}", *input_.only_rank));
     terminal_.make_raw();
@@ -257,7 +256,6 @@ class StepRun {
   std::string job_;
   OwnedAllocation* own_job_;
   wire::StreamSpec input_;
-  bool append_;
   LocalFiles files_;
   Result<> early_files_;
   TerminalModes terminal_;
