@@ -1,4 +1,4 @@
-#include "scale_driver/driver.h"
+#include "driver.h"
 
 #include <algorithm>
 #include <stdexcept>

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/state.h"
-#include "scale_driver/workload.h"
 #include "store/store.h"
+#include "workload.h"
 
 namespace sluice::bench {
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "base/file.h"
-#include "scale_driver/driver.h"
+#include "driver.h"
 
 namespace sluice::bench {
 namespace {

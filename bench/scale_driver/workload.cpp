@@ -1,4 +1,4 @@
-#include "scale_driver/workload.h"
+#include "workload.h"
 
 #include <algorithm>
 
