@@ -96,7 +96,7 @@ void Places::start(wire::StartWork work, const Owner& owner, StepId step) {
 }
 
 Result<> Places::hand_over(Place& place, wire::StartWork work) {
-  const auto supervisor = supervisors_.find_idle();
+  const auto supervisor = supervisors_.find_idle(work.user.uid);
   if (!supervisor) return fail(supervisor.error());
   place.note.supervisor = *supervisor;
   journal_.put(note_key(work.key), place.note);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
@@ -30,11 +31,17 @@ void Supervisors::set_context(wire::NodeContext context) {
   ++context_serial_;
 }
 
-Result<std::string> Supervisors::find_idle() {
-  while (!idle_.empty()) {
-    if (supervisors_.at(idle_.back()).generation == spawner_.generation()) return idle_.back();
-    retire(std::string(idle_.back()));
+Result<std::string> Supervisors::find_idle(UserId user) {
+  const auto found = std::ranges::find_if(idle_.rbegin(), idle_.rend(), [&](const std::string& name) {
+    const Supervisor& supervisor = supervisors_.at(name);
+    return supervisor.user == user && supervisor.generation == spawner_.generation();
+  });
+  if (found != idle_.rend()) {
+    std::rotate(std::prev(found.base()), found.base(), idle_.end());
+    return idle_.back();
   }
+  // One goes for each that comes, so there are never more than once worked together.
+  if (!idle_.empty()) retire(std::string(idle_.front()));
   // The socket exists before the process, so that a refused connection always means that it has gone.
   const std::string name = fresh_name();
   const auto listener = wire::listen_unix(path_of(name), 0600);
@@ -44,7 +51,7 @@ Result<std::string> Supervisors::find_idle() {
     ::unlink(path_of(name).c_str());
     return fail(spawned.error());
   }
-  supervisors_[name].generation = spawner_.generation();
+  supervisors_[name] = {.generation = spawner_.generation(), .user = user};
   listen(name, std::move(*socket));
   return idle_.emplace_back(name);
 }

@@ -26,8 +26,9 @@ class Supervisors {
   Supervisors(net::Loop& loop, const Options& options, Journal& journal, Spawner& spawner, Handlers handlers);
 
   void set_context(wire::NodeContext context);
-  // The name of an idle one, to pass to start() at once.
-  Result<std::string> find_idle();
+  // The name of an idle one, to pass to start() at once. Each serves one user only, since its tasks share its session
+  // and, for a moment, its memory.
+  Result<std::string> find_idle(UserId user);
   void start(const std::string& name, wire::StartWork work);
   void send(const std::string& name, wire::PlaceOrder order);
 
@@ -45,6 +46,7 @@ class Supervisors {
     std::uint64_t generation = 0;
     std::uint64_t context_serial = 0;
     net::Handle retry;
+    UserId user = 0;
   };
 
   std::string path_of(const std::string& name) const { return resolve_path(folder_, name); }

@@ -162,7 +162,8 @@ class Reader {
                                    demand_.required, demand_.max_nodes));
       }
     } else if (demand_.required != 0) {
-      demand_.min_nodes = demand_.max_nodes = demand_.required;
+      // The list names nodes to include; the job's own count of nodes still holds.
+      demand_.min_nodes = demand_.max_nodes = std::clamp(asked_.min_nodes, demand_.required, candidates);
     } else {
       // A node that is too small for one task is left out, where nobody asked for it.
       const auto fitting = static_cast<std::uint32_t>(std::ranges::count_if(
@@ -205,7 +206,7 @@ class Reader {
     }
     if (tasks >= kUnlimited) return fail(ErrorCode::BadTaskCount);
     demand_.tasks = static_cast<std::uint32_t>(tasks);
-    if (demand_.tasks < demand_.min_nodes && (nodes_given() || demand_.required != 0)) {
+    if (demand_.tasks < demand_.min_nodes && (asked_.min_nodes != 0 || demand_.required != 0)) {
       warnings_.push_back(
           format("can't run {0} processes on {1} nodes, setting nnodes to {0}", tasks, demand_.min_nodes));
     }

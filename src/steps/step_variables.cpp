@@ -96,13 +96,12 @@ void describe_step(wire::StepLaunch& launch, std::span<const JobPtr> components,
     set_variables(described, component_variables(components, cluster_name));
     if (launch.spec.kind == wire::StepKind::Tasks) describe_request(described, part.resources);
     set_variables(described, whole_step_variables(launch, part.preserve_env));
-    if (part.preserve_env) {
-      Variables preserved;
-      std::ranges::copy_if(part.variables, std::back_inserter(preserved), [](const std::string& variable) {
-        return std::ranges::count(kPreserved, variable_name(variable)) != 0;
-      });
-      set_variables(described, std::move(preserved));
-    }
+    Variables preserved;
+    std::ranges::copy_if(part.variables, std::back_inserter(preserved), [&](const std::string& variable) {
+      const auto name = variable_name(variable);
+      return name == "SLURM_JOB_NAME" || (part.preserve_env && std::ranges::count(kPreserved, name) != 0);
+    });
+    set_variables(described, std::move(preserved));
     // The script's variables name all of the job's GPUs; each task is told its own.
     const auto& shares = components[launch.layout.parts[at].het_offset]->allocation.shares;
     if (std::ranges::any_of(shares, [](const NodeShare& share) { return !share.gres.empty(); })) {

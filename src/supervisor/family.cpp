@@ -59,6 +59,9 @@ void Family::tend(Poller& poller) {
     for (auto& [pid, child] : children_) child.role = Role::Member;
   }
   if (now >= *kill_time_) {
+    for (const pid_t child : children_of(::getpid())) {
+      if (!is_companion(child)) kill_group_of(child);
+    }
     signal(SIGKILL);
     kill_time_ = now + kKillRoundMs;
   }
@@ -72,9 +75,9 @@ bool Family::is_companion(pid_t pid) const {
 
 bool Family::signal_others(int number, std::set<pid_t>& reached) {
   const std::size_t before = reached.size();
-  visit_descendants(::getpid(), [&](pid_t pid) {
-    if (is_companion(pid)) return false;
-    if (reached.insert(pid).second) ::kill(pid, number);
+  visit_descendants(::getpid(), [&](const HeldProcess& process) {
+    if (is_companion(process.pid())) return false;
+    if (reached.insert(process.pid()).second) process.signal(number);
     return true;
   });
   return reached.size() != before;
@@ -114,8 +117,8 @@ void Family::measure(std::span<const pid_t> roots, std::span<wire::TaskUsage> ta
   if (tasks.empty()) return;
   const auto add_tree = [](wire::TaskUsage& task, pid_t root) {
     add_running(task, root);
-    visit_descendants(root, [&](pid_t pid) {
-      add_running(task, pid);
+    visit_descendants(root, [&](const HeldProcess& process) {
+      add_running(task, process.pid());
       return true;
     });
   };

@@ -1,8 +1,12 @@
 #include "supervisor/process_tree.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <csignal>
 #include <string>
+#include <unordered_set>
 
 #include "base/file.h"
 #include "base/folder.h"
@@ -39,13 +43,36 @@ std::vector<pid_t> children_of(pid_t parent) {
   return children;
 }
 
-void visit_descendants(pid_t root, const std::function<bool(pid_t)>& visit) {
-  std::vector<pid_t> waiting = children_of(root);
-  for (std::size_t next = 0; next < waiting.size(); ++next) {
-    // Asked before the visit, which may kill it and so give its children to another parent.
-    const auto children = children_of(waiting[next]);
-    if (visit(waiting[next])) waiting.insert(waiting.end(), children.begin(), children.end());
+HeldProcess::HeldProcess(pid_t pid)
+    : pid_(pid), handle_(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))), gone_(!handle_ && errno == ESRCH) {}
+
+void HeldProcess::signal(int number) const {
+  if (handle_) {
+    ::syscall(SYS_pidfd_send_signal, handle_.get(), number, nullptr, 0);
+  } else if (!gone_) {
+    ::kill(pid_, number);  // The kernel is older than 5.3, or no descriptor was left.
   }
+}
+
+void visit_descendants(pid_t root, const std::function<bool(const HeldProcess&)>& visit) {
+  // The caller adopts those whose parents end meanwhile.
+  std::unordered_set<pid_t> family{root, ::getpid()};
+  std::vector<pid_t> waiting = children_of(root);
+  // Only the caller can free its own children's ids.
+  const std::size_t certain = root == ::getpid() ? waiting.size() : 0;
+  for (std::size_t next = 0; next < waiting.size(); ++next) {
+    const HeldProcess process(waiting[next]);
+    // Since it was listed it may have ended, and its id have gone to a stranger.
+    if (next >= certain && !family.contains(parent_of(process.pid()))) continue;
+    if (!family.insert(process.pid()).second) continue;
+    // Asked before the visit, which may kill it and so give its children to another parent.
+    const auto children = children_of(process.pid());
+    if (visit(process)) waiting.insert(waiting.end(), children.begin(), children.end());
+  }
+}
+
+void kill_group_of(pid_t child) {
+  if (const pid_t group = ::getpgid(child); group > 1 && group != ::getpgrp()) ::kill(-group, SIGKILL);
 }
 
 }  // namespace sluice::supervisor

@@ -151,13 +151,13 @@ class ScriptWork final : public Work {
 
   void announce_end(std::string_view words) override { write_notice(format("*** JOB {} {} ***", job().id, words)); }
 
-  // Only a process of the user may open the file.
+  // Only a process of the user may open the file. As a companion it is neither suspended nor cut short by SIGTERM.
   void write_notice(std::string_view line) {
     std::string path = error_path(job());
     if (script_ == 0 || path == kNowhere) return;
     const auto writer = family().start({.files = {{std::move(path), O_WRONLY | O_APPEND | O_NONBLOCK, {STDERR_FILENO}}},
                                         .greeting = format("slurmstepd: error: {}\n", line)},
-                                       nullptr);
+                                       nullptr, Family::Role::Companion);
     if (writer) wait_briefly_for(*writer);
   }
 

@@ -27,6 +27,12 @@ namespace {
 constexpr Milliseconds kKillRoundMs = 20;
 constexpr int kFirstFreeDescriptor = 3;
 
+// A site may shield its daemons from the out-of-memory killer. Jobs must not inherit that.
+void drop_memory_shield() {
+  const UniqueFd score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  write_all(score.get(), "0");
+}
+
 // Nothing of the daemon's process state reaches a job. The result is the daemon's socket.
 UniqueFd start_clean() {
   ::closefrom(kFirstFreeDescriptor);
@@ -50,6 +56,7 @@ UniqueFd start_clean() {
   ::sigprocmask(SIG_SETMASK, &blocked, nullptr);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (::geteuid() == 0) ::prctl(PR_SET_DUMPABLE, 0);
+  drop_memory_shield();
   learn_own_limits();
   ::tzset();
   return daemon;
@@ -135,15 +142,14 @@ class Spawner {
   // Says whether there were any.
   bool kill_orphans() const {
     bool found = false;
-    const auto kill = [&](pid_t pid) {
-      ::kill(pid, SIGKILL);
-      return found = true;
-    };
-    for (const pid_t pid : children_of(::getpid())) {
-      if (children_.contains(pid)) continue;
-      visit_descendants(pid, kill);
-      kill(pid);
+    for (const pid_t child : children_of(::getpid())) {
+      if (!children_.contains(child)) kill_group_of(child);
     }
+    visit_descendants(::getpid(), [&](const HeldProcess& process) {
+      if (children_.contains(process.pid())) return false;
+      process.signal(SIGKILL);
+      return found = true;
+    });
     return found;
   }
 

@@ -187,7 +187,7 @@ OrExit<Submit> make_submission(std::span<Component<SallocOptions>> components, c
     spec.kind = last.own.no_shell ? JobKind::Detached : JobKind::Salloc;
     if (!last.operands.empty()) spec.command = last.operands.front();
     if (!spec.name.empty()) continue;
-    spec.name = last.own.no_shell ? "no-shell" : spec.command.empty() ? "interactive" : file_name_of(spec.command);
+    spec.name = last.own.no_shell ? "no-shell" : "interactive";
   }
   return Submit{.components = std::move(*specs)};
 }

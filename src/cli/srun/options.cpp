@@ -169,8 +169,8 @@ std::unexpected<int> fatal(std::string message) { return report({std::move(messa
 // The flags that a job's own variables set.
 bool describes_the_job(const GivenOption& option) {
   const auto flag = option.value.flag;
-  return flag == "nodes" || flag == "distribution" || flag == "overcommit" || flag.starts_with("ntasks") ||
-         flag.starts_with("mem-per-") || flag == "mem" || flag.contains("-per-");
+  return flag == "nodes" || flag == "distribution" || flag == "overcommit" || flag == "job-name" ||
+         flag.starts_with("ntasks") || flag.starts_with("mem-per-") || flag == "mem" || flag.contains("-per-");
 }
 
 // A job's variables give its totals, of which a step gets all unless it asks for less. They also give what each task

@@ -114,11 +114,18 @@ void apply_hint(wire::PartSpec& part, const JobRequest& request) {
   part.resources.threads_per_core = request.hint == Hint::Multithread ? 0 : 1;
 }
 
+// Tasks see a step's --job-name, or a script's own SLURM_JOB_NAME, by which Lightning is told to ignore the job.
+// Without either, the node sets the job's.
+void pass_job_name(Variables& variables, const JobRequest& request, bool in_job) {
+  std::erase_if(variables, [](const auto& variable) { return variable_name(variable) == "SLURM_JOB_NAME"; });
+  if (in_job && !request.spec.name.empty()) variables.push_back("SLURM_JOB_NAME=" + request.spec.name);
+}
+
 OrExit<> read_programs(wire::PartSpec& part) {
   part.program_file = std::move(part.command.front());
   part.command.erase(part.command.begin());
   const auto text = read_file(part.program_file, kMaxScriptBytes);
-  if (!text) return refuse_step(format("Could not read multi_prog config file {}", describe(text.error())));
+  if (!text) return refuse_step(format("Could not open multi_prog config file {}", describe(text.error())));
   auto programs = steps::parse_rank_programs(*text, part.program_file);
   if (!programs) return refuse_step(describe(programs.error()));
   part.programs = std::move(*programs);
@@ -183,6 +190,7 @@ OrExit<wire::StepSpec> make_step_spec(const SrunCommand& command) {
     if (!environment) return std::unexpected(environment.error());
     part->variables = std::move(environment->variables);
     set_variables(part->variables, {format("SRUN_DEBUG={}", kInfoLevel + request.verbosity - (request.quiet ? 1 : 0))});
+    pass_job_name(part->variables, source.request, own.job.has_value());
     spec.umask = environment->umask;
     spec.limits = std::move(environment->limits);
     spec.parts.push_back(std::move(*part));

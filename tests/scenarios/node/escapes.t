@@ -67,3 +67,9 @@ A job that signals its own process group reaches nothing else.
 Once the node is idle, its spool holds no script and no supervisor.
 
   $ eventually '[[ -z $(find $CLUSTER_DIR/spool/n1 -mindepth 2) ]]'
+
+A chain of processes, each of which forks and exits at once, does not outrun the end of its job.
+
+  $ echo 'open F, ">hopping"; $end = time + 60; while (time < $end) { exit if fork }' >hop.pl
+  $ id=$(sbatch --parsable -o /dev/null --wrap 'perl hop.pl; sleep 0.1'); wait_state $id COMPLETED 30; ls hopping
+  hopping

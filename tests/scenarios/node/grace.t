@@ -18,3 +18,11 @@ After SIGTERM a script's children get KillWait to finish, even when the script i
   $ eventually 'test -e up.child -a -e up.step'; scancel 1; wait_state 1 CANCELLED 20; cat saved
   saved
   saved
+
+A job that is suspended when it is cancelled still gets the line that says so.
+
+  $ for i in 2 3 4; do
+  >   sbatch -Q -o notice.$i --wrap 'echo up; exec sleep 300'; eventually "test -s notice.$i"
+  >   scontrol suspend $i; scancel $i; wait_state $i CANCELLED
+  > done; cat notice.? | grep -c 'CANCELLED AT'
+  3

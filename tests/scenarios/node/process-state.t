@@ -54,3 +54,12 @@ A script that changes its own file does not change the next job's.
   $ printf '%s\n' '#!/bin/sh' 'echo ran >>runs; chmod u+w $0; printf "#!/bin/sh\nexit 1\n" >$0; exit 0' >selfish
   $ as alice sbatch -Q -W -o /dev/null -a 1-3%1 selfish; uniq -c runs | xargs
   3 ran
+
+Two users' jobs never share a supervisor, and so a session.
+
+  $ for user in alice bob alice bob alice; do as $user srun -Q sh -c 'echo $PPID $USER'; done | sort -u | cut -d' ' -f1 | uniq -d
+
+A daemon's standing with the out-of-memory killer does not pass to its jobs.
+
+  $ cluster kill n1; choom -n 500 -- "$LAUNCHER" start "$CLUSTER_DIR" n1; as alice srun -Q cat /proc/self/oom_score_adj
+  0
