@@ -232,6 +232,13 @@ Verdict tres_per_node(JobRequest& request, const OptionValue& value) {
   return {};
 }
 
+// So do -L and --resources.
+Verdict licenses(JobRequest& request, const OptionValue& value) {
+  auto& list = request.spec.resources.licenses = text_of(request, value, "licenses");
+  if (const auto more = text_of(request, value, "resources"); !more.empty()) append(list, more);
+  return {};
+}
+
 // So do --tres-per-task and --gpus-per-task. A count of CPUs is -c by another name.
 Verdict tres_per_task(JobRequest& request, const OptionValue& value) {
   auto& resources = request.spec.resources;

@@ -145,7 +145,8 @@ constexpr JobOption kJobOptions[] = {
     {{"gres-flags", 0, "FLAGS", "SBATCH_GRES_FLAGS SALLOC_GRES_FLAGS SLURM_GRES_FLAGS",
       "enforce-binding takes only CPUs near the devices"},
      gres_flags},
-    {{"licenses", 'L', "LIST", "", "licenses that it needs"}, text<&Resources::licenses>, {"Licenses"}},
+    {{"licenses", 'L', "LIST", "", "licenses that it needs"}, licenses, {"Licenses"}},
+    {{"resources", 0, "LIST", "", "hierarchical resources that it needs"}, licenses},
 
     // When it runs.
     {{"time", 't', "TIME", "SBATCH_TIMELIMIT SALLOC_TIMELIMIT SLURM_TIMELIMIT",
@@ -249,7 +250,6 @@ constexpr JobOption kJobOptions[] = {
     {{"mem-update", 0, "SPEC", "", ""}, unsupported},
     {{"oom-kill-step", 0, "[0|1]", "SLURM_OOM_KILL_STEP", ""}, unsupported_unless_off},
     {{"reboot", 0, "", "", ""}, unsupported_unless_off, {"Reboot"}},
-    {{"resources", 0, "LIST", "", ""}, unsupported},
     {{"resv-ports", 0, "[COUNT]", "SLURM_RESV_PORTS", ""}, unsupported},
     {{"segment", 0, "SIZE", "SBATCH_SEGMENT_SIZE SALLOC_SEGMENT_SIZE SRUN_SEGMENT_SIZE", ""}, unsupported},
     {{"spread-segments", 0, "", "", ""}, unsupported},

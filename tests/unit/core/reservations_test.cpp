@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <rapidcheck.h>
 
 #include "core/configure.h"
 #include "core/control.h"
@@ -268,6 +269,30 @@ TEST(MaxStartDelay, AGuestGivesWayAfterItsNotice) {
   EXPECT_TRUE(cluster.view(2).job->warned);
   cluster.pass(kMinute);
   EXPECT_EQ(cluster.status(3), "n1");
+}
+
+TEST(Reservations, AreNeverEnteredByOthersAndStarveNobody) {
+  EXPECT_TRUE(rc::check([] {
+    ReservingCluster cluster(small_config(2, 2));
+    const auto* held = *rc::gen::element<const char*>("n1", "n2", "n[1-2]");
+    const auto words =
+        format("StartTime=now+{}minutes Duration=3 Nodes={} Users=alice", *rc::gen::element(0, 1, 4), held);
+    RC_ASSERT(cluster.create("r", words) == held);
+    const auto period = cluster.find("r")->period;
+    for (int job = 0; job < 6; ++job) {
+      cluster.ask(
+          {*rc::gen::element(1, 2, 5), "", *rc::gen::element<const char*>("", "", "r"), *rc::gen::element(1U, 2U)});
+    }
+    for (int minute = 0; minute < 37 && cluster.queue().contains("PD"); ++minute) cluster.pass(kMinute);
+    RC_ASSERT_FALSE(cluster.queue().contains("PD"));
+    for (const auto& job : cluster.stored_jobs()) {
+      for (const auto& share : job->allocation.shares) {
+        const bool on_its_nodes = share.node == held || std::string_view(held).contains('[');
+        const bool inside = on_its_nodes && job->start_time < period.end && job->end_time > period.begin;
+        RC_ASSERT(inside == (job->allocation.reservation == "r"));
+      }
+    }
+  }));
 }
 
 TEST(Reservations, BadOnesAreRefusedByName) {
