@@ -5,6 +5,7 @@
 #include "config/cluster_stores.h"
 #include "config/cluster_words.h"
 #include "config/missing_features.h"
+#include "config/queue_policy.h"
 #include "model/limits.h"
 
 namespace sluice::config {
@@ -15,6 +16,8 @@ using M = MemoryPolicy;
 using N = NodeSettings;
 using D = DaemonSettings;
 using S = SchedulingSettings;
+using W = PrioritySettings;
+using Y = PreemptionSettings;
 
 constexpr Use kStorage = unneeded("accounting is built in and always on");
 constexpr Use kAuthentication = unneeded("Sluice authenticates with Unix sockets and its own certificates");
@@ -28,7 +31,7 @@ constexpr Use kReservationPrograms = unenforced("programs at a reservation's sta
 constexpr Use kAssociations = unenforced("associations, QOS or their limits");
 constexpr Use kScripts = unenforced("prologs or epilogs");
 constexpr Use kFilters = unenforced("submit filters");
-constexpr Use kPriority = unenforced("priority factors");
+constexpr Use kPriority = unenforced("fair share, QOS or association priorities");
 constexpr Use kHealth = unenforced("health checks");
 constexpr Use kCompletion = unenforced("job completion logs");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
@@ -201,30 +204,38 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set_minutes<&C::over_time_limit>},
     {"PluginDir", kText, "", unneeded("Sluice loads none of Slurm's plugins")},
     {"PlugStackConfig", kText, "", kSpank},
-    {"PreemptMode", kPreemptModes, "OFF", kPreemption},
-    {"PreemptParameters", kText, "", adjusts(kPreemption)},
-    {"PreemptType", choice("preempt/partition_prio preempt/qos neutral: preempt/none"), "", kPreemption},
-    {"PreemptExemptTime", kDuration, "0", adjusts(kPreemption)},
+    {"PreemptMode", kPreemptModes, "OFF", does("What is done to a preempted job, and whether jobs take turns."),
+     store_preempt_mode},
+    {"PreemptParameters", kPreemptParameters, "", does("Which jobs are preempted first or never, and their signal."),
+     store_preempt_parameters},
+    {"PreemptType", choice("preempt/none preempt/partition_prio unenforced: preempt/qos"), "",
+     does("Whether jobs preempt those of a lower `PriorityTier`."), store_preempt_type},
+    {"PreemptExemptTime", kDuration, "0", does("How long a job runs before preemption may cancel or requeue it."),
+     store_preempt_exempt_time},
     {"PrEpParameters", kText, "", adjusts(kScripts)},
     {"PrEpPlugins", kText, "prep/script", kScripts},
     {"PriorityParameters", kText, "", adjusts(kPriority)},
     {"PrioritySiteFactorParameters", kText, "", adjusts(kPriority)},
-    {"PrioritySiteFactorPlugin", kText, "site_factor/none", kPriority},
+    {"PrioritySiteFactorPlugin", kText, "site_factor/none", unenforced("site factor plugins")},
     {"PriorityDecayHalfLife", kDuration, "7-0", adjusts(kPriority)},
     {"PriorityCalcPeriod", kDuration, "5", kTuning},
-    {"PriorityFavorSmall", kYesNo, "no", adjusts(kPriority)},
-    {"PriorityFlags", kPriorityFlags, "", adjusts(kPriority)},
-    {"PriorityMaxAge", kDuration, "7-0", adjusts(kPriority)},
+    {"PriorityFavorSmall", kYesNo, "no", does("Reverses the job size factor."), set<&C::priority, &W::favor_small>},
+    {"PriorityFlags", kPriorityFlags, "", does("Changes how priority factors are worked out."), store_priority_flags},
+    {"PriorityMaxAge", kDuration, "7-0", does("The wait at which the age factor reaches 1."),
+     set<&C::priority, &W::max_age>},
     {"PriorityType", choice("priority/multifactor priority/basic"), "priority/multifactor",
      does("How waiting jobs are ordered."), set<&C::scheduling, &S::basic_priority>},
     {"PriorityUsageResetPeriod", choice("NONE NOW DAILY WEEKLY MONTHLY QUARTERLY YEARLY"), "NONE", adjusts(kPriority)},
-    {"PriorityWeightAge", kNumber, "0", kPriority},
+    {"PriorityWeightAge", kNumber, "0", does("The weight of the age factor."), set<&C::priority, &W::age_weight>},
     {"PriorityWeightAssoc", kNumber, "0", kPriority},
     {"PriorityWeightFairShare", kNumber, "0", kPriority},
-    {"PriorityWeightJobSize", kNumber, "0", kPriority},
-    {"PriorityWeightPartition", kNumber, "0", kPriority},
+    {"PriorityWeightJobSize", kNumber, "0", does("The weight of the job size factor."),
+     set<&C::priority, &W::size_weight>},
+    {"PriorityWeightPartition", kNumber, "0", does("The weight of `PriorityJobFactor`."),
+     set<&C::priority, &W::partition_weight>},
     {"PriorityWeightQOS", kNumber, "0", kPriority},
-    {"PriorityWeightTRES", kText, "", kPriority},
+    {"PriorityWeightTRES", kText, "", does("Weights for what a job asks for, such as `CPU=1000,GRES/gpu=3000`."),
+     store_tres_weights},
     {"PrivateData",
      flags("accounts|account all events|event jobs|job nodes|node partitions|partition reservations|reservation usage "
            "users|user neutral: none cloud"),
@@ -261,7 +272,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::return_to_service>},
     {"SchedulerParameters", kSchedulerParameters, "",
      does("The most tasks of an array, and the seconds before a requeued job may start."), store_scheduler_parameters},
-    {"SchedulerTimeSlice", kSeconds, "30", adjusts(kPreemption)},
+    {"SchedulerTimeSlice", number(5, 65533, "sec"), "30", does("The length of a turn under `PreemptMode=GANG`."),
+     set<&C::preemption, &Y::time_slice>},
     {"SchedulerType", choice("sched/builtin sched/backfill"), "sched/backfill",
      does("Whether small jobs may pass a waiting one."), set<&C::scheduling, &S::backfill>},
     {"ScronParameters", kText, "", inert("scrontab")},

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/queue_policy.h"
 
 namespace sluice::config {
 namespace {
@@ -53,6 +54,7 @@ void store_controller(ClusterConfig& config, const Value& value) {
 }
 
 void store_controller_parameters(ClusterConfig& config, const Value& value) {
+  store_preempt_parameters(config, value);
   config.users_delete_reservations = value.has("user_resv_delete");
 }
 
@@ -85,6 +87,8 @@ void store_unpropagated_limits(ClusterConfig& config, const Value& value) {
 void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
   if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
   if (const Flag* flag = value.find("requeue_delay")) config.requeue_delay = flag->number;
+  store_backfill_parameters(config, value);
+  store_preempt_parameters(config, value);
   store_dependency_parameters(config, value);
 }
 

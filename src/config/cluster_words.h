@@ -6,18 +6,19 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "max_array_tasks=# requeue_delay=# kill_invalid_depend "
+    "max_array_tasks=# requeue_delay=# kill_invalid_depend bf_max_job_test=# bf_shortest_first preempt_youngest_first "
     "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
-    "bf_licenses bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start bf_max_job_test "
+    "bf_licenses bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start "
     "bf_max_job_user "
     "bf_max_job_user_part bf_max_time bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve "
     "bf_window bf_window_linear bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
     "correspond_after_task_cnt default_queue_depth defer defer_batch max_depend_depth max_rpc_cnt max_sched_time "
     "no_backup_scheduling no_env_cache partition_job_depth reduce_completing_frag sched_interval sched_max_job_start "
     "sched_min_interval step_retry_count step_retry_time enable_hetjob_steps whole_hetjob max_submit_line_size "
+    "preempt_reorder_count preempt_strict_order "
     "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot "
     "bf_topopt_enable bf_topopt_iterations delay_boot enable_user_top enable_job_state_cache extra_constraints "
-    "max_switch_wait nohold_on_prolog_fail preempt_reorder_count preempt_strict_order preempt_youngest_first "
+    "max_switch_wait nohold_on_prolog_fail "
     "requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes spec_cores_first "
     "time_min_as_soft_limit "
     "unenforced: bf_hetjob_prio bf_min_age_reserve bf_min_prio_reserve disable_hetjob_steps disable_job_shrink "
@@ -34,9 +35,9 @@ constexpr Syntax kControllerParameters = open_flags(
     "conmgr_write_timeout conmgr_quiesce_timeout enable_async_reply enable_configless enable_rpc_queue enable_stepmgr "
     "max_dbd_msg_action no_quick_restart no_stale_config "
     "inert: allow_user_triggers cloud_dns cloud_reg_addrs disable_triggers enable_expedited_requeue "
-    "idle_on_node_suspend max_powered_nodes power_save_interval power_save_min_interval preempt_send_user_signal "
+    "idle_on_node_suspend max_powered_nodes power_save_interval power_save_min_interval "
     "reboot_from_controller rl_bucket_size rl_enable rl_log_freq rl_refill_period rl_refill_rate rl_table_size "
-    "validate_nodeaddr_threads unenforced: node_reg_mem_percent");
+    "validate_nodeaddr_threads neutral: preempt_send_user_signal unenforced: node_reg_mem_percent");
 
 constexpr Syntax kNodeDaemonParameters = open_flags(
     "config_overrides unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
@@ -51,10 +52,6 @@ constexpr Syntax kLaunchParameters = open_flags(
 constexpr Syntax kTaskPluginParameters = flags(
     "None Boards Sockets Cores Threads Verbose Autobind unneeded: Sched Cpusets "
     "inert: SlurmdOffSpec SlurmdSpecOverride unenforced: OOMKillStep");
-
-constexpr Syntax kPriorityFlags = flags(
-    "ACCRUE_ALWAYS CALCULATE_RUNNING DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE INCR_ONLY MAX_TRES MAX_TRES_GRES "
-    "NO_NORMAL_ALL NO_NORMAL_ASSOC NO_NORMAL_PART NO_NORMAL_QOS NO_NORMAL_TRES SMALL_RELATIVE_TO_TIME");
 
 constexpr Syntax kResourceLimits = flags("ALL NONE AS CORE CPU DATA FSIZE MEMLOCK NOFILE NPROC RSS STACK");
 

@@ -6,7 +6,6 @@
 namespace sluice::config {
 
 constexpr Use kTopology = unenforced("topology-aware placement");
-constexpr Use kPreemption = unenforced("preemption");
 constexpr Use kPowerSaving = unenforced("power saving");
 constexpr Use kConfinement = unenforced("cgroup confinement");
 constexpr Use kNamespaces = unenforced("job namespaces");
@@ -20,6 +19,5 @@ constexpr Use kGathering = inert("energy accounting or job profiles");
 constexpr Use adjusts(Use feature) { return inert(feature.about); }
 
 constexpr Syntax kCpuBind = flags("none socket|sockets ldom|ldoms core|cores thread|threads verbose neutral: off");
-constexpr Syntax kPreemptModes = flags("CANCEL GANG REQUEUE SUSPEND WITHIN PRIORITY ON neutral: OFF CLUSTER");
 
 }  // namespace sluice::config

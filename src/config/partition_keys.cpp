@@ -2,6 +2,7 @@
 
 #include "config/missing_features.h"
 #include "config/partitions.h"
+#include "config/queue_policy.h"
 
 namespace sluice::config {
 namespace {
@@ -73,7 +74,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
      store_exclusive},
     {"ExclusiveTopo", kYesNo, "no", kTopology},
     {"ExclusiveUser", kYesNo, "no", does("Gives each node to one user at a time."), set<&P::exclusive_user>},
-    {"GraceTime", kNumber, "0", adjusts(kPreemption), set<&P::grace_time>},
+    {"GraceTime", kNumber, "0", does("Seconds from a preempted job's warning to its end."), set<&P::grace_time>},
     {"Hidden", kYesNo, "no", does("Leaves the partition out of listings."), set<&P::hidden>},
     {"LLN", kYesNo, "no", does("Uses the least loaded nodes first."), set<&P::least_loaded>},
     {"MaxCPUsPerNode", limit(), "UNLIMITED", does("The most CPUs of a node that the partition's jobs hold together."),
@@ -89,7 +90,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
      does("`EXCLUSIVE` gives every job whole nodes; `YES` and `FORCE` let jobs share CPUs."), store_over_subscribe},
     {"OverTimeLimit", limit("min"), "", does("Replaces the cluster's."), set_minutes<&P::over_time_limit>},
     {"PowerDownOnIdle", kYesNo, "no", adjusts(kPowerSaving)},
-    {"PreemptMode", kPreemptModes, "OFF", kPreemption},
+    {"PreemptMode", kPreemptModes, "", does("Replaces the cluster's, but for `GANG`."), store_partition_preempt_mode},
     {"Priority", kPriority, "", does("Sets both `PriorityJobFactor` and `PriorityTier`."), store_priority},
     {"PriorityJobFactor", kPriority, "1", does("The partition's factor in a job's priority."),
      set<&P::priority_job_factor>},

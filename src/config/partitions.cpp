@@ -6,6 +6,7 @@
 
 #include "base/hostlist.h"
 #include "config/nodes.h"
+#include "config/queue_policy.h"
 #include "config/spelling.h"
 
 namespace sluice::config {
@@ -185,6 +186,7 @@ Result<> edit_partition(ClusterConfig& config, const EditPartition& edit) {
   PartitionConfig partition = creates ? with_defaults(partition_keys()) : *existing;
   partition.name = edit.name;
   for (const auto& change : edit.changes) SLUICE_TRY(apply_change(config, partition, change));
+  SLUICE_TRY(check_preempt_mode(config, partition));
   if (partition.is_default) {
     for (auto& other : config.partitions) other.is_default = false;
   }

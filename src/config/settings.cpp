@@ -5,6 +5,7 @@
 
 #include "base/version.h"
 #include "config/cluster_words.h"
+#include "config/queue_policy.h"
 
 namespace sluice::config {
 namespace {
@@ -25,6 +26,7 @@ void amend_shown(ClusterConfig& config) {
   auto& shown = config.shown;
   const auto line = [&](std::string_view key) { return std::ranges::find(shown, key, &Setting::key); };
   line("ClusterName")->value = config.node.cluster_name;
+  line("PreemptMode")->value = preempt_mode_name(config.preemption.mode);
   line("MaxNodeCount")->value = std::to_string(config.nodes.size());
   shown.erase(line(config.memory.default_per_cpu ? "DefMemPerNode" : "DefMemPerCPU"));
   shown.erase(line(config.memory.max_per_cpu ? "MaxMemPerNode" : "MaxMemPerCPU"));
@@ -66,6 +68,7 @@ void Settings::finish(ClusterConfig& config) {
   }
   amend_shown(config);
   check_combinations(config);
+  check_queue_policy(config, [this](std::string_view key) { return find(key); }, report_);
   check_select_parameters(config);
 }
 

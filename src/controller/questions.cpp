@@ -122,6 +122,7 @@ void answer(const SessionPtr& session, wire::ListJobs request) {
   if (names_one && !state.jobs.id_in_use(id)) return session->reply(Error{ErrorCode::InvalidJobId});
   auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
                                                  request.with_hidden, request.with_steps);
+  listing->with_factors = request.with_factors;
   send_pages(session, [&engine, listing] {
     wire::JobPage page;
     page.more = listing->next_page(engine.state(), page.jobs, page.steps);

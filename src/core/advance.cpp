@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/configure.h"
 #include "core/nodes.h"
+#include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
 
@@ -31,6 +32,8 @@ bool take_step(State& state) {
     review_reservations(state);
   } else if (first_time(state.job_timers) <= state.now) {
     review(state, state.jobs.at(state.job_timers.begin()->second));
+  } else if (const auto intervention = state.scheduler->next_intervention(state.now)) {
+    intervene(state, *intervention);
   } else if (const auto start = is_paused(state.starting) ? std::nullopt : state.scheduler->next_start(state.now)) {
     start_job(state, *start);
   } else {
@@ -43,6 +46,7 @@ bool take_step(State& state) {
 
 bool advance(State& state) {
   if (state.config_outdated) rebuild(state);
+  check_returning_nodes(state);
   for (int step = 0; step < kStepsPerSlice; ++step) {
     if (!take_step(state)) return !is_paused(state.starting) && state.scheduler->has_work();
   }
@@ -50,7 +54,9 @@ bool advance(State& state) {
 }
 
 Instant next_wake_time(const State& state) {
-  return std::min({first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time});
+  const auto for_policy = std::min(state.scheduler->next_wake_time(), state.returning_nodes.until);
+  return std::min(
+      {first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time, for_policy});
 }
 
 Batch take_batch(State& state) {

@@ -7,6 +7,7 @@
 #include "core/identity.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
+#include "core/priority.h"
 #include "core/review.h"
 #include "core/steps.h"
 
@@ -31,6 +32,7 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement) {
           std::min(record.time_limit, std::max<Seconds>((record.spec->deadline - state.now) / 60, 1) * 60);
     }
     record.start_time = state.now;
+    record.priority = priority_of(state, record);
     record.end_time = std::min(state.now + record.time_limit, kForever);
   });
   state.scheduler->occupy(*job);
@@ -53,7 +55,8 @@ void begin_next_attempt(State& state, Job& job) {
               .submit_time = state.now,
               .script_digest = record.script_digest,
               .environment_digest = record.environment_digest,
-              .sequence = record.sequence};
+              .sequence = record.sequence,
+              .site_factor = record.site_factor};
     edit_spec(record, [&](JobSpec& spec) { spec.begin = state.now + state.config->requeue_delay; });
     record.priority = priority_of(state, record);
     apply_defaults(state, record);
@@ -108,13 +111,14 @@ void end_component(State& state, Job& job, const Ending& ending) {
     record.cancelled_by = ending.cancelled_by;
     record.end_time = ending.time != 0 ? std::min(std::max(ending.time, record.start_time), state.now) : state.now;
     record.completing = waited_for;
-    record.requeue_when_clear = ending.state == JobState::Requeued;
+    record.requeue_when_clear = ending.requeue;
   });
   state.note("job {} ended: {}{}{}, exit {}:{}{}{}", display_id(*job), state_name(ending.state),
              ending.cancelled_by ? format(" by uid {}", *ending.cancelled_by) : "",
              ending.reason != Reason::None ? format(" ({})", reason_name(ending.reason)) : "", job->exit.code,
              job->exit.signal, job->failure.empty() ? "" : ": ", job->failure);
   if (waited_for.empty()) return finish(state, job);
+  state.scheduler->note_change(*job);
   state.effects.transitions.push_back(job.record);
   request_review(state, job);
 }
@@ -211,11 +215,16 @@ void fail_with_node(State& state, Job& job) {
 }
 
 void requeue_job(State& state, Job& job, Reason reason) {
-  const Ending ending{JobState::Requeued, reason,
-                      reason == Reason::NodeDown ? EndCause::NodeFailure : EndCause::Requeued};
+  const auto cause = reason == Reason::NodeDown ? EndCause::NodeFailure : EndCause::Requeued;
+  requeue_job(state, job, {.state = JobState::Requeued, .reason = reason, .cause = cause, .requeue = true});
+}
+
+void requeue_job(State& state, Job& job, const Ending& ending) {
   for (Job* component : state.jobs.components(job)) {
     if (is_active((*component)->state)) {
-      end_component(state, *component, ending);
+      auto own = ending;
+      if (component != &job) own.already_clear = nullptr;
+      end_component(state, *component, own);
     } else if (is_finished(**component)) {
       begin_next_attempt(state, *component);
     } else if ((*component)->state != JobState::Pending) {

@@ -20,6 +20,7 @@ struct Ending {
   std::optional<UserId> cancelled_by;
   const Node* already_clear = nullptr;  // The node whose report ends it.
   Instant time = 0;                     // When that node saw it end, which may be long before it could say so.
+  bool requeue = false;
 };
 
 // For a job that is pending, active or about to be requeued. Only an active component can end without the others.
@@ -34,6 +35,7 @@ void abandon_missing_nodes(State& state, Job& job);
 void fail_with_node(State& state, Job& job);
 // For a job that has started or is over, with all of its components.
 void requeue_job(State& state, Job& job, Reason reason = Reason::None);
+void requeue_job(State& state, Job& job, const Ending& ending);
 void archive_attempt(State& state, const JobRecord& job);
 
 // Why a node must stop an attempt that is over.

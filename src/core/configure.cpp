@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "core/attempts.h"
 #include "core/nodes.h"
+#include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
 #include "wire/packed_job.h"
@@ -117,6 +118,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
   rebuild(state);
 
+  await_returning_nodes(state);
   std::vector<JobKey> homeless;
   for (const auto& [key, job] : state.jobs.all()) {
     if (job.summary.holds_nodes && !reattach(state, wire::unpack(job))) homeless.push_back(key);
@@ -174,8 +176,12 @@ void rebuild(State& state) {
     if (record.features) defined.features = *record.features;
     if (record.weight) defined.weight = *record.weight;
   }
+  for (auto& partition : config->partitions) {
+    if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
+  }
   state.config = config;
   state.config_outdated = false;
+  state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
   state.scheduler = std::make_unique<scheduler::Scheduler>(config);
   rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();

@@ -1,9 +1,12 @@
 #include "core/control.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/attempts.h"
 #include "core/identity.h"
+#include "core/preemption.h"
+#include "core/priority.h"
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/limits.h"
@@ -13,6 +16,8 @@ namespace sluice::core {
 namespace {
 
 using Target = Sweep::Target;
+
+constexpr double kMaxNice = 2'147'483'645;
 
 bool only_admin_releases(Hold hold) { return hold == Hold::Admin; }
 
@@ -24,8 +29,13 @@ Result<> hold_or_release(State& state, const Actor& actor, const Target& target,
   }
   Hold hold = Hold::None;
   if (verb != JobVerb::Release) hold = verb == JobVerb::Hold && actor.admin ? Hold::Admin : Hold::User;
-  if (hold == target.job->hold) return {};
+  // An administrator's release also undoes a priority that was set outright.
+  const bool frees_priority = verb == JobVerb::Release && actor.admin && target.job->spec->priority;
+  if (hold == target.job->hold && !frees_priority) return {};
   Job& job = target.isolate(state);
+  if (frees_priority) {
+    state.jobs.change(job, [](JobRecord& record) { edit_spec(record, [](JobSpec& spec) { spec.priority.reset(); }); });
+  }
   set_hold(state, job, hold);
   state.note("job {} {} by {}", display_id(*job), hold == Hold::None ? "released" : "held", actor.identity.user);
   return {};
@@ -60,23 +70,11 @@ Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool susp
   if (!actor.admin) return fail(ErrorCode::AccessDenied);
   if (job->state == JobState::Pending) return fail(ErrorCode::JobPending);
   if (is_over(job->state)) return fail(ErrorCode::JobFinished);
-  if (suspend == (job->state == JobState::Suspended)) {
+  if (suspend == (job->state == JobState::Suspended && !job->awaits_turn)) {
     return fail(suspend ? ErrorCode::JobNotRunning : ErrorCode::JobNotSuspended);
   }
-  state.jobs.change(job, [&](JobRecord& record) {
-    if (!suspend) {
-      record.suspended_for += state.now - record.suspend_time;
-      record.end_time = std::min(record.end_time + state.now - record.suspend_time, kForever);
-    }
-    record.state = suspend ? JobState::Suspended : JobState::Running;
-    record.suspend_time = state.now;
-  });
-  state.scheduler->occupy(*job);
-  for (const auto& share : job->allocation.shares) {
-    state.effects.orders.push_back({share.node, SetSuspended{attempt_of(*job), suspend}});
-  }
+  set_suspension(state, job, suspend ? Suspension::ByAdmin : Suspension::None);
   state.note("job {} {} by {}", display_id(*job), suspend ? "suspended" : "resumed", actor.identity.user);
-  request_review(state, job);
   return {};
 }
 
@@ -86,8 +84,8 @@ Result<> move_to_top(State& state, const Actor& actor, const Target& target) {
   if (target.job->state != JobState::Pending) return fail(ErrorCode::JobNotPending);
   if (target.job->hold != Hold::None) return fail(ErrorCode::JobHeld);
   Job& job = target.isolate(state);
-  const auto rank = [](const JobRecord& record) {
-    return std::tuple(kUnlimited - record.priority, record.spec->nice, record.sequence, record.key);
+  const auto rank = [&](const JobRecord& record) {
+    return std::tuple(-exact_priority(state, record), record.sequence, record.key);
   };
   JobPtr first = job.record;
   for (const auto& [key, entry] : state.jobs.all()) {
@@ -99,9 +97,13 @@ Result<> move_to_top(State& state, const Actor& actor, const Target& target) {
   }
   if (first->key == job->key) return {};
   state.jobs.change(job, [&](JobRecord& record) {
-    record.priority = first->priority;
     record.sequence = first->sequence - 1;
-    edit_spec(record, [&](JobSpec& spec) { spec.nice = first->spec->nice; });
+    edit_spec(record, [&](JobSpec& spec) { spec.priority = first->spec->priority; });
+    const auto gap = std::ceil(exact_priority(state, *first) - exact_priority(state, record));
+    edit_spec(record, [&](JobSpec& spec) {
+      spec.nice = static_cast<std::int32_t>(std::clamp<double>(spec.nice - std::max(gap, 0.0), -kMaxNice, kMaxNice));
+    });
+    record.priority = priority_of(state, record);
   });
   request_review(state, job);
   return {};

@@ -5,12 +5,6 @@
 #include "core/review.h"
 
 namespace sluice::core {
-namespace {
-
-// priority/basic counts down from here, as Slurm's does.
-constexpr std::int64_t kTopBasicPriority = 4'294'901'760;
-
-}  // namespace
 
 JobKey take_key(State& state) {
   const auto key = static_cast<JobKey>(state.counters.next_key++);
@@ -33,14 +27,6 @@ bool has_room_for(const State& state, std::uint64_t tasks) {
   // An array keeps its id after the task that had it has left, so a task may account for two.
   const std::uint64_t ids = (state.config->max_job_id - state.config->first_job_id) / 2;
   return state.jobs.tasks() + tasks <= std::min<std::uint64_t>(state.config->max_job_count, ids);
-}
-
-std::uint32_t priority_of(const State& state, const JobRecord& job) {
-  if (job.hold != Hold::None) return 0;
-  if (job.spec->priority.value_or(0) != 0) return *job.spec->priority;
-  const auto place = static_cast<std::int64_t>(job.sequence / kSequenceGap);
-  const std::int64_t base = state.config->scheduling.basic_priority ? kTopBasicPriority - place : 0;
-  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(base - job.spec->nice, 1, kUnlimited - 2));
 }
 
 Job& split_off(State& state, Job& job, const IndexSet& tasks) {

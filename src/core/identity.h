@@ -1,4 +1,4 @@
-// Keys, ids and priorities for new records.
+// Keys and ids for new records.
 #pragma once
 
 #include "core/state.h"
@@ -13,8 +13,6 @@ JobKey take_key(State& state);
 JobId take_job_id(State& state);
 // Whether the queue has room, and ids, for so many more tasks.
 bool has_room_for(const State& state, std::uint64_t tasks);
-// 0 while it is held.
-std::uint32_t priority_of(const State& state, const JobRecord& job);
 
 // Gives some tasks of a pending array record a record of their own, and returns that. The last keep the old one.
 Job& split_off(State& state, Job& job, const IndexSet& tasks);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/partitions.h"
+#include "core/priority.h"
 #include "core/reservation_access.h"
 #include "wire/packed_job.h"
 
@@ -40,6 +41,14 @@ void add_running_steps(State& state, const Actor& actor, const JobRecord& job, s
   for (const auto& [id, step] : running->second) hide_secrets(actor, job, steps.emplace_back(step));
 }
 
+JobPtr with_present_priority(const State& state, const JobPtr& job) {
+  const auto priority = has_live_priority(state, *job) ? priority_of(state, *job) : job->priority;
+  if (priority == job->priority) return job;
+  auto shown = std::make_shared<JobRecord>(*job);
+  shown->priority = priority;
+  return shown;
+}
+
 }  // namespace
 
 JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
@@ -53,8 +62,10 @@ void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
   if (!actor.may_change(job)) cut_secrets(step.submit_line);
 }
 
-JobView view_of(State& state, const JobPtr& record) {
+JobView view_of(State& state, const JobPtr& stored) {
+  const auto record = with_present_priority(state, stored);
   JobView view{record, record->reason};
+  if (record->start_time != 0) view.preemptible_time = preemptible_time(*state.config, *record);
   // Looking it up would keep it unpacked.
   const auto found = record->state == JobState::Pending ? state.jobs.all().find(record->key) : state.jobs.all().end();
   if (found == state.jobs.all().end()) return view;
@@ -134,6 +145,7 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
     const JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
     jobs.push_back(view_of(state, as_seen_by(actor_, job)));
+    if (with_factors && has_live_priority(state, *job)) jobs.back().factors = factors_of(state, *job);
     const auto steps_before = steps.size();
     if (with_steps_ && holds_nodes(*job)) add_running_steps(state, actor_, *job, steps);
     room.take(*job, steps.size() - steps_before);

@@ -33,6 +33,8 @@ class Listing {
   // Adds one slice. Returns whether there are more.
   bool next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps);
 
+  bool with_factors = false;
+
  private:
   bool is_hidden(const JobRecord& job) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/attempts.h"
+#include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/steps.h"
 
@@ -167,6 +168,7 @@ void node_reports(State& state, Node& node, const AttemptEnded& ended) {
   auto report = ended;
   if (!from_batch_node && report.failure.empty()) report.failure = format("node {} gave it up", node.record.name);
   record_result(state, *job, report);
+  if ((*job)->preempted) return finish_preemption(state, *job, &node);
   auto ending = ending_of(report);
   ending.already_clear = &node;
   if (report.cancelled) ending.cancelled_by = (*job)->owner.uid;

@@ -196,7 +196,7 @@ Reason reason_to_wait(const Error& refusal) {
 
 Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec) {
   Fit fit{.choice = {&partition, spec.resources, spec.time_limit, spec.time_min}};
-  auto& [where, resources, time_limit, time_min] = fit.choice;
+  auto& [where, resources, time_limit, time_min, points] = fit.choice;
   resources.yields_within.reset();
   if (spec.warning.reservation) resources.yields_within = as_count(spec.warning.before);
   const auto breaks = [&](Reason violation, ErrorCode refusal) {

@@ -5,6 +5,8 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/partitions.h"
+#include "core/preemption.h"
+#include "core/priority.h"
 #include "core/reservation_access.h"
 #include "core/reservations.h"
 #include "core/steps.h"
@@ -34,7 +36,7 @@ Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
     if (choices.usable.empty()) return choices.obstacle;
     components.push_back({(*job)->key, std::move(choices.usable)});
   }
-  auto candidate = candidate_of(*leader, std::move(components));
+  auto candidate = candidate_of(state, *leader, std::move(components));
   candidate.copies = copies;
   state.scheduler->enqueue(candidate);
   leader.queued = true;
@@ -75,7 +77,13 @@ void note_eligibility(State& state, Job& job, Reason obstacle) {
   Instant time = 0;
   if (obstacle == Reason::BeginTime) time = job->spec->begin;
   if (obstacle == Reason::None) time = job->eligible_time != 0 ? std::min(job->eligible_time, state.now) : state.now;
-  if (time != job->eligible_time) state.jobs.change(job, [&](JobRecord& record) { record.eligible_time = time; });
+  const auto always_from =
+      state.config->priority.accrue_always ? std::max(job->always_accrues_from, job->submit_time) : 0;
+  if (time == job->eligible_time && always_from == job->always_accrues_from) return;
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.eligible_time = time;
+    record.always_accrues_from = always_from;
+  });
 }
 
 void review_pending(State& state, Job& leader) {
@@ -91,6 +99,7 @@ void review_pending(State& state, Job& leader) {
     return end_job(state, leader, {JobState::Cancelled, obstacle});
   }
   for (Job* job : components) note_eligibility(state, *job, obstacle);
+  if (obstacle == Reason::None) wake_time = std::min(wake_time, end_of_ageing(state, *leader));
   set_timer(state, leader, wake_time);
   withdraw(state, leader);
   for (const Job* job : components) {
@@ -118,9 +127,7 @@ void review_running(State& state, Job& job) {
     // A signal is not sent again, so it waits for the node to be there.
     const Node* node = state.find_node(step_manager(state, *job));
     if (node != nullptr && !node->connected && state.now < job->end_time) return set_timer(state, job, state.now + 1);
-    state.jobs.change(job, [](JobRecord& record) { record.warned = true; });
-    const auto scope = warning.batch_only ? SignalScope::Batch : SignalScope::Steps;
-    state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
+    send_warning(state, job);
   }
   if (state.now < job->end_time + grace) return set_timer(state, job, job->end_time + grace);
   end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
@@ -153,6 +160,10 @@ void request_review(State& state, Job& job) {
 void review(State& state, Job& job) {
   job.to_review = false;
   if (!reservation_of(*job).empty()) nudge_reservations(state);
+  if (is_active(job->state) && job->preempted) {
+    const auto end = job->preempted->grace_end;
+    return state.now < end ? set_timer(state, job, end) : finish_preemption(state, job);
+  }
   if (job->state == JobState::Running) return review_running(state, job);
   if (is_finished(*job)) return review_finished(state, job);
   if (job->state != JobState::Pending) return set_timer(state, job, 0);
@@ -198,12 +209,11 @@ void share_throttle(State& state, const JobRecord& member) {
   }
 }
 
-scheduler::Candidate candidate_of(const JobRecord& leader, std::vector<scheduler::Component> components) {
-  return {.components = std::move(components),
-          .user = leader.owner.uid,
-          .priority = leader.priority,
-          .nice = leader.spec->nice,
-          .sequence = leader.sequence};
+void send_warning(State& state, Job& job) {
+  state.jobs.change(job, [](JobRecord& record) { record.warned = true; });
+  const auto& warning = job->spec->warning;
+  const auto scope = warning.batch_only ? SignalScope::Batch : SignalScope::Steps;
+  state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
 }
 
 }  // namespace sluice::core

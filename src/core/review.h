@@ -15,7 +15,7 @@ void withdraw(State& state, Job& job);
 void recount_copies(State& state, Job& job);
 // After the number of an array's running tasks, or its throttle, has changed.
 void share_throttle(State& state, const JobRecord& member);
-
-scheduler::Candidate candidate_of(const JobRecord& leader, std::vector<scheduler::Component> components);
+// Sends a running job the signal of its --signal.
+void send_warning(State& state, Job& job);
 
 }  // namespace sluice::core

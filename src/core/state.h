@@ -16,6 +16,7 @@
 #include "model/batch.h"
 #include "model/cluster.h"
 #include "model/node.h"
+#include "scheduler/multifactor.h"
 #include "scheduler/scheduler.h"
 
 namespace sluice::core {
@@ -61,6 +62,7 @@ struct State {
   bool config_outdated = false;
   PartitionEdits partition_edits;
   std::unique_ptr<scheduler::Scheduler> scheduler;
+  std::unique_ptr<const scheduler::Multifactor> multifactor;
 
   Counters counters;
   JobTable jobs;
@@ -71,6 +73,10 @@ struct State {
   std::deque<JobKey> to_review;
   std::set<std::pair<Instant, JobKey>> job_timers;
   std::set<std::pair<Instant, NodeIndex>> node_timers;
+  struct {
+    NodeIndex next = 0;
+    Instant until = kForever;
+  } returning_nodes;
   Pause starting = std::make_shared<bool>();
   Pause forgetting = std::make_shared<bool>();
 

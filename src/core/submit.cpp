@@ -6,6 +6,7 @@
 #include "core/attempts.h"
 #include "core/identity.h"
 #include "core/partitions.h"
+#include "core/priority.h"
 #include "core/review.h"
 #include "model/job_update.h"
 #include "model/limits.h"
@@ -90,7 +91,7 @@ Result<Accepted> estimate(State& state, std::vector<JobRecord>& drafts) {
   auto& leader = drafts.front();
   leader.hold = Hold::None;
   leader.priority = priority_of(state, leader);
-  const auto start = state.scheduler->estimate(candidate_of(leader, std::move(components)), state.now);
+  const auto start = state.scheduler->estimate(candidate_of(state, leader, std::move(components)), state.now);
   if (!start) return fail(ErrorCode::NodeNotAvailable);
   return Accepted{leader.id, std::max(start->time, leader.spec->begin), start->components.front().allocation};
 }

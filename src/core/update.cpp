@@ -6,6 +6,7 @@
 #include "core/dependencies.h"
 #include "core/identity.h"
 #include "core/partitions.h"
+#include "core/priority.h"
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/job_update.h"
@@ -39,6 +40,7 @@ class Revision {
   bool reprioritised_ = false;
   bool reset_accrual_ = false;
   std::optional<Seconds> time_limit_;
+  std::optional<std::int32_t> site_factor_;
   std::optional<std::uint32_t> throttle_;
   std::optional<Dependencies> dependencies_;
   std::vector<std::string> dropped_nodes_;
@@ -50,6 +52,11 @@ Result<> Revision::add(const Setting& change) {
   if (rule.admin_only && !actor_.admin) return fail(ErrorCode::AccessDenied);
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
   if (rule.pending_only && !pending()) return fail(ErrorCode::JobNotPending);
+  if (key == "SiteFactor") {
+    site_factor_ = parse_number<std::int32_t>(value);
+    reprioritised_ = true;
+    return site_factor_ ? Result<>() : fail(ErrorCode::Malformed, key);
+  }
   if (key == "ResetAccrueTime") {
     reset_accrual_ = true;
     return {};
@@ -90,7 +97,8 @@ Result<> Revision::set_time_limit(Seconds limit) {
 }
 
 Result<> Revision::set_priority(std::uint32_t priority) {
-  if (!actor_.admin && (priority > before_.priority || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
+  const auto present = has_live_priority(state_, before_) ? priority_of(state_, before_) : before_.priority;
+  if (!actor_.admin && (priority > present || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
   hold_ = priority != 0 ? Hold::None : (actor_.admin ? Hold::Admin : Hold::User);
   if (priority != 0) spec_.priority = priority;
   reprioritised_ = true;
@@ -157,9 +165,11 @@ void Revision::commit(Job& job) {
   state_.jobs.change(job, [&](JobRecord& record) {
     record.spec = std::make_shared<JobSpec>(std::move(spec_));
     record.hold = hold_;
+    record.site_factor = site_factor_.value_or(record.site_factor);
     if (reprioritised_) record.priority = priority_of(state_, record);
     if (dependencies_) record.dependencies = std::move(*dependencies_);
     if (reset_accrual_) record.eligible_time = 0;
+    if (reset_accrual_ && record.always_accrues_from != 0) record.always_accrues_from = state_.now;
     if (record.state == JobState::Pending) {
       apply_defaults(state_, record);
     } else if (time_limit_) {

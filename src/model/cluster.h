@@ -10,6 +10,8 @@
 #include "base/ids.h"
 #include "model/gres.h"
 #include "model/license.h"
+#include "model/preemption.h"
+#include "model/priority.h"
 #include "model/topology.h"
 
 namespace sluice {
@@ -97,6 +99,7 @@ struct PartitionConfig {
   std::string select_parameters;  // CR_CORE or CR_SOCKET, with or without _MEMORY.
   std::string topology;
   bool exclusive_topology = false;
+  std::optional<PreemptMode> preempt_mode;
 };
 
 struct NodeSet {
@@ -146,6 +149,7 @@ struct SchedulingSettings {
   bool topology_optional = false;    // TopologyParam=TopoOptional
   Seconds max_switch_wait = 300;
   std::uint32_t backfill_depth = 500;  // bf_max_job_test
+  bool shortest_first = false;         // bf_shortest_first
 };
 
 // The settings that only the daemons' start-up reads. Empty or 0 where the file is silent.
@@ -196,6 +200,8 @@ struct ClusterConfig {
   std::vector<LicenseConfig> licenses;
   Seconds reservation_overrun = 0;
   bool users_delete_reservations = false;
+  PrioritySettings priority;
+  PreemptionSettings preemption;
 };
 
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);

@@ -14,6 +14,8 @@
 #include "model/gres.h"
 #include "model/job_spec.h"
 #include "model/license.h"
+#include "model/preemption.h"
+#include "model/priority.h"
 
 namespace sluice {
 
@@ -167,6 +169,10 @@ struct JobRecord {
   std::string environment_digest;
   std::uint64_t sequence = 0;    // Its place among jobs of equal priority; an array's tasks share one.
   std::string lost_reservation;  // The cause of a hold.
+  std::int32_t site_factor = 0;
+  Instant always_accrues_from = 0;  // Under PriorityFlags=ACCRUE_ALWAYS.
+  std::optional<Preempted> preempted;
+  bool awaits_turn = false;  // Suspended by the scheduler, which keeps its CPUs for it.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;
@@ -178,6 +184,8 @@ struct JobView {
   std::string reason_detail;  // Follows the reason's name: ", UnavailableNodes:n2".
   Instant expected_start = 0;
   std::string expected_nodes;
+  std::vector<PriorityFactors> factors;  // By partition, if they were asked for.
+  Instant preemptible_time = 0;
 };
 
 // "12", "12_3", "12_[1-4]", "12+1", "12.0", "12.batch"
@@ -203,6 +211,10 @@ inline bool is_finished(const JobRecord& job) { return is_over(job.state) && job
 // The one that it runs in, or until it starts, those that it names.
 inline const std::string& reservation_of(const JobRecord& job) {
   return job.allocation.shares.empty() ? job.spec->resources.reservation : job.allocation.reservation;
+}
+// When its age began; 0 if it has not.
+inline Instant accrue_time(const JobRecord& job) {
+  return job.always_accrues_from != 0 ? job.always_accrues_from : job.eligible_time;
 }
 // The state that squeue shows.
 JobState shown_state(const JobRecord& job);

@@ -33,6 +33,11 @@ std::optional<std::string> normal_count(std::string_view value, Instant /*now*/)
   return count ? std::optional(std::to_string(*count)) : std::nullopt;
 }
 
+std::optional<std::string> normal_adjustment(std::string_view value, Instant /*now*/) {
+  const auto amount = parse_number<std::int32_t>(value.substr(value.starts_with('+') ? 1 : 0));
+  return amount ? std::optional(std::to_string(*amount)) : std::nullopt;
+}
+
 std::optional<std::string> normal_host_list(std::string_view value, Instant /*now*/) {
   return !value.empty() && expand_hostlist(value) ? std::optional(std::string(value)) : std::nullopt;
 }
@@ -46,9 +51,13 @@ struct RecordKey {
 };
 
 constexpr RecordKey kRecordKeys[] = {
-    {{"TimeLimit", false}, normal_time_limit}, {{"EndTime", false}, normal_instant},
-    {{"Priority", false}, normal_count},       {{"ArrayTaskThrottle", false}, normal_count},
-    {{"NodeList", false}, normal_host_list},   {{"ResetAccrueTime"}, no_value},
+    {{"TimeLimit", false}, normal_time_limit},
+    {{"EndTime", false}, normal_instant},
+    {{"Priority", false}, normal_count},
+    {{"ArrayTaskThrottle", false}, normal_count},
+    {{"NodeList", false}, normal_host_list},
+    {{"ResetAccrueTime"}, no_value},
+    {{"SiteFactor", true, true}, normal_adjustment},
 };
 
 struct Key {

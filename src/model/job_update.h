@@ -14,7 +14,7 @@ namespace sluice {
 //
 // The controller itself applies these, whose values are normalised to decimal numbers:
 //   TimeLimit (seconds, or kForever; with a leading + or - for a change), EndTime (an Instant), Priority,
-//   ArrayTaskThrottle, and ResetAccrueTime (no value).
+//   ArrayTaskThrottle, SiteFactor, and ResetAccrueTime (no value).
 Result<Setting> normalise_job_update(std::string_view key, std::string_view value, Instant now);
 
 struct UpdateRule {

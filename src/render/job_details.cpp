@@ -44,9 +44,13 @@ void write_times(DetailWriter& out, Job r) {
   out.line("RunTime", format_duration_padded(run_time)).add("TimeLimit", format_duration_padded(job.time_limit));
   out.add("TimeMin", r.spec.time_min == 0 ? "N/A" : format_duration_padded(r.spec.time_min));
   out.line("SubmitTime", format_instant(job.submit_time)).add("EligibleTime", format_instant(job.eligible_time));
-  out.line("AccrueTime", format_instant(job.eligible_time));
+  out.line("AccrueTime", format_instant(accrue_time(job)));
   out.line("StartTime", format_instant(r.start_time())).add("EndTime", format_instant(r.end_time()));
   out.add("Deadline", format_instant(r.spec.deadline, "N/A"));
+  if (r.view.preemptible_time != 0 || job.preempted) {
+    out.line("PreemptEligibleTime", format_instant(r.view.preemptible_time, "None"));
+    out.add("PreemptTime", format_instant(job.preempted ? job.preempted->time : 0, "None"));
+  }
   out.line("SuspendTime", format_instant(job.suspend_time, "None"));
   out.add("SecsPreSuspend", job.suspend_time == 0 ? 0 : elapsed(job, job.suspend_time));
   out.add("LastSchedEval", format_instant(r.last_evaluated())).add("Scheduler", "Main");

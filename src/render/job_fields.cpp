@@ -43,7 +43,7 @@ Cell pending_time(Job r) {
 }
 
 Cell priority_fraction(Job r) {
-  return {r.job.priority,
+  return {r.priority(),
           [](std::int64_t priority) { return format("{:.14f}", static_cast<double>(priority) / kUnlimited); }};
 }
 
@@ -67,7 +67,7 @@ constexpr FieldInfo uncut(FieldInfo field) {
 
 constexpr Field<JobRow> kJobFields[] = {
     {{"Account", 'a', "ACCOUNT"}, [](Job r) { return or_null(r.spec.account); }},
-    {{"AccrueTime", 0, "ACCRUE_TIME"}, [](Job r) { return instant(r.job.eligible_time); }},
+    {{"AccrueTime", 0, "ACCRUE_TIME"}, [](Job r) { return instant(accrue_time(r.job)); }},
     {{"admin_comment AdminComment", 0, "ADMIN_COMMENT"}, [](Job r) { return or_null(r.spec.admin_comment); }},
     {{"AllocNodes", 0, "ALLOC_NODES"}, [](Job r) { return or_null(r.spec.submit_host); }},
     {{"AllocSID", 0, "ALLOC_SID"}, [](Job r) { return Cell(r.spec.submit_session); }},
@@ -139,10 +139,10 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"OverSubscribe", 'h', "OVER_SUBSCRIBE"}, [](Job r) { return Cell(r.oversubscribe()); }},
     {{"Partition", 'P', "PARTITION"}, [](Job r) { return Cell(r.partition); }},
     {{"PendingTime", 0, "PENDING_TIME"}, pending_time},
-    {{"PreemptTime", 0, "PREEMPT_TIME"}, always_not_available},
+    {{"PreemptTime", 0, "PREEMPT_TIME"}, [](Job r) { return instant(r.job.preempted ? r.job.preempted->time : 0); }},
     {{"Prefer", 0, "PREFER"}, [](Job r) { return or_null(r.asked.prefer); }},
     {{"Priority", 'p', "PRIORITY"}, priority_fraction},
-    {{"PriorityLong", 'Q', "PRIORITY"}, [](Job r) { return Cell(r.job.priority); }},
+    {{"PriorityLong", 'Q', "PRIORITY"}, [](Job r) { return Cell(r.priority()); }},
     {{"Profile", 0, "PROFILE"}, [](Job r) { return text_or(r.spec.profile, "NotSet"); }},
     {{"QOS", 'q', "QOS"}, [](Job r) { return Cell(r.qos()); }},
     {{"Reason", 'r', "REASON"}, [](Job r) { return Cell(r.reason()); }},

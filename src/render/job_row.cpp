@@ -117,6 +117,11 @@ Tres JobRow::allocated_tres() const {
   return {cpus, allocated_memory(job.allocation), job.allocation.shares.size(), cpus};
 }
 
+std::uint32_t JobRow::priority() const {
+  const auto found = std::ranges::find(view.factors, partition, &PriorityFactors::partition);
+  return found != view.factors.end() ? found->priority : job.priority;
+}
+
 Instant JobRow::start_time() const {
   if (job.state != JobState::Pending) return job.start_time;
   if (view.expected_start != 0) return view.expected_start;

@@ -47,6 +47,8 @@ struct JobRow {
   // Whether the attempt shown has had nodes.
   bool started() const { return job.state != JobState::Pending && !job.allocation.shares.empty(); }
   std::string reason() const;
+  // In the row's partition, where the view has that.
+  std::uint32_t priority() const;
   // While the job is completing, only what it still holds. Before it starts, what it asks for.
   std::string node_list() const;
   std::uint32_t node_count() const;

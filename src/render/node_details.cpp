@@ -133,7 +133,7 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   out.add("RootOnly", yes_or_no(partition.root_only)).add("ReqResv", yes_or_no(partition.requires_reservation));
   out.add("OverSubscribe", oversubscribe_text(partition));
   out.line("OverTimeLimit", !over_time ? "NONE" : *over_time >= kForever ? "UNLIMITED" : Cell(*over_time / 60));
-  out.add("PreemptMode", "OFF");
+  out.add("PreemptMode", preempt_mode_name(partition.preempt_mode.value_or(PreemptMode())));
   out.line("State", partition_state_name(partition.state)).add("TotalCPUs", total.cpus).add("TotalNodes", total.nodes);
   out.add("SelectTypeParameters", text_or(partition.select_parameters, "NONE"))
       .line("JobDefaults", or_null(job_defaults(partition)));

@@ -183,7 +183,9 @@ constexpr NodeField kNodeFields[] = {
     {{{"PartitionName", 'R', "PARTITION"}, [](Group g) { return Cell(g.partition->name); }}, Always},
     // Node daemons dial the controller, so they have no port to show.
     {{{"Port", 0, "PORT"}, always_zero}, Never},
-    {{{"PreemptMode", 'M', "PREEMPT_MODE"}, [](Group) { return Cell("OFF"); }}, Always},
+    {{{"PreemptMode", 'M', "PREEMPT_MODE"},
+      [](Group g) { return Cell(preempt_mode_name(g.partition->preempt_mode.value_or(PreemptMode()))); }},
+     Always},
     {{{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR"}, [](Group g) { return Cell(g.partition->priority_job_factor); }},
      Always},
     {{{"PriorityTier Priority", 'p', "PRIO_TIER"}, [](Group g) { return Cell(g.partition->priority_tier); }}, Always},

@@ -1,6 +1,8 @@
 #include "scheduler/agenda.h"
 
 #include <algorithm>
+#include <ranges>
+#include <tuple>
 
 #include "scheduler/terms.h"
 
@@ -11,6 +13,7 @@ namespace {
 constexpr std::size_t kFewNodes = 64;
 // A shape with at most so many nodes watches each of them, and costs nothing when others gain room.
 constexpr std::size_t kMaxWatchedNodes = 8;
+constexpr std::size_t kMaxLinesCompared = 1024;
 constexpr Position kAnyNode = kUnlimited;
 
 // A license is watched as if it were a node.
@@ -31,7 +34,9 @@ std::vector<Position> watched_nodes(const Shape& shape) {
 
 Agenda::Agenda(const Ledger& ledger) : ledger_(ledger), is_gained_(ledger.inventory().size()) {}
 
-const Shape* Agenda::line_key(const Entry& entry) { return entry.job->companions.empty() ? &entry.shape() : nullptr; }
+Agenda::LineKey Agenda::line_key(const Entry& entry) {
+  return {entry.job->companions.empty() ? &entry.shape() : nullptr, entry.rank.cohort()};
+}
 
 std::vector<Position> Agenda::watched_by(const Line& line) {
   if (line.shape == nullptr) return {kAnyNode};
@@ -54,7 +59,7 @@ void Agenda::add(Entry& entry) {
   const auto [place, is_new] = lines_.try_emplace(line_key(entry));
   auto& line = place->second;
   if (is_new) {
-    line.shape = place->first;
+    line.shape = place->first.first;
     for (const auto node : watched_by(line)) watchers_.emplace(node, &line);
   }
   line.entries.insert(entry);
@@ -93,6 +98,8 @@ void Agenda::reconsider(Line& line) {
   wake(line);
 }
 
+void Agenda::retry(const Entry& entry) { reconsider(lines_.at(line_key(entry))); }
+
 void Agenda::licenses_gained(std::span<const LicenseIndex> licenses) {
   for (const auto license : licenses) {
     const auto key = watch_key(license);
@@ -108,7 +115,9 @@ void Agenda::wake_for_gains() {
   const auto may_gain = [&](const Line& line) {
     if (gains_ < line.asleep_until) return false;
     if (line.shape == nullptr) return true;
-    if (line.shape->rule.cpus_per_task > most_cpus && line.shape->manners.jobs_per_cpu == 1) return false;
+    const auto& manners = line.shape->manners;
+    const bool needs_free_cpus = manners.jobs_per_cpu == 1 && ledger_.inventory().reach(manners.partition) == 0;
+    if (needs_free_cpus && line.shape->rule.cpus_per_task > most_cpus) return false;
     return gained_.size() > kFewNodes ||
            std::ranges::any_of(gained_, [&](Position node) { return line.shape->may_use(node); });
   };
@@ -151,6 +160,16 @@ std::optional<Agenda::Trial> Agenda::next() {
 }
 
 void Agenda::skip(const Entry& entry) { set_due(lines_.at(line_key(entry)), entry.rank.successor()); }
+
+std::vector<const Entry*> Agenda::shorter_than(const Entry& entry) const {
+  std::vector<const Entry*> shorter;
+  for (const auto& [from, line] : due_ | std::views::take(kMaxLinesCompared)) {
+    const auto* found = line->entries.shortest(from, line->misfits, entry.request.shortest);
+    if (found != nullptr && found->rank.tier == entry.rank.tier) shorter.push_back(found);
+  }
+  std::ranges::sort(shorter, {}, [](const Entry* one) { return std::tie(one->request.shortest, one->rank); });
+  return shorter;
+}
 
 void Agenda::failed(const Entry& entry, const Floor& size, const Shortfall& shortfall) {
   auto& line = lines_.at(line_key(entry));

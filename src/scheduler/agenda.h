@@ -2,6 +2,7 @@
 // room.
 #pragma once
 
+#include <boost/container_hash/hash.hpp>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -21,6 +22,9 @@ class Agenda {
 
   void add(Entry& entry);
   void remove(const Entry& entry);
+  void retry(const Entry& entry);
+  // After ranks have passed each other.
+  void reorder() { due_ = {due_.begin(), due_.end()}; }
   void room_gained(Position node);
   void licenses_gained(std::span<const LicenseIndex> licenses);
   // For a change that belongs to no node.
@@ -40,9 +44,11 @@ class Agenda {
   void failed(const Entry& entry, const Floor& size, const Shortfall& shortfall);
   // Passes over one entry, and concludes nothing about others.
   void skip(const Entry& entry);
+  // Of each line that is due in the entry's tier, the shortest that is shorter than it; the shortest first.
+  std::vector<const Entry*> shorter_than(const Entry& entry) const;
 
  private:
-  // The entries of one shape. All heterogeneous jobs form one more line, without a shape.
+  // The entries of one shape and cohort. All heterogeneous jobs form one more line, without a shape.
   struct Line {
     const Shape* shape = nullptr;
     EntryTree entries;
@@ -52,7 +58,8 @@ class Agenda {
     std::uint64_t asleep_until = 0;  // A value of gains_.
   };
 
-  static const Shape* line_key(const Entry& entry);
+  using LineKey = std::pair<const Shape*, std::size_t>;  // With the cohort.
+  static LineKey line_key(const Entry& entry);
   static std::vector<Position> watched_by(const Line& line);
   void set_due(Line& line, const std::optional<Rank>& from);
   void wake(Line& line);
@@ -60,7 +67,7 @@ class Agenda {
   void wake_for_gains();
 
   const Ledger& ledger_;
-  std::unordered_map<const Shape*, Line> lines_;
+  std::unordered_map<LineKey, Line, boost::hash<LineKey>> lines_;
   std::set<std::pair<Position, Line*>> watchers_;
   std::set<std::pair<Rank, Line*>> due_;
   // The nodes that gained room since nothing was last due.

@@ -34,7 +34,7 @@ Allocation allocation_of(const Inventory& inventory, const Demand& demand, const
   Allocation allocation{config.partitions[shape.manners.partition].name};
   std::vector<NodeIndex> nodes;
   allocation.shares.reserve(fit.pieces.size());
-  for (const auto& [position, tasks, portion] : fit.pieces) {
+  for (const auto& [position, tasks, portion, pooled] : fit.pieces) {
     nodes.push_back(inventory.node(position));
     const auto& type = inventory.type(position);
     const NodeFit node_fit(shape.rule, type, 0);
@@ -58,6 +58,7 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
   const auto sharing = job.spec->resources.sharing;
   const auto* partition = find_partition(config, job.allocation.partition);
   const bool suspended = job.state == JobState::Suspended;
+  const bool has_cpus = !suspended || job.awaits_turn;
   const bool has_all = specializes(config, job.spec->resources);
   Claim claim{.job = job.key,
               .user = job.owner.uid,
@@ -72,7 +73,7 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
     const auto position = inventory.position(*node);
     const auto& type = inventory.type(position);
     claim.portion = {{}, share.memory, type.amounts_of(share.gres)};
-    if (!suspended) claim.portion.cpus = has_all ? type.whole.cpus : type.mask_of(share.cpu_ids, type.finest_grain);
+    if (has_cpus) claim.portion.cpus = has_all ? type.whole.cpus : type.mask_of(share.cpu_ids, type.finest_grain);
     claims.emplace_back(position, claim);
   }
   return claims;

@@ -83,7 +83,16 @@ NodeRanges NodeRanges::without(std::span<const Position> positions) const {
   return result;
 }
 
+std::uint32_t Inventory::reach(PartitionIndex partition) const {
+  const auto level = level_of(config_.partitions[partition]);
+  return level > lowest_preempted_level_ ? level : 0;
+}
+
 Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(config.nodes.size()) {
+  for (const auto& partition : config.partitions) {
+    if (preempt_action(config, partition) == PreemptAction::Off) continue;
+    lowest_preempted_level_ = std::min(lowest_preempted_level_, level_of(partition));
+  }
   const auto membership = memberships(config);
   auto finest = config.scheduling.consumable;
   for (const auto& partition : config.partitions) finest = std::min(finest, consumable_of(config, partition));

@@ -47,6 +47,10 @@ struct NodeKind {
 // The unit in which a partition's jobs get CPUs.
 Consumable consumable_of(const ClusterConfig& config, const PartitionConfig& partition);
 
+// Jobs preempt those of a lower level.
+constexpr std::uint32_t kEndingLevel = 0;
+inline std::uint32_t level_of(const PartitionConfig& partition) { return partition.priority_tier + 1; }
+
 class Inventory {
  public:
   explicit Inventory(const ClusterConfig& config);
@@ -61,6 +65,8 @@ class Inventory {
   const NodeType& type(Position position) const { return *places_[position].type; }
   PartitionIndex index_of(const PartitionConfig& partition) const { return &partition - config_.partitions.data(); }
   const std::vector<NodeKind>& kinds(PartitionIndex partition) const { return kinds_[partition]; }
+  // The level below which the partition's jobs preempt others; 0 if they never do.
+  std::uint32_t reach(PartitionIndex partition) const;
   bool has_feature(std::string_view name) const { return features_.contains(name); }
 
  private:
@@ -73,6 +79,7 @@ class Inventory {
   const ClusterConfig& config_;
   std::deque<NodeType> types_;
   std::vector<Place> places_;
+  std::uint32_t lowest_preempted_level_ = kUnlimited;
   std::vector<Position> positions_;
   std::vector<std::vector<NodeKind>> kinds_;
   std::unordered_set<std::string_view> features_;

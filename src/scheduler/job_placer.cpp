@@ -24,6 +24,16 @@ View JobPlacer::present(const Entry& entry, Instant now) const {
   return {View::Basis::Present, now, entry.request.shortest, entry.job->user, entry.rank, entry.rank.job};
 }
 
+std::uint32_t JobPlacer::reach_of(const Entry& entry) const {
+  auto reach = ledger_.inventory().reach(entry.partition());
+  for (const auto& companion : entry.job->companions) {
+    for (const auto& choice : companion.choices) {
+      reach = std::min(reach, ledger_.inventory().reach(choice.demand.shape->manners.partition));
+    }
+  }
+  return reach;
+}
+
 void JobPlacer::promise(const PlacedComponent& component, JobKey job, UserId user, const Rank& rank) {
   const auto begin = component.fit.begin;
   const auto end = component.time_limit >= kForever ? std::max(kForever, begin + 1) : begin + component.time_limit;
@@ -96,7 +106,9 @@ std::optional<PlacedJob> JobPlacer::place_now(const Entry& entry, Instant now, s
 }
 
 std::optional<PlacedJob> JobPlacer::place_earliest(const Entry& entry, Instant from) {
-  for (View view{View::Basis::Future, from, 0, entry.job->user, entry.rank};;) {
+  View view{View::Basis::Future, from, 0, entry.job->user, entry.rank};
+  view.level = reach_of(entry);
+  while (true) {
     const auto tried = view.begin;
     auto placed = place_together(entry, view, {});
     if (placed || view.begin == tried) return placed;

@@ -28,8 +28,14 @@ class JobPlacer {
   // What the job sees when it asks to start now.
   View present(const Entry& entry, Instant now) const;
 
+  // The least Inventory::reach() of its components.
+  std::uint32_t reach_of(const Entry& entry) const;
+
   // With the shortest limits that it accepts.
   std::optional<PlacedJob> place_now(const Entry& entry, Instant now, std::span<const Position> changed = {});
+  std::optional<PlacedJob> place(const Entry& entry, View view, std::span<const Position> changed = {}) {
+    return place_together(entry, view, changed);
+  }
   // Gives a job with --time-min the longest limits that fit.
   void lengthen(const Entry& entry, PlacedJob& placed);
   // Heeds the job's own promises too, so that each task of an array gets a place of its own.
@@ -37,6 +43,7 @@ class JobPlacer {
 
   // Enters the component in the ledger as a promise. `rank` must last until it is removed.
   void promise(const PlacedComponent& component, JobKey job, UserId user, const Rank& rank);
+  void withdraw(const PlacedComponent& component, const Rank& rank);
 
  private:
   struct Wanted {
@@ -47,7 +54,6 @@ class JobPlacer {
   std::optional<PlacedComponent> place_component(const Wanted& wanted, View view, std::span<const Position> changed);
   std::optional<PlacedJob> place_together(const Entry& entry, View& view, std::span<const Position> changed);
   void lengthen_component(PlacedComponent& component, View view);
-  void withdraw(const PlacedComponent& component, const Rank& rank);
 
   Ledger& ledger_;
   Placer& placer_;

@@ -185,16 +185,23 @@ Room Ledger::room_beside_jobs(Position position, const View& view, const Manners
   const auto& node = nodes_[position];
   const auto& type = inventory_.type(position);
   if (!node.usable && view.basis != View::Basis::Configured) return {};
-  if (view.basis == View::Basis::Present && node.promised.empty() && !node.owned && manners.is_plain()) {
+  if (view.basis == View::Basis::Present && view.level == 0 && node.promised.empty() && !node.owned &&
+      manners.is_plain()) {
     return {node.free};
   }
 
   in_view_.clear();
+  suspended_.clear();
   if (view.basis >= View::Basis::Present) {
     for (const auto& claim : node.running) {
       if (view.basis == View::Basis::Future && claim.end <= view.begin) break;
-      in_view_.push_back(&claim);
+      if (!view.displaces(claim)) {
+        in_view_.push_back(&claim);
+      } else if (claim.yield->only_cpus) {
+        suspended_.emplace_back(claim).portion.cpus = {};
+      }
     }
+    for (const auto& claim : suspended_) in_view_.push_back(&claim);
     // Without backfill, no job may use a gap in the plan, however short it is.
     const auto end = inventory_.config().scheduling.backfill ? view.end() : kNever;
     for (const auto& claim : node.promised) {
@@ -218,7 +225,10 @@ Instant Ledger::next_change(Position position, const View& view) const {
   const auto consider = [&](Instant time) {
     if (time > view.begin) next = std::min(next, time);
   };
-  for (const auto& claim : nodes_[position].running) consider(claim.end);
+  for (const auto& claim : nodes_[position].running) {
+    consider(claim.end);
+    if (claim.yield != nullptr && claim.yield->level < view.level) consider(claim.yield->from);
+  }
   for (const auto& claim : nodes_[position].promised) {
     if (!view.heeds(claim)) continue;
     consider(claim.end);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/job_spec.h"
@@ -34,6 +35,13 @@ struct Manners {
 
 Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, Sharing asked);
 
+// How a running job gives way to those of a higher level.
+struct Yield {
+  std::uint32_t level = kUnlimited;
+  bool only_cpus = false;  // It is suspended, and keeps the rest.
+  Instant from = 0;
+};
+
 struct Claim {
   JobKey job = JobKey::None;
   UserId user = 0;
@@ -42,6 +50,7 @@ struct Claim {
   Instant begin = 0;
   Instant end = 0;
   const Rank* rank = nullptr;  // Of a promise. It binds only those that are not ahead of it.
+  const Yield* yield = nullptr;
 };
 
 // Who asks for room, and for when.
@@ -61,7 +70,10 @@ struct View {
   // Reservations count in any view that has a begin.
   const Booking* booking = nullptr;  // The one that the job would run in.
   Seconds yields_within = kForever;
+  std::uint32_t level = 0;  // What running jobs of a lower one would give up counts as free.
 
+  bool displaces(const Yield& yield) const { return yield.level < level && yield.from <= begin; }
+  bool displaces(const Claim& claim) const { return level != 0 && claim.yield != nullptr && displaces(*claim.yield); }
   // An unlimited job must not stand in the way of any promise, however distant.
   Instant end() const { return duration >= kForever ? kNever : begin + duration; }
   bool heeds(const Claim& promise) const { return promise.job != ignored && *promise.rank <= rank; }
@@ -93,6 +105,7 @@ class Ledger {
   void add_promise(Position node, Claim claim);
   void remove_promises(Position node, const Rank* rank);
 
+  std::span<const Claim> running(Position node) const { return nodes_[node].running; }
   const Portion& free_now(Position node) const { return nodes_[node].free; }
   // The CPUs are left out.
   Portion in_use(Position node) const;
@@ -121,6 +134,7 @@ class Ledger {
   Bookings bookings_{inventory_};
   LicenseBook licenses_{inventory_, bookings_};
   mutable std::vector<const Claim*> in_view_;  // Scratch.
+  mutable std::vector<Claim> suspended_;       // Scratch.
 };
 
 }  // namespace sluice::scheduler

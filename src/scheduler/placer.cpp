@@ -65,7 +65,7 @@ std::optional<Offer> Placer::offer(const Search& search, Position node) {
 }
 
 Need Placer::need(const Search& search, const NodeType& type) const {
-  if (search.view.basis < View::Basis::Present) return {};
+  if (search.view.basis < View::Basis::Present || search.view.level != 0) return {};
   auto need = ShareFit(search.shape, type, search.demand.memory).need();
   if (search.manners.jobs_per_cpu > 1) need.rung = kUsableRung;
   return need;
@@ -87,9 +87,20 @@ std::optional<Fit> Placer::settle(const Search& search) {
       if (manners.jobs_per_cpu > search.manners.jobs_per_cpu) return std::nullopt;
       portion = share_fit.carve(room_for(search, share.position, manners), share);
     }
-    fit.pieces.push_back({share.position, share.tasks * search.shape.gres.tasks_per_bundle, std::move(*portion)});
+    fit.pieces.push_back(
+        {share.position, share.tasks * search.shape.gres.tasks_per_bundle, std::move(*portion), share.pooled});
   }
   return fit;
+}
+
+bool Placer::refit(const Demand& demand, const View& view, Piece& piece) {
+  const auto& shape = *demand.shape;
+  ++work_;
+  auto portion = ShareFit(shape, inventory_.type(piece.node), demand.memory)
+                     .carve(ledger_.room(piece.node, view, shape.manners),
+                            {piece.tasks / shape.gres.tasks_per_bundle, piece.pooled});
+  if (portion) piece.portion = std::move(*portion);
+  return portion.has_value();
 }
 
 std::optional<Fit> Placer::scan(const Search& search) {
@@ -118,7 +129,7 @@ std::optional<Fit> Placer::scan(const Search& search) {
     const bool heavier = std::exchange(weight, inventory_.weight(node)) < inventory_.weight(node);
     if (heavier && patience.satisfied(tally) && (fit = settle(search))) return false;
     if (!collect(node)) return true;
-    if (extent.least_loaded && extent.max_nodes == 1 && search.alternative.quotas.empty() &&
+    if (extent.least_loaded && search.view.level == 0 && extent.max_nodes == 1 && search.alternative.quotas.empty() &&
         search.manners.jobs_per_cpu == 1 && offers_.back().tasks >= extent.tasks && least.rung != kIdleRung) {
       least.rung = std::max(least.rung, rung_for(offers_.back().free_cpus));
     }

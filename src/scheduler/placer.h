@@ -16,6 +16,7 @@ struct Piece {
   Position node = 0;
   std::uint32_t tasks = 0;  // That the portion was sized for.
   Portion portion;
+  Pooled pooled{};
 };
 
 struct Fit {
@@ -39,6 +40,9 @@ class Placer {
   std::optional<Fit> find(const Demand& demand, const View& view, std::span<const Position> changed = {});
   // The earliest fit from the view's begin on. The view's basis is Future.
   std::optional<Fit> find_earliest(const Demand& demand, const View& view);
+
+  // Carves the piece anew from what its node now offers, if that is enough.
+  bool refit(const Demand& demand, const View& view, Piece& piece);
 
   // Of all searches since it was last taken.
   Shortfall take_shortfall();

@@ -6,8 +6,6 @@
 namespace sluice::scheduler {
 namespace {
 
-// Promises in each partition. More protects deeper into the queue, and makes each new plan dearer.
-constexpr std::uint32_t kDepth = 500;
 constexpr std::uint32_t kDepthPerArray = 20;
 // Jobs that can get no promise, as their nodes are down, use up only this larger allowance.
 constexpr std::uint32_t kMaxPassedOver = 10'000;
@@ -22,6 +20,7 @@ Plan::Plan(Ledger& ledger, Placer& placer, Agenda& agenda)
       placer_(placer),
       job_placer_(ledger, placer),
       agenda_(agenda),
+      depth_(ledger.inventory().config().scheduling.backfill_depth),
       partitions_(ledger.inventory().config().partitions.size()) {}
 
 void Plan::rewind_to(const Entry& entry) {
@@ -30,13 +29,12 @@ void Plan::rewind_to(const Entry& entry) {
 }
 
 void Plan::add(const Entry& entry) {
-  auto& queue = partitions_[entry.partition()].queue;
-  queue.insert(queue.end(), &entry);
+  partitions_[entry.partition()].queue.insert(entry);
   rewind_to(entry);
   if (furthest_ && entry.rank < *furthest_) outdate();
 }
 
-void Plan::remove(const Entry& entry) { partitions_[entry.partition()].queue.erase(&entry); }
+void Plan::remove(const Entry& entry) { partitions_[entry.partition()].queue.erase(entry); }
 
 void Plan::withdraw(const Promise& promise) {
   for (const auto node : promise.nodes) {
@@ -54,8 +52,21 @@ void Plan::revoke(JobKey job) {
   withdraw(promise);
   auto& partition = partitions_[promise.partition];
   partition.promises -= promise.copies;
-  if (const auto entry = partition.queue.find(promise.rank); entry != partition.queue.end()) rewind_to(**entry);
+  if (const auto* entry = partition.queue.first(promise.rank); entry != nullptr && entry->rank == promise.rank)
+    rewind_to(*entry);
   promises_.erase(found);
+  outdate();
+}
+
+void Plan::leave_out(JobKey job) {
+  left_out_.insert(job);
+  revoke(job);
+  outdate();
+}
+
+void Plan::take_back(const Entry& entry) {
+  left_out_.erase(entry.rank.job);
+  rewind_to(entry);
   outdate();
 }
 
@@ -117,7 +128,7 @@ std::optional<PlacedJob> Plan::earliest(const Entry& entry, Instant now) {
 void Plan::plan_for(const Entry& entry, Instant now) {
   auto& partition = partitions_[entry.partition()];
   const auto job = entry.rank.job;
-  if (promises_.contains(job)) return;
+  if (promises_.contains(job) || left_out_.contains(job)) return;
   auto placed = could_run(entry) ? earliest(entry, now) : std::nullopt;
   if (!placed) {
     ++partition.passed_over;
@@ -132,16 +143,17 @@ void Plan::plan_for(const Entry& entry, Instant now) {
       job_placer_.promise(component, job, entry.job->user, promise.rank);
       for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
     }
-    placed = ++promise.copies < std::min(entry.job->copies, kDepthPerArray) ? earliest(entry, now) : std::nullopt;
+    placed =
+        ++promise.copies < std::min({entry.job->copies, kDepthPerArray, depth_}) ? earliest(entry, now) : std::nullopt;
   }
   partition.promises += promise.copies;
 }
 
 const Entry* Plan::next_to_plan(const Partition& partition) const {
-  const auto entry = partition.next ? partition.queue.lower_bound(*partition.next) : partition.queue.begin();
-  if (entry == partition.queue.end()) return nullptr;
-  const bool has_space = partition.promises < kDepth && partition.passed_over < kMaxPassedOver;
-  return has_space || (partition.furthest && (*entry)->rank <= *partition.furthest) ? *entry : nullptr;
+  const auto* entry = partition.queue.first(partition.next);
+  if (entry == nullptr) return nullptr;
+  const bool has_space = partition.promises < depth_ && partition.passed_over < kMaxPassedOver;
+  return has_space || (partition.furthest && entry->rank <= *partition.furthest) ? entry : nullptr;
 }
 
 Plan::Progress Plan::extend(const Rank& rank, Instant now, std::uint64_t work_limit) {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -28,6 +29,9 @@ class Plan {
 
   // Takes back the job's promises. It gets new ones if it goes on waiting.
   void revoke(JobKey job);
+  // For a job that has room kept for it, and so needs no promise.
+  void leave_out(JobKey job);
+  void take_back(const Entry& entry);
   // A promise might now be made for an earlier time.
   void outdate();
   // A promise might now be impossible to keep.
@@ -80,8 +84,10 @@ class Plan {
   Placer& placer_;
   JobPlacer job_placer_;
   Agenda& agenda_;
+  std::uint32_t depth_;  // Promises in each partition. More protects deeper into the queue, and makes each plan dearer.
   std::vector<Partition> partitions_;
   std::map<JobKey, Promise> promises_;
+  std::set<JobKey> left_out_;
   std::unordered_map<std::shared_ptr<const Shape>, Precedent> precedents_;
   std::optional<Rank> furthest_;  // Unset while there is no plan.
   Instant made_at_ = 0;

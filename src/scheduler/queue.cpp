@@ -90,6 +90,34 @@ void EntryTree::insert(Entry& entry) { root_ = with(root_, entry); }
 
 void EntryTree::erase(const Entry& entry) { root_ = without(root_, entry); }
 
+const Entry* EntryTree::shortest(Rank from, std::vector<Misfit> misfits, Seconds limit) const {
+  const Entry* best = nullptr;
+  misfits.push_back({.duration = limit});
+  // A queue in which every job is shorter than the last must not cost its length.
+  for (int round = 0; round < 64; ++round) {
+    const auto* shorter = first(from, misfits);
+    if (shorter == nullptr) break;
+    best = shorter;
+    from = best->rank;
+    misfits.back().duration = best->request.shortest;
+  }
+  return best;
+}
+
+void PartitionQueue::insert(const Entry& entry) {
+  auto& cohort = cohorts_[entry.rank.cohort()];
+  cohort.insert(cohort.end(), &entry);
+}
+
+const Entry* PartitionQueue::first(const std::optional<Rank>& from) const {
+  const Entry* best = nullptr;
+  for (const auto& cohort : cohorts_) {
+    const auto found = from ? cohort.lower_bound(*from) : cohort.begin();
+    if (found != cohort.end() && (best == nullptr || (*found)->rank < best->rank)) best = *found;
+  }
+  return best;
+}
+
 const Entry* EntryTree::first(const Rank& from, std::span<const Misfit> misfits) const {
   return first_in(root_, from, misfits);
 }

@@ -1,7 +1,9 @@
 // The waiting jobs, in order: by partition for planning, and by shape for finding those that fit a hole.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -78,6 +80,9 @@ class EntryTree {
   // The first entry that is not ahead of `from`, and that no misfit rules out.
   const Entry* first(const Rank& from, std::span<const Misfit> misfits) const;
 
+  // Of those, the shortest, if it is shorter than `limit`.
+  const Entry* shortest(Rank from, std::vector<Misfit> misfits, Seconds limit) const;
+
  private:
   Entry* root_ = nullptr;
 };
@@ -89,6 +94,16 @@ struct ByRank {
   bool operator()(const auto& a, const auto& b) const { return rank(a) < rank(b); }
 };
 
-using PartitionQueue = std::set<const Entry*, ByRank>;
+class PartitionQueue {
+ public:
+  void insert(const Entry& entry);
+  void erase(const Entry& entry) { cohorts_[entry.rank.cohort()].erase(&entry); }
+  // The first entry, or the first that is not ahead of `from`.
+  const Entry* first(const std::optional<Rank>& from = {}) const;
+  const Entry* after(const Entry& entry) const { return first(entry.rank.successor()); }
+
+ private:
+  std::array<std::set<const Entry*, ByRank>, Rank::kCohorts> cohorts_;
+};
 
 }  // namespace sluice::scheduler

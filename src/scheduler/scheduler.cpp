@@ -5,12 +5,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "scheduler/ageing.h"
 #include "scheduler/agenda.h"
 #include "scheduler/allocation.h"
 #include "scheduler/job_placer.h"
 #include "scheduler/plan.h"
+#include "scheduler/preemption.h"
 #include "scheduler/shape_table.h"
 #include "scheduler/term_reasons.h"
+#include "scheduler/turns.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -43,6 +46,9 @@ struct Scheduler::State {
   JobPlacer job_placer{ledger, placer};
   Agenda agenda{ledger};
   Plan plan{ledger, placer, agenda};
+  Ageing ageing{config->priority.points_per_second()};
+  Preemption preemption{ledger, placer, agenda, plan};
+  Turns turns{ledger};
   TermReasons term_reasons{ledger, placer};
   std::map<JobKey, QueuedJob> queued;
   std::unordered_map<JobKey, Running> running;
@@ -72,13 +78,13 @@ struct Scheduler::State {
     for (std::uint32_t index = 0; index < choices.size(); ++index) {
       auto request = request_of(choices[index]);
       if (!request) continue;
-      const Rank rank{
-          choices[index].partition->priority_tier + (choices[index].resources.reservation.empty() ? 0 : kReservedTier),
-          candidate.priority,
-          candidate.nice,
-          index,
-          candidate.sequence,
-          key};
+      const auto bonus = choices[index].resources.reservation.empty() ? 0 : kReservedTier;
+      Rank rank{.tier = choices[index].partition->priority_tier + bonus,
+                .choice = index,
+                .points = static_cast<double>(candidate.priority) + choices[index].points,
+                .sequence = candidate.sequence,
+                .job = key};
+      if (candidate.ageing_since) ageing.start(rank, *candidate.ageing_since);
       job.entries.push_back({rank, std::move(*request), &job});
     }
   }
@@ -87,17 +93,86 @@ struct Scheduler::State {
     for (auto& entry : job.entries) {
       agenda.add(entry);
       plan.add(entry);
+      ageing.add(entry.rank);
     }
     first_in_line.clear();
   }
 
   void unlink(JobKey key, const QueuedJob& job) {
+    preemption.limit_rooms(key, 0);
     for (const auto& entry : job.entries) {
       agenda.remove(entry);
       plan.remove(entry);
+      ageing.remove(entry.rank);
     }
     plan.revoke(key);
     first_in_line.clear();
+  }
+
+  void keep_time(Instant now) {
+    if (!ageing.move_to(now)) return;
+    agenda.reorder();
+    plan.discard();
+    first_in_line.clear();
+  }
+
+  void vacate(JobKey key) {
+    const auto found = running.find(key);
+    if (found == running.end()) return;
+    turns.vacate(key);
+    for (const auto node : found->second.nodes) {
+      ledger.remove_running(node, key);
+      agenda.room_gained(node);
+    }
+    agenda.licenses_gained(ledger.licenses().remove_running(key));
+    running_with_limit -= found->second.has_limit ? 1 : 0;
+    running.erase(found);
+    plan.outdate();
+  }
+
+  // Replaces a job that would pass the first in line by the shortest that can.
+  const Entry& shortest_backfill(const Entry& entry, PlacedJob& placed, Instant now) {
+    if (!config->scheduling.shortest_first || !plan.has_promise_ahead(entry)) return entry;
+    for (const auto* shorter : agenda.shorter_than(entry)) {
+      auto instead = job_placer.place_now(*shorter, now);
+      if (!instead) continue;
+      placed = std::move(*instead);
+      return *shorter;
+    }
+    return entry;
+  }
+
+  // Whether the plan reached as far as the entry, and so was heeded.
+  bool was_planned_up_to(const Entry& entry, Instant now) {
+    return plan.extend(entry.rank, now, placer.work() + kWorkPerCall) == Plan::Progress::Unchanged;
+  }
+
+  std::optional<PlacedJob> attempt(const Agenda::Trial& trial, Instant now) {
+    const auto& entry = *trial.entry;
+    placer.take_shortfall();
+    auto placed = job_placer.place_now(entry, now, trial.changed);
+    if (!placed && preemption.has_all_rooms(entry)) {
+      agenda.skip(entry);
+      return std::nullopt;
+    }
+    const auto displacing = preemption.view_of(entry, now);
+    const bool displaces = !placed && displacing;
+    if (displaces) placed = job_placer.place(entry, *displacing, trial.changed);
+    if (!placed) {
+      note_failure(trial, displacing.value_or(job_placer.present(entry, now)));
+      return std::nullopt;
+    }
+    // Only a job that fits as things stand is worth planning for those ahead of it.
+    if (!was_planned_up_to(entry, now)) return std::nullopt;
+    if (!config->scheduling.backfill && plan.has_promise_ahead(entry)) {
+      agenda.failed(entry, {}, {.nodes = 1});
+      return std::nullopt;
+    }
+    if (displaces) return preemption.make_room(entry, *displacing, std::move(*placed));
+    const auto& chosen = shortest_backfill(entry, *placed, now);
+    if (&chosen != &entry && !was_planned_up_to(chosen, now)) return std::nullopt;
+    job_placer.lengthen(chosen, *placed);
+    return placed;
   }
 
   Start start_of(const PlacedJob& placed) const {
@@ -109,11 +184,10 @@ struct Scheduler::State {
     return start;
   }
 
-  void note_failure(const Agenda::Trial& trial, Instant now) {
+  void note_failure(const Agenda::Trial& trial, View view) {
     const auto& entry = *trial.entry;
     const auto shortfall = placer.take_shortfall();
     if (trial.floor) {
-      auto view = job_placer.present(entry, now);
       view.duration = trial.floor->duration;
       if (!placer.find({entry.request.demand.shape, trial.floor->memory}, view, trial.changed)) {
         return agenda.failed(entry, *trial.floor, placer.take_shortfall());
@@ -126,7 +200,8 @@ struct Scheduler::State {
     const auto [first, unknown] = first_in_line.try_emplace(entry.partition());
     if (unknown) {
       std::size_t looked_at = 0;
-      for (const auto* other : plan.queue(entry.partition())) {
+      const auto& queue = plan.queue(entry.partition());
+      for (const auto* other = queue.first(); other != nullptr; other = queue.after(*other)) {
         if (plan.could_run(*other)) first->second = other->rank.job;
         if (first->second != JobKey::None || ++looked_at == kMaxLookForFirst) break;
       }
@@ -183,7 +258,7 @@ void Scheduler::set_usable(NodeIndex node, bool usable) {
   state.plan.discard();
   state.first_in_line.clear();
   state.term_reasons.forget();
-  if (usable) state.agenda.room_gained(position);
+  usable ? state.agenda.room_gained(position) : state.preemption.node_lost(position);
 }
 
 NodeLoad Scheduler::load(NodeIndex node) const {
@@ -228,6 +303,7 @@ void Scheduler::set_copies(JobKey key, std::uint32_t copies) {
   if (before == copies) return;
   if (before == 0) return state_->link(job);
   if (copies == 0) return state_->unlink(key, job);
+  state_->preemption.limit_rooms(key, copies);
   state_->plan.revoke(key);
 }
 
@@ -241,63 +317,71 @@ void Scheduler::dequeue(JobKey key) {
 void Scheduler::occupy(const JobRecord& job) {
   auto& state = *state_;
   const bool changed = state.running.contains(job.key);
-  release(job.key);
+  state.vacate(job.key);
   // A job that resumes or gets more time may be in a promise's way.
   if (changed && job.state == JobState::Running) state.plan.discard();
   auto& running = state.running[job.key];
-  for (auto& [node, claim] : claims_of(state.inventory, job)) {
+  auto claims = claims_of(state.inventory, job);
+  const auto* yield = state.preemption.occupy(job, claims);
+  for (auto& [node, claim] : claims) {
+    claim.yield = yield;
     running.nodes.push_back(node);
     running.has_limit = claim.end < kForever;
     state.ledger.add_running(node, std::move(claim));
   }
   state.running_with_limit += running.has_limit ? 1 : 0;
+  state.turns.occupy(job, running.nodes);
   state.ledger.licenses().add_running(job);
 }
 
 void Scheduler::release(JobKey key) {
+  state_->vacate(key);
+  state_->turns.release(key);
+  state_->preemption.release(key);
+}
+
+void Scheduler::note_change(const JobRecord& job) {
+  if (!state_->running.contains(job.key)) return;
+  state_->preemption.note_change(job);
+  state_->turns.note_change(job);
+}
+
+std::optional<Intervention> Scheduler::next_intervention(Instant now) {
   auto& state = *state_;
-  const auto found = state.running.find(key);
-  if (found == state.running.end()) return;
-  for (const auto node : found->second.nodes) {
-    state.ledger.remove_running(node, key);
-    state.agenda.room_gained(node);
-  }
-  state.agenda.licenses_gained(state.ledger.licenses().remove_running(key));
-  state.running_with_limit -= found->second.has_limit ? 1 : 0;
-  state.running.erase(found);
-  state.plan.outdate();
+  state.keep_time(now);
+  state.preemption.keep_time(now);
+  if (const auto victim = state.preemption.next_victim()) return Intervention{*victim};
+  return state.turns.next(now);
+}
+
+void Scheduler::allow_preemption(bool allowed) { state_->preemption.allow(allowed); }
+
+Instant Scheduler::next_wake_time() const {
+  const auto& state = *state_;
+  return std::min({state.ageing.next_wake_time(), state.preemption.next_wake_time(), state.turns.next_wake_time()});
 }
 
 std::optional<Start> Scheduler::next_start(Instant now) {
   auto& state = *state_;
+  state.keep_time(now);
   state.plan.refresh(now);
   const auto work_limit = state.placer.work() + kWorkPerCall;
   for (std::uint64_t trials = 0; state.placer.work() + trials < work_limit; ++trials) {
     const auto trial = state.agenda.next();
     if (!trial) break;
-    const auto& entry = *trial->entry;
-    // Only a job that fits as things stand is worth planning for those ahead of it.
-    state.placer.take_shortfall();
-    auto placed = state.job_placer.place_now(entry, now, trial->changed);
-    if (!placed) {
-      state.note_failure(*trial, now);
-      continue;
-    }
-    if (state.plan.extend(entry.rank, now, state.placer.work() + kWorkPerCall) != Plan::Progress::Unchanged) continue;
-    if (!state.config->scheduling.backfill && state.plan.has_promise_ahead(entry)) {
-      state.agenda.failed(entry, {}, {.nodes = 1});
-      continue;
-    }
-    state.job_placer.lengthen(entry, *placed);
-    return state.start_of(*placed);
+    if (const auto placed = state.attempt(*trial, now)) return state.start_of(*placed);
+    if (state.preemption.has_work()) break;
   }
   return std::nullopt;
 }
 
-bool Scheduler::has_work() const { return !state_->agenda.empty(); }
+bool Scheduler::has_work() const {
+  return !state_->agenda.empty() || state_->preemption.has_work() || state_->turns.has_work();
+}
 
 Waiting Scheduler::waiting(JobKey key, Instant now) {
   auto& state = *state_;
+  state.keep_time(now);
   const auto found = state.queued.find(key);
   if (found == state.queued.end()) return {};
   const auto& job = found->second;
@@ -323,6 +407,7 @@ Waiting Scheduler::waiting(JobKey key, Instant now) {
 
 std::optional<Start> Scheduler::estimate(const Candidate& candidate, Instant now) {
   auto& state = *state_;
+  state.keep_time(now);
   QueuedJob job;
   state.fill(job, candidate);
   std::ranges::sort(job.entries, {}, &Entry::rank);

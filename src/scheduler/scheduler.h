@@ -21,6 +21,7 @@ struct Choice {
   Resources resources;                         // With neither kind of memory set, the job takes none.
   Seconds time_limit = 0;
   Seconds time_min = 0;  // If set, the limit may be cut to this to start sooner.
+  double points = 0;     // Adds to the candidate's priority. Only the first component's count.
 };
 
 struct Component {
@@ -32,12 +33,12 @@ struct Candidate {
   // All start together, or none. The first one's key names the candidate.
   std::vector<Component> components;
   UserId user = 0;
-  // The queue's order: the partition's tier, then higher priority, then lower nice, then lower sequence.
-  std::uint32_t priority = 0;
-  std::int32_t nice = 0;
+  // The queue's order: the partition's tier, then higher priority, then lower sequence.
+  std::int64_t priority = 0;
   std::uint64_t sequence = 0;
   // How many may start: the waiting tasks of an array, within its throttle.
   std::uint32_t copies = 1;
+  std::optional<Instant> ageing_since;  // If set, its priority grows by PriorityWeightAge without end.
 };
 
 struct Placement {
@@ -50,6 +51,13 @@ struct Placement {
 struct Start {
   std::vector<Placement> components;
   Instant time = 0;
+};
+
+// What must be done to a job that has started.
+struct Intervention {
+  enum Verb : std::uint8_t { Preempt, Suspend, Resume };
+  JobKey job = JobKey::None;
+  Verb verb = Preempt;
 };
 
 struct Waiting {
@@ -93,7 +101,15 @@ class Scheduler {
   // A job holds its allocation until release(). Called again, it takes the job's new end, state or nodes. A suspended
   // job keeps its memory and gives up its CPUs, so two jobs may hold a CPU after a resume. Unknown nodes are ignored.
   void occupy(const JobRecord& job);
+  // For a job whose claims stay as they are, but which is now ending or has been preempted.
+  void note_change(const JobRecord& job);
   void release(JobKey key);
+
+  // To be asked before each next_start(). After Suspend or Resume the core must occupy() the job before it asks again.
+  std::optional<Intervention> next_intervention(Instant now);
+  void allow_preemption(bool allowed);
+  // When the two should be asked again, if nothing happens before; kForever if never.
+  Instant next_wake_time() const;
 
   // The next job to start, if there is one. The core must occupy() it, and dequeue it or lower its copies, before it
   // asks again. With nothing changed since the last empty answer, it returns at once.

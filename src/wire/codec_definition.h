@@ -1,10 +1,11 @@
 // Slow to compile: include it only to use SLUICE_CODEC.
 //
-// Members may be integers, bools, enums, std::string, other aggregates, and std::optional, std::vector,
+// Members may be integers, doubles, bools, enums, std::string, other aggregates, and std::optional, std::vector,
 // std::shared_ptr<const T> or std::variant of those. A number or string that is absent decodes as 0 or "", whatever
 // the member's initialiser says.
 #pragma once
 
+#include <bit>
 #include <boost/pfr/core.hpp>
 #include <boost/pfr/tuple_size.hpp>
 #include <memory>
@@ -69,6 +70,8 @@ template <class T>
 void put(std::string& out, std::uint32_t tag, const T& value) {
   if constexpr (Number<T>) {
     put_number(out, tag, static_cast<std::uint64_t>(value));
+  } else if constexpr (std::is_same_v<T, double>) {
+    put_number(out, tag, std::bit_cast<std::uint64_t>(value));
   } else if constexpr (std::is_same_v<T, std::string>) {
     put_bytes(out, tag, value);
   } else if constexpr (kIs<T, std::optional> || kIs<T, std::shared_ptr>) {
@@ -104,6 +107,8 @@ template <class T>
 void get(protozero::pbf_reader& in, T& value, Budget& budget) {
   if constexpr (Number<T>) {
     value = static_cast<T>(get_number(in));
+  } else if constexpr (std::is_same_v<T, double>) {
+    value = std::bit_cast<double>(get_number(in));
   } else if constexpr (std::is_same_v<T, std::string>) {
     value = get_bytes(in);
   } else if constexpr (kIs<T, std::optional>) {
@@ -123,7 +128,7 @@ void get(protozero::pbf_reader& in, T& value, Budget& budget) {
 
 template <class T>
 void clear_member(T& member) {
-  if constexpr (Number<T>) member = T{};
+  if constexpr (Number<T> || std::is_same_v<T, double>) member = T{};
   if constexpr (std::is_same_v<T, std::string>) member.clear();
 }
 

@@ -61,6 +61,7 @@ struct ListJobs {
   JobFilter filter;
   bool with_hidden = false;  // Also jobs in partitions that the caller is not shown.
   bool with_steps = false;   // Running steps, the batch step included.
+  bool with_factors = false;
 };
 struct JobPage {
   std::vector<JobView> jobs;      // By key. A record of several array tasks has only those that the filter names.

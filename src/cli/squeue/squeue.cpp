@@ -188,6 +188,7 @@ Result<> Squeue::prepare() {
   filter.licenses = arguments_.list("licenses");
   request_.with_hidden = arguments_.prefers("all", "hide");
   request_.with_steps = lists_steps_;
+  request_.with_factors = arguments_.has("priority");
   SLUICE_TRY(read_jobs());
   SLUICE_TRY(read_states());
   SLUICE_TRY(read_run_times());

@@ -1,0 +1,134 @@
+#include "config/queue_policy.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+namespace sluice::config {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, PreemptAction>, 4> kActions{{
+    {"OFF", PreemptAction::Off},
+    {"CANCEL", PreemptAction::Cancel},
+    {"REQUEUE", PreemptAction::Requeue},
+    {"SUSPEND", PreemptAction::Suspend},
+}};
+
+constexpr std::string_view kSuspendNeedsGang = "PreemptMode=SUSPEND needs GANG in the cluster's PreemptMode";
+
+// Of several actions the last in kActions holds, which loses the least work.
+PreemptMode mode_of(const Value& value) {
+  PreemptMode mode{.gang = value.has("GANG")};
+  for (const auto& [name, action] : kActions) {
+    if (value.has(name)) mode.action = action;
+  }
+  return mode;
+}
+
+Result<std::vector<TresWeight>> parse_tres_weights(std::string_view text) {
+  std::vector<TresWeight> weights;
+  for (const auto item : split(text)) {
+    const auto [name, number] = split_once(item, '=');
+    const auto [type, member] = split_once(name, '/');
+    if (!has_name(member ? "gres|license" : "cpu|mem|node", type) || member == "") {
+      return fail(format("'{}' is none of CPU, Mem, Node, GRES/name and License/name", excerpt(name)));
+    }
+    const auto digits = number.value_or("");
+    double weight = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), weight, std::chars_format::fixed);
+    if (error != std::errc() || end != digits.end() || !(std::abs(weight) <= kUnlimited)) {
+      return fail(format("{} needs a weight of at most {}", excerpt(name), kUnlimited));
+    }
+    auto full_name = to_lower(type) + std::string(name.substr(type.size()));
+    std::erase_if(weights, [&](const TresWeight& earlier) { return earlier.name == full_name; });
+    if (weight != 0) weights.push_back({std::move(full_name), weight});
+  }
+  return weights;
+}
+
+void check_cluster_mode(const PreemptionSettings& settings, const Entry& entry, Report& report) {
+  const auto value = parse_value(kPreemptModes, entry.value).value_or(Value{});
+  const auto action = settings.mode.action;
+  if (std::ranges::count_if(kActions, [&](const auto& row) { return value.has(row.first); }) > 1) {
+    report.error(entry.place, "PreemptMode names more than one of OFF, CANCEL, REQUEUE and SUSPEND");
+  } else if (action == PreemptAction::Suspend && !settings.mode.gang) {
+    report.error(entry.place, std::string(kSuspendNeedsGang));
+  } else if (action != PreemptAction::Off && !settings.by_tier) {
+    report.warning(entry.place, "PreemptMode preempts no job without PreemptType=preempt/partition_prio");
+  }
+}
+
+}  // namespace
+
+void store_priority_flags(ClusterConfig& config, const Value& value) {
+  auto& priority = config.priority;
+  priority.accrue_always = value.has("ACCRUE_ALWAYS");
+  priority.calculate_running = value.has("CALCULATE_RUNNING");
+  priority.size_relative_to_time = value.has("SMALL_RELATIVE_TO_TIME");
+  priority.raw_partition_factor = value.has("NO_NORMAL_PART") || value.has("NO_NORMAL_ALL");
+  priority.raw_tres_factors = value.has("NO_NORMAL_TRES") || value.has("NO_NORMAL_ALL");
+}
+
+void store_tres_weights(ClusterConfig& config, const Value& value) {
+  config.priority.tres_weights = parse_tres_weights(value.text).value_or(std::vector<TresWeight>());
+}
+
+// A protected job is passed only by one that does not delay it, so shortest-first says little unless few are.
+void store_backfill_parameters(ClusterConfig& config, const Value& value) {
+  auto& scheduling = config.scheduling;
+  scheduling.shortest_first = value.has("bf_shortest_first");
+  if (scheduling.shortest_first) scheduling.backfill_depth = 1;
+  if (const Flag* flag = value.find("bf_max_job_test")) scheduling.backfill_depth = std::max(flag->number, 1U);
+}
+
+void store_preempt_type(ClusterConfig& config, const Value& value) {
+  config.preemption.by_tier = value.has("preempt/partition_prio");
+}
+
+void store_preempt_mode(ClusterConfig& config, const Value& value) { config.preemption.mode = mode_of(value); }
+
+void store_partition_preempt_mode(PartitionConfig& partition, const Value& value) {
+  partition.preempt_mode = value.flags.empty() || value.has("CLUSTER") ? std::nullopt : std::optional(mode_of(value));
+}
+
+// -1, which is read as UNLIMITED, turns it off.
+void store_preempt_exempt_time(ClusterConfig& config, const Value& value) {
+  const auto time = static_cast<Seconds>(value.number);
+  config.preemption.exempt_time = time >= kForever ? 0 : time;
+}
+
+void store_preempt_parameters(ClusterConfig& config, const Value& value) {
+  auto& preemption = config.preemption;
+  preemption.youngest_first |= value.has("youngest_first") || value.has("preempt_youngest_first");
+  preemption.send_user_signal |= value.has("send_user_signal") || value.has("preempt_send_user_signal");
+  if (const Flag* flag = value.find("min_exempt_priority")) preemption.exempt_priority = flag->number;
+}
+
+void check_queue_policy(ClusterConfig& config, const std::function<const Entry*(std::string_view)>& find,
+                        Report& report) {
+  if (const Entry* entry = find("PriorityWeightTRES")) {
+    const auto weights = parse_tres_weights(entry->value);
+    if (!weights) report.error(entry->place, "PriorityWeightTRES: " + weights.error().detail);
+  }
+  if (config.scheduling.basic_priority) config.priority = {};
+  const auto& preemption = config.preemption;
+  if (const Entry* entry = find("PreemptMode")) check_cluster_mode(preemption, *entry, report);
+  for (const auto& partition : config.partitions) {
+    if (const auto sound = check_preempt_mode(config, partition); !sound) {
+      report.error(find("PreemptType")->place, format("partition {}: {}", partition.name, sound.error().detail));
+    }
+  }
+  if (preemption.by_tier && preemption.mode.action == PreemptAction::Off && !preemption.mode.gang) {
+    report.error(find("PreemptType")->place, "PreemptType=preempt/partition_prio needs a PreemptMode other than OFF");
+  }
+}
+
+Result<> check_preempt_mode(const ClusterConfig& config, const PartitionConfig& partition) {
+  const bool suspends = partition.preempt_mode && partition.preempt_mode->action == PreemptAction::Suspend;
+  if (suspends && config.preemption.by_tier && !config.preemption.mode.gang)
+    return fail(std::string(kSuspendNeedsGang));
+  return {};
+}
+
+}  // namespace sluice::config

@@ -1,0 +1,112 @@
+#include "core/preemption.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "core/attempts.h"
+#include "core/review.h"
+#include "core/steps.h"
+
+namespace sluice::core {
+namespace {
+
+constexpr Seconds kLongestWaitForNodes = 30;
+
+// Returns whether it sent the job's own signal.
+bool send_user_signal(State& state, Job& job) {
+  const auto& warning = job->spec->warning;
+  if (!state.config->preemption.send_user_signal || warning.signal == 0 || job->warned) return false;
+  send_warning(state, job);
+  return true;
+}
+
+void serve_notice(State& state, Job& job, bool requeue) {
+  const auto* partition = find_partition(*state.config, job->allocation.partition);
+  const auto grace = partition != nullptr && job->state == JobState::Running ? partition->grace_time : 0;
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.preempted = Preempted{state.now, state.now + grace, requeue};
+    record.end_time = std::min(record.end_time, state.now + grace);
+  });
+  if (!send_user_signal(state, job) && grace > 0) {
+    for (const int signal : {SIGCONT, SIGTERM}) {
+      state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), signal}});
+    }
+  }
+  if (grace == 0) return;
+  state.note("job {} is to be preempted in {} seconds", display_id(*job), grace);
+  state.scheduler->note_change(*job);
+  state.effects.orders.push_back({step_manager(state, *job), ReviseAttempt{job.record}});
+  request_review(state, job);
+}
+
+// A heterogeneous job is requeued if any of its partitions says so.
+void preempt(State& state, Job& victim) {
+  auto components = state.jobs.components(victim);
+  const bool requeue =
+      may_requeue(state, **components.front()) && std::ranges::any_of(components, [&](const Job* job) {
+        const auto* partition = find_partition(*state.config, (*job)->allocation.partition);
+        return partition != nullptr && preempt_action(*state.config, *partition) == PreemptAction::Requeue;
+      });
+  std::erase_if(components, [](const Job* job) { return !is_active((*job)->state) || (*job)->preempted; });
+  for (Job* job : components) serve_notice(state, *job, requeue);
+  for (Job* job : components) {
+    if (is_active((*job)->state) && (*job)->preempted->grace_end <= state.now) finish_preemption(state, *job);
+  }
+}
+
+}  // namespace
+
+void intervene(State& state, const scheduler::Intervention& intervention) {
+  Job* job = state.jobs.find(intervention.job);
+  if (job == nullptr || !is_active((*job)->state)) return;
+  if (intervention.verb == scheduler::Intervention::Preempt) return preempt(state, *job);
+  const bool suspends = intervention.verb == scheduler::Intervention::Suspend;
+  set_suspension(state, *job, suspends ? Suspension::ForTurn : Suspension::None);
+  state.note("job {} {}", display_id(**job), suspends ? "gives way and is suspended" : "has its turn and is resumed");
+}
+
+void finish_preemption(State& state, Job& job, const Node* already_clear) {
+  const Ending ending{.state = JobState::Preempted,
+                      .cause = EndCause::Preempted,
+                      .already_clear = already_clear,
+                      .requeue = job->preempted->requeue};
+  ending.requeue ? requeue_job(state, job, ending) : end_job(state, job, ending);
+}
+
+void set_suspension(State& state, Job& job, Suspension suspension) {
+  const bool suspends = suspension != Suspension::None;
+  const bool changes = suspends != (job->state == JobState::Suspended);
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.awaits_turn = suspension == Suspension::ForTurn;
+    if (!changes) return;
+    if (!suspends) {
+      record.suspended_for += state.now - record.suspend_time;
+      record.end_time = std::min(record.end_time + state.now - record.suspend_time, kForever);
+    }
+    record.state = suspends ? JobState::Suspended : JobState::Running;
+    record.suspend_time = state.now;
+  });
+  state.scheduler->occupy(*job);
+  if (!changes) return;
+  for (const auto& share : job->allocation.shares) {
+    state.effects.orders.push_back({share.node, SetSuspended{attempt_of(*job), suspends}});
+  }
+  request_review(state, job);
+}
+
+void await_returning_nodes(State& state) {
+  if (state.config->preemption.by_tier) state.returning_nodes = {0, state.now + kLongestWaitForNodes};
+}
+
+void check_returning_nodes(State& state) {
+  auto& [next, until] = state.returning_nodes;
+  if (until == kForever) return;
+  const auto is_awaited = [](const Node& node) {
+    return !node.connected && !node.record.incarnation.empty() && !node.record.down && !node.record.drain;
+  };
+  while (next < state.nodes.size() && !is_awaited(state.nodes[next])) ++next;
+  if (next >= state.nodes.size() || state.now >= until) until = kForever;
+  state.scheduler->allow_preemption(until == kForever);
+}
+
+}  // namespace sluice::core

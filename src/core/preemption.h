@@ -1,0 +1,20 @@
+// Carries out what the scheduler asks of running jobs: preempting, suspending and resuming them.
+#pragma once
+
+#include "core/state.h"
+
+namespace sluice::core {
+
+void intervene(State& state, const scheduler::Intervention& intervention);
+// For an active job that was chosen as a victim, when its grace time is over or it has ended by itself.
+void finish_preemption(State& state, Job& job, const Node* already_clear = nullptr);
+
+enum class Suspension : std::uint8_t { None, ByAdmin, ForTurn };
+// For an active job.
+void set_suspension(State& state, Job& job, Suspension suspension);
+
+// After a restart, idle nodes may still be on their way back, so no job is preempted until they are or time is up.
+void await_returning_nodes(State& state);
+void check_returning_nodes(State& state);
+
+}  // namespace sluice::core

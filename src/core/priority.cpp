@@ -1,0 +1,107 @@
+#include "core/priority.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/identity.h"
+#include "core/partitions.h"
+
+namespace sluice::core {
+namespace {
+
+// priority/basic counts down from here, as Slurm's does.
+constexpr std::int64_t kTopBasicPriority = 4'294'901'760;
+
+bool is_set_outright(const JobRecord& job) { return job.spec->priority.value_or(0) != 0; }
+
+// What needs no weights. Any user may ask for priority 1, so that must not lift a job above those at the floor.
+std::int64_t plain_points(const State& state, const JobRecord& job) {
+  if (is_set_outright(job)) return *job.spec->priority > 1 ? std::int64_t{*job.spec->priority} : -job.spec->nice;
+  const auto place = static_cast<std::int64_t>(job.sequence / kSequenceGap);
+  return (state.config->scheduling.basic_priority ? kTopBasicPriority - place : job.site_factor) - job.spec->nice;
+}
+
+Seconds age_of(const State& state, const JobRecord& job) {
+  const auto from = accrue_time(job);
+  return from == 0 ? 0 : std::max<Seconds>((job.start_time != 0 ? job.start_time : state.now) - from, 0);
+}
+
+std::uint32_t as_shown(const JobRecord& job, double points) {
+  if (job.hold != Hold::None) return 0;
+  if (is_set_outright(job)) return *job.spec->priority;
+  return static_cast<std::uint32_t>(std::clamp<double>(points, 1, kUnlimited - 2));
+}
+
+template <class Visit>
+void for_each_partition(const State& state, const JobRecord& job, Visit visit) {
+  for (const auto name : split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition)) {
+    const auto* partition = find_partition(*state.config, name);
+    if (partition == nullptr) continue;
+    PriorityFactors factors;
+    if (!is_set_outright(job)) {
+      factors = state.multifactor->request_terms(fit_into(*state.config, *partition, *job.spec).choice);
+      factors.age = state.multifactor->age_term(age_of(state, job));
+      factors.site = job.site_factor;
+    }
+    factors.partition = name;
+    visit(factors, static_cast<double>(plain_points(state, job)) + scheduler::weighted_sum(factors));
+  }
+}
+
+}  // namespace
+
+double exact_priority(const State& state, const JobRecord& job) {
+  const auto plain = static_cast<double>(plain_points(state, job));
+  if (is_set_outright(job)) return plain;
+  if (!state.multifactor->weighs_requests()) return plain + state.multifactor->age_term(age_of(state, job)).points;
+  std::optional<double> best;
+  for_each_partition(state, job,
+                     [&](const PriorityFactors&, double points) { best = std::max(best.value_or(points), points); });
+  return best.value_or(plain);
+}
+
+std::uint32_t priority_of(const State& state, const JobRecord& job) {
+  return as_shown(job, exact_priority(state, job));
+}
+
+bool has_live_priority(const State& state, const JobRecord& job) {
+  return job.state == JobState::Pending || (is_active(job.state) && state.config->priority.calculate_running);
+}
+
+std::vector<PriorityFactors> factors_of(const State& state, const JobRecord& job) {
+  std::vector<PriorityFactors> all;
+  for_each_partition(state, job, [&](PriorityFactors& factors, double points) {
+    factors.priority = as_shown(job, points);
+    all.push_back(std::move(factors));
+  });
+  return all;
+}
+
+Instant end_of_ageing(const State& state, const JobRecord& job) {
+  const auto& settings = state.config->priority;
+  if (settings.points_per_second() == 0 || is_set_outright(job) || accrue_time(job) == 0) return kForever;
+  const auto end = std::min(accrue_time(job) + settings.max_age, kForever);
+  return end > state.now ? end : kForever;
+}
+
+scheduler::Candidate candidate_of(const State& state, const JobRecord& leader,
+                                  std::vector<scheduler::Component> components) {
+  scheduler::Candidate candidate{.components = std::move(components),
+                                 .user = leader.owner.uid,
+                                 .priority = plain_points(state, leader),
+                                 .sequence = leader.sequence};
+  if (is_set_outright(leader)) return candidate;
+  const bool ages = end_of_ageing(state, leader) != kForever;
+  if (ages) candidate.ageing_since = accrue_time(leader);
+  for (auto& choice : candidate.components.front().choices) {
+    if (state.multifactor->weighs_requests()) {
+      choice.points = scheduler::weighted_sum(state.multifactor->request_terms(choice));
+    }
+    // Jobs that are shown as equal go in their order of arrival.
+    if (!ages) choice.points = std::floor(choice.points + state.multifactor->age_term(age_of(state, leader)).points);
+  }
+  return candidate;
+}
+
+}  // namespace sluice::core

@@ -1,0 +1,57 @@
+// What a waiting job's priority is made of.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace sluice {
+
+struct TresWeight {
+  std::string name;  // In lower case up to any slash: "cpu", "gres/gpu:a100", "license/ansys".
+  double weight = 0;
+};
+
+struct PrioritySettings {
+  std::uint32_t age_weight = 0;
+  std::uint32_t size_weight = 0;
+  std::uint32_t partition_weight = 0;
+  std::vector<TresWeight> tres_weights;  // None is 0.
+  Seconds max_age = Seconds{7} * 24 * 60 * 60;
+  bool favor_small = false;
+  bool size_relative_to_time = false;
+  bool accrue_always = false;
+  bool calculate_running = false;
+  bool raw_partition_factor = false;  // NO_NORMAL_PART
+  bool raw_tres_factors = false;      // NO_NORMAL_TRES
+
+  double points_per_second() const { return max_age > 0 ? age_weight / static_cast<double>(max_age) : 0; }
+};
+
+struct PriorityTerm {
+  double factor = 0;  // From 0 to 1, unless a flag says otherwise.
+  double points = 0;  // Weighted.
+};
+
+struct TresTerm {
+  std::string name;
+  PriorityTerm term;
+};
+
+// Of one job in one partition. A job whose priority was set outright has no terms.
+struct PriorityFactors {
+  std::string partition;
+  std::uint32_t priority = 0;
+  std::int32_t site = 0;
+  PriorityTerm age;
+  PriorityTerm association;
+  PriorityTerm fair_share;
+  PriorityTerm size;
+  PriorityTerm of_partition;
+  PriorityTerm qos;
+  std::vector<TresTerm> tres;
+};
+
+}  // namespace sluice
