@@ -32,7 +32,7 @@ std::string usage() {
   for (const Command* command = first_command; command != nullptr; command = command->next) {
     if (command->summary.empty()) {
       slurm_names.emplace_back(command->name);
-    } else {
+    } else if (command->summary != Command::kInternal) {
       verbs.push_back(format("  {:8} {}", command->name, command->summary));
     }
   }

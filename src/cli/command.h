@@ -12,6 +12,8 @@ namespace sluice::cli {
 
 struct Command {
   using Main = int (*)(int argc, char** argv);
+  // The summary of a verb that only Sluice itself runs, and that --help leaves out.
+  static constexpr std::string_view kInternal = "-";
   // One with a summary is a verb, called as `sluice NAME`. One without is Slurm's, called by its own name.
   Command(std::string_view name, Main main, std::string_view summary = {}) noexcept;
 

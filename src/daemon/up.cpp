@@ -33,7 +33,9 @@ Result<> refresh_own_config(const ClusterFolder& folder, const std::string& path
   const auto copy_path = folder.file("run/generated.conf");
   const auto present = read_file(path);
   if (::access(path.c_str(), F_OK) == 0 && (!present || read_file(copy_path) != *present)) return {};
-  const auto text = config_for(host_name(), node::detect_hardware());
+  const auto processors = node::usable_processors();
+  if (!processors) return fail(processors.error());
+  const auto text = config_for(host_name(), node::describe_hardware(*processors));
   if (present == text) return {};
   SLUICE_TRY(replace_file(copy_path, text, 0644, Durability::ProcessCrash));
   return replace_file(path, text, 0644, Durability::PowerLoss);

@@ -10,7 +10,6 @@
 #include <map>
 
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/index_set.h"
 #include "base/text.h"
 
@@ -20,41 +19,10 @@ namespace {
 constexpr std::uint32_t kMaxCpus = 8192;
 constexpr int kBytesToMegabytes = 20;
 
-struct Cpu {
-  std::uint32_t socket = 0;
-  std::uint32_t core = 0;  // Its lowest thread: unlike core_id, that is unique in a socket of several dies.
-  std::uint32_t number = 0;
-  auto operator<=>(const Cpu&) const = default;
-};
-
-// The number that a sysfs file starts with.
-std::uint32_t topology_number(std::uint32_t cpu, std::string_view file, std::uint32_t otherwise) {
-  const auto text = read_file(format("/sys/devices/system/cpu/cpu{}/topology/{}", cpu, file)).value_or("");
-  return parse_number<std::uint32_t>(text.substr(0, text.find_first_of(",-\n"))).value_or(otherwise);
-}
-
-std::vector<Cpu> usable_cpus() {
-  std::vector<cpu_set_t> allowed(kMaxCpus / CPU_SETSIZE);
-  const std::size_t bytes = allowed.size() * sizeof(cpu_set_t);
-  if (::sched_getaffinity(0, bytes, allowed.data()) != 0) return {Cpu{}};
-  // Only a hybrid processor has this file. Its efficiency cores are left out, as long as any other is left.
-  const auto efficient = IndexSet::parse(trim(read_file("/sys/devices/cpu_atom/cpus").value_or("")), kMaxCpus);
-  std::vector<Cpu> cpus;
-  for (std::uint32_t cpu = 0; cpu < kMaxCpus; ++cpu) {
-    if (!CPU_ISSET_S(cpu, bytes, allowed.data())) continue;
-    cpus.push_back(
-        {topology_number(cpu, "physical_package_id", 0), topology_number(cpu, "thread_siblings_list", cpu), cpu});
-  }
-  const auto is_efficient = [&](const Cpu& cpu) { return efficient && efficient->contains(cpu.number); };
-  if (!std::ranges::all_of(cpus, is_efficient)) std::erase_if(cpus, is_efficient);
-  std::ranges::sort(cpus);
-  return cpus;
-}
-
-void set_shape(Hardware& hardware, const std::vector<Cpu>& cpus) {
+void set_shape(Hardware& hardware, const std::vector<Processor>& cpus) {
   std::map<std::uint32_t, std::uint32_t> threads_of_socket;
   std::map<std::uint32_t, std::uint32_t> threads_of_core;
-  for (const Cpu& cpu : cpus) {
+  for (const Processor& cpu : cpus) {
     ++threads_of_socket[cpu.socket];
     ++threads_of_core[cpu.core];
   }
@@ -75,9 +43,24 @@ struct sysinfo system_figures() {
 
 }  // namespace
 
-Hardware detect_hardware() {
+Result<std::vector<Processor>> usable_processors() {
+  auto cpus = find_processors();
+  if (!cpus) return cpus;
+  std::vector<cpu_set_t> allowed(kMaxCpus / CPU_SETSIZE);
+  const std::size_t bytes = allowed.size() * sizeof(cpu_set_t);
+  if (::sched_getaffinity(0, bytes, allowed.data()) != 0) return fail_errno("sched_getaffinity");
+  std::erase_if(*cpus, [&](const Processor& cpu) { return !CPU_ISSET_S(cpu.number, bytes, allowed.data()); });
+  if (cpus->empty()) return fail("hwloc found none of the CPUs that this process may use");
+  // Only a hybrid processor has this file. Its efficiency cores are left out, as long as any other is left.
+  const auto efficient = IndexSet::parse(trim(read_file("/sys/devices/cpu_atom/cpus").value_or("")), kMaxCpus);
+  const auto is_efficient = [&](const Processor& cpu) { return efficient && efficient->contains(cpu.number); };
+  if (!std::ranges::all_of(*cpus, is_efficient)) std::erase_if(*cpus, is_efficient);
+  return cpus;
+}
+
+Hardware describe_hardware(const std::vector<Processor>& processors) {
   Hardware hardware;
-  set_shape(hardware, usable_cpus());
+  set_shape(hardware, processors);
   const auto figures = system_figures();
   hardware.memory = (std::uint64_t{figures.totalram} * figures.mem_unit) >> kBytesToMegabytes;
   hardware.boot_time = std::time(nullptr) - figures.uptime;
@@ -98,19 +81,5 @@ NodeHealth measure_health() {
 }
 
 std::string boot_id() { return std::string(trim(read_file("/proc/sys/kernel/random/boot_id").value_or(""))); }
-
-std::vector<std::uint32_t> cpus_in_layout_order() {
-  std::vector<std::uint32_t> numbers;
-  for (const Cpu& cpu : usable_cpus()) numbers.push_back(cpu.number);
-  return numbers;
-}
-
-std::uint32_t numa_node_of(std::uint32_t cpu) {
-  constexpr std::string_view kPrefix = "node";
-  for (const std::string& name : list_folder(format("/sys/devices/system/cpu/cpu{}", cpu))) {
-    if (name.starts_with(kPrefix)) return parse_number<std::uint32_t>(name.substr(kPrefix.size())).value_or(0);
-  }
-  return 0;
-}
 
 }  // namespace sluice::node

@@ -5,17 +5,15 @@
 #include <vector>
 
 #include "model/node.h"
+#include "node/processors.h"
 
 namespace sluice::node {
 
-// What this process may use of its host. It reads sysfs, which takes a fraction of the time and memory of hwloc.
-Hardware detect_hardware();
+// The CPUs that this process may use, in the order (socket * cores + core) * threads + thread.
+Result<std::vector<Processor>> usable_processors();
+Hardware describe_hardware(const std::vector<Processor>& processors);
 NodeHealth measure_health();
 // Changes when the host boots.
 std::string boot_id();
-
-// The kernel's number for each CPU that this process may use, in the order (socket * cores + core) * threads + thread.
-std::vector<std::uint32_t> cpus_in_layout_order();
-std::uint32_t numa_node_of(std::uint32_t cpu);
 
 }  // namespace sluice::node

@@ -20,20 +20,22 @@ constexpr std::int64_t kTidyMs = 1000;
 constexpr NoteKey kWelcomeKey{.kind = NoteKind::Welcome};
 
 // Where the definition does not describe the hardware, CPU numbers mean nothing, and nothing is bound.
-void map_cpus(wire::NodeContext& context, const NodeConfig& defined, const Hardware& found) {
+void map_cpus(wire::NodeContext& context, const NodeConfig& defined, const Hardware& found,
+              const std::vector<Processor>& cpus) {
   context.cores_per_socket = defined.cores_per_socket;
   context.threads_per_core = defined.threads_per_core;
-  const auto cpus = cpus_in_layout_order();
   const bool same_threads = defined.threads_per_core == found.threads_per_core || defined.threads_per_core == 1;
   if (!same_threads || defined.sockets * defined.cores_per_socket * defined.threads_per_core != cpus.size()) return;
-  context.os_cpus = cpus;
-  std::ranges::transform(cpus, std::back_inserter(context.numa_nodes), numa_node_of);
+  for (const auto& cpu : cpus) {
+    context.os_cpus.push_back(cpu.number);
+    context.numa_nodes.push_back(cpu.numa_node);
+  }
 }
 
 class Daemon {
  public:
-  Daemon(net::Loop& loop, const Options& options, net::CredentialsPtr credentials)
-      : services_{loop, options, std::move(credentials)} {}
+  Daemon(net::Loop& loop, const Options& options, net::CredentialsPtr credentials, std::vector<Processor> processors)
+      : services_{loop, options, std::move(credentials)}, processors_(std::move(processors)) {}
 
   Result<> run() {
     auto spool = open_spool(services_.options.spool_folder, services_.journal);
@@ -116,7 +118,7 @@ class Daemon {
     services_.settings = welcome.settings;
     wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
                               services_.command_path(), welcome.settings};
-    map_cpus(context, welcome.node, hardware_);
+    map_cpus(context, welcome.node, hardware_, processors_);
     services_.places.set_context(std::move(context));
   }
 
@@ -141,7 +143,8 @@ class Daemon {
   Jobs jobs_{services_};
   FrontDoor door_{services_, jobs_};
   OpenSpool spool_;
-  const Hardware hardware_ = detect_hardware();
+  const std::vector<Processor> processors_;
+  const Hardware hardware_ = describe_hardware(processors_);
   const Instant start_time_ = wall_clock();
   std::uint64_t epoch_ = 0;
   net::Handle socket_;
@@ -153,10 +156,12 @@ class Daemon {
 }  // namespace
 
 Result<> run(const Options& options) {
+  auto processors = usable_processors();
+  if (!processors) return fail(processors.error());
   auto credentials = net::load_credentials(options.credentials_path);
   if (!credentials) return fail(credentials.error());
   net::Loop loop;
-  return Daemon(loop, options, std::move(*credentials)).run();
+  return Daemon(loop, options, std::move(*credentials), std::move(*processors)).run();
 }
 
 }  // namespace sluice::node

@@ -45,7 +45,7 @@ int run_serve_output(int /*argc*/, char** /*argv*/) {
   return 1;
 }
 
-const Command kServeOutput{"serve-output", run_serve_output, "what logs runs on a job's node"};
+const Command kServeOutput{"serve-output", run_serve_output, Command::kInternal};
 
 }  // namespace
 

@@ -106,7 +106,7 @@ int run_receive_file(int argc, char** argv) {
   return 1;
 }
 
-const Command kReceiveFile{"receive-file", run_receive_file, "what sbcast runs on each node"};
+const Command kReceiveFile{"receive-file", run_receive_file, Command::kInternal};
 
 }  // namespace
 }  // namespace sluice::cli
