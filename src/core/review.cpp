@@ -14,6 +14,9 @@
 namespace sluice::core {
 namespace {
 
+// A warning that is due at the start would kill the script before its trap, or find no step.
+constexpr Seconds kTimeToSetTraps = 5;
+
 void set_timer(State& state, Job& job, Instant time) {
   if (time >= kForever) time = 0;
   if (time == job.wake_time) return;
@@ -121,8 +124,9 @@ void review_running(State& state, Job& job) {
       partition != nullptr && partition->over_time_limit ? *partition->over_time_limit : state.config->over_time_limit;
   const auto& warning = job->spec->warning;
   if (warning.signal != 0 && !job->warned) {
-    if (state.now < job->end_time - warning.before) {
-      return set_timer(state, job, job->end_time >= kForever ? 0 : job->end_time - warning.before);
+    const Instant earliest = std::min(job->start_time + kTimeToSetTraps, job->end_time);
+    if (const Instant due = std::max(job->end_time - warning.before, earliest); state.now < due) {
+      return set_timer(state, job, job->end_time >= kForever ? 0 : due);
     }
     // A signal is not sent again, so it waits for the node to be there.
     const Node* node = state.find_node(step_manager(state, *job));

@@ -115,8 +115,8 @@ void Step::tell_followers(const wire::FromJob& message) const {
 
 void Step::take_command(steps::Follower follower, std::string_view frame) {
   auto message = wire::decode<wire::ToJob>(frame);
-  if (!message) return tell(*followers_.at(follower), message.error());
-  if (!routes_) return;
+  if (!message && followers_.at(follower)->backlog() == 0) tell(*followers_.at(follower), message.error());
+  if (!message || !routes_) return;
   if (auto* stream = std::get_if<wire::ToPlaces>(&*message); stream != nullptr && !stream->places.empty()) {
     routes_->send({std::move(stream->places), wire::StreamOrder{follower, std::move(stream->order)}});
   } else if (const auto* signal = std::get_if<wire::SignalStep>(&*message); signal != nullptr && signal->end) {
@@ -296,12 +296,12 @@ JobState Step::final_state(ExitStatus exit) const {
   if (lost_node_) return JobState::NodeFail;
   if (ended_by != EndedBy::Job && any([](const auto& outcome) { return !outcome.failure.empty(); }))
     return JobState::Failed;
-  if (ended_by == EndedBy::Failure) return JobState::Failed;
+  // As in Slurm, a step that a signal ended counts as cancelled, whoever sent it.
+  if (ended_by == EndedBy::Failure) return exit.signal != 0 ? JobState::Cancelled : JobState::Failed;
   if (any([](const auto& outcome) { return outcome.ended_by.has_value(); })) {
     const bool timed_out = ended_by == EndedBy::Request && note_.ending->order.cause == EndCause::TimeLimit;
     return timed_out ? JobState::Timeout : JobState::Cancelled;
   }
-  // As in Slurm, a step that a signal ended counts as cancelled, whoever sent it.
   if (exit.signal != 0) return JobState::Cancelled;
   return exit.code != 0 ? JobState::Failed : JobState::Completed;
 }

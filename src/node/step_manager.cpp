@@ -87,7 +87,10 @@ void StepManager::take(CommandAt command, std::string_view frame) {
   std::visit(
       Overloaded{[&](wire::CreateStep& request) { create(command, std::move(request)); },
                  [&](const wire::AttachStep& request) { attach(command, request.step); },
-                 [&](const wire::ListUsage& request) { list_usage(*command, request.step); },
+                 [&](const wire::ListUsage& request) {
+                   list_usage(*command, request.step);
+                   commands_.erase(command);
+                 },
                  [&](const auto&) { turn_away(command, {ErrorCode::Malformed, "this connection has no step"}); }},
       *message);
 }
@@ -190,10 +193,11 @@ void StepManager::attach(CommandAt command, StepId id) {
 }
 
 void StepManager::list_usage(const Command& command, std::optional<StepId> id) {
-  const Gather<wire::StepUsage> gather([weak = std::weak_ptr(command.connection)](std::vector<wire::StepUsage> steps) {
+  // A connection gets one answer, so a command that never reads cannot pile them up.
+  command.connection->receive([](std::string_view /*frame*/) {}, [](net::CloseCause) {});
+  const Gather<wire::StepUsage> gather([connection = command.connection](std::vector<wire::StepUsage> steps) {
     std::erase_if(steps, [](const wire::StepUsage& step) { return step.tasks.empty(); });
-    if (const auto connection = weak.lock())
-      connection->send(wire::encode(wire::FromJob(wire::StepUsages{std::move(steps)})));
+    connection->send(wire::encode(wire::FromJob(wire::StepUsages{std::move(steps)})));
   });
   const auto collector = [&](StepId step, const std::string& nodes) {
     return [slot = gather.expect(), step, nodes](std::vector<wire::TaskUsage> tasks) {

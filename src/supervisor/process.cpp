@@ -1,11 +1,13 @@
 #include "supervisor/process.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <linux/mempolicy.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -225,6 +227,10 @@ void Process::open_file(StreamFile& file) {
     fd = open();
   }
   check(fd, "cannot open", file.path.c_str());
+  // Until its program runs, this process's files in /proc describe the supervisor's memory.
+  struct statfs system{};
+  raw_call(SYS_fstatfs, fd, &system);
+  if (system.f_type == PROC_SUPER_MAGIC) check(-EACCES, "cannot open", file.path.c_str());
   for (const int stream : file.streams) check(raw_call(SYS_dup3, fd, stream, 0), "cannot open", file.path.c_str());
   raw_call(SYS_close, fd);
 }

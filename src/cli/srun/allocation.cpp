@@ -45,7 +45,7 @@ OrExit<> OwnedAllocation::submit(Submit submit, Seconds immediate) {
 }
 
 std::unexpected<int> OwnedAllocation::refuse_busy() const {
-  print_error(format("{}: {}", refusal_lead_, code_text(ErrorCode::NodesBusy)));
+  print_error(format("Unable to allocate resources: {}", code_text(ErrorCode::NodesBusy)));
   return std::unexpected(immediate_status());
 }
 

@@ -35,6 +35,11 @@ Nothing runs, and nothing is opened with more than the user's rights.
   SystemComment=cannot open DIR/area/link: Permission denied
   kept
 
+Nor does a job learn the layout of its supervisor's memory.
+
+  $ bad -i /proc/self/maps
+  SystemComment=cannot open /proc/self/maps: Permission denied
+
 A missing working folder is not made for the output's sake, and the job does not run elsewhere.
 
   $ bad -D nowhere; ls -d nowhere ran 2>&1 | grep -c 'No such file'

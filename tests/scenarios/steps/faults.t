@@ -20,10 +20,10 @@ Killing srun, a task or a supervisor leaves no process and no held CPU, and the 
   $ start 0; kill -KILL $!; wait $! 2>/dev/null; clear_of 0
   1.0|CANCELLED
 
-  $ start 2 -K; kill -SEGV $(cat task.2.1); wait $! || echo failed; grep -o 'n2: task 1: Segmentation fault' err; clear_of 2 | grep -c '^1.2|[CF]'
+  $ start 2 -K; kill -SEGV $(cat task.2.1); wait $! || echo failed; grep -o 'n2: task 1: Segmentation fault' err; clear_of 2
   failed
   n2: task 1: Segmentation fault
-  1
+  1.2|CANCELLED
 
   $ start 4; kill -KILL $(ps -o ppid= -p $(cat task.4.1)); wait $! || echo failed; grep -o '^srun: error: n2:' err; clear_of 4
   failed

@@ -36,3 +36,9 @@ Tasks see the job's name, unless the step or the script has another. A step in a
   interactive
   $ salloc -Q -J other --no-shell; other=$(squeue -h -n other -o %i); salloc -Q -J own srun --jobid=$other printenv SLURM_JOB_NAME
   other
+
+salloc words an --immediate refusal as srun does.
+
+  $ salloc -I -N3 --exclusive true
+  salloc: error: Unable to allocate resources: Requested nodes are busy
+  [1]

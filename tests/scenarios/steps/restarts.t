@@ -49,7 +49,7 @@ A job's steps do not need the controller.
 
 salloc keeps its allocation, and a waiting srun its place.
 
-  $ salloc -Q -N2 --exclusive sh -c 'touch holding; ./gate free; srun -n1 echo kept; exit 4' >held & holder=$!
+  $ salloc -Q -N2 --exclusive sh -c 'touch holding; ./gate free; srun -N1 -n1 echo kept; exit 4' >held & holder=$!
   $ eventually 'test -e holding'; srun echo waited >waited 2>err & eventually 'grep queued err'
   $ bounce controller; touch free; wait $holder; echo $?; wait $!; cat held waited; wait_state 4 FAILED
   4

@@ -180,6 +180,15 @@ TEST_F(DaemonTest, OnlyTheJobsNodesMayOpenItAndOnlyForItsOwner) {
   EXPECT_EQ(refusal_to_open("n3", 0), ErrorCode::AccessDenied);
 }
 
+TEST_F(DaemonTest, AConnectionGetsOneListOfUsage) {
+  launch();
+  const auto command = ask_as("n2", kOwner, wire::OpenJob{{7}, kAttempt});
+  ASSERT_TRUE(command->hear<wire::Reply>());
+  for (int times = 0; times < 3; ++times) command->say(wire::ToJob(wire::ListUsage{}));
+  EXPECT_TRUE(std::holds_alternative<wire::StepUsages>(command->hear<wire::FromJob>().value()));
+  EXPECT_FALSE(command->hear<wire::FromJob>());
+}
+
 TEST_F(DaemonTest, AnotherNodeLaunchesNoStep) {
   launch();
   const auto answer =
