@@ -5,7 +5,7 @@ What a step takes from its job where its own options are silent. The layouts are
   > PartitionName=main Nodes=ALL Default=YES
   > DefMemPerCPU=100
   > EOF
-  $ where() { salloc -Q $1 srun -l "${@:2}" printenv SLURMD_NODENAME | sort -n | awk '{ print $2 }' | xargs; }
+  $ where() { wait_empty; salloc -Q $1 srun -l "${@:2}" printenv SLURMD_NODENAME | sort -n | awk '{ print $2 }' | xargs; }
 
 A node list adds to the job's count of nodes, and does not replace it.
 
