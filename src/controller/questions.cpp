@@ -5,6 +5,7 @@
 #include "controller/history.h"
 #include "controller/requests.h"
 #include "core/attempts.h"
+#include "core/explain.h"
 #include "core/listing.h"
 #include "core/partitions.h"
 #include "core/reservations.h"
@@ -136,6 +137,11 @@ void answer(const SessionPtr& session, wire::ListReservations /*request*/) {
 
 void answer(const SessionPtr& session, wire::ListLicenses /*request*/) {
   session->reply(wire::LicenseList{core::list_licenses(session->service.engine.state())});
+}
+
+void answer(const SessionPtr& session, const wire::ExplainJob& request) {
+  auto explanation = core::explain(session->service.engine.state(), session->actor(), request.job);
+  session->reply(explanation ? wire::Reply{std::move(*explanation)} : wire::Reply{explanation.error()});
 }
 
 void answer(const SessionPtr& session, HistoryQuery request) {

@@ -31,5 +31,6 @@ void answer(const SessionPtr& session, const wire::GetScript& request);
 void answer(const SessionPtr& session, wire::OpenJob request);
 void answer(const SessionPtr& session, wire::ListReservations request);
 void answer(const SessionPtr& session, wire::ListLicenses request);
+void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
 }  // namespace sluice::controller

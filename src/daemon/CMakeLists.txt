@@ -1,4 +1,4 @@
-sluice_library(daemon USES controller node config)
+sluice_library(daemon USES controller node config sim)
 add_executable(sluiced main.cpp)
 target_link_libraries(sluiced PRIVATE sluice_daemon)
 install(TARGETS sluiced)

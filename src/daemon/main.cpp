@@ -14,6 +14,7 @@
 #include "base/version.h"
 #include "daemon/verbs.h"
 #include "log/log.h"
+#include "sim/command.h"
 
 namespace sluice::daemon {
 namespace {
@@ -150,6 +151,7 @@ int run(int argc, char** argv) {
   const std::string_view word = argc > 1 ? argv[1] : "--help";
   if (word == "--help" || word == "-h") return print(usage());
   if (word == "--version" || word == "-V") return print(format("sluiced {}", kVersion));
+  if (word == "simulate") return sim::run_command(argc - 1, argv + 1);
   const auto* verb = std::ranges::find(kVerbs, word, &Verb::name);
   if (verb == kVerbs.end()) return complain(format("unknown verb '{}'\n{}", printable(word), usage()), 2);
   const auto arguments = parse(*verb, argc - 1, argv + 1);

@@ -88,6 +88,7 @@ void Agenda::room_gained(Position node) {
 }
 
 void Agenda::wake(Line& line) {
+  if (line.shape != nullptr && line.shape->terms && licenses_used_up(ledger_, *line.shape->terms)) return;
   line.misfits.clear();
   set_due(line, line.entries.front().rank);
 }

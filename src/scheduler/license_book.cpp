@@ -23,9 +23,9 @@ std::int64_t Supply::least(Instant begin, Instant end, std::int64_t needed) cons
   return least;
 }
 
-Instant Supply::next_rise(Instant after) const {
+Instant Supply::next_rise(Instant after, std::int64_t needed) const {
   for (auto step = std::ranges::upper_bound(steps_, after, {}, &Step::from); step != steps_.end(); ++step) {
-    if (step->free > std::prev(step)->free) return step->from;
+    if (step->free >= needed && step->free > std::prev(step)->free) return step->from;
   }
   return kNever;
 }
@@ -35,6 +35,22 @@ class LicenseBook::Tally {
  public:
   void use(std::string_view reservation, const Period& period, std::int64_t count) {
     add(shares_[reservation], &Share::used, period, count);
+  }
+  void use(std::string_view reservation, const Use& running) {
+    auto& share = shares_[reservation];
+    add(share, &Share::used, {0, kNever}, running.count);
+    for (const auto& [end, count] : running.returns) changes_.push_back({end, &share, &Share::used, -count});
+  }
+  // The same, but true only at first and at the moments of `falls`, which ascend. In between it may be too high.
+  void use(std::string_view reservation, const Use& running, std::span<const Instant> falls) {
+    auto& share = shares_[reservation];
+    add(share, &Share::used, {0, kNever}, running.count);
+    auto next = running.returns.begin();
+    for (const auto fall : falls) {
+      std::int64_t returned = 0;
+      for (; next != running.returns.end() && next->first <= fall; ++next) returned += next->second;
+      changes_.push_back({fall, &share, &Share::used, -returned});
+    }
   }
   void reserve(std::string_view reservation, const Period& period, std::int64_t count) {
     add(shares_[reservation], &Share::reserved, period, count);
@@ -89,6 +105,11 @@ std::uint64_t LicenseBook::used(Pool pool) const {
   std::uint64_t total = 0;
   for (const auto& [reservation, use] : account(pool).running) total += use.count;
   return total;
+}
+
+bool LicenseBook::is_used_up(LicenseIndex license, std::uint32_t count) const {
+  const auto total = licenses_[license].layers.front().count;
+  return licenses_[license].mode == LicenseMode::Plain && total != kUnlimited && used({license, 0}) + count > total;
 }
 
 void LicenseBook::count(const Holder& holder, std::int64_t sign) {
@@ -149,7 +170,11 @@ Supply LicenseBook::supply(Pool pool, const View& view, bool at_a_glance) const 
   if (total == kUnlimited) return Supply(kEndless);
   if (view.basis < View::Basis::Present) return Supply(total);
   Tally tally;
-  bool falls = false;  // Otherwise, when running jobs end is of no concern to one that asks for the present.
+  // One that asks for the present needs to know what running jobs have returned only when others take more.
+  std::vector<Instant> falls;
+  const auto note_fall = [&](const Period& period) {
+    if (period.begin > view.begin && period.begin < view.end()) falls.push_back(period.begin);
+  };
   for (const auto& [name, booking] : bookings_.all()) {
     const auto count = reserved_count(booking.reservation, license.name, license.layers[pool.layer].name);
     if (count == 0) continue;
@@ -159,22 +184,17 @@ Supply LicenseBook::supply(Pool pool, const View& view, bool at_a_glance) const 
     }
     for (const auto& period : booking.periods_against(view)) {
       tally.reserve(name, period, count);
-      falls = falls || (period.begin > view.begin && period.begin < view.end());
+      note_fall(period);
     }
   }
   for (const auto& promise : at_a_glance ? std::span<const Promised>() : std::span(account(pool).promised)) {
     if (promise.job == view.ignored || *promise.rank > view.rank) continue;
     tally.use(promise.reservation, promise.period, promise.count);
-    falls = true;
+    note_fall(promise.period);
   }
-  const bool present = view.basis == View::Basis::Present;
+  std::ranges::sort(falls);
   for (const auto& [name, use] : account(pool).running) {
-    if (present && !falls) {
-      tally.use(name, {0, kNever}, use.count);
-      continue;
-    }
-    for (const auto& [end, count] : use.returns)
-      tally.use(name, {0, present ? std::max(end, view.begin + 1) : end}, count);
+    view.basis == View::Basis::Present ? tally.use(name, use, falls) : tally.use(name, use);
   }
   return std::move(tally).left_of(total);
 }

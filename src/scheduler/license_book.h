@@ -38,8 +38,8 @@ class Supply {
   void set_from(Instant time, std::int64_t free);
   // The least in a period, or else some figure below `needed`.
   std::int64_t least(Instant begin, Instant end, std::int64_t needed) const;
-  // kNever if it does not rise again.
-  Instant next_rise(Instant after) const;
+  // To `needed` or more; kNever if it does not.
+  Instant next_rise(Instant after, std::int64_t needed) const;
 
  private:
   struct Step {
@@ -56,6 +56,8 @@ class LicenseBook {
   // The layer's nodes, ascending.
   const std::vector<Position>& nodes(Pool pool) const { return account(pool).nodes; }
   std::uint64_t used(Pool pool) const;
+  // Whether running jobs alone leave less than `count` of a plain license.
+  bool is_used_up(LicenseIndex license, std::uint32_t count) const;
 
   void add_running(const JobRecord& job);
   void add_promise(std::span<const Charge> charges, std::string_view reservation, JobKey job, const Period& period,
@@ -64,7 +66,7 @@ class LicenseBook {
   std::vector<LicenseIndex> remove_running(JobKey job);
   std::vector<LicenseIndex> remove_promises(const Rank* rank);
 
-  // With `at_a_glance`, it costs less, heeds no promise, and speaks only of the view's own period.
+  // For a view of the present it speaks only of the view's own period. With `at_a_glance`, it heeds no promise.
   Supply supply(Pool pool, const View& view, bool at_a_glance) const;
 
  private:

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "scheduler/ageing.h"
 #include "scheduler/agenda.h"
 #include "scheduler/allocation.h"
+#include "scheduler/census.h"
 #include "scheduler/job_placer.h"
 #include "scheduler/plan.h"
 #include "scheduler/preemption.h"
@@ -23,6 +25,7 @@ constexpr std::uint64_t kWorkPerCall = 5'000;
 constexpr std::uint64_t kWorkPerEstimate = 50'000;
 // How far into a partition's queue its first job that could run is looked for.
 constexpr std::size_t kMaxLookForFirst = 10'000;
+constexpr std::size_t kMaxAheadNamed = 5;
 // What estimate() answers for a start that waits on a job without a time limit.
 constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
 // Puts jobs in reservations ahead of those of any partition.
@@ -426,6 +429,37 @@ std::optional<Start> Scheduler::estimate(const Candidate& candidate, Instant now
   auto start = state.start_of(*best);
   if (start.time >= kForever) start.time = now + kYear;
   return start;
+}
+
+std::uint32_t Scheduler::count_suitable(const Choice& choice) {
+  const auto demand = state_->shapes.demand_of(choice);
+  return demand ? suitable_nodes(*demand).size() : 0;
+}
+
+Standing Scheduler::standing(const Choice& choice, JobKey key, UserId user, Instant now) {
+  auto& state = *state_;
+  const auto partition = state.inventory.index_of(*choice.partition);
+  Rank rank{.tier = kUnlimited};
+  if (const auto found = state.queued.find(key); found != state.queued.end()) {
+    const auto& entries = found->second.entries;
+    if (const auto entry = std::ranges::find(entries, partition, &Entry::partition); entry != entries.end())
+      rank = entry->rank;
+  }
+  Standing standing;
+  if (const auto request = state.request_of(choice)) {
+    standing.census =
+        take_census(state.ledger, request->demand, {View::Basis::Present, now, request->shortest, user, rank, key});
+  }
+  const auto& queue = state.plan.queue(partition);
+  std::set<JobKey> counted;  // A job waits once for each reservation that it may use.
+  for (const auto* other = queue.first(); other != nullptr && other->rank < rank; other = queue.after(*other)) {
+    standing.more_ahead = counted.size() == kMaxLookForFirst;
+    if (standing.more_ahead) break;
+    if (other->rank.job == key || !counted.insert(other->rank.job).second) continue;
+    standing.copies_ahead += other->job->copies;
+    if (standing.ahead.size() < kMaxAheadNamed) standing.ahead.push_back(other->rank.job);
+  }
+  return standing;
 }
 
 }  // namespace sluice::scheduler

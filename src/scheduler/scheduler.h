@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "model/cluster.h"
+#include "model/explanation.h"
 #include "model/job.h"
 #include "model/reservation.h"
 
@@ -67,6 +68,14 @@ struct Waiting {
   std::string expected_nodes;
 };
 
+// How a job stands in one partition.
+struct Standing {
+  NodeCensus census;
+  std::vector<JobKey> ahead;  // The first few.
+  std::uint64_t copies_ahead = 0;
+  bool more_ahead = false;  // Than were counted.
+};
+
 struct NodeLoad {
   std::uint32_t cpus = 0;
   Megabytes memory = 0;
@@ -121,6 +130,10 @@ class Scheduler {
   Waiting waiting(JobKey key, Instant now);
   // When and where a job that is not queued would start: --test-only.
   std::optional<Start> estimate(const Candidate& candidate, Instant now);
+  // The nodes of the partition that could take a part of the request, were they idle.
+  std::uint32_t count_suitable(const Choice& choice);
+  // Of `choice`, at the place that the candidate `key` has in its partition; if it has none, ahead of all.
+  Standing standing(const Choice& choice, JobKey key, UserId user, Instant now);
 
  private:
   struct State;

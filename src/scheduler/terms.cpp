@@ -98,14 +98,20 @@ class LicenseGate {
                                [&](const auto& need) { return licenses_[need.license].mode != LicenseMode::Plain; });
   }
 
-  // When next more is free in any pool that has been looked at.
+  // When next more, and enough, is free in any pool that has been looked at.
   Instant next_rise() const {
     Instant next = kNever;
-    for (const auto& [pool, supply] : supplies_) next = std::min(next, supply.next_rise(view_.begin));
+    for (const auto& [pool, known] : supplies_)
+      next = std::min(next, known.supply.next_rise(view_.begin, known.least_needed));
     return next;
   }
 
  private:
+  struct Known {
+    Supply supply;
+    std::uint32_t least_needed = kUnlimited;
+  };
+
   // The smallest layer first.
   std::vector<Pool> pools(const LicenseNeed& need) const {
     std::vector<Pool> pools;
@@ -118,15 +124,16 @@ class LicenseGate {
 
   std::int64_t free(Pool pool, std::uint32_t needed) {
     auto known = supplies_.find(pool);
-    if (known == supplies_.end()) known = supplies_.emplace(pool, book_.supply(pool, view_, at_a_glance_)).first;
-    return known->second.least(view_.begin, view_.end(), needed);
+    if (known == supplies_.end()) known = supplies_.emplace(pool, Known{book_.supply(pool, view_, at_a_glance_)}).first;
+    known->second.least_needed = std::min(known->second.least_needed, needed);
+    return known->second.supply.least(view_.begin, view_.end(), needed);
   }
 
   const LicenseBook& book_;
   const std::vector<LicenseConfig>& licenses_;
   const View& view_;
   bool at_a_glance_;
-  std::map<Pool, Supply> supplies_;
+  std::map<Pool, Known> supplies_;
 };
 
 class TermSearch {
@@ -247,6 +254,13 @@ bool lacks_licenses(const Ledger& ledger, const Shape& shape, const View& view) 
     if (!gate.narrow(option, allowed)) return false;
     if (allowed) gate.trim(option, *allowed, allowed);
     return !allowed || allowed->size() >= shape.extent.min_nodes;
+  });
+}
+
+bool licenses_used_up(const Ledger& ledger, const Terms& terms) {
+  return std::ranges::all_of(terms.options, [&](const auto& option) {
+    return std::ranges::any_of(
+        option, [&](const auto& need) { return ledger.licenses().is_used_up(need.license, need.count); });
   });
 }
 

@@ -33,6 +33,8 @@ std::optional<Fit> find_on_terms(Placer& placer, const Ledger& ledger, const Dem
 
 // Whether running jobs and reservations leave too few licenses.
 bool lacks_licenses(const Ledger& ledger, const Shape& shape, const View& view);
+// Whether running jobs alone do. It is cheap, and stays true until one of them ends.
+bool licenses_used_up(const Ledger& ledger, const Terms& terms);
 // The view as the job's reservation and --signal=R: make it.
 View on_terms(const Ledger& ledger, const Terms& terms, View view);
 

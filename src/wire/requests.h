@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/commands.h"
+#include "model/explanation.h"
 #include "model/job.h"
 #include "model/node.h"
 #include "model/queries.h"
@@ -141,6 +142,11 @@ struct LicenseList {
   std::vector<LicenseView> all;
 };
 
+// Answer: Explanation.
+struct ExplainJob {
+  JobRef job;
+};
+
 struct Reconfigure {};
 struct Shutdown {};
 struct SetLogLevel {
@@ -153,12 +159,12 @@ struct Request {
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
                OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
-               ListLicenses>
+               ListLicenses, ExplainJob>
       body;
 };
 
 using Reply =
     std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText, Script,
-                 WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList>;
+                 WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList, Explanation>;
 
 }  // namespace sluice::wire

@@ -1,4 +1,4 @@
-// sluice up and sluice down need TLS and the store, so the sluiced beside this program carries them out.
+// These verbs need TLS, the store or the core, so the sluiced beside this program carries them out.
 #include <unistd.h>
 
 #include <array>
@@ -24,6 +24,7 @@ int run_in_sluiced(int argc, char** argv) {
 
 const Command kUp{"up", run_in_sluiced, "start a cluster on this host"};
 const Command kDown{"down", run_in_sluiced, "stop that cluster; it keeps its queue and history"};
+const Command kSimulate{"simulate", run_in_sluiced, "replay a log of jobs through the scheduler, to try a policy"};
 
 }  // namespace
 }  // namespace sluice::cli

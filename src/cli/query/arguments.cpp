@@ -36,13 +36,15 @@ bool read_command_line(const QueryCommand& command, std::span<char*> words, Argu
   for (int row = 0; (row = scanner.next(words)) != OptionScanner::kEnd;) {
     if (row == OptionScanner::kRefused) return false;
     const char* value = optarg;
-    // "squeue -j 12" is as good as "squeue -j12".
-    const bool takes_next = value == nullptr && argument_rule(*rows[row]) == optional_argument &&
+    // "squeue -j 12" is as good as "squeue -j12", but --json takes no word from "scontrol --json show job".
+    const bool takes_next = value == nullptr && rows[row]->letter != 0 &&
+                            argument_rule(*rows[row]) == optional_argument &&
                             static_cast<std::size_t>(optind) < words.size() && words[optind][0] != '-';
     if (takes_next) value = words[optind++];
     arguments.given.push_back({rows[row], value == nullptr ? "" : value, true});
   }
   arguments.operands.assign(words.begin() + optind, words.end());
+  if (arguments.has("json")) arguments.command_line.assign(words.begin(), words.end());
   return true;
 }
 

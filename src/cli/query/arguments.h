@@ -43,6 +43,7 @@ class Arguments {
 
   std::vector<Given> given;
   std::vector<std::string> operands;
+  std::vector<std::string> command_line;  // Only with --json, which repeats it.
 };
 
 struct QueryCommand {

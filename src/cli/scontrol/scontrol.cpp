@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/query/json.h"
 #include "cli/scontrol/shell.h"
 #include "model/limits.h"
 
@@ -17,7 +18,7 @@ constexpr OptionSyntax kOptions[] = {
     {"federation", 0, "", "", kNoFederation},
     {"future", 'F', "", "SCONTROL_FUTURE", "include nodes in the FUTURE state"},
     {"hide", 0, "", "", "leave out hidden partitions (the default)"},
-    kJsonOption,
+    kJobsJsonOption,
     {"local", 0, "", "", kNoFederation},
     {"oneliner", 'o', "", "", "one line for each record"},
     {"quiet", 'Q', "", "", "no messages; the status tells"},
@@ -137,6 +138,7 @@ constexpr Action kCommands[] = {
 int execute(Shell& shell, Words words) {
   const auto* command = find_action(kCommands, words[0]);
   if (command == nullptr) return shell.complain(format("invalid keyword: {}", words[0]));
+  if (shell.json && command->run != show) return shell.complain(kOnlyJobsAsJson);
   return perform(shell, *command, words[0], words.subspan(1));
 }
 
@@ -185,6 +187,11 @@ Result<int> run(const Arguments& arguments) {
               .with_future = arguments.has("future"),
               .quiet = arguments.prefers("quiet", "verbose")};
   SLUICE_TRY(confirm_cluster(shell.client, arguments));
+  if (arguments.has("json")) {
+    auto origin = json_origin(shell.client, arguments);
+    SLUICE_TRY(origin);
+    shell.json = std::move(*origin);
+  }
   return arguments.operands.empty() ? converse(shell) : execute(shell, arguments.operands);
 }
 

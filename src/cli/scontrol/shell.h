@@ -1,6 +1,7 @@
 // What scontrol's commands share. Each takes the words after its keyword, and returns its exit status.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "render/details.h"
+#include "render/json_reply.h"
 
 namespace sluice::cli::scontrol {
 
@@ -21,6 +23,7 @@ struct Shell {
   bool with_future = false;
   bool quiet = false;
   bool done = false;
+  std::optional<render::JsonOrigin> json;
 
   // These return 1, and print nothing under --quiet.
   int complain(std::string_view line) const;
@@ -35,6 +38,7 @@ struct Keyword {
   bool matches(std::string_view word) const { return word.size() >= least && istarts_with(name, word); }
 };
 
+constexpr std::string_view kOnlyJobsAsJson = "scontrol: error: --json is supported only for show job";
 constexpr std::size_t kAnyNumber = static_cast<std::size_t>(-1);
 
 // A command, or something that "show" shows.

@@ -6,6 +6,7 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/query/json.h"
 #include "render/job_fields.h"
 #include "render/job_listing.h"
 
@@ -25,7 +26,7 @@ constexpr OptionSyntax kOptions[] = {
     {"hide", 0, "", "", "leave out hidden partitions (the default)"},
     {"iterate", 'i', "SECONDS", "", "repeat the listing"},
     {"jobs", 'j', "[JOBS]", "", "only these jobs"},
-    kJsonOption,
+    kJobsJsonOption,
     {"licenses", 'L', "LICENSES", "SQUEUE_LICENSES", "only jobs that ask for one of these"},
     {"local", 0, "", "", kNoFederation},
     {"long", 'l', "", "", "more columns"},
@@ -94,6 +95,7 @@ class Squeue {
   render::Context context_ = make_context();
   render::Layout layout_;
   render::SortOrder order_;
+  std::optional<render::JsonOrigin> json_;
 };
 
 Result<> Squeue::read_jobs() {
@@ -193,6 +195,12 @@ Result<> Squeue::prepare() {
   SLUICE_TRY(read_states());
   SLUICE_TRY(read_run_times());
   SLUICE_TRY(read_presentation());
+  if (arguments_.has("json")) {
+    if (lists_steps_) return fail("--json is not supported with --steps");
+    auto origin = json_origin(client_, arguments_);
+    SLUICE_TRY(origin);
+    json_ = std::move(*origin);
+  }
   if (arguments_.has("notme")) {
     const auto pong = client_.ask<wire::Pong>(wire::Ping{});
     if (!pong) return fail(pong.error());
@@ -263,6 +271,10 @@ int Squeue::list() {
   }
   if (arguments_.has("verbose")) print_notice(format("read {} job records", page->jobs.size()));
   std::erase_if(page->jobs, [&](const auto& view) { return !is_wanted(*view.job); });
+  if (json_) {
+    const auto printed = print_jobs_json(client_, page->jobs, *json_);
+    return printed ? 0 : report_call("slurm_load_node", printed.error());
+  }
   print_heading(arguments_, layout_, context_.cluster);
   if (lists_steps_) {
     print_steps(*page);

@@ -1,0 +1,1 @@
+sluice_library(sim USES core LIBRARIES libz.a)
