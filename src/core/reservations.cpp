@@ -97,9 +97,13 @@ void evict_guests(State& state, const Reserved& reserved) {
     for (const auto key : state.nodes[node].jobs) {
       Job& job = state.jobs.at(key);
       const auto& warning = job->spec->warning;
-      if (is_active(job->state) && warning.reservation && warning.before <= record.max_start_delay &&
+      if (is_active(job->state) && !job->preempted && warning.reservation && warning.before <= record.max_start_delay &&
           job->allocation.reservation != record.name) {
-        cut_short(state, job, state.now + warning.before);
+        const auto end = state.now + warning.before;
+        state.jobs.change(job, [&](JobRecord& guest) { guest.preempted = Preempted{state.now, end}; });
+        if (!job->warned) send_warning(state, job);
+        cut_short(state, job, end);
+        request_review(state, job);
       }
     }
   }

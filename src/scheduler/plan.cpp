@@ -21,20 +21,20 @@ Plan::Plan(Ledger& ledger, Placer& placer, Agenda& agenda)
       job_placer_(ledger, placer),
       agenda_(agenda),
       depth_(ledger.inventory().config().scheduling.backfill_depth),
-      partitions_(ledger.inventory().config().partitions.size()) {}
+      partitions_(ledger.inventory().config().partitions.size() * kLanesPerPartition) {}
 
 void Plan::rewind_to(const Entry& entry) {
-  auto& next = partitions_[entry.partition()].next;
+  auto& next = partitions_[entry.lane()].next;
   if (next) next = std::min(*next, entry.rank);
 }
 
 void Plan::add(const Entry& entry) {
-  partitions_[entry.partition()].queue.insert(entry);
+  partitions_[entry.lane()].queue.insert(entry);
   rewind_to(entry);
   if (furthest_ && entry.rank < *furthest_) outdate();
 }
 
-void Plan::remove(const Entry& entry) { partitions_[entry.partition()].queue.erase(entry); }
+void Plan::remove(const Entry& entry) { partitions_[entry.lane()].queue.erase(entry); }
 
 void Plan::withdraw(const Promise& promise) {
   for (const auto node : promise.nodes) {
@@ -50,7 +50,7 @@ void Plan::revoke(JobKey job) {
   if (found == promises_.end()) return;
   const auto& promise = found->second;
   withdraw(promise);
-  auto& partition = partitions_[promise.partition];
+  auto& partition = partitions_[promise.lane];
   partition.promises -= promise.copies;
   if (const auto* entry = partition.queue.first(promise.rank); entry != nullptr && entry->rank == promise.rank)
     rewind_to(*entry);
@@ -126,7 +126,7 @@ std::optional<PlacedJob> Plan::earliest(const Entry& entry, Instant now) {
 }
 
 void Plan::plan_for(const Entry& entry, Instant now) {
-  auto& partition = partitions_[entry.partition()];
+  auto& partition = partitions_[entry.lane()];
   const auto job = entry.rank.job;
   if (promises_.contains(job) || left_out_.contains(job)) return;
   auto placed = could_run(entry) ? earliest(entry, now) : std::nullopt;
@@ -136,7 +136,7 @@ void Plan::plan_for(const Entry& entry, Instant now) {
   }
   const auto& leader = placed->front().fit;
   auto& promise = promises_[job] = {
-      .rank = entry.rank, .partition = entry.partition(), .begin = leader.begin, .leading_nodes = leader.pieces.size()};
+      .rank = entry.rank, .lane = entry.lane(), .begin = leader.begin, .leading_nodes = leader.pieces.size()};
   first_begin_ = std::min(first_begin_, promise.begin);
   while (placed) {
     for (const auto& component : *placed) {
@@ -169,7 +169,7 @@ Plan::Progress Plan::extend(const Rank& rank, Instant now, std::uint64_t work_li
     const auto work_before = placer_.work();
     plan_for(*first, now);
     cost_ += placer_.work() - work_before + 1;
-    auto& partition = partitions_[first->partition()];
+    auto& partition = partitions_[first->lane()];
     partition.next = first->rank.successor();
     partition.furthest = std::max(first->rank, partition.furthest.value_or(first->rank));
     furthest_ = std::max(first->rank, furthest_.value_or(first->rank));
@@ -184,8 +184,7 @@ const Plan::Promise* Plan::promise_of(JobKey job) const {
 bool Plan::has_promise_ahead(const Entry& entry) const {
   return std::ranges::any_of(promises_, [&](const auto& item) {
     const auto& [job, promise] = item;
-    return job != entry.rank.job && promise.partition == entry.partition() && promise.rank.tier == entry.rank.tier &&
-           promise.rank < entry.rank;
+    return job != entry.rank.job && promise.lane == entry.lane() && promise.rank < entry.rank;
   });
 }
 

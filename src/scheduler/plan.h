@@ -25,7 +25,7 @@ class Plan {
   // Keep the partitions' queues.
   void add(const Entry& entry);
   void remove(const Entry& entry);
-  const PartitionQueue& queue(PartitionIndex partition) const { return partitions_[partition].queue; }
+  const PartitionQueue& queue(std::uint32_t lane) const { return partitions_[lane].queue; }
 
   // Takes back the job's promises. It gets new ones if it goes on waiting.
   void revoke(JobKey job);
@@ -45,7 +45,7 @@ class Plan {
 
   struct Promise {
     Rank rank;
-    PartitionIndex partition = 0;
+    std::uint32_t lane = 0;
     std::uint32_t copies = 0;
     Instant begin = 0;              // Of the first copy.
     std::vector<Position> nodes;    // Of all copies and components.
@@ -85,7 +85,7 @@ class Plan {
   JobPlacer job_placer_;
   Agenda& agenda_;
   std::uint32_t depth_;  // Promises in each partition. More protects deeper into the queue, and makes each plan dearer.
-  std::vector<Partition> partitions_;
+  std::vector<Partition> partitions_;  // By lane.
   std::map<JobKey, Promise> promises_;
   std::set<JobKey> left_out_;
   std::unordered_map<std::shared_ptr<const Shape>, Precedent> precedents_;

@@ -44,6 +44,10 @@ struct Misfit {
   }
 };
 
+// Added to a tier, it puts jobs in reservations ahead of those of any partition.
+constexpr std::uint32_t kReservedTier = 1 << 16;
+constexpr std::uint32_t kLanesPerPartition = 2;
+
 struct QueuedJob;
 
 // A job waits once for each choice of its first component.
@@ -58,6 +62,8 @@ struct Entry {
 
   const Shape& shape() const { return *request.demand.shape; }
   PartitionIndex partition() const { return shape().manners.partition; }
+  // A partition's jobs in reservations queue apart, so that they do not use up the others' share of the plan.
+  std::uint32_t lane() const { return partition() * kLanesPerPartition + (rank.tier >= kReservedTier ? 1 : 0); }
   Floor size() const;
 };
 

@@ -28,8 +28,6 @@ constexpr std::size_t kMaxLookForFirst = 10'000;
 constexpr std::size_t kMaxAheadNamed = 5;
 // What estimate() answers for a start that waits on a job without a time limit.
 constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
-// Puts jobs in reservations ahead of those of any partition.
-constexpr std::uint32_t kReservedTier = 1 << 16;
 
 }  // namespace
 
@@ -56,8 +54,8 @@ struct Scheduler::State {
   std::map<JobKey, QueuedJob> queued;
   std::unordered_map<JobKey, Running> running;
   std::size_t running_with_limit = 0;
-  // Each partition's first job that could run, as far as it was asked for since the last change.
-  std::map<PartitionIndex, JobKey> first_in_line;
+  // Each lane's first job that could run, as far as it was asked for since the last change.
+  std::map<std::uint32_t, JobKey> first_in_line;
 
   std::optional<Request> request_of(const Choice& choice) {
     auto demand = shapes.demand_of(choice);
@@ -200,10 +198,10 @@ struct Scheduler::State {
   }
 
   bool is_first_in_line(const Entry& entry) {
-    const auto [first, unknown] = first_in_line.try_emplace(entry.partition());
+    const auto [first, unknown] = first_in_line.try_emplace(entry.lane());
     if (unknown) {
       std::size_t looked_at = 0;
-      const auto& queue = plan.queue(entry.partition());
+      const auto& queue = plan.queue(entry.lane());
       for (const auto* other = queue.first(); other != nullptr; other = queue.after(*other)) {
         if (plan.could_run(*other)) first->second = other->rank.job;
         if (first->second != JobKey::None || ++looked_at == kMaxLookForFirst) break;

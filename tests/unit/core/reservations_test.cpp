@@ -268,7 +268,18 @@ TEST(MaxStartDelay, AGuestGivesWayAfterItsNotice) {
   EXPECT_EQ(cluster.queue(), "1 PD ReqNodeNotAvail, 2 R, 3 PD Resources");
   EXPECT_TRUE(cluster.view(2).job->warned);
   cluster.pass(kMinute);
-  EXPECT_EQ(cluster.status(3), "n1");
+  EXPECT_EQ(cluster.queue("2,3"), "2 PR, 3 R");
+}
+
+TEST(Reservations, TheirJobsLeaveOthersTheirPlaceInThePlan) {
+  ReservingCluster cluster(small_config(2, 1));
+  ASSERT_EQ(cluster.create("r", "Duration=UNLIMITED Nodes=n1 Users=alice"), "n1");
+  EXPECT_EQ(cluster.ask({}), "n2");
+  EXPECT_EQ(cluster.ask({}), "(Resources)");
+  for (int job = 0; job < 502; ++job) ASSERT_TRUE(cluster.submit(ReservingCluster::job({.reservation = "r"})));
+  EXPECT_EQ(cluster.status(2), "(Resources)");
+  for (int slice = 0; slice < 100 && cluster.view(2).expected_start == 0; ++slice) cluster.settle();
+  EXPECT_EQ(cluster.minutes_to_start(2), 10);
 }
 
 TEST(Reservations, AreNeverEnteredByOthersAndStarveNobody) {
