@@ -129,8 +129,9 @@ std::string IndexSet::to_string() const {
     if (!text.empty()) text += ',';
     text += std::to_string(run.first);
     if (run.first == run.last) continue;
-    if (run.step > 1 && (size_of(run) == 2 || runs.size() > 1) && size_of(run) <= 16) {
-      // Slurm writes a stride only for a whole set, and tools that expand such lists know no other.
+    const bool is_short = size_of(run) <= 5 || run.last - run.first <= 10;
+    if (run.step > 1 && (is_short || runs.size() > 1) && size_of(run) <= 16) {
+      // Slurm writes a stride only for a whole set that is not short, and tools that expand such lists know no other.
       for (auto index = run.first; index != run.last;) text += format(",{}", index += run.step);
     } else {
       text += run.step == 1 ? format("-{}", run.last) : format("-{}:{}", run.last, run.step);

@@ -170,9 +170,9 @@ void change(const SessionPtr& session, const std::string& token, const ControlJo
 
 void change(const SessionPtr& session, const std::string& token, UpdateJobs request) {
   const auto shared = std::make_shared<UpdateJobs>(std::move(request));
-  recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](Recalled recalled) {
+  recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](const Recalled& recalled) {
     if (!recalled) return conclude(session, token, wire::Reply{recalled.error()});
-    run_sweep(session, token, core::update_jobs(session->service.engine.state(), actor, *shared, std::move(*recalled)));
+    run_sweep(session, token, core::update_jobs(session->service.engine.state(), actor, *shared, *recalled));
   });
 }
 

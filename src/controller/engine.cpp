@@ -5,6 +5,7 @@
 
 #include "core/advance.h"
 #include "core/configure.h"
+#include "core/nodes.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t kMaxWaiting = 16'384;
 // The wall clock may be set while a timer runs, so look at it this often.
 constexpr std::int64_t kLongestAlarmMs = 60'000;
+// An alarm later than this means that the process was stopped, the machine slept or the clock was set.
+constexpr Seconds kAlarmSlack = 2;
 
 std::int64_t wall_clock_ms() {
   timespec now{};
@@ -48,13 +51,13 @@ Result<> Engine::restore(StoredState stored) {
 
 core::State& Engine::state() {
   // Without a store, time stands still: no job may be seen to end.
-  if (!fault_ || state_.now == 0) state_.now = wall_clock_ms() / 1000;
+  if (!fault_ || state_.now == 0) read_clock();
   request_turn();
   return state_;
 }
 
 void Engine::catch_up() {
-  if (!fault_) state_.now = wall_clock_ms() / 1000;
+  if (!fault_) read_clock();
   if (!is_behind() && core::advance(state_)) request_turn();
   auto& effects = state_.effects;
   if (!effects.orders.empty() || !effects.transitions.empty() || !effects.log.empty()) {
@@ -77,6 +80,13 @@ const std::string* Engine::blob(const std::string& digest) const {
 }
 
 bool Engine::is_behind() const { return committing_ && waiting_.size() >= kMaxWaiting; }
+
+void Engine::read_clock() {
+  state_.now = wall_clock_ms() / 1000;
+  if (state_.now <= alarm_rings_at_ + kAlarmSlack) return;
+  alarm_rings_at_ = kForever;
+  core::excuse_silence(state_);
+}
 
 void Engine::request_turn() {
   if (!std::exchange(turn_requested_, true)) soon([this] { take_turn(); });
@@ -123,9 +133,11 @@ void Engine::set_alarm() {
   const auto time = core::next_wake_time(state_);
   if (time >= alarm_time_ || is_behind()) return;
   alarm_time_ = time;
-  const auto delay = std::min(time, state_.now + kLongestAlarmMs / 1000) * 1000 - wall_clock_ms();
+  alarm_rings_at_ = std::clamp(time, state_.now, state_.now + kLongestAlarmMs / 1000);
+  const auto delay = alarm_rings_at_ * 1000 - wall_clock_ms();
   alarm_ = host_.loop.after(std::max<std::int64_t>(delay, 0) + 1, [this] {
-    alarm_time_ = kForever;
+    read_clock();
+    alarm_time_ = alarm_rings_at_ = kForever;
     request_turn();
   });
 }

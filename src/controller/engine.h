@@ -51,12 +51,16 @@ class Engine {
   // Runs `work` on the reader's thread, and then `then` with its result on the loop.
   template <class Work, class Then>
   void in_background(Work work, Then then) {
-    host_.reader.add([&loop = host_.loop, work = std::move(work), then = while_alive(std::move(then))]() mutable {
-      loop.post([result = work(), then = std::move(then)]() mutable { then(std::move(result)); });
+    // What `then` holds, such as a session, must be let go of on the loop, so the reader keeps no copy of it.
+    auto guarded = while_alive(std::move(then));
+    auto next = std::make_shared<decltype(guarded)>(std::move(guarded));
+    host_.reader.add([&loop = host_.loop, work = std::move(work), next = std::move(next)]() mutable {
+      loop.post([result = work(), next = std::move(next)]() mutable { (*next)(std::move(result)); });
     });
   }
 
  private:
+  void read_clock();
   void request_turn();
   void take_turn();
   void commit();
@@ -77,6 +81,7 @@ class Engine {
   Blobs blobs_;
   net::Handle alarm_;
   Instant alarm_time_ = kForever;
+  Instant alarm_rings_at_ = kForever;
 };
 
 }  // namespace sluice::controller

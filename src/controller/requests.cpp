@@ -1,6 +1,7 @@
 #include "controller/requests.h"
 
 #include "base/overloaded.h"
+#include "core/selection.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -56,9 +57,24 @@ std::optional<std::string> admit_change(const SessionPtr& session, const wire::R
   return std::nullopt;
 }
 
+Result<> bound_selection(core::State& state, wire::Request& request) {
+  return std::visit(Overloaded{[&](wire::WaitForJobs& wait) { return core::bound_selection(state, wait.jobs); },
+                               [&](auto& body) -> Result<> {
+                                 if constexpr (requires { body.filter.jobs; }) {
+                                   return core::bound_selection(state, body.filter);
+                                 } else {
+                                   return {};
+                                 }
+                               }},
+                    request.body);
+}
+
 }  // namespace
 
 void serve(const SessionPtr& session, wire::Request request) {
+  if (const auto bounded = bound_selection(session->service.engine.state(), request); !bounded) {
+    return session->reply(bounded.error());
+  }
   auto& watchers = session->service.watchers;
   std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },

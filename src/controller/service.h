@@ -22,6 +22,7 @@ class Service {
 
   // `via` names the node that relays it; it is empty on the controller's own socket.
   void accept_command(net::ConnectionPtr connection, std::string via);
+  bool serves(Session& session) const { return sessions_.contains(&session); }
   void forget(Session& session) { sessions_.erase(&session); }
   // Rereads the files, and calls back once the result is in force.
   void reconfigure(std::function<void(Result<>)> then);

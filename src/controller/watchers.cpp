@@ -46,6 +46,8 @@ void Watchers::follow(Session& session, JobId id) {
   if (job == nullptr || (*job)->spec->kind == JobKind::Batch) return session.reply(Error{ErrorCode::InvalidJobId});
   if (!session.actor().may_change(**job)) return session.reply(Error{ErrorCode::AccessDenied});
   const JobKey key = (*job)->key;
+  // It closed while its submission waited for history or the user directory.
+  if (!service_.serves(session)) return await_follower(key);
   if (const auto other = followed_.find(&session); other != followed_.end() && other->second != key) {
     return session.reply(Error{ErrorCode::NotSupported, "a connection follows one allocation"});
   }
@@ -89,8 +91,7 @@ void Watchers::wait(Session& session, wire::WaitForJobs request) {
 void Watchers::continue_wait(Session& session) {
   auto& state = service_.engine.state();
   Wait& wait = waits_.at(&session);
-  while (wait.finished < wait.jobs.size() && core::unfinished_tasks(state, wait.jobs[wait.finished]) == 0)
-    ++wait.finished;
+  while (wait.finished < wait.jobs.size() && !core::has_unfinished(state, wait.jobs[wait.finished])) ++wait.finished;
   if (wait.finished < wait.jobs.size()) {
     sleepers_.emplace(wait.jobs[wait.finished].id, &session);
     return;

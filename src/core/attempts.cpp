@@ -73,9 +73,9 @@ void finish(State& state, Job& job) {
   } else {
     state.effects.transitions.push_back(job.record);
     wake_dependents(state, *JobPtr(job.record));
-    wake_namesake(state, *job);
     request_review(state, job);
   }
+  wake_namesake(state, *job);
   if (job->array) share_throttle(state, *job);
 }
 

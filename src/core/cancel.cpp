@@ -31,6 +31,11 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
     return signal_job(state, *target.job, request, step);
   }
   if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::AlreadyDone);
+  const auto& het = target.job->het;
+  const bool alone = het && target.ref != nullptr && (target.ref->het_offset || target.ref->id != het->leader);
+  if (alone && target.job->state == JobState::Pending) {
+    return fail("Operation not permitted on individual component of heterogeneous job");
+  }
   end_job(state, target.isolate(state),
           {JobState::Cancelled, Reason::None, EndCause::Cancelled, kills, actor.identity.uid});
   return {};

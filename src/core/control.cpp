@@ -69,9 +69,9 @@ Result<> requeue(State& state, const Actor& actor, const Target& target, const C
 Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool suspend) {
   if (!actor.admin) return fail(ErrorCode::AccessDenied);
   if (job->state == JobState::Pending) return fail(ErrorCode::JobPending);
-  if (is_over(job->state)) return fail(ErrorCode::JobFinished);
+  if (is_over(job->state)) return fail(ErrorCode::AlreadyDone);
   if (suspend == (job->state == JobState::Suspended && !job->awaits_turn)) {
-    return fail(suspend ? ErrorCode::JobNotRunning : ErrorCode::JobNotSuspended);
+    return suspend ? Result<>() : fail(ErrorCode::JobNotSuspended);
   }
   set_suspension(state, job, suspend ? Suspension::ByAdmin : Suspension::None);
   state.note("job {} {} by {}", display_id(*job), suspend ? "suspended" : "resumed", actor.identity.user);

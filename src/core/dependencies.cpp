@@ -1,6 +1,8 @@
 #include "core/dependencies.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <unordered_set>
 
 #include "core/identity.h"
@@ -30,7 +32,7 @@ JobRef target_of(const Dependency& term) {
   return {.id = term.job, .tasks = term.task ? IndexSet::of(*term.task) : IndexSet{}};
 }
 
-Progress progress_of(State& state, const Dependency& term, Recalled recalled) {
+Progress progress_of(State& state, const Dependency& term, const Recalled& recalled) {
   Progress progress{.successful = !term.saw_failure};
   const auto target = target_of(term);
   const Array* array = term.task ? nullptr : state.jobs.find_array(term.job);
@@ -43,9 +45,7 @@ Progress progress_of(State& state, const Dependency& term, Recalled recalled) {
   } else {
     for (const auto key : state.jobs.resolve(target)) progress.add(*state.jobs.at(key));
   }
-  for (const auto& job : recalled) {
-    if (names(target, *job)) progress.add(*job);
-  }
+  for (const auto& job : recalled.named(target)) progress.add(*job);
   return progress;
 }
 
@@ -58,15 +58,18 @@ Outcome judge_singleton(State& state, const JobRecord& job) {
   return own ? Outcome::Met : Outcome::Open;
 }
 
-Outcome judge(State& state, const JobRecord& job, Dependency& term, Recalled recalled) {
+Outcome judge(State& state, const JobRecord& job, Dependency& term, const Recalled& recalled) {
   if (term.failed) return Outcome::Failed;
   if (term.kind == DependencyKind::Singleton) return judge_singleton(state, job);
+  const auto after_delay = [&] { return term.started_at + term.delay <= state.now ? Outcome::Met : Outcome::Open; };
+  // The job that it names may be forgotten while the delay runs.
+  if (term.started_at != 0) return after_delay();
   const auto progress = progress_of(state, term, recalled);
   if (!progress.known) return Outcome::Failed;
   if (term.kind == DependencyKind::After) {
-    if (term.started_at == 0 && progress.started)
-      term.started_at = progress.start_time != 0 ? progress.start_time : state.now;
-    return term.started_at != 0 && term.started_at + term.delay <= state.now ? Outcome::Met : Outcome::Open;
+    if (!progress.started) return Outcome::Open;
+    term.started_at = progress.start_time != 0 ? progress.start_time : state.now;
+    return after_delay();
   }
   if (!progress.finished) return Outcome::Open;
   if (term.kind == DependencyKind::AfterAny || term.kind == DependencyKind::AfterBurstBuffer) return Outcome::Met;
@@ -96,18 +99,28 @@ Job* pair_off(State& state, Job& job, const JobRecord& done) {
 bool waits_for(State& state, const Dependencies& dependencies, const JobRecord& dependent) {
   std::vector<const Dependencies*> open{&dependencies};
   std::unordered_set<JobKey> seen;
+  std::set<std::pair<JobId, std::uint32_t>> followed;
   while (!open.empty()) {
     const auto* next = open.back();
     open.pop_back();
     for (const auto& term : next->terms) {
-      for (const auto key : state.jobs.resolve(target_of(term))) {
-        if (key == dependent.key) return true;
+      if (!followed.emplace(term.job, term.task.value_or(kWholeJob)).second) continue;
+      const auto target = target_of(term);
+      for (const auto key : state.jobs.resolve(target)) {
+        if (key == dependent.key && names(target, dependent)) return true;
         const Job& job = state.jobs.at(key);
         if (job->state == JobState::Pending && seen.insert(key).second) open.push_back(&job->dependencies);
       }
     }
   }
   return false;
+}
+
+void drop_repeats(std::vector<Dependency>& terms) {
+  std::set<std::tuple<DependencyKind, JobId, std::uint32_t, Seconds>> seen;
+  std::erase_if(terms, [&](const Dependency& term) {
+    return !seen.emplace(term.kind, term.job, term.task.value_or(kWholeJob), term.delay).second;
+  });
 }
 
 void review_all(State& state, const std::vector<JobKey>& keys) {
@@ -127,35 +140,37 @@ std::vector<JobId> ids_to_recall(State& state, std::string_view expression) {
       ids.push_back(term.job);
     }
   }
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 
-Result<Dependencies> prepare_dependencies(State& state, std::string_view expression, Recalled recalled,
+Result<Dependencies> prepare_dependencies(State& state, std::string_view expression, const Recalled& recalled,
                                           const JobRecord* dependent) {
   auto dependencies = parse_dependencies(expression);
   if (!dependencies) return dependencies;
+  drop_repeats(dependencies->terms);
   for (auto& term : dependencies->terms) {
     if (term.kind == DependencyKind::Singleton) continue;
     if (!progress_of(state, term, recalled).known) return fail(ErrorCode::Dependency);
     term.whole_array = !term.task && state.jobs.find_array(term.job) != nullptr;
-    term.saw_failure = std::ranges::any_of(recalled, [target = target_of(term)](const auto& job) {
-      return job->state != JobState::Completed && names(target, *job);
-    });
+    term.saw_failure = std::ranges::any_of(recalled.named(target_of(term)),
+                                           [](const auto& job) { return job->state != JobState::Completed; });
   }
   if (dependent != nullptr && waits_for(state, *dependencies, *dependent)) return fail(ErrorCode::CircularDependency);
   return dependencies;
 }
 
-void catch_up_dependencies(State& state, Job& job, Recalled recalled) {
+void catch_up_dependencies(State& state, Job& job, const Recalled& recalled) {
   std::vector<Job*> parts{&job};
   for (const auto& term : std::vector(job->dependencies.terms)) {
     if (!job->array || !awaits_correspondence(term, term.job)) continue;
-    std::vector<JobPtr> done(recalled.begin(), recalled.end());
-    for (const auto key : state.jobs.resolve({.id = term.job})) done.push_back(state.jobs.at(key).record);
-    std::erase_if(
-        done, [&](const auto& other) { return !other->array || other->array->id != term.job || !is_finished(*other); });
     for (Job* whole : std::vector(parts)) {
+      const JobRef corresponding{.id = term.job, .tasks = (*whole)->array->tasks};
+      auto done = recalled.named(corresponding);
+      for (const auto key : state.jobs.resolve(corresponding)) done.push_back(state.jobs.at(key).record);
       for (const auto& other : done) {
+        if (!is_finished(*other)) continue;
         if (Job* part = pair_off(state, *whole, *other); part != nullptr && part != whole) parts.push_back(part);
       }
     }
@@ -163,7 +178,7 @@ void catch_up_dependencies(State& state, Job& job, Recalled recalled) {
   for (Job* part : parts) settle_dependencies(state, *part, recalled);
 }
 
-DependencyVerdict settle_dependencies(State& state, Job& job, Recalled recalled) {
+DependencyVerdict settle_dependencies(State& state, Job& job, const Recalled& recalled) {
   if (job->dependencies.terms.empty()) return {};
   const bool any = job->dependencies.any;
   std::vector<Dependency> left;

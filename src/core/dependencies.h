@@ -2,8 +2,7 @@
 // leave the queue.
 #pragma once
 
-#include <span>
-
+#include "core/recalled.h"
 #include "core/state.h"
 
 namespace sluice::core {
@@ -12,19 +11,18 @@ namespace sluice::core {
 // history, and keeps State::forgetting paused until it has used them.
 std::vector<JobId> ids_to_recall(State& state, std::string_view expression);
 
-using Recalled = std::span<const JobPtr>;
-
-// Parses an expression, and checks that its jobs exist and that none of them waits for `dependent`.
-Result<Dependencies> prepare_dependencies(State& state, std::string_view expression, Recalled recalled,
+// Parses an expression, and checks that its jobs exist and that none of them waits for `dependent`, which has
+// only those tasks of an array that are to get the terms.
+Result<Dependencies> prepare_dependencies(State& state, std::string_view expression, const Recalled& recalled,
                                           const JobRecord* dependent = nullptr);
 // For a job that has just been given its terms: settles those that have been decided already.
-void catch_up_dependencies(State& state, Job& job, Recalled recalled);
+void catch_up_dependencies(State& state, Job& job, const Recalled& recalled);
 
 struct DependencyVerdict {
   Reason reason = Reason::None;  // Or Dependency, or DependencyNeverSatisfied.
   Instant wake_time = 0;
 };
-DependencyVerdict settle_dependencies(State& state, Job& job, Recalled recalled = {});
+DependencyVerdict settle_dependencies(State& state, Job& job, const Recalled& recalled = {});
 
 // When a job has started or finished.
 void wake_dependents(State& state, const JobRecord& job);

@@ -1,6 +1,7 @@
 #include "core/listing.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -151,6 +152,19 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
     room.take(*job, steps.size() - steps_before);
   }
   return more_ || next_ < slice_.size();
+}
+
+bool has_unfinished(State& state, const JobRef& ref) {
+  const Array* array = state.jobs.find_array(ref.id);
+  if (array == nullptr || ref.tasks.empty()) return unfinished_tasks(state, ref) != 0;
+  const auto unfinished = [&](JobKey key) {
+    return !state.jobs.all().at(key).summary.finished && names(ref, *state.jobs.at(key));
+  };
+  // This is asked as each task ends, and the last tasks are the likeliest to be left.
+  const auto tasks = std::ranges::subrange(array->by_task.lower_bound(ref.tasks.front()),
+                                           array->by_task.upper_bound(ref.tasks.back()));
+  return std::ranges::any_of(array->groups, unfinished) ||
+         std::ranges::any_of(tasks | std::views::reverse | std::views::values, unfinished);
 }
 
 std::uint64_t unfinished_tasks(State& state, const JobRef& ref) {

@@ -49,6 +49,7 @@ class Listing {
 };
 
 // Of the job, array or tasks; those that have left the queue count as finished.
+bool has_unfinished(State& state, const JobRef& ref);
 std::uint64_t unfinished_tasks(State& state, const JobRef& ref);
 
 }  // namespace sluice::core

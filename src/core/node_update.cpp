@@ -73,9 +73,6 @@ bool is_allowed(const Actor& actor, const Node& node, const Change& change) {
 
 Result<> check(const State& state, const Actor& actor, const Node& node, const Change& change) {
   if (!is_allowed(actor, node, change)) return fail(ErrorCode::InvalidUser);
-  const auto& record = node.record;
-  const bool out_of_service = record.down || record.drain || record.fail || record.future;
-  if (change.verb == Verb::Resume && !out_of_service) return fail(ErrorCode::InvalidNodeTransition);
   if ((change.verb == Verb::Resume || change.verb == Verb::Idle) && node.invalid_registration) {
     return fail(ErrorCode::InvalidNodeState, "the node has less than its definition says");
   }
@@ -85,6 +82,10 @@ Result<> check(const State& state, const Actor& actor, const Node& node, const C
     return fail(ErrorCode::InvalidFeature, "ActiveFeatures must equal AvailableFeatures");
   }
   return {};
+}
+
+bool has_nothing_to_resume(const NodeRecord& record, const Change& change) {
+  return change.verb == Verb::Resume && !record.down && !record.drain && !record.fail && !record.future;
 }
 
 void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
@@ -149,9 +150,14 @@ Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& updat
   const auto indices = resolve_nodes(*state.config, update.nodes);
   if (!indices || indices->empty()) return fail(ErrorCode::InvalidNodeName);
   for (const auto index : *indices) SLUICE_TRY(check(state, actor, state.nodes[index], change));
-  state.note("node {} updated by {}:{}", update.nodes, actor.identity.user, summary);
-  for (const auto index : *indices) apply(state, actor, state.nodes[index], change);
-  return {};
+  // Administrators resume a whole range of which only some nodes are out; the rest make it an error, as in Slurm.
+  std::size_t changed = 0;
+  for (const auto index : *indices) {
+    if (has_nothing_to_resume(state.nodes[index].record, change)) continue;
+    if (changed++ == 0) state.note("node {} updated by {}:{}", update.nodes, actor.identity.user, summary);
+    apply(state, actor, state.nodes[index], change);
+  }
+  return changed == indices->size() ? Result<>() : fail(ErrorCode::InvalidNodeTransition);
 }
 
 }  // namespace sluice::core

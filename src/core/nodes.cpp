@@ -149,6 +149,10 @@ void node_disconnected(State& state, Node& node) {
   review_node(state, node);
 }
 
+void excuse_silence(State& state) {
+  for (auto& node : state.nodes) node.heard_time = state.now;
+}
+
 void node_heartbeat(State& state, Node& node, NodeHealth health) {
   node.health = health;
   node.heard_time = state.now;

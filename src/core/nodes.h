@@ -19,6 +19,8 @@ void register_node(State& state, Node& node, const Registration& registration);
 // After its definition may have changed.
 void recheck_hardware(State& state, Node& node);
 void node_disconnected(State& state, Node& node);
+// The controller has stood still or its clock has leapt, so the nodes' silence says nothing about them.
+void excuse_silence(State& state);
 void node_heartbeat(State& state, Node& node, NodeHealth health);
 void node_reports(State& state, Node& node, const AttemptEnded& ended);
 void node_reports(State& state, Node& node, const StepsChanged& changed);

@@ -105,8 +105,9 @@ bool exceeds_cpus_of(const ClusterConfig& config, const PartitionConfig& partiti
 }
 
 Result<> check_access(const ClusterConfig& config, const PartitionConfig& partition, const Actor& user,
-                      const JobSpec& spec) {
-  if ((partition.root_only && !user.admin) || (partition.requires_reservation && spec.resources.reservation.empty())) {
+                      const JobSpec& spec, Admission admission) {
+  const bool by_admin = user.admin || admission == Admission::ByAdmin;
+  if ((partition.root_only && !by_admin) || (partition.requires_reservation && spec.resources.reservation.empty())) {
     return fail(ErrorCode::AccessDenied);
   }
   if (user.identity.uid == 0 && partition.disable_root_jobs.value_or(config.disable_root_jobs)) {
@@ -238,8 +239,8 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
   std::optional<Error> problem;
   bool could_run = false;
   for (const auto* partition : *partitions) {
-    auto verdict = check_access(config, *partition, user, spec);
-    if (admission == Admission::First && is_closed(*partition)) verdict = fail(ErrorCode::PartitionNotAvailable);
+    auto verdict = check_access(config, *partition, user, spec, admission);
+    if (admission != Admission::Again && is_closed(*partition)) verdict = fail(ErrorCode::PartitionNotAvailable);
     if (verdict) open.push_back(partition->name);
     const auto fit = fit_into(config, *partition, spec);
     const bool over_limit = fit.violation != Reason::None;

@@ -16,8 +16,12 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
 
 bool is_shown_to(const PartitionConfig& partition, const Actor& actor);
 
+enum class Admission {
+  First,
+  ByAdmin,  // The same, but an administrator submits it for the user.
+  Again,    // It is in these partitions already, so they may be closed.
+};
 // For a submission or an update: checks the request, and leaves in `spec` the partitions that the user may use.
-enum class Admission { First, Again };  // Again: it is in these partitions already, so they may be closed.
 Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admission = Admission::First);
 
 // Puts the first partition's defaults for time and memory into a pending job's record.

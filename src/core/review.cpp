@@ -94,7 +94,9 @@ void review_pending(State& state, Job& leader) {
   Instant wake_time = kForever;
   Reason obstacle = Reason::None;
   for (Job* job : components) {
-    if (obstacle == Reason::None) obstacle = own_obstacle(state, *job, wake_time);
+    // Every component's terms are settled now, while the jobs that they name are still in the queue.
+    const auto own = own_obstacle(state, *job, wake_time);
+    if (obstacle == Reason::None || own == Reason::Deadline || own == Reason::DependencyNeverSatisfied) obstacle = own;
   }
   if (obstacle == Reason::Deadline) return end_job(state, leader, {JobState::Deadline, obstacle});
   if (obstacle == Reason::DependencyNeverSatisfied &&

@@ -54,7 +54,7 @@ bool spends_an_id(ErrorCode code) {
          code == ErrorCode::ReservationAccess;
 }
 
-Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, Recalled recalled) {
+Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, const Recalled& recalled) {
   SLUICE_TRY(validate_job_spec(spec));
   SLUICE_TRY(check_privileges(spec, by_admin));
   JobRecord job{.owner = user.identity, .submit_time = state.now};
@@ -66,7 +66,7 @@ Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, J
   auto dependencies = prepare_dependencies(state, spec.dependency, recalled);
   if (!dependencies) return fail(dependencies.error());
   job.dependencies = std::move(*dependencies);
-  if (auto admitted = admit(state, user, spec); !admitted) {
+  if (auto admitted = admit(state, user, spec, by_admin ? Admission::ByAdmin : Admission::First); !admitted) {
     if (spends_an_id(admitted.error().code)) take_job_id(state);
     return fail(admitted.error());
   }
@@ -124,7 +124,8 @@ Result<> start_at_once(State& state, Job& job) {
 
 }  // namespace
 
-Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission, Recalled recalled) {
+Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission,
+                        const Recalled& recalled) {
   auto& specs = submission.components;
   if (specs.empty() || specs.size() > kMaxComponents) {
     return fail(ErrorCode::TooLarge, format("a job has from 1 to {} components", kMaxComponents));

@@ -22,6 +22,7 @@ struct Accepted {
 };
 
 // `user` will own the job; `by_admin` is whether an administrator submits it, perhaps in that user's name.
-Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission, Recalled recalled);
+Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission,
+                        const Recalled& recalled);
 
 }  // namespace sluice::core

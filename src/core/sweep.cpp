@@ -30,13 +30,7 @@ Sweep::Sweep(State& state, const Actor& actor, JobFilter filter, Action action)
       action_(std::move(action)),
       starting_(state.starting),
       sieve_(*filter_, caller_),
-      end_key_(static_cast<JobKey>(state.counters.next_key)) {
-  for (const auto& ref : filter_->jobs) {
-    auto keys = state.jobs.resolve(ref);
-    if (keys.empty()) outcomes_.push_back({to_string(ref), Error{ErrorCode::InvalidJobId}});
-    for (const auto key : keys) entries_.push_back({key, &ref});
-  }
-}
+      end_key_(static_cast<JobKey>(state.counters.next_key)) {}
 
 bool Sweep::advance(State& state) {
   const bool done = filter_->jobs.empty() ? visit_queue(state) : visit_named(state);
@@ -45,21 +39,33 @@ bool Sweep::advance(State& state) {
 }
 
 bool Sweep::visit_named(State& state) {
-  for (const auto end = std::min(next_ + kJobsPerSlice, entries_.size()); next_ < end; ++next_) {
-    visit(state, entries_[next_]);
+  for (std::size_t steps = 0; steps < kJobsPerSlice; ++steps) {
+    if (next_ < named_.size()) {
+      visit(state, {named_[next_++], &filter_->jobs[next_ref_ - 1]});
+      continue;
+    }
+    if (next_ref_ == filter_->jobs.size()) return true;
+    const auto& ref = filter_->jobs[next_ref_++];
+    named_ = state.jobs.resolve(ref);
+    next_ = 0;
+    if (named_.empty() && outcomes_.size() < kMaxOutcomes) {
+      outcomes_.push_back({to_string(ref), Error{ErrorCode::InvalidJobId}});
+    }
   }
-  return next_ == entries_.size();
+  return false;
 }
 
 bool Sweep::visit_queue(State& state) {
   auto& jobs = state.jobs.all();
   auto it = jobs.lower_bound(next_key_);
-  for (std::size_t seen = 0, visited = 0; it != jobs.end() && it->first < end_key_; ++it, ++seen) {
+  for (std::size_t seen = 0, visited = 0; it != jobs.end(); ++it, ++seen) {
     next_key_ = it->first;
     if (seen == kSummariesPerSlice || visited == kJobsPerSlice) return false;
     if (it->second.summary.finished || !sieve_.may_pass(it->second.summary)) continue;
-    visit(state, {it->first, nullptr});
     ++visited;
+    // A record that is newer than the command counts only if it was split from an array that is older.
+    const auto& array = state.jobs.at(it->first)->array;
+    if ((array ? array->first_key : it->first) < end_key_) visit(state, {it->first, nullptr});
   }
   return true;
 }

@@ -40,7 +40,9 @@ class Sweep {
   UserId caller_;
   Action action_;
   Pause starting_;
-  std::vector<Entry> entries_;
+  // Each id is looked up when its turn comes, since acting on one array can split the records of another.
+  std::size_t next_ref_ = 0;
+  std::vector<JobKey> named_;
   std::size_t next_ = 0;
   Sieve sieve_;
   JobKey next_key_ = JobKey::None;

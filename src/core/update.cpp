@@ -17,7 +17,7 @@ namespace {
 // A job as the changes would leave it.
 class Revision {
  public:
-  Revision(State& state, const Actor& actor, const JobRecord& job, Recalled recalled)
+  Revision(State& state, const Actor& actor, const JobRecord& job, const Recalled& recalled)
       : state_(state), actor_(actor), before_(job), recalled_(recalled), spec_(*job.spec), hold_(job.hold) {}
 
   Result<> add(const Setting& change);
@@ -26,6 +26,7 @@ class Revision {
 
  private:
   bool pending() const { return before_.state == JobState::Pending; }
+  bool partitions_allow(Seconds limit) const;
   Result<> set_time_limit(Seconds limit);
   Result<> set_priority(std::uint32_t priority);
   Result<> keep_nodes(const Setting& change);
@@ -88,9 +89,17 @@ Result<> Revision::add(const Setting& change) {
   return {};
 }
 
+bool Revision::partitions_allow(Seconds limit) const {
+  return std::ranges::any_of(split(spec_.partitions), [&](auto name) {
+    const auto* partition = find_partition(*state_.config, name);
+    return partition != nullptr && limit <= partition->max_time;
+  });
+}
+
 Result<> Revision::set_time_limit(Seconds limit) {
   if (limit <= 0) return fail(ErrorCode::InvalidTimeLimit);
-  if (limit > before_.time_limit && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (limit > before_.time_limit && !actor_.admin && !(pending() && partitions_allow(limit)))
+    return fail(ErrorCode::AccessDenied);
   time_limit_ = spec_.time_limit = std::min(limit, kForever);
   spec_.time_min = std::min(spec_.time_min, limit);
   return {};
@@ -100,7 +109,10 @@ Result<> Revision::set_priority(std::uint32_t priority) {
   const auto present = has_live_priority(state_, before_) ? priority_of(state_, before_) : before_.priority;
   if (!actor_.admin && (priority > present || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
   hold_ = priority != 0 ? Hold::None : (actor_.admin ? Hold::Admin : Hold::User);
-  if (priority != 0) spec_.priority = priority;
+  if (priority != 0) {
+    spec_.priority = priority;
+    spec_.nice = 0;
+  }
   reprioritised_ = true;
   return {};
 }
@@ -138,7 +150,10 @@ Result<> Revision::keep_nodes(const Setting& change) {
 Result<> Revision::check() {
   SLUICE_TRY(validate_job_spec(spec_));
   const auto& old = *before_.spec;
-  if (spec_.nice < old.nice && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (spec_.nice < std::min(old.nice, 0) && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (spec_.deadline != old.deadline && spec_.deadline != 0 && spec_.deadline < state_.now) {
+    return fail(ErrorCode::InvalidTime);
+  }
   reprioritised_ = reprioritised_ || spec_.nice != old.nice;
   const bool affects_admission = spec_.resources != old.resources || spec_.partitions != old.partitions ||
                                  spec_.account != old.account || spec_.qos != old.qos ||
@@ -153,7 +168,7 @@ Result<> Revision::check() {
 void Revision::set_throttle(JobId array) {
   for (const auto key : state_.jobs.resolve({.id = array})) {
     Job& member = state_.jobs.at(key);
-    if (member->array->throttle == *throttle_ || is_finished(*member)) continue;
+    if (member->array->throttle == *throttle_) continue;
     withdraw(state_, member);
     state_.jobs.change(member, [&](JobRecord& record) { record.array->throttle = *throttle_; });
     request_review(state_, member);
@@ -189,11 +204,11 @@ void Revision::commit(Job& job) {
   request_review(state_, job);
 }
 
-Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>& changes, Recalled recalled,
+Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>& changes, const Recalled& recalled,
                     const Sweep::Target& target) {
   if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
   if (is_over(target.job->state)) return fail(ErrorCode::JobFinished);
-  const JobPtr before = target.job.record;
+  const JobPtr before = target.ref != nullptr ? named_part(target.job.record, {*target.ref}) : target.job.record;
   Revision revision(state, actor, *before, recalled);
   std::string keys;
   for (const auto& change : changes) {
@@ -232,9 +247,9 @@ std::string_view new_dependency(const UpdateJobs& request) {
   return expression;
 }
 
-Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, std::vector<JobPtr> recalled) {
+Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, const std::vector<JobPtr>& recalled) {
   return {state, actor, request.filter,
-          [actor, changes = request.changes, recalled = std::move(recalled)](State& state, const auto& target) {
+          [actor, changes = request.changes, recalled = Recalled(recalled)](State& state, const auto& target) {
             return update_one(state, actor, changes, recalled, target);
           }};
 }

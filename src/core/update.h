@@ -7,7 +7,7 @@ namespace sluice::core {
 
 // The expression of any Dependency= among the changes, for ids_to_recall().
 std::string_view new_dependency(const UpdateJobs& request);
-Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, std::vector<JobPtr> recalled);
+Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, const std::vector<JobPtr>& recalled);
 Sweep update_step(State& state, const Actor& actor, const UpdateStep& request);
 
 }  // namespace sluice::core

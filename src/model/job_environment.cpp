@@ -115,7 +115,8 @@ void add_allocation(Collector& out, const JobRecord& job) {
   const Resources& resources = job.spec->resources;
   const std::uint64_t task_count = resources.tasks != 0 ? resources.tasks : resources.tasks_per_node * shares.size();
   // With no count asked, mpirun reads this as the room that each node has.
-  if (task_count == 0) {
+  // Where some threads of each core stay unused, the shares have the room already.
+  if (task_count == 0 && resources.threads_per_core == 0) {
     const std::uint32_t width = std::max(resources.cpus_per_task, 1U);
     std::ranges::transform(cpus, tasks.begin(), [&](std::uint32_t count) { return std::max(count / width, 1U); });
   }

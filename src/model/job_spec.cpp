@@ -52,6 +52,7 @@ Result<> check_texts(const JobSpec& spec) {
       {"list of mail types", spec.mail_types},
       {"profile", spec.profile},
       {"network", spec.network},
+      {"binding of resources", spec.gres_binding},
       {"list of nodes", resources.required_nodes, kMaxListBytes},
       {"list of excluded nodes", resources.excluded_nodes, kMaxListBytes},
       {"constraint", resources.constraint},

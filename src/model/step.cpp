@@ -11,7 +11,7 @@ JobState batch_step_state(const JobRecord& job) {
   if (job.completing.contains(job.allocation.batch_share)) return JobState::Running;
   const bool by_itself =
       job.state == JobState::Completed || job.state == JobState::Failed || job.state == JobState::OutOfMemory;
-  return by_itself ? job.state : JobState::Cancelled;
+  return by_itself && (job.exit.signal == 0 || job.state == JobState::OutOfMemory) ? job.state : JobState::Cancelled;
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ int wait_for_start(Shell& shell, Words words) {
 
 int write(Shell& shell, Words words) {
   if (Keyword{"batch_script", 5}.matches(words[0])) return write_script(shell, words.subspan(1));
-  if (Keyword{"config", 4}.matches(words[0])) return shell.complain("scontrol: error: write config is not supported");
+  if (Keyword{"config", 4}.matches(words[0])) return write_config(shell, words.subspan(1));
   return shell.complain(format("invalid write argument:{}", words[0]));
 }
 

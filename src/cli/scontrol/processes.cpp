@@ -1,4 +1,5 @@
 // scontrol's questions for a node's daemon.
+#include <algorithm>
 #include <set>
 
 #include "base/process.h"
@@ -58,6 +59,34 @@ int list_processes(Shell& shell, Words words) {
 
 int list_local_jobs(Shell& shell, Words words) { return print_owners(shell, words, false); }
 int list_local_steps(Shell& shell, Words words) { return print_owners(shell, words, true); }
+
+int show_node_daemon(Shell& shell, Words words) {
+  constexpr std::string_view kFailure = "slurm_load_slurmd_status";
+  const std::string name = !words.empty() ? words[0] : std::string(environment_value("SLURMD_NODENAME").value_or(""));
+  const auto page = shell.client.list_nodes({.nodes = name, .with_hidden = true});
+  if (!page) return shell.complain(kFailure, page.error());
+  const auto node = std::ranges::find_if(page->nodes, [&, host = short_host_name()](const NodeView& view) {
+    return !name.empty() || view.config.host_name == host;
+  });
+  if (node == page->nodes.end()) return shell.complain(kFailure, {ErrorCode::InvalidNodeName});
+  const auto processes = ask_node(shell, {&node->config.name, 1}, {});
+  if (!processes) return shell.complain(kFailure, processes.error());
+  std::set<std::string> steps;
+  for (const auto& process : *processes) steps.insert(format("{}.{}", process.job, step_name(process.step)));
+  const auto& found = node->record.hardware;
+  const auto line = [](std::string_view key, const auto& value) { print(format("{:24} = {}\n", key, value)); };
+  line("Active Steps", steps.empty() ? "NONE" : join(std::vector(steps.begin(), steps.end()), ", "));
+  line("Actual CPUs", found.sockets * found.cores_per_socket * found.threads_per_core);
+  line("Actual sockets", found.sockets);
+  line("Actual cores", found.cores_per_socket);
+  line("Actual threads per core", found.threads_per_core);
+  line("Actual real memory", format("{} MB", found.memory));
+  line("Actual temp disk space", format("{} MB", found.tmp_disk));
+  line("Boot time", format_instant(node->daemon_start_time));
+  line("Hostname", node->config.host_name);
+  line("Version", node->version);
+  return 0;
+}
 
 int describe_process(Shell& shell, Words words) {
   const auto pid = parse_number<std::uint32_t>(words[0]);

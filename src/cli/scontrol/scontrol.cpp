@@ -84,7 +84,7 @@ constexpr Action kCommands[] = {
     {{"create", 2}, create, 1, kAnyNumber, "PartitionName=NAME KEY=VALUE...", "add a partition"},
     {{"delete", 3}, remove, 1, 2, "PartitionName=NAME", "remove a partition"},
     {{"details", 1}, set_style<&render::DetailStyle::more>, 0, 0, "", "as --details"},
-    {{"errnumstr", 2}},
+    {{"errnumstr", 2}, describe_error_number, 1, 1, "NUMBER", "the text of an error"},
     {{"exit", 1}, set_mode<&Shell::done, true>, 0, 0, "", "leave the interactive mode"},
     {{"fsdampeningfactor", 3}},
     {{"getaddrs", 4}, get_addresses, 1, 1, "NODES", "the nodes' addresses"},
@@ -132,7 +132,12 @@ constexpr Action kCommands[] = {
     {{"verbose", 4}, set_mode<&Shell::quiet, false>, 0, 0, "", "as --verbose"},
     {{"version", 4}, version, 0, 0, "", "as --version"},
     {{"wait_job", 2}, wait_for_start, 1, 1, "JOB", "wait until a job's nodes are ready"},
-    {{"write", 5}, write, 1, 3, "batch_script JOB [FILE | -]", "save a job's script"},
+    {{"write", 5},
+     write,
+     1,
+     3,
+     "batch_script JOB [FILE | -] | config [FILE]",
+     "save a job's script, or the configuration"},
 };
 
 int execute(Shell& shell, Words words) {

@@ -67,6 +67,12 @@ int show(Shell& shell, Words words);
 int show_completing(Shell& shell, Words words);
 int ping(Shell& shell, Words words);
 
+// error_numbers.cpp
+int describe_error_number(Shell& shell, Words words);
+
+// write_config.cpp
+int write_config(Shell& shell, Words words);
+
 // hosts.cpp
 int show_host_names(Shell& shell, Words words);
 int show_host_list(Shell& shell, Words words);
@@ -86,6 +92,7 @@ int list_processes(Shell& shell, Words words);
 int list_local_jobs(Shell& shell, Words words);
 int list_local_steps(Shell& shell, Words words);
 int describe_process(Shell& shell, Words words);
+int show_node_daemon(Shell& shell, Words words);
 
 // update.cpp
 int update(Shell& shell, Words words);

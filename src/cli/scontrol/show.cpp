@@ -20,6 +20,9 @@ int show_jobs(Shell& shell, Words words) {
   const auto refs = parse_job_refs(join(words));
   if (!refs) return shell.complain("scontrol_print_job error", {ErrorCode::InvalidJobId});
   auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = whole_jobs(*refs)}, shell.with_hidden});
+  if (page && page->jobs.empty() && refs->size() == 1 && !refs->front().tasks.empty()) {
+    return shell.not_found("Job", words[0]);
+  }
   if (page && page->jobs.empty() && !refs->empty()) page = fail(ErrorCode::InvalidJobId);
   if (!page) return shell.complain("slurm_load_jobs error", page.error());
   if (shell.json) {
@@ -84,7 +87,7 @@ int show_nodes(Shell& shell, Words words) {
 }
 
 int show_partitions(Shell& shell, Words words) {
-  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden || !words.empty()});
+  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden});
   if (!page) return shell.complain("slurm_load_partitions error", page.error());
   bool any = false;
   for (const auto& partition : page->partitions) {
@@ -134,7 +137,7 @@ constexpr Action kEntities[] = {
     {{"reservations", 1}, show_reservations, 0, 1, "[NAME]", "reservations' records"},
     {{"reservationname", 1}, show_reservations, 0, 1},
     {{"resources", 4}},
-    {{"slurmd", 2}},
+    {{"slurmd", 2}, show_node_daemon, 0, 1, "[NODE]", "what this host's node daemon found, and its steps"},
     {{"steps", 2}, show_steps, 0, 1, "[JOB[.STEP]]", "running steps' records"},
     {{"stepid", 2}, show_steps, 0, 1},
     {{"topology", 1}},

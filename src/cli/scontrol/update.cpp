@@ -126,8 +126,14 @@ int update_nodes(Shell& shell, std::string nodes, Settings settings) {
     if (keyword == nullptr) return refuse_key(shell, setting);
     setting.key = keyword->name;
   }
-  const auto done = shell.client.ask<wire::Done>(UpdateNodes{std::move(nodes), std::move(settings)});
+  const auto done = shell.client.ask<wire::Done>(UpdateNodes{std::move(nodes), settings});
   if (done) return 0;
+  if (done.error().code == ErrorCode::InvalidNodeState && done.error().detail.empty()) {
+    shell.complain(format("Invalid input: state={}", take(settings, {"State", 1}).value_or("")));
+    shell.complain("Request aborted");
+    shell.complain("Valid states are: NoResp DOWN DRAIN FAIL FUTURE IDLE RESUME UNDRAIN");
+    return shell.complain("Not all states are valid given a node's prior state");
+  }
   return done.error().code == ErrorCode::Other ? shell.complain(done.error().detail)
                                                : shell.complain("slurm_update error", done.error());
 }

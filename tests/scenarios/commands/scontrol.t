@@ -102,8 +102,8 @@ Mistakes, and what is not supported.
   Request aborted
   You must specify a reason when DOWNING or DRAINING a node. Request denied
   scontrol: error
-  $ scontrol errnumstr 2017
-  scontrol: error: errnumstr is not supported
+  $ scontrol getent
+  scontrol: error: getent is not supported
   [1]
 
 ping never waits for a controller that has stopped.

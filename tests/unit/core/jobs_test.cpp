@@ -22,7 +22,8 @@ JobSpec limited(Seconds limit) {
   return spec;
 }
 
-std::optional<ErrorCode> update(TestCluster& cluster, const Actor& actor, std::string_view refs, std::vector<Setting> changes) {
+std::optional<ErrorCode> update(TestCluster& cluster, const Actor& actor, std::string_view refs,
+                                std::vector<Setting> changes) {
   return cluster.run(update_jobs(cluster.state(), actor, {jobs_named(refs), std::move(changes)}, {}));
 }
 
@@ -52,7 +53,7 @@ TEST(Dependencies, ResolveFromHistory) {
   ASSERT_EQ(cluster.queue(), "");
   for (const auto* dependency : {"afterok:1", "afterok:1_2"}) ASSERT_TRUE(cluster.submit(batch_job(dependency)));
   ASSERT_TRUE(cluster.submit(batch_job("aftercorr:1", "1-2")));
-  EXPECT_EQ(cluster.queue(), "3 PD DependencyNeverSatisfied, 4 R, 5_1 PD DependencyNeverSatisfied, 5_2 R");
+  EXPECT_EQ(cluster.queue(), "3 PD DependencyNeverSatisfied, 4 R, 5_2 R, 5_1 PD DependencyNeverSatisfied");
 }
 
 TEST(Dependencies, RememberAFailedTaskThatWasForgotten) {
