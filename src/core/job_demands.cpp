@@ -50,10 +50,16 @@ std::string copy_cpus(const Resources& from, Resources& to) {
 
 std::string copy_memory(const Resources& from, Resources& to) {
   to.memory_per_node = from.memory_per_node;
-  to.memory_per_cpu = from.memory_per_cpu;
-  if (from.memory_per_cpu) copy_cpus(from, to);
+  if (from.memory_per_cpu) {
+    // As a size for the node, lest nodes that only lack CPUs be blamed on it.
+    Resources cpus;
+    copy_cpus(from, cpus);
+    const std::uint64_t tasks = cpus.overcommit ? 1 : std::max(cpus.tasks_per_node, 1U);
+    const auto count = std::max<std::uint64_t>(tasks * std::max(cpus.cpus_per_task, 1U), cpus.min_cpus_per_node);
+    to.memory_per_node = std::min(*from.memory_per_cpu, UINT64_MAX / count) * count;
+  }
   if (from.memory_per_node == 0) return "--mem=0 (all of a node's memory)";
-  return Words().add_size("mem", to.memory_per_node).add_size("mem-per-cpu", to.memory_per_cpu).text();
+  return Words().add_size("mem", from.memory_per_node).add_size("mem-per-cpu", from.memory_per_cpu).text();
 }
 
 std::string copy_gres(const Resources& from, Resources& to) {
