@@ -1,8 +1,8 @@
 #include "config/queue_policy.h"
 
 #include <array>
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <utility>
 
 namespace sluice::config {
@@ -34,10 +34,11 @@ Result<std::vector<TresWeight>> parse_tres_weights(std::string_view text) {
     if (!has_name(member ? "gres|license" : "cpu|mem|node", type) || member == "") {
       return fail(format("'{}' is none of CPU, Mem, Node, GRES/name and License/name", excerpt(name)));
     }
-    const auto digits = number.value_or("");
-    double weight = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), weight, std::chars_format::fixed);
-    if (error != std::errc() || end != digits.end() || !(std::abs(weight) <= kUnlimited)) {
+    // Not from_chars(), for which every command would load libm.
+    const std::string digits(number.value_or(""));
+    char* end = nullptr;
+    const double weight = std::strtod(digits.c_str(), &end);
+    if (digits.empty() || end != digits.c_str() + digits.size() || !(std::abs(weight) <= kUnlimited)) {
       return fail(format("{} needs a weight of at most {}", excerpt(name), kUnlimited));
     }
     auto full_name = to_lower(type) + std::string(name.substr(type.size()));

@@ -118,11 +118,15 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
   rebuild(state);
 
-  await_returning_nodes(state);
+  bool has_victims = false;
   std::vector<JobKey> homeless;
   for (const auto& [key, job] : state.jobs.all()) {
-    if (job.summary.holds_nodes && !reattach(state, wire::unpack(job))) homeless.push_back(key);
+    if (!job.summary.holds_nodes) continue;
+    const JobPtr record = wire::unpack(job);
+    has_victims = has_victims || record->preempted;
+    if (!reattach(state, record)) homeless.push_back(key);
   }
+  await_returning_nodes(state, has_victims);
   for (const auto key : homeless) abandon_missing_nodes(state, state.jobs.at(key));
   return {};
 }

@@ -22,7 +22,8 @@ bool send_user_signal(State& state, Job& job) {
 
 void serve_notice(State& state, Job& job, bool requeue) {
   const auto* partition = find_partition(*state.config, job->allocation.partition);
-  const auto grace = partition != nullptr && job->state == JobState::Running ? partition->grace_time : 0;
+  const auto granted = partition != nullptr && job->state == JobState::Running ? partition->grace_time : 0;
+  const auto grace = std::clamp<Seconds>(job->end_time - state.now, 0, granted);
   state.jobs.change(job, [&](JobRecord& record) {
     record.preempted = Preempted{state.now, state.now + grace, requeue};
     record.end_time = std::min(record.end_time, state.now + grace);
@@ -94,18 +95,19 @@ void set_suspension(State& state, Job& job, Suspension suspension) {
   request_review(state, job);
 }
 
-void await_returning_nodes(State& state) {
-  if (state.config->preemption.by_tier) state.returning_nodes = {0, state.now + kLongestWaitForNodes};
+void await_returning_nodes(State& state, bool has_victims) {
+  if (!state.config->preemption.by_tier) return;
+  state.returning_nodes = {0, state.now + kLongestWaitForNodes, has_victims ? state.starting : Pause()};
 }
 
 void check_returning_nodes(State& state) {
-  auto& [next, until] = state.returning_nodes;
+  auto& [next, until, starting] = state.returning_nodes;
   if (until == kForever) return;
   const auto is_awaited = [](const Node& node) {
     return !node.connected && !node.record.incarnation.empty() && !node.record.down && !node.record.drain;
   };
   while (next < state.nodes.size() && !is_awaited(state.nodes[next])) ++next;
-  if (next >= state.nodes.size() || state.now >= until) until = kForever;
+  if (next >= state.nodes.size() || state.now >= until) state.returning_nodes = {};
   state.scheduler->allow_preemption(until == kForever);
 }
 

@@ -14,7 +14,8 @@ enum class Suspension : std::uint8_t { None, ByAdmin, ForTurn };
 void set_suspension(State& state, Job& job, Suspension suspension);
 
 // After a restart, idle nodes may still be on their way back, so no job is preempted until they are or time is up.
-void await_returning_nodes(State& state);
+// If victims are still ending, none starts either, lest it take the room that was being kept.
+void await_returning_nodes(State& state, bool has_victims);
 void check_returning_nodes(State& state);
 
 }  // namespace sluice::core

@@ -76,6 +76,7 @@ struct State {
   struct {
     NodeIndex next = 0;
     Instant until = kForever;
+    Pause starting;
   } returning_nodes;
   Pause starting = std::make_shared<bool>();
   Pause forgetting = std::make_shared<bool>();
