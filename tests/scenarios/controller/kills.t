@@ -11,5 +11,5 @@ SIGKILL to the controller at seeded moments loses no acknowledged job, runs none
   $ touch stop; wait; wait_empty; test -s acknowledged
   $ awk 'NF != 2' acknowledged; cut -d' ' -f2 acknowledged | sort | uniq -d
   $ diff <(cut -d' ' -f1 acknowledged | sort) <(sort ran)
-  $ diff <(cut -d' ' -f2 acknowledged | sort | sed 's/$/|COMPLETED/') <(sacct -nXP -o JobID,State | sort)
+  $ diff <(cut -d' ' -f2 acknowledged | sed 's/$/|COMPLETED/' | sort) <(sacct -nXP -o JobID,State | sort)
   $ eventually '[[ $(sinfo -h -o %T) == idle ]]'
