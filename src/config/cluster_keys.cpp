@@ -339,11 +339,14 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"TLSType", kText, "", kAuthentication},
     {"TmpFS", kText, "/tmp", does("The file system whose size a node reports as `TmpDisk`."),
      set<&C::node, &N::tmp_fs>},
-    {"TopologyParam", kText, "", adjusts(kTopology)},
+    {"TopologyParam",
+     open_flags("TopoOptional unneeded: RoutePart RouteTree BlockAsNodeRank SwitchAsNodeRank TopoMaxSizeUnroll "
+                "unenforced: Dragonfly"),
+     "", does("`TopoOptional` lets a tree guide only the jobs that give `--switches`."), store_topology_parameters},
     {"TopologyPlugin",
-     choice("topology/flat|topology/none|topology/default topology/tree topology/block topology/ring "
+     choice("topology/flat|topology/none|topology/default topology/tree topology/block unenforced: topology/ring "
             "topology/torus3d|topology/3d_torus"),
-     "topology/flat", kTopology},
+     "topology/flat", does("What `topology.conf` describes."), store_topology_plugin},
     {"TrackWCKey", kYesNo, "no", inert("accounting by wckey")},
     {"TreeWidth", kNumber, "16", kTuning},
     {"UnkillableStepProgram", kProgram, "", kUnkillable},

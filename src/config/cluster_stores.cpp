@@ -86,6 +86,7 @@ void store_unpropagated_limits(ClusterConfig& config, const Value& value) {
 
 void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
   if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
+  if (const Flag* flag = value.find("max_switch_wait")) config.scheduling.max_switch_wait = flag->number;
   if (const Flag* flag = value.find("requeue_delay")) config.requeue_delay = flag->number;
   store_backfill_parameters(config, value);
   store_preempt_parameters(config, value);
@@ -118,6 +119,15 @@ void store_select_parameters(ClusterConfig& config, const Value& value) {
     scheduling.memory_is_consumable = with_memory || value.has("CR_MEMORY");
   }
   config.node.cpus_are_threads = scheduling.consumable == Consumable::Cpu;
+}
+
+void store_topology_parameters(ClusterConfig& config, const Value& value) {
+  config.scheduling.topology_optional = value.has("TopoOptional");
+}
+
+void store_topology_plugin(ClusterConfig& config, const Value& value) {
+  if (value.text == "topology/tree") config.topologies.front().kind = TopologyKind::Tree;
+  if (value.text == "topology/block") config.topologies.front().kind = TopologyKind::Block;
 }
 
 }  // namespace sluice::config

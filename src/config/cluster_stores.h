@@ -20,5 +20,7 @@ void store_unpropagated_limits(ClusterConfig& config, const Value& value);
 void store_scheduler_parameters(ClusterConfig& config, const Value& value);
 void store_select_type(ClusterConfig& config, const Value& value);
 void store_select_parameters(ClusterConfig& config, const Value& value);
+void store_topology_parameters(ClusterConfig& config, const Value& value);
+void store_topology_plugin(ClusterConfig& config, const Value& value);
 
 }  // namespace sluice::config

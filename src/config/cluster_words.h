@@ -6,7 +6,8 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "max_array_tasks=# requeue_delay=# kill_invalid_depend bf_max_job_test=# bf_shortest_first preempt_youngest_first "
+    "max_array_tasks=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# bf_shortest_first "
+    "preempt_youngest_first "
     "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
     "bf_licenses bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start "
     "bf_max_job_user "
@@ -18,7 +19,7 @@ constexpr Syntax kSchedulerParameters = open_flags(
     "preempt_reorder_count preempt_strict_order "
     "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot "
     "bf_topopt_enable bf_topopt_iterations delay_boot enable_user_top enable_job_state_cache extra_constraints "
-    "max_switch_wait nohold_on_prolog_fail "
+    "nohold_on_prolog_fail "
     "requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes spec_cores_first "
     "time_min_as_soft_limit "
     "unenforced: bf_hetjob_prio bf_min_age_reserve bf_min_prio_reserve disable_hetjob_steps disable_job_shrink "

@@ -8,6 +8,7 @@
 #include "config/resources.h"
 #include "config/settings.h"
 #include "config/siblings.h"
+#include "config/topologies.h"
 
 namespace sluice::config {
 namespace {
@@ -31,6 +32,7 @@ class Loader {
     if (found) {
       if (config.nodes.empty()) report_.warning({}, "no NodeName line defines a node");
       if (config.partitions.empty()) report_.warning({}, "no PartitionName line defines a partition");
+      read_topologies(folder_of(path_), config, reader_, report_);
       read_resources(folder_of(path_), config, reader_, report_);
       check_siblings(folder_of(path_), config, reader_, report_);
     }

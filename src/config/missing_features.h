@@ -5,7 +5,6 @@
 
 namespace sluice::config {
 
-constexpr Use kTopology = unenforced("topology-aware placement");
 constexpr Use kPowerSaving = unenforced("power saving");
 constexpr Use kConfinement = unenforced("cgroup confinement");
 constexpr Use kNamespaces = unenforced("job namespaces");

@@ -42,7 +42,7 @@ constexpr auto kNodeKeys = std::to_array<Key<L>>({
     {"State", kState, "UNKNOWN", does("The state in which the node starts."), set<&L::state>},
     {"ThreadsPerCore", kCount, "1", does("Threads of each core."), set<&L::threads_per_core>},
     {"TmpDisk", kMemory, "", does("Temporary disk space, for `--tmp`."), set<&L::tmp_disk>},
-    {"Topology", kText, "", kTopology},
+    {"Topology", kText, "", does("Its switches or block in each topology that it is in."), set<&L::topology>},
     {"TRESWeights", kText, "", kRemoved},
     {"Weight", limit(), "1", does("Lighter nodes are used first."), set<&L::weight>},
 });

@@ -34,6 +34,7 @@ void store_over_subscribe(P& partition, const Value& value) {
 
 void store_exclusive(P& partition, const Value& value) {
   partition.exclusive_user = value.text == "USER";
+  partition.exclusive_topology = value.text == "TOPO";
   if (value.text == "NODE") {
     partition.over_subscribe = OverSubscribe::Exclusive;
   } else if (partition.over_subscribe == OverSubscribe::Exclusive) {
@@ -70,9 +71,9 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"DenyAccounts", kText, "", does("The accounts that jobs may not name."), set<&P::deny_accounts>},
     {"DenyQos", kText, "", does("The QOS that jobs may not name."), set<&P::deny_qos>},
     {"DisableRootJobs", kYesNo, "", does("Replaces the cluster's."), set<&P::disable_root_jobs>},
-    {"Exclusive", choice("NO NODE USER unenforced: TOPO"), "NO", does("Gives each node to one job, or to one user."),
-     store_exclusive},
-    {"ExclusiveTopo", kYesNo, "no", kTopology},
+    {"Exclusive", choice("NO NODE USER TOPO"), "NO",
+     does("Gives each node to one job or one user, or each block to one job."), store_exclusive},
+    {"ExclusiveTopo", kYesNo, "no", does("Gives each block to one job."), set<&P::exclusive_topology>},
     {"ExclusiveUser", kYesNo, "no", does("Gives each node to one user at a time."), set<&P::exclusive_user>},
     {"GraceTime", kNumber, "0", does("Seconds from a preempted job's warning to its end."), set<&P::grace_time>},
     {"Hidden", kYesNo, "no", does("Leaves the partition out of listings."), set<&P::hidden>},
@@ -106,7 +107,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
      does("`DOWN` starts no jobs, `DRAIN` takes none, `INACTIVE` does neither."), set<&P::state>},
     {"SuspendTime", limit(), "INFINITE", adjusts(kPowerSaving)},
     {"SuspendTimeout", limit(), "", adjusts(kPowerSaving)},
-    {"Topology", kText, "", kTopology},
+    {"Topology", kText, "", does("One of `topology.yaml`, in the place of the default."), set<&P::topology>},
     {"TRESBillingWeights", kText, "", inert("billing")},
 });
 

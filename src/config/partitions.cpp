@@ -117,6 +117,9 @@ Result<> apply_change(const ClusterConfig& config, PartitionConfig& partition, c
     if (problem.severity == Severity::Error) return fail(problem.message);
     if (problem.unenforced) return fail(ErrorCode::NotSupported, problem.message);
   }
+  if (find_topology(config, partition.topology) == nullptr) {
+    return fail(format("there is no topology {}", excerpt(partition.topology)));
+  }
   return sets_nodes ? resolve_members(config, partition) : check_submit_hosts(partition);
 }
 

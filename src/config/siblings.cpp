@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <array>
-#include <set>
 #include <utility>
 
 #include "base/file.h"
@@ -11,7 +10,6 @@
 #include "config/gres_file.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
-#include "config/spelling.h"
 
 namespace sluice::config {
 namespace {
@@ -23,16 +21,6 @@ using Row = Key<Unstored>;
 constexpr Use kChecked = does("");
 constexpr Use kCgroupDetail = adjusts(kConfinement);
 constexpr Syntax kPercent = plain(Form::Decimal);
-
-constexpr auto kTopologyKeys = std::to_array<Row>({
-    {"BlockName", kText, "", kChecked},
-    {"BlockSizes", kText, "", kChecked},
-    {"LinkSpeed", kNumber, "", kChecked},
-    {"Nodes", kHosts, "", kChecked},
-    {"RingName", kText, "", kChecked},
-    {"SwitchName", kText, "", kChecked},
-    {"Switches", kHosts, "", kChecked},
-});
 
 constexpr auto kCgroupKeys = std::to_array<Row>({
     {"AllowedDevicesFile", kText, "", kRemoved},
@@ -81,7 +69,6 @@ constexpr auto kOtherFiles = std::to_array<OtherFile>({
     {"namespace.yaml", adjusts(kNamespaces), false},
     {"oci.conf", inert("containers"), true},
     {"plugstack.conf", kSpank, false},
-    {"topology.yaml", kTopology, false},
 });
 
 class Siblings {
@@ -96,34 +83,6 @@ class Siblings {
       file.add(line);
     });
     file.finish(config_);
-  }
-
-  void check_topology() {
-    std::set<std::string> switches;
-    std::vector<Entry> children;
-    read("topology.conf", kTopologyKeys, adjusts(kTopology), [&](Statement line) {
-      const Entry& head = line.front();
-      if (!has_name("SwitchName|BlockName|BlockSizes|RingName", head.key)) {
-        report_.error(head.place, "the line must start with SwitchName, BlockName, BlockSizes or RingName");
-      } else if (!iequals(head.key, "BlockSizes") && !switches.insert(head.value).second) {
-        report_.error(head.place, format("{} is already defined", excerpt(head.value)));
-      }
-      const Entry* nodes = find_entry(line, "Nodes");
-      check_nodes(nodes);
-      if (const Entry* below = find_entry(line, "Switches")) {
-        if (nodes != nullptr) report_.error(head.place, "a switch has Nodes or Switches, not both");
-        children.push_back(*below);
-      }
-    });
-    const std::vector<std::string_view> known(switches.begin(), switches.end());
-    for (const auto& entry : children) {
-      const auto names = expand(&entry);
-      const auto missing =
-          std::ranges::find_if(names, [&](const std::string& name) { return !switches.contains(name); });
-      if (missing != names.end()) {
-        report_.error(entry.place, format("no SwitchName line defines {}{}", *missing, suggest(*missing, known)));
-      }
-    }
   }
 
   void check_cgroup() {
@@ -183,7 +142,6 @@ class Siblings {
 void check_siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   Siblings siblings(folder, config, reader, report);
   siblings.read_gres();
-  siblings.check_topology();
   siblings.check_cgroup();
   for (const auto& file : kOtherFiles) siblings.check_other(file);
 }

@@ -1,4 +1,4 @@
-// The files beside slurm.conf: gres.conf, topology.conf, cgroup.conf and others.
+// The files beside slurm.conf: gres.conf, cgroup.conf and others.
 #pragma once
 
 #include <string_view>

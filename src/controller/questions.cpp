@@ -9,6 +9,7 @@
 #include "core/listing.h"
 #include "core/partitions.h"
 #include "core/reservations.h"
+#include "core/topology.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -176,6 +177,12 @@ void answer(const SessionPtr& session, const wire::ListNodes& request) {
     page.more = cursor->next < cursor->indices.size();
     return page_of(std::move(page));
   });
+}
+
+void answer(const SessionPtr& session, const wire::ShowTopology& request) {
+  auto units =
+      core::list_topology(*session->service.engine.state().config, request.topology, request.unit, request.node);
+  session->reply(units ? wire::Reply(wire::TopologyUnits{std::move(*units)}) : wire::Reply(units.error()));
 }
 
 void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {

@@ -27,6 +27,7 @@ void answer(const SessionPtr& session, wire::ListJobs request);
 void answer(const SessionPtr& session, HistoryQuery request);
 void answer(const SessionPtr& session, const wire::ListNodes& request);
 void answer(const SessionPtr& session, wire::ShowConfig request);
+void answer(const SessionPtr& session, const wire::ShowTopology& request);
 void answer(const SessionPtr& session, const wire::GetScript& request);
 void answer(const SessionPtr& session, wire::OpenJob request);
 void answer(const SessionPtr& session, wire::ListReservations request);

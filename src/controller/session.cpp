@@ -17,8 +17,8 @@ bool is_any(const wire::Request& request) {
 }
 
 bool only_reads(const wire::Request& request) {
-  return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ListReservations,
-                wire::ListLicenses, wire::WaitForJobs, HistoryQuery>(request);
+  return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
+                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.

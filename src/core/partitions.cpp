@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/reservation_access.h"
+#include "core/topology.h"
 #include "model/gres_request.h"
 
 namespace sluice::core {
@@ -276,6 +277,7 @@ Choices choices_of(State& state, const JobRecord& job) {
     const auto* partition = find_partition(*state.config, name);
     if (partition == nullptr) continue;
     auto fit = fit_into(*state.config, *partition, *job.spec);
+    if (state.now >= switch_deadline(*state.config, job)) fit.choice.resources.switches = 0;
     if (partition->state == PartitionState::Down) {
       choices.obstacle = Reason::PartitionDown;
     } else if (partition->state == PartitionState::Inactive) {

@@ -10,6 +10,7 @@
 #include "core/reservation_access.h"
 #include "core/reservations.h"
 #include "core/steps.h"
+#include "core/topology.h"
 
 namespace sluice::core {
 namespace {
@@ -103,7 +104,10 @@ void review_pending(State& state, Job& leader) {
       leader->spec->kill_on_invalid_dependency.value_or(state.config->kill_invalid_dependencies)) {
     return end_job(state, leader, {JobState::Cancelled, obstacle});
   }
-  for (Job* job : components) note_eligibility(state, *job, obstacle);
+  for (Job* job : components) {
+    note_eligibility(state, *job, obstacle);
+    if (const auto due = switch_deadline(*state.config, **job); due > state.now) wake_time = std::min(wake_time, due);
+  }
   if (obstacle == Reason::None) wake_time = std::min(wake_time, end_of_ageing(state, *leader));
   set_timer(state, leader, wake_time);
   withdraw(state, leader);

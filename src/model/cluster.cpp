@@ -20,6 +20,12 @@ const PartitionConfig* find_partition(const ClusterConfig& config, std::string_v
   return found == config.partitions.end() ? nullptr : &*found;
 }
 
+const Topology* find_topology(const ClusterConfig& config, std::string_view name) {
+  const auto found =
+      name.empty() ? config.topologies.begin() : std::ranges::find(config.topologies, name, &Topology::name);
+  return found == config.topologies.end() ? nullptr : &*found;
+}
+
 Result<std::vector<NodeIndex>> resolve_nodes(const ClusterConfig& config, std::string_view list) {
   const auto names = expand_hostlist(list);
   if (!names) return fail(ErrorCode::InvalidNodeName, describe(names.error()));

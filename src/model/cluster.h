@@ -206,6 +206,8 @@ struct ClusterConfig {
 
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);
 const PartitionConfig* find_partition(const ClusterConfig& config, std::string_view name);
+// The empty name is the default's.
+const Topology* find_topology(const ClusterConfig& config, std::string_view name);
 // A host list, in which node sets and ALL may stand. Ascending and without repeats; fails with InvalidNodeName.
 Result<std::vector<NodeIndex>> resolve_nodes(const ClusterConfig& config, std::string_view list);
 std::string fold_nodes(const ClusterConfig& config, const std::vector<NodeIndex>& nodes);

@@ -79,6 +79,7 @@ struct NodeShare {
   IndexSet cpu_ids;
   std::vector<Gres> gres;
   std::string switches;  // Above the node, from the top: "spine.leaf1". For a block, its name.
+  bool in_block = false;
 };
 
 struct Allocation {

@@ -204,6 +204,14 @@ Variables job_variables(const JobRecord& job, std::string_view cluster_name) {
   return variables;
 }
 
+Variables topology_variables(const NodeShare& share) {
+  std::string pattern;
+  for (auto levels = split(share.switches, ".").size(); levels > 0; --levels)
+    pattern += share.in_block ? "block." : "switch.";
+  return {format("SLURM_TOPOLOGY_ADDR={}{}{}", share.switches, pattern.empty() ? "" : ".", share.node),
+          format("SLURM_TOPOLOGY_ADDR_PATTERN={}node", pattern)};
+}
+
 Variables component_variables(std::span<const JobPtr> components, std::string_view cluster_name) {
   Variables variables;
   if (components.size() < 2) return variables;

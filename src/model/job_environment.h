@@ -30,6 +30,8 @@ std::string fold_counts(std::span<const std::uint32_t> counts);
 
 // What all nodes of a running job have in common. It needs all of the job's shares.
 Variables job_variables(const JobRecord& job, std::string_view cluster_name);
+// SLURM_TOPOLOGY_ADDR and its pattern.
+Variables topology_variables(const NodeShare& share);
 // SLURM_HET_SIZE, and each component's job_variables() as NAME_HET_GROUP_n. Nothing for fewer than two components.
 Variables component_variables(std::span<const JobPtr> components, std::string_view cluster_name);
 

@@ -6,6 +6,7 @@
 #include "base/index_set.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "base/units.h"
 #include "model/distribution.h"
 #include "model/gres_binding.h"
@@ -278,6 +279,14 @@ Verdict gres_flags(JobRequest& request, const OptionValue& value) {
     }
   }
   return {};
+}
+
+Verdict switches(JobRequest& request, const OptionValue& value) {
+  auto& resources = request.spec.resources;
+  const auto [count, wait] = split_once(value.text, '@');
+  SLUICE_TRY(read_count({value.flag, std::string(count)}, resources.switches, 0));
+  if (wait) resources.switch_wait = parse_duration(*wait);
+  return wait && !resources.switch_wait ? refuse() : Verdict();
 }
 
 // Either replaces the other.

@@ -28,4 +28,15 @@ struct Topology {
   std::vector<std::uint32_t> block_sizes;
 };
 
+// A unit in an answer.
+struct TopologyUnitView {
+  std::string name;
+  std::uint32_t index = 0;
+  std::uint32_t level = 0;
+  std::uint32_t link_speed = 0;
+  std::string nodes;  // Folded, like the next.
+  std::string switches;
+  std::uint32_t block_size = 0;  // 0 for a switch.
+};
+
 }  // namespace sluice

@@ -121,6 +121,9 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("StdErr", r.stream_path(Stream::Error, true));
   out.line_if_set("StdIn", r.stream_path(Stream::Input, true));
   out.line_if_set("StdOut", r.stream_path(Stream::Output, true));
+  if (r.asked.switches != 0)
+    out.line("Switches", format("{}@{}", r.asked.switches, format_duration_padded(r.asked.switch_wait.value_or(0))));
+  if (r.asked.segment != 0) out.line("SegmentSize", r.asked.segment);
   out.line_if_set("CpusPerTres", r.cpus_per_tres()).line_if_set("MemPerTres", r.memory_per_tres());
   if (const auto enforce = r.asked.enforce_gres_binding) out.line("GresEnforceBind", *enforce ? "Yes" : "No");
   out.line_if_set("TresBind", spec.gres_binding);

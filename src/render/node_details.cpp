@@ -105,6 +105,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.line("CfgTRES",
            format_tres({.cpus = effective_cpus(config), .memory = config.memory, .billing = effective_cpus(config)}));
   out.line("AllocTRES", format_tres({.cpus = node.allocated_cpus, .memory = node.allocated_memory}));
+  out.line_if_set("Topology", config.topology);
   out.line("CurrentWatts", 0).add("AveWatts", 0);
   if (!record.reason.empty()) {
     out.line("Reason", format("{} [{}@{}]", record.reason, record.reason_user, format_instant(record.reason_time)));
@@ -122,7 +123,8 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   write_access(out, partition);
   out.line("DefaultTime", partition.default_time == 0 ? "NONE" : format_duration_padded(partition.default_time));
   out.add("DisableRootJobs", yes_or_no(partition.disable_root_jobs.value_or(false)));
-  out.add("ExclusiveUser", yes_or_no(partition.exclusive_user)).add("ExclusiveTopo", "NO");
+  out.add("ExclusiveUser", yes_or_no(partition.exclusive_user))
+      .add("ExclusiveTopo", yes_or_no(partition.exclusive_topology));
   out.add("GraceTime", partition.grace_time).add("Hidden", yes_or_no(partition.hidden));
   out.line("MaxNodes", limit(partition.max_nodes)).add("MaxTime", format_duration_padded(partition.max_time));
   out.add("MinNodes", partition.min_nodes).add("LLN", yes_or_no(partition.least_loaded));
@@ -137,6 +139,7 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   out.line("State", partition_state_name(partition.state)).add("TotalCPUs", total.cpus).add("TotalNodes", total.nodes);
   out.add("SelectTypeParameters", text_or(partition.select_parameters, "NONE"))
       .line("JobDefaults", or_null(job_defaults(partition)));
+  out.line_if_set("Topology", partition.topology);
   write_memory_policy(out, partition.memory, cluster_memory);
   return out.line("TRES", or_null(format_tres(total))).finish();
 }

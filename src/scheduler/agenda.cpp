@@ -63,6 +63,7 @@ void Agenda::add(Entry& entry) {
     for (const auto node : watched_by(line)) watchers_.emplace(node, &line);
   }
   line.entries.insert(entry);
+  fencing_entries_ += entry.shape().fence != nullptr ? 1 : 0;
   line.misfits.clear();
   line.has_untried = true;
   line.asleep_until = 0;
@@ -73,6 +74,7 @@ void Agenda::remove(const Entry& entry) {
   const auto place = lines_.find(line_key(entry));
   auto& line = place->second;
   line.entries.erase(entry);
+  fencing_entries_ -= entry.shape().fence != nullptr ? 1 : 0;
   if (!line.entries.empty()) return;
   set_due(line, std::nullopt);
   for (const auto node : watched_by(line)) watchers_.erase({node, &line});
@@ -80,6 +82,14 @@ void Agenda::remove(const Entry& entry) {
 }
 
 void Agenda::room_gained(Position node) {
+  note_gain(node);
+  if (fencing_entries_ == 0) return;
+  for (const auto& fabric : ledger_.inventory().fabrics()) {
+    for (const auto other : fabric.neighbours(node)) note_gain(other);
+  }
+}
+
+void Agenda::note_gain(Position node) {
   ++gains_;
   gained_lately_ = true;
   if (is_gained_[node]) return;
@@ -118,7 +128,7 @@ void Agenda::wake_for_gains() {
     if (line.shape == nullptr) return true;
     const auto& manners = line.shape->manners;
     const bool needs_free_cpus = manners.jobs_per_cpu == 1 && ledger_.inventory().reach(manners.partition) == 0;
-    if (needs_free_cpus && line.shape->rule.cpus_per_task > most_cpus) return false;
+    if (needs_free_cpus && (line.shape->rule.whole_node ? 1 : line.shape->rule.cpus_per_task) > most_cpus) return false;
     return gained_.size() > kFewNodes ||
            std::ranges::any_of(gained_, [&](Position node) { return line.shape->may_use(node); });
   };

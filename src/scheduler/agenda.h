@@ -62,6 +62,7 @@ class Agenda {
   static LineKey line_key(const Entry& entry);
   static std::vector<Position> watched_by(const Line& line);
   void set_due(Line& line, const std::optional<Rank>& from);
+  void note_gain(Position node);
   void wake(Line& line);
   void reconsider(Line& line);
   void wake_for_gains();
@@ -74,6 +75,7 @@ class Agenda {
   std::vector<Position> gained_;
   std::vector<bool> is_gained_;
   std::uint64_t gains_ = 0;
+  std::size_t fencing_entries_ = 0;  // To them, a node's gain may open all of its leaf.
   bool gained_lately_ = false;
   bool reconsider_all_ = false;
 };

@@ -41,6 +41,10 @@ Allocation allocation_of(const Inventory& inventory, const Demand& demand, const
     const auto& cpus = node_fit.given(portion);
     allocation.shares.push_back({config.nodes[nodes.back()].name, cpus.count(), tasks, portion.memory,
                                  type.thread_ids(cpus), type.gres_of(portion.gres)});
+    if (const auto* fabric = inventory.fabric(shape.manners.partition)) {
+      allocation.shares.back().switches = fabric->address(position);
+      allocation.shares.back().in_block = fabric->has_blocks();
+    }
   }
   allocation.node_list = nodes.size() == 1 ? allocation.shares.front().node : fold_nodes(config, nodes);
   lay_out_tasks(inventory, demand, fit, allocation.shares);
@@ -76,6 +80,15 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
     if (has_cpus) claim.portion.cpus = has_all ? type.whole.cpus : type.mask_of(share.cpu_ids, type.finest_grain);
     claims.emplace_back(position, claim);
   }
+  const auto* fabric = partition != nullptr ? inventory.fabric(inventory.index_of(*partition)) : nullptr;
+  if (fabric == nullptr || suspended || !keeps_leaves(*partition, job.spec->resources)) return claims;
+  std::vector<Position> held;
+  held.reserve(claims.size());
+  for (const auto& [position, each] : claims) held.push_back(position);
+  claim.user = kFenceUser;
+  claim.manners = kFenceManners;
+  claim.portion = {};
+  for (const auto position : fabric->others_beside(std::move(held))) claims.emplace_back(position, claim);
   return claims;
 }
 

@@ -122,7 +122,12 @@ Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(
     positions_[node] = position;
     places_.push_back({node, config.nodes[node].weight, type});
   }
+  std::map<const Topology*, const Fabric*> fabrics;
+  for (const auto& topology : config.topologies) {
+    if (topology.kind != TopologyKind::Flat) fabrics[&topology] = &fabrics_.emplace_back(topology, positions_);
+  }
   for (const auto& partition : config.partitions) {
+    fabric_of_.push_back(fabrics[find_topology(config, partition.topology)]);
     auto& members = kinds_.emplace_back();
     for (const auto& [first, kind] : kinds) {
       if (std::ranges::binary_search(partition.nodes, node(first))) members.push_back(kind);

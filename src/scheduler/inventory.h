@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "scheduler/fabric.h"
 #include "scheduler/node_type.h"
 
 namespace sluice::scheduler {
@@ -67,6 +68,9 @@ class Inventory {
   const std::vector<NodeKind>& kinds(PartitionIndex partition) const { return kinds_[partition]; }
   // The level below which the partition's jobs preempt others; 0 if they never do.
   std::uint32_t reach(PartitionIndex partition) const;
+  // Null if it is flat.
+  const Fabric* fabric(PartitionIndex partition) const { return fabric_of_[partition]; }
+  const std::deque<Fabric>& fabrics() const { return fabrics_; }
   bool has_feature(std::string_view name) const { return features_.contains(name); }
 
  private:
@@ -83,6 +87,8 @@ class Inventory {
   std::vector<Position> positions_;
   std::vector<std::vector<NodeKind>> kinds_;
   std::unordered_set<std::string_view> features_;
+  std::deque<Fabric> fabrics_;
+  std::vector<const Fabric*> fabric_of_;
 };
 
 }  // namespace sluice::scheduler

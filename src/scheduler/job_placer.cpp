@@ -45,10 +45,13 @@ void JobPlacer::promise(const PlacedComponent& component, JobKey job, UserId use
     ledger_.add_promise(piece.node,
                         {job, user, component.request->demand.shape->manners, piece.portion, begin, end, &rank});
   }
+  for (const auto node : component.fit.fenced)
+    ledger_.add_promise(node, {job, kFenceUser, kFenceManners, {}, begin, end, &rank});
 }
 
 void JobPlacer::withdraw(const PlacedComponent& component, const Rank& rank) {
   for (const auto& piece : component.fit.pieces) ledger_.remove_promises(piece.node, &rank);
+  for (const auto node : component.fit.fenced) ledger_.remove_promises(node, &rank);
   ledger_.licenses().remove_promises(&rank);
 }
 

@@ -141,7 +141,7 @@ Portion Ledger::in_use(Position node) const {
 
 std::optional<UserId> Ledger::owner(Position node) const {
   for (const auto& claim : nodes_[node].running) {
-    if (claim.manners.keeps_out_other_users) return claim.user;
+    if (claim.manners.keeps_out_other_users && claim.user != kFenceUser) return claim.user;
   }
   return std::nullopt;
 }
@@ -175,21 +175,7 @@ void Ledger::summarise(Position position) {
   index_.set(position, node.usable ? outlook : Outlook{});
 }
 
-Room Ledger::room(Position node, const View& view, const Manners& manners) const {
-  auto room = room_beside_jobs(node, view, manners);
-  if (!bookings_.empty()) bookings_.close(node, view, room.free.cpus);
-  return room;
-}
-
-Room Ledger::room_beside_jobs(Position position, const View& view, const Manners& manners) const {
-  const auto& node = nodes_[position];
-  const auto& type = inventory_.type(position);
-  if (!node.usable && view.basis != View::Basis::Configured) return {};
-  if (view.basis == View::Basis::Present && view.level == 0 && node.promised.empty() && !node.owned &&
-      manners.is_plain()) {
-    return {node.free};
-  }
-
+void Ledger::gather_in_view(const Node& node, const View& view) const {
   in_view_.clear();
   suspended_.clear();
   if (view.basis >= View::Basis::Present) {
@@ -208,9 +194,32 @@ Room Ledger::room_beside_jobs(Position position, const View& view, const Manners
       if (claim.begin < end && claim.end > view.begin && view.heeds(claim)) in_view_.push_back(&claim);
     }
   }
+}
+
+bool Ledger::is_vacant(Position node, const View& view) const {
+  gather_in_view(nodes_[node], view);
+  return in_view_.empty();
+}
+
+Room Ledger::room(Position node, const View& view, const Manners& manners) const {
+  auto room = room_beside_jobs(node, view, manners);
+  if (!bookings_.empty()) bookings_.close(node, view, room.free.cpus);
+  return room;
+}
+
+Room Ledger::room_beside_jobs(Position position, const View& view, const Manners& manners) const {
+  const auto& node = nodes_[position];
+  const auto& type = inventory_.type(position);
+  if (!node.usable && view.basis != View::Basis::Configured) return {};
+  if (view.basis == View::Basis::Present && view.level == 0 && node.promised.empty() && !node.owned &&
+      manners.is_plain()) {
+    return {node.free};
+  }
+
+  gather_in_view(node, view);
   for (const auto* claim : in_view_) {
     if (claim->user != view.user && (claim->manners.keeps_out_other_users || manners.keeps_out_other_users)) {
-      return {.reserved_for = user_bit(claim->user)};
+      return {.reserved_for = claim->user == kFenceUser ? 0 : user_bit(claim->user)};
     }
   }
   const auto memory = peak_of(in_view_, view.begin, [](const Portion& portion) { return portion.memory; });

@@ -53,6 +53,10 @@ struct Claim {
   const Yield* yield = nullptr;
 };
 
+// Keeps all other jobs off a node, and takes nothing of it: it is for a user that no job has.
+constexpr UserId kFenceUser = kUnlimited;
+constexpr Manners kFenceManners{.partition = kUnlimited, .keeps_out_other_users = true};
+
 // Who asks for room, and for when.
 struct View {
   enum class Basis : std::uint8_t {
@@ -112,6 +116,8 @@ class Ledger {
   std::optional<UserId> owner(Position node) const;
 
   Room room(Position node, const View& view, const Manners& manners) const;
+  // Whether no job has anything of it in the view's period.
+  bool is_vacant(Position node, const View& view) const;
   // The first later begin at which the view would see the node differently, or kNever.
   Instant next_change(Position node, const View& view) const;
 
@@ -126,6 +132,7 @@ class Ledger {
 
   Claim counted(Claim claim) const;
   Room room_beside_jobs(Position node, const View& view, const Manners& manners) const;
+  void gather_in_view(const Node& node, const View& view) const;
   void summarise(Position position);
 
   const Inventory& inventory_;

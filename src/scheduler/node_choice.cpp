@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
+
+#include "scheduler/fabric_choice.h"
 
 namespace sluice::scheduler {
 namespace {
@@ -72,7 +75,7 @@ std::span<Offer> choose_in_order(const Extent& extent, const Alternative& altern
 Offer* choose_one(const Extent& extent, std::span<Offer> offers) {
   const auto cost = [&](const Offer& offer) {
     const std::int64_t free = offer.free_cpus;
-    return std::tuple(offer.weight, extent.least_loaded ? -free : free, offer.node);
+    return std::tuple(offer.weight, extent.least_loaded ? -free : free, offer.neighbours, offer.node);
   };
   Offer* best = nullptr;
   auto lightest = kUnlimited;
@@ -84,23 +87,41 @@ Offer* choose_one(const Extent& extent, std::span<Offer> offers) {
   return best != nullptr && (best->weight == lightest || extent.max_nodes == 1) ? best : nullptr;
 }
 
-std::span<Offer> choose_scattered(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
-  if (allows(extent, 1) && (!extent.widest || extent.max_nodes == 1) && extent.required.empty() &&
-      alternative.quotas.empty()) {
-    if (auto* one = choose_one(extent, offers)) return {one, 1};
-  }
+void sort_by_preference(const Extent& extent, std::span<Offer> offers) {
   std::ranges::sort(offers, {}, [&](const Offer& offer) {
     return std::tuple(offer.weight, extent.least_loaded ? -std::int64_t{offer.free_cpus} : 0, offer.node);
   });
-  if (const auto chosen = choose_in_order(extent, alternative, offers); !chosen.empty()) return chosen;
-  // As many of the best nodes as the job may have are too small.
-  std::ranges::stable_sort(offers, std::greater{},
-                           [](const Offer& offer) { return std::pair(offer.pooled, offer.tasks); });
-  return choose_in_order(extent, alternative, offers);
+}
+
+// Of nodes that fit equally well, a job takes one whose leaf has little else to offer, which keeps other leaves whole.
+void count_neighbours(const Fabric& fabric, std::span<Offer> offers) {
+  std::map<Domain, std::uint32_t> counts;
+  for (const auto& offer : offers) ++counts[fabric.leaf(offer.position)];
+  for (auto& offer : offers) offer.neighbours = counts[fabric.leaf(offer.position)];
+}
+
+std::vector<Offer> choose_scattered(const Extent& extent, const Alternative& alternative, std::span<Offer> offers,
+                                    bool ideal_only) {
+  if (allows(extent, 1) && (!extent.widest || extent.max_nodes == 1) && extent.required.empty() &&
+      alternative.quotas.empty()) {
+    if (extent.fabric != nullptr && offers.size() > 1) count_neighbours(*extent.fabric, offers);
+    if (const auto* one = choose_one(extent, offers)) return {*one};
+  }
+  sort_by_preference(extent, offers);
+  const bool by_fabric = extent.fabric != nullptr && extent.max_nodes > 1;
+  if (by_fabric) {
+    auto chosen = choose_in_fabric(extent, alternative, offers, ideal_only);
+    if (!chosen.empty() || ideal_only || extent.min_nodes > 1) return chosen;
+  }
+  // A node that is outside the topology can still run a job by itself.
+  auto alone = by_fabric ? std::optional(extent) : std::nullopt;
+  if (alone) alone->max_nodes = 1;
+  const auto chosen = choose_preferred(alone ? *alone : extent, alternative, offers);
+  return {chosen.begin(), chosen.end()};
 }
 
 // The first stretch of neighbouring nodes that will do.
-std::span<Offer> choose_contiguous(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
+std::vector<Offer> choose_contiguous(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
   std::ranges::sort(offers, {}, &Offer::node);
   Tally tally;  // Of [first, end): the longest stretch from `first` that the job may have.
   for (std::size_t first = 0, end = 0; first < offers.size() && extent.max_nodes > 0; tally.remove(offers[first++])) {
@@ -109,10 +130,8 @@ std::span<Offer> choose_contiguous(const Extent& extent, const Alternative& alte
       tally.add(offers[end++]);
     }
     if (!tally.suffices(extent)) continue;
-    const auto stretch = offers.subspan(first, end - first);
-    const auto chosen = stretch.first(prefix_length(extent, stretch, 1));
-    std::vector<Offer> copy(chosen.begin(), chosen.end());
-    if (!chosen.empty() && front_the_obligatory(alternative, copy)) return chosen;
+    const auto chosen = choose_prefix(extent, alternative, offers.subspan(first, end - first));
+    if (!chosen.empty()) return {chosen.begin(), chosen.end()};
   }
   return {};
 }
@@ -148,11 +167,26 @@ bool Tally::suffices(const Extent& extent) const {
          std::ranges::equal(pooled, extent.pooled, std::greater_equal{});
 }
 
-std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
-  const auto chosen = extent.contiguous && extent.max_nodes > 1 ? choose_contiguous(extent, alternative, offers)
-                                                                : choose_scattered(extent, alternative, offers);
+std::span<Offer> choose_preferred(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
+  if (const auto chosen = choose_in_order(extent, alternative, offers); !chosen.empty()) return chosen;
+  // As many of the best nodes as the job may have are too small.
+  std::ranges::stable_sort(offers, std::greater{},
+                           [](const Offer& offer) { return std::pair(offer.pooled, offer.tasks); });
+  return choose_in_order(extent, alternative, offers);
+}
+
+std::span<Offer> choose_prefix(const Extent& extent, const Alternative& alternative, std::span<Offer> offers) {
+  const auto chosen = offers.first(prefix_length(extent, offers, 1));
+  std::vector<Offer> copy(chosen.begin(), chosen.end());
+  return front_the_obligatory(alternative, copy) ? chosen : std::span<Offer>{};
+}
+
+std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers,
+                                bool ideal_only) {
+  auto chosen = extent.contiguous && extent.max_nodes > 1 ? choose_contiguous(extent, alternative, offers)
+                                                          : choose_scattered(extent, alternative, offers, ideal_only);
   std::ranges::sort(chosen, {}, &Offer::node);
-  return {chosen.begin(), chosen.end()};
+  return chosen;
 }
 
 void size_shares(const Shape& shape, std::span<Offer> chosen) {

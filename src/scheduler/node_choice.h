@@ -18,6 +18,7 @@ struct Offer : Load {
   std::uint32_t weight = 0;
   std::uint32_t free_cpus = 0;  // Breaks ties: best fit, or least loaded.
   bool required = false;
+  std::uint32_t neighbours = 0;  // Offers from the same leaf switch or block.
 };
 
 // Sums over offers. Unless they suffice no choice exists; if they do, one probably does.
@@ -32,8 +33,15 @@ struct Tally {
   bool suffices(const Extent& extent) const;
 };
 
-// The chosen offers in the order of their nodes, or none. Reorders `offers`.
-std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers);
+// The chosen offers in the order of their nodes, or none. Reorders `offers`. With `ideal_only`, none if more offers
+// might give a choice that lies closer together.
+std::vector<Offer> choose_nodes(const Extent& extent, const Alternative& alternative, std::span<Offer> offers,
+                                bool ideal_only);
+
+// For offers in the order of preference: the first that will do, or else the largest. It reorders them.
+std::span<Offer> choose_preferred(const Extent& extent, const Alternative& alternative, std::span<Offer> offers);
+// As many from the front as will do, or none.
+std::span<Offer> choose_prefix(const Extent& extent, const Alternative& alternative, std::span<Offer> offers);
 
 // Lowers each chosen offer's load to what the job is to have there.
 void size_shares(const Shape& shape, std::span<Offer> chosen);

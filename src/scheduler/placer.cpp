@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "scheduler/fabric_choice.h"
 #include "scheduler/share_fit.h"
 #include "scheduler/terms.h"
 
@@ -59,6 +60,10 @@ std::optional<Offer> Placer::offer(const Search& search, Position node) {
   const auto* required = search.shape.extent.find_required(node);
   if (required != nullptr && required->tasks > 0) load.tasks = load.tasks >= required->tasks ? required->tasks : 0;
   if (load.tasks == 0) return std::nullopt;
+  if (const auto* fence = search.shape.fence) {
+    const auto is_vacant = [&](Position other) { return ledger_.is_vacant(other, search.view); };
+    if (!std::ranges::all_of(fence->neighbours(node), is_vacant)) return std::nullopt;
+  }
   // Promises take the first nodes that fit, not the tightest, so that jobs which pass them do not move them.
   const auto free_cpus = search.view.basis == View::Basis::Present ? room.free.cpus.count() : 0;
   return Offer{load, node, inventory_.node(node), inventory_.weight(node), free_cpus, required != nullptr};
@@ -71,9 +76,9 @@ Need Placer::need(const Search& search, const NodeType& type) const {
   return need;
 }
 
-std::optional<Fit> Placer::settle(const Search& search) {
+std::optional<Fit> Placer::settle(const Search& search, bool ideal_only) {
   work_ += offers_.size();
-  auto chosen = choose_nodes(search.shape.extent, search.alternative, offers_);
+  auto chosen = choose_nodes(search.shape.extent, search.alternative, offers_, ideal_only);
   if (chosen.empty()) return std::nullopt;
   size_shares(search.shape, chosen);
   Fit fit{search.view.begin};
@@ -90,6 +95,10 @@ std::optional<Fit> Placer::settle(const Search& search) {
     fit.pieces.push_back(
         {share.position, share.tasks * search.shape.gres.tasks_per_bundle, std::move(*portion), share.pooled});
   }
+  if (search.shape.fence != nullptr) {
+    for (const auto& piece : fit.pieces) fit.fenced.push_back(piece.node);
+    fit.fenced = search.shape.fence->others_beside(std::move(fit.fenced));
+  }
   return fit;
 }
 
@@ -101,6 +110,14 @@ bool Placer::refit(const Demand& demand, const View& view, Piece& piece) {
                             {piece.tasks / shape.gres.tasks_per_bundle, piece.pooled});
   if (portion) piece.portion = std::move(*portion);
   return portion.has_value();
+}
+
+Instant Placer::next_change(const Search& search, Position node) const {
+  auto next = ledger_.next_change(node, search.view);
+  if (search.shape.fence == nullptr) return next;
+  for (const auto other : search.shape.fence->neighbours(node))
+    next = std::min(next, ledger_.next_change(other, search.view));
+  return next;
 }
 
 std::optional<Fit> Placer::scan(const Search& search) {
@@ -133,7 +150,7 @@ std::optional<Fit> Placer::scan(const Search& search) {
         search.manners.jobs_per_cpu == 1 && offers_.back().tasks >= extent.tasks && least.rung != kIdleRung) {
       least.rung = std::max(least.rung, rung_for(offers_.back().free_cpus));
     }
-    return !patience.time_to_try(tally) || !(fit = settle(search));
+    return !patience.time_to_try(tally) || !(fit = settle(search, true));
   };
   for (const auto& span : search.alternative.nodes.spans) {
     if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
@@ -250,12 +267,14 @@ class Placer::Sweep {
     const auto old = std::exchange(offer, placer_.offer(search_, event.vertex.index));
     if (old) tally_.remove(*old);
     if (offer) tally_.add(*offer);
-    event.time = placer_.ledger_.next_change(event.vertex.index, search_.view);
+    if (old.has_value() != offer.has_value()) together_.count(old ? *old : *offer, old ? -1 : 1);
+    event.time = placer_.next_change(search_, event.vertex.index);
     if (event.time != kNever) events_.push(event);
     return offer && (!old || offer->tasks > old->tasks || offer->pooled != old->pooled);
   }
 
   std::optional<Fit> settle() {
+    if (!together_.suffices()) return std::nullopt;
     placer_.offers_.clear();
     for (const auto& offer : seen_) {
       if (offer) placer_.offers_.push_back(*offer);
@@ -271,6 +290,7 @@ class Placer::Sweep {
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   std::vector<std::optional<Offer>> seen_;
   Tally tally_;
+  Togetherness together_{search_.shape.extent};
 };
 
 std::optional<Fit> Placer::find_earliest(const Demand& demand, const View& view) {

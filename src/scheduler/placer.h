@@ -23,7 +23,8 @@ struct Fit {
   Instant begin = 0;
   std::vector<Piece> pieces;  // In the order of their nodes.
   std::vector<Charge> licenses;
-  bool promises_nodes = true;  // Not while it waits for licenses that may never come back.
+  bool promises_nodes = true;    // Not while it waits for licenses that may never come back.
+  std::vector<Position> fenced;  // Other nodes, which it keeps empty.
 };
 
 // What a failed search learnt.
@@ -64,7 +65,8 @@ class Placer {
   Need need(const Search& search, const NodeType& type) const;
   std::optional<Fit> find_among(const Search& search, std::span<const Position> changed);
   std::optional<Fit> scan(const Search& search);
-  std::optional<Fit> settle(const Search& search);
+  std::optional<Fit> settle(const Search& search, bool ideal_only = false);
+  Instant next_change(const Search& search, Position node) const;
   void fell_short_by(std::uint32_t nodes);
 
   const Ledger& ledger_;

@@ -142,6 +142,7 @@ void Plan::plan_for(const Entry& entry, Instant now) {
     for (const auto& component : *placed) {
       job_placer_.promise(component, job, entry.job->user, promise.rank);
       for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
+      promise.nodes.insert(promise.nodes.end(), component.fit.fenced.begin(), component.fit.fenced.end());
     }
     placed =
         ++promise.copies < std::min({entry.job->copies, kDepthPerArray, depth_}) ? earliest(entry, now) : std::nullopt;

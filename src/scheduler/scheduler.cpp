@@ -57,8 +57,21 @@ struct Scheduler::State {
   // Each lane's first job that could run, as far as it was asked for since the last change.
   std::map<std::uint32_t, JobKey> first_in_line;
 
-  std::optional<Request> request_of(const Choice& choice) {
+  bool fits_configured(const Demand& demand) {
+    return demand.shape->fits_configured.holds(demand.memory, [&] { return placer.find(demand, {}).has_value(); });
+  }
+
+  // --switches is a wish, and one that can never come true is not waited for.
+  Result<Demand> demand_of(const Choice& choice) {
     auto demand = shapes.demand_of(choice);
+    if (!demand || choice.resources.switches == 0 || fits_configured(*demand)) return demand;
+    auto relaxed = choice;
+    relaxed.resources.switches = 0;
+    return shapes.demand_of(relaxed);
+  }
+
+  std::optional<Request> request_of(const Choice& choice) {
+    auto demand = demand_of(choice);
     if (!demand) return std::nullopt;
     const auto limit = choice.time_limit > 0 ? std::min(choice.time_limit, kForever) : kForever;
     return Request{std::move(*demand), limit, choice.time_min > 0 ? std::min(choice.time_min, limit) : limit};
@@ -237,16 +250,14 @@ Scheduler::Scheduler(std::shared_ptr<const ClusterConfig> config)
 Scheduler::~Scheduler() = default;
 
 Result<> Scheduler::check(const Choice& choice) {
-  const auto demand = state_->shapes.demand_of(choice);
+  const auto demand = state_->demand_of(choice);
   SLUICE_TRY(demand);
   const auto& shape = *demand->shape;
   if (const auto& reservation = choice.resources.reservation; !reservation.empty()) {
     if (state_->ledger.bookings().find(reservation) == nullptr) return fail(ErrorCode::InvalidReservation);
     shape.fits_configured = {};  // Its nodes may have changed.
   }
-  if (shape.fits_configured.holds(demand->memory, [&] { return state_->placer.find(*demand, {}).has_value(); })) {
-    return {};
-  }
+  if (state_->fits_configured(*demand)) return {};
   return fail(explain_misfit(state_->inventory, choice, shape));
 }
 

@@ -70,7 +70,7 @@ NodeRule rule_of(const ClusterConfig& config, const Choice& choice, const Distri
                 .fill_sockets_in_turn = distribution.sockets == CpuSpread::Default
                                             ? settings.fill_sockets_in_turn
                                             : distribution.sockets == CpuSpread::Block};
-  rule.whole_node = asked.sharing == Sharing::Exclusive || asked.sharing == Sharing::ExclusiveTopo ||
+  rule.whole_node = asked.sharing == Sharing::Exclusive || keeps_leaves(*choice.partition, asked) ||
                     choice.partition->over_subscribe == OverSubscribe::Exclusive ||
                     settings.consumable == Consumable::Node;
   if (specializes(config, asked)) {
@@ -132,6 +132,7 @@ class Compiler {
     const auto constraint = read_constraint(inventory_, asked_.constraint, ErrorCode::InvalidFeature);
     SLUICE_TRY(constraint);
     SLUICE_TRY(read_lists(distribution, *constraint));
+    SLUICE_TRY(read_topology());
     SLUICE_TRY(read_preference(*constraint));
     add_alternatives(*constraint, Constraint{});
     SLUICE_TRY(read_batch_constraint());
@@ -176,6 +177,40 @@ class Compiler {
     if (distribution.nodes == NodeSpread::Arbitrary) extent.min_nodes = extent.max_nodes = extent.required.size();
     // A list of more nodes than the job can have is a pool to choose from.
     if (listed->size() >= extent.max_nodes || extent.required.empty()) pool_ = std::move(*listed);
+    return {};
+  }
+
+  Result<> read_topology() {
+    auto& extent = shape_.extent;
+    const auto* fabric = inventory_.fabric(shape_.manners.partition);
+    if (fabric == nullptr) return {};
+    if (keeps_leaves(*choice_.partition, asked_)) shape_.fence = fabric;
+    extent.fabric = fabric;
+    extent.switches = asked_.switches;
+    if (fabric->has_blocks()) return read_segments();
+    if (asked_.segment > 0) return fail(ErrorCode::NotSupported, "--segment needs a topology of blocks");
+    const bool optional = inventory_.config().scheduling.topology_optional || asked_.spread;
+    if ((optional && asked_.switches == 0) || asked_.contiguous) extent.fabric = nullptr;
+    return {};
+  }
+
+  Result<> read_segments() {
+    auto& extent = shape_.extent;
+    if (asked_.contiguous) return fail(ErrorCode::NotSupported, "--contiguous does not go with a topology of blocks");
+    const auto size = asked_.segment;
+    if (size == 0 || extent.max_nodes <= size) return {};
+    std::vector<std::uint32_t> counts;
+    for (std::size_t count = size; count <= std::min<std::size_t>(extent.max_nodes, inventory_.size()); count += size) {
+      const bool listed = extent.node_counts.empty() || std::ranges::binary_search(extent.node_counts, count);
+      if (count >= extent.min_nodes && listed) counts.push_back(count);
+    }
+    if (counts.empty()) return fail(ErrorCode::InvalidNodeCount, "the number of nodes must be a multiple of --segment");
+    extent.min_nodes = counts.front();
+    extent.max_nodes = counts.back();
+    extent.node_counts = std::move(counts);
+    extent.segment = size;
+    extent.spread_segments = asked_.spread_segments;
+    extent.consolidate_segments = asked_.consolidate_segments;
     return {};
   }
 
@@ -253,6 +288,10 @@ bool Shape::may_use(Position node) const {
 
 bool specializes(const ClusterConfig& config, const Resources& resources) {
   return config.scheduling.jobs_may_specialize && (resources.specialized_cores || resources.specialized_threads);
+}
+
+bool keeps_leaves(const PartitionConfig& partition, const Resources& resources) {
+  return partition.exclusive_topology || resources.sharing == Sharing::ExclusiveTopo;
 }
 
 MemoryBasis memory_basis_of(const Resources& resources) {

@@ -67,6 +67,11 @@ struct Extent {
   bool pack = false;
   bool least_loaded = false;
   std::uint32_t plane_size = 1;
+  const Fabric* fabric = nullptr;  // Null if no topology guides the choice.
+  std::uint32_t switches = 0;
+  std::uint32_t segment = 0;  // If set, node_counts has only its multiples.
+  bool spread_segments = false;
+  bool consolidate_segments = false;
 
   const RequiredNode* find_required(Position node) const;
 };
@@ -92,6 +97,7 @@ struct Shape {
   Manners manners;
   NodeRule rule;
   GresRule gres;
+  const Fabric* fence = nullptr;  // If set, no other job may run in the leaves that it has nodes of.
   Extent extent;
   std::vector<Alternative> alternatives;  // The best first.
   std::shared_ptr<const FeatureTest> batch_node;
@@ -111,6 +117,7 @@ struct Demand {
 
 // Whether the job sets its own specialized CPUs, and so has its nodes to itself.
 bool specializes(const ClusterConfig& config, const Resources& resources);
+bool keeps_leaves(const PartitionConfig& partition, const Resources& resources);
 MemoryBasis memory_basis_of(const Resources& resources);
 Megabytes memory_of(const Resources& resources);
 

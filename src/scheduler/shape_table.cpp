@@ -36,7 +36,7 @@ void write_key(std::string& key, PartitionIndex partition, const Resources& reso
   boost::pfr::for_each_field(resources, [&](const auto& field) {
     const void* address = &field;
     if (address != &resources.memory_per_node && address != &resources.memory_per_cpu &&
-        address != &resources.memory_per_gpu) {
+        address != &resources.memory_per_gpu && address != &resources.switch_wait) {
       append(key, field);
     }
   });

@@ -90,7 +90,11 @@ std::uint32_t NodeRoom::most_tasks() const {
 }
 
 wire::StepPlace NodeRoom::take(std::uint32_t tasks, std::span<const std::uint64_t> pooled) const {
-  wire::StepPlace place{.node = share_->node, .memory = share_->memory, .holds_cpus = !needs_.overlap};
+  wire::StepPlace place{.node = share_->node,
+                        .memory = share_->memory,
+                        .holds_cpus = !needs_.overlap,
+                        .switches = share_->switches,
+                        .in_block = share_->in_block};
   auto wanted = tasks * task_width_;
   auto memory_per_node = needs_.memory_per_node;
   if (gres_) {

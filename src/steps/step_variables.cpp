@@ -120,8 +120,8 @@ Variables place_variables(const wire::StepLayout& layout, std::uint32_t place) {
   set(variables, "NODEID", place);
   set(variables, "GTIDS", join(ranks));
   set(variables, "CPUS_ON_NODE", here.cpus);
-  set(variables, "TOPOLOGY_ADDR", here.node);
-  set(variables, "TOPOLOGY_ADDR_PATTERN", "node");
+  set_variables(variables,
+                topology_variables({.node = here.node, .switches = here.switches, .in_block = here.in_block}));
   return variables;
 }
 

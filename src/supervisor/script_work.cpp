@@ -86,10 +86,10 @@ class ScriptWork final : public Work {
     }
     utsname host{};
     ::uname(&host);
-    own.insert(own.end(),
-               {"ENVIRONMENT=BATCH", "SLURM_PROCID=0", "SLURM_LOCALID=0", "SLURM_NODEID=0", "SLURM_GTIDS=0",
-                "SLURM_PRIO_PROCESS=0", "SLURM_TOPOLOGY_ADDR=" + node().name, "SLURM_TOPOLOGY_ADDR_PATTERN=node",
-                format("SLURM_CPUS_ON_NODE={}", share.cpus), format("HOSTNAME={}", +host.nodename)});
+    own.insert(own.end(), {"ENVIRONMENT=BATCH", "SLURM_PROCID=0", "SLURM_LOCALID=0", "SLURM_NODEID=0", "SLURM_GTIDS=0",
+                           "SLURM_PRIO_PROCESS=0", format("SLURM_CPUS_ON_NODE={}", share.cpus),
+                           format("HOSTNAME={}", +host.nodename)});
+    set_variables(own, topology_variables(share));
     set_variables(own, gres_variables(share.gres, share.gres, "JOB"));
     Variables variables = std::move(environment_.variables);
     drop_job_variables(variables);

@@ -153,18 +153,28 @@ struct SetLogLevel {
   std::string level;
 };
 
+// Answer: TopologyUnits.
+struct ShowTopology {
+  std::string topology;
+  std::string unit;
+  std::string node;
+};
+struct TopologyUnits {
+  std::vector<TopologyUnitView> all;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
                OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
-               ListLicenses, ExplainJob>
+               ListLicenses, ExplainJob, ShowTopology>
       body;
 };
 
-using Reply =
-    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText, Script,
-                 WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList, Explanation>;
+using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
+                           Script, WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList,
+                           Explanation, TopologyUnits>;
 
 }  // namespace sluice::wire

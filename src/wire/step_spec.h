@@ -110,6 +110,8 @@ struct StepPlace {
   bool holds_memory = false;
   std::vector<Gres> gres;
   bool holds_gres = false;
+  std::string switches;  // These two as in NodeShare.
+  bool in_block = false;
 };
 
 struct PartLayout {

@@ -103,6 +103,7 @@ int remove(Shell& shell, Words words);
 int edit_reservation(Shell& shell, ReservationVerb verb, std::span<const Setting> settings);
 int show_reservations(Shell& shell, Words words);
 int show_licenses(Shell& shell, Words words);
+int show_topology(Shell& shell, Words words);
 
 // resize.cpp: the scripts that bring a job's variables up to date once it has fewer nodes.
 int write_resize_scripts(Shell& shell, const JobFilter& filter);

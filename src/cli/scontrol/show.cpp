@@ -140,7 +140,7 @@ constexpr Action kEntities[] = {
     {{"slurmd", 2}, show_node_daemon, 0, 1, "[NODE]", "what this host's node daemon found, and its steps"},
     {{"steps", 2}, show_steps, 0, 1, "[JOB[.STEP]]", "running steps' records"},
     {{"stepid", 2}, show_steps, 0, 1},
-    {{"topology", 1}},
+    {{"topology", 1}, show_topology, 0, 3, "[NAME] [unit=NAME] [node=NAME]", "switches or blocks"},
     {{"topoconf", 5}},
 };
 
