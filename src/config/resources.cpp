@@ -57,11 +57,6 @@ class ResourceReader {
   }
 
  private:
-  static std::string text_of(const Yaml& map, std::string_view key) {
-    const auto* value = map.find(key);
-    return value != nullptr ? value->text : "";
-  }
-
   std::nullopt_t refuse(const Yaml& node, std::string_view message) {
     report_.error(node.place, message);
     return std::nullopt;

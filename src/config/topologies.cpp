@@ -32,11 +32,6 @@ constexpr auto kKeys = std::to_array<Key<Line>>({
     {"Switches", kHosts, "", does("The switches below it."), set<&Line::children>},
 });
 
-std::string text_of(const Yaml& map, std::string_view key) {
-  const auto* value = map.find(key);
-  return value != nullptr ? value->text : "";
-}
-
 class TopologyReader {
  public:
   TopologyReader(ClusterConfig& config, Reader& reader, Report& report)

@@ -112,6 +112,11 @@ bool check_map(const Yaml& node, std::string_view what, std::string_view keys, R
   return true;
 }
 
+std::string text_of(const Yaml& map, std::string_view key) {
+  const auto* value = map.find(key);
+  return value != nullptr ? value->text : "";
+}
+
 const std::vector<Yaml>& items_of(const Yaml& map, std::string_view key, Report& report) {
   static const std::vector<Yaml> none;
   const auto* list = map.find(key);

@@ -10,8 +10,6 @@ namespace sluice::scheduler {
 namespace {
 
 constexpr Seconds kMinute = 60;
-// The longest limit that --time-min is cut to.
-constexpr Seconds kLongestCut = Seconds{365} * 24 * 60 * 60;
 
 std::uint32_t eligible_nodes(std::span<const Request> choices) {
   const auto& alternatives = choices.front().demand.shape->alternatives;
@@ -130,7 +128,7 @@ void JobPlacer::lengthen_component(PlacedComponent& component, View view) {
   const auto asked = component.request->time_limit;
   if (fits(asked)) return;
   auto minutes = component.time_limit / kMinute;
-  for (auto too_many = std::min(asked, kLongestCut) / kMinute + 1; too_many - minutes > 1;) {
+  for (auto too_many = std::min(asked, kYear) / kMinute + 1; too_many - minutes > 1;) {
     const auto middle = std::midpoint(minutes, too_many);
     (fits(middle * kMinute) ? minutes : too_many) = middle;
   }

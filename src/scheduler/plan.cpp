@@ -1,6 +1,7 @@
 #include "scheduler/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace sluice::scheduler {
@@ -28,10 +29,16 @@ void Plan::rewind_to(const Entry& entry) {
   if (next) next = std::min(*next, entry.rank);
 }
 
-void Plan::add(const Entry& entry) {
+void Plan::add(Entry& entry) {
   partitions_[entry.lane()].queue.insert(entry);
   rewind_to(entry);
   if (furthest_ && entry.rank < *furthest_) outdate();
+}
+
+void Plan::recount(Entry& entry) {
+  auto& queue = partitions_[entry.lane()].queue;
+  queue.erase(entry);
+  queue.insert(entry);
 }
 
 void Plan::remove(const Entry& entry) { partitions_[entry.lane()].queue.erase(entry); }
@@ -139,6 +146,7 @@ void Plan::plan_for(const Entry& entry, Instant now) {
       .rank = entry.rank, .lane = entry.lane(), .begin = leader.begin, .leading_nodes = leader.pieces.size()};
   first_begin_ = std::min(first_begin_, promise.begin);
   while (placed) {
+    partition.last_begin = std::max(partition.last_begin, placed->front().fit.begin);
     for (const auto& component : *placed) {
       job_placer_.promise(component, job, entry.job->user, promise.rank);
       for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
@@ -148,6 +156,9 @@ void Plan::plan_for(const Entry& entry, Instant now) {
         ++promise.copies < std::min({entry.job->copies, kDepthPerArray, depth_}) ? earliest(entry, now) : std::nullopt;
   }
   partition.promises += promise.copies;
+  if (partition.furthest && entry.rank < *partition.furthest) return;
+  partition.last_promised = entry.rank;
+  partition.last_work = entry.work() * (promise.copies - 1) / entry.job->copies;
 }
 
 const Entry* Plan::next_to_plan(const Partition& partition) const {
@@ -180,6 +191,14 @@ Plan::Progress Plan::extend(const Rank& rank, Instant now, std::uint64_t work_li
 const Plan::Promise* Plan::promise_of(JobKey job) const {
   const auto found = promises_.find(job);
   return found == promises_.end() ? nullptr : &found->second;
+}
+
+Instant Plan::forecast(const Entry& entry) const {
+  const auto& partition = partitions_[entry.lane()];
+  if (partition.last_begin == 0 || partition.last_begin >= kForever || entry.rank <= *partition.furthest) return 0;
+  const auto& queue = partition.queue;
+  const auto work = queue.work_ahead(entry.rank) - queue.work_ahead(partition.last_promised) - partition.last_work;
+  return work < kYear ? partition.last_begin + std::llround(std::max(work, 0.0)) : 0;
 }
 
 bool Plan::has_promise_ahead(const Entry& entry) const {

@@ -23,7 +23,9 @@ class Plan {
   Plan(Ledger& ledger, Placer& placer, Agenda& agenda);
 
   // Keep the partitions' queues.
-  void add(const Entry& entry);
+  void add(Entry& entry);
+  // Its number of copies has changed.
+  void recount(Entry& entry);
   void remove(const Entry& entry);
   const PartitionQueue& queue(std::uint32_t lane) const { return partitions_[lane].queue; }
 
@@ -52,6 +54,8 @@ class Plan {
     std::size_t leading_nodes = 0;  // So many of them are the first copy's first component's.
   };
   const Promise* promise_of(JobKey job) const;
+  // For an entry behind the plan: when the work between the last promise and it would be done. 0 if unknown.
+  Instant forecast(const Entry& entry) const;
   bool has_promise_ahead(const Entry& entry) const;
 
   // Whether the entry could run, were the usable nodes idle.
@@ -63,6 +67,10 @@ class Plan {
     PartitionQueue queue;
     std::optional<Rank> next;  // All ahead of it have been planned for. Unset: none has.
     std::optional<Rank> furthest;
+    // The latest begin of any promise; the last entry to get one, and the work of its copies before the last promised.
+    Instant last_begin = 0;
+    Rank last_promised;
+    double last_work = 0;
     std::uint32_t promises = 0;
     std::uint32_t passed_over = 0;
   };

@@ -3,74 +3,36 @@
 #include <algorithm>
 #include <utility>
 
+#include "scheduler/treap.h"
+
 namespace sluice::scheduler {
 namespace {
 
-// The treap's heap order: as good as random, and the same on every run.
-std::uint64_t height(const Entry& entry) {
-  auto bits = static_cast<std::uint64_t>(entry.rank.job) * 0x9e3779b97f4a7c15 + entry.rank.choice;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
-
-Entry* summarised(Entry* entry) {
-  auto& floor = entry->subtree = entry->size();
-  for (const auto* child : {entry->left, entry->right}) {
+void find_floor(Entry& entry) {
+  auto& floor = entry.subtree = entry.size();
+  for (const auto* child : {entry.in_line.left, entry.in_line.right}) {
     if (child == nullptr) continue;
     floor = {std::min(floor.memory, child->subtree.memory), std::min(floor.duration, child->subtree.duration),
              floor.users | child->subtree.users};
   }
-  return entry;
 }
 
-// Those ahead of `rank`, and the rest.
-std::pair<Entry*, Entry*> split_at(Entry* tree, const Rank& rank) {
-  if (tree == nullptr) return {};
-  if (tree->rank < rank) {
-    const auto [ahead, rest] = split_at(tree->right, rank);
-    tree->right = ahead;
-    return {summarised(tree), rest};
-  }
-  const auto [ahead, rest] = split_at(tree->left, rank);
-  tree->left = rest;
-  return {ahead, summarised(tree)};
+double work_in(const Entry* tree) { return tree != nullptr ? tree->subtree_work : 0; }
+
+void sum_work(Entry& entry) {
+  entry.subtree_work = work_in(entry.in_lane.left) + entry.work() + work_in(entry.in_lane.right);
 }
 
-Entry* joined(Entry* ahead, Entry* behind) {
-  if (ahead == nullptr || behind == nullptr) return ahead != nullptr ? ahead : behind;
-  if (height(*ahead) > height(*behind)) {
-    ahead->right = joined(ahead->right, behind);
-    return summarised(ahead);
-  }
-  behind->left = joined(ahead, behind->left);
-  return summarised(behind);
-}
-
-Entry* with(Entry* tree, Entry& entry) {
-  if (tree == nullptr || height(entry) > height(*tree)) {
-    std::tie(entry.left, entry.right) = split_at(tree, entry.rank);
-    return summarised(&entry);
-  }
-  auto*& side = entry.rank < tree->rank ? tree->left : tree->right;
-  side = with(side, entry);
-  return summarised(tree);
-}
-
-Entry* without(Entry* tree, const Entry& entry) {
-  if (tree == &entry) return joined(tree->left, tree->right);
-  auto*& side = entry.rank < tree->rank ? tree->left : tree->right;
-  side = without(side, entry);
-  return summarised(tree);
-}
+using LineTree = Treap<&Entry::in_line, find_floor>;
+using LaneTree = Treap<&Entry::in_lane, sum_work>;
 
 const Entry* first_in(const Entry* tree, const Rank& from, std::span<const Misfit> misfits) {
   const auto ruled_out = [&](const Floor& floor) {
     return std::ranges::any_of(misfits, [&](const Misfit& misfit) { return misfit.rules_out(floor); });
   };
-  for (; tree != nullptr && !ruled_out(tree->subtree); tree = tree->right) {
+  for (; tree != nullptr && !ruled_out(tree->subtree); tree = tree->in_line.right) {
     if (tree->rank < from) continue;
-    if (const auto* found = first_in(tree->left, from, misfits)) return found;
+    if (const auto* found = first_in(tree->in_line.left, from, misfits)) return found;
     if (!ruled_out(tree->size())) return tree;
   }
   return nullptr;
@@ -80,15 +42,19 @@ const Entry* first_in(const Entry* tree, const Rank& from, std::span<const Misfi
 
 Floor Entry::size() const { return {request.demand.memory, request.shortest, user_bit(job->user)}; }
 
+double Entry::work() const {
+  return shape().part_of_partition * static_cast<double>(std::min(request.shortest, kYear)) * job->copies;
+}
+
 const Entry& EntryTree::front() const {
   const auto* entry = root_;
-  while (entry->left != nullptr) entry = entry->left;
+  while (entry->in_line.left != nullptr) entry = entry->in_line.left;
   return *entry;
 }
 
-void EntryTree::insert(Entry& entry) { root_ = with(root_, entry); }
+void EntryTree::insert(Entry& entry) { root_ = LineTree::with(root_, entry); }
 
-void EntryTree::erase(const Entry& entry) { root_ = without(root_, entry); }
+void EntryTree::erase(const Entry& entry) { root_ = LineTree::without(root_, entry); }
 
 const Entry* EntryTree::shortest(Rank from, std::vector<Misfit> misfits, Seconds limit) const {
   const Entry* best = nullptr;
@@ -104,18 +70,40 @@ const Entry* EntryTree::shortest(Rank from, std::vector<Misfit> misfits, Seconds
   return best;
 }
 
-void PartitionQueue::insert(const Entry& entry) {
-  auto& cohort = cohorts_[entry.rank.cohort()];
-  cohort.insert(cohort.end(), &entry);
+void PartitionQueue::insert(Entry& entry) {
+  auto*& root = cohorts_[entry.rank.cohort()];
+  root = LaneTree::with(root, entry);
+}
+
+void PartitionQueue::erase(const Entry& entry) {
+  auto*& root = cohorts_[entry.rank.cohort()];
+  root = LaneTree::without(root, entry);
 }
 
 const Entry* PartitionQueue::first(const std::optional<Rank>& from) const {
   const Entry* best = nullptr;
-  for (const auto& cohort : cohorts_) {
-    const auto found = from ? cohort.lower_bound(*from) : cohort.begin();
-    if (found != cohort.end() && (best == nullptr || (*found)->rank < best->rank)) best = *found;
+  for (const auto* tree : cohorts_) {
+    const Entry* found = nullptr;
+    while (tree != nullptr) {
+      const bool too_early = from && tree->rank < *from;
+      if (!too_early) found = tree;
+      tree = too_early ? tree->in_lane.right : tree->in_lane.left;
+    }
+    if (found != nullptr && (best == nullptr || found->rank < best->rank)) best = found;
   }
   return best;
+}
+
+double PartitionQueue::work_ahead(const Rank& rank) const {
+  double work = 0;
+  for (const auto* tree : cohorts_) {
+    while (tree != nullptr) {
+      const bool is_ahead = tree->rank < rank;
+      if (is_ahead) work += work_in(tree->in_lane.left) + tree->work();
+      tree = is_ahead ? tree->in_lane.right : tree->in_lane.left;
+    }
+  }
+  return work;
 }
 
 const Entry* EntryTree::first(const Rank& from, std::span<const Misfit> misfits) const {

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
@@ -12,6 +11,9 @@
 #include "scheduler/shape.h"
 
 namespace sluice::scheduler {
+
+// Where a figure is needed for a job without a time limit.
+constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
 
 // One of a component's choices.
 struct Request {
@@ -48,7 +50,13 @@ struct Misfit {
 constexpr std::uint32_t kReservedTier = 1 << 16;
 constexpr std::uint32_t kLanesPerPartition = 2;
 
+struct Entry;
 struct QueuedJob;
+
+struct Branches {
+  Entry* left = nullptr;
+  Entry* right = nullptr;
+};
 
 // A job waits once for each choice of its first component.
 struct Entry {
@@ -56,15 +64,19 @@ struct Entry {
   Request request;
   const QueuedJob* job = nullptr;
   // Its place in an EntryTree.
-  Entry* left = nullptr;
-  Entry* right = nullptr;
+  Branches in_line;
   Floor subtree;
+  // Its place in a PartitionQueue.
+  Branches in_lane;
+  double subtree_work = 0;
 
   const Shape& shape() const { return *request.demand.shape; }
   PartitionIndex partition() const { return shape().manners.partition; }
   // A partition's jobs in reservations queue apart, so that they do not use up the others' share of the plan.
   std::uint32_t lane() const { return partition() * kLanesPerPartition + (rank.tier >= kReservedTier ? 1 : 0); }
   Floor size() const;
+  // For how many seconds its copies could keep the whole partition busy.
+  double work() const;
 };
 
 struct QueuedJob {
@@ -93,23 +105,17 @@ class EntryTree {
   Entry* root_ = nullptr;
 };
 
-struct ByRank {
-  using is_transparent = void;
-  static const Rank& rank(const Entry* entry) { return entry->rank; }
-  static const Rank& rank(const Rank& rank) { return rank; }
-  bool operator()(const auto& a, const auto& b) const { return rank(a) < rank(b); }
-};
-
 class PartitionQueue {
  public:
-  void insert(const Entry& entry);
-  void erase(const Entry& entry) { cohorts_[entry.rank.cohort()].erase(&entry); }
+  void insert(Entry& entry);
+  void erase(const Entry& entry);
   // The first entry, or the first that is not ahead of `from`.
   const Entry* first(const std::optional<Rank>& from = {}) const;
   const Entry* after(const Entry& entry) const { return first(entry.rank.successor()); }
+  double work_ahead(const Rank& rank) const;
 
  private:
-  std::array<std::set<const Entry*, ByRank>, Rank::kCohorts> cohorts_;
+  std::array<Entry*, Rank::kCohorts> cohorts_{};
 };
 
 }  // namespace sluice::scheduler

@@ -26,8 +26,6 @@ constexpr std::uint64_t kWorkPerEstimate = 50'000;
 // How far into a partition's queue its first job that could run is looked for.
 constexpr std::size_t kMaxLookForFirst = 10'000;
 constexpr std::size_t kMaxAheadNamed = 5;
-// What estimate() answers for a start that waits on a job without a time limit.
-constexpr Seconds kYear = Seconds{365} * 24 * 60 * 60;
 
 }  // namespace
 
@@ -315,6 +313,7 @@ void Scheduler::set_copies(JobKey key, std::uint32_t copies) {
   if (before == copies) return;
   if (before == 0) return state_->link(job);
   if (copies == 0) return state_->unlink(key, job);
+  for (auto& entry : job.entries) state_->plan.recount(entry);
   state_->preemption.limit_rooms(key, copies);
   state_->plan.revoke(key);
 }
@@ -413,6 +412,8 @@ Waiting Scheduler::waiting(JobKey key, Instant now) {
   if (const auto* promise = state.plan.promise_of(key); promise != nullptr && promise->begin < kForever) {
     waiting.expected_start = promise->begin;
     waiting.expected_nodes = state.fold(std::span(promise->nodes).first(promise->leading_nodes));
+  } else if (promise == nullptr) {
+    waiting.expected_start = state.plan.forecast(*best);
   }
   return waiting;
 }
@@ -459,7 +460,7 @@ Standing Scheduler::standing(const Choice& choice, JobKey key, UserId user, Inst
     standing.census =
         take_census(state.ledger, request->demand, {View::Basis::Present, now, request->shortest, user, rank, key});
   }
-  const auto& queue = state.plan.queue(partition);
+  const auto& queue = state.plan.queue(partition * kLanesPerPartition + (choice.resources.reservation.empty() ? 0 : 1));
   std::set<JobKey> counted;  // A job waits once for each reservation that it may use.
   for (const auto* other = queue.first(); other != nullptr && other->rank < rank; other = queue.after(*other)) {
     standing.more_ahead = counted.size() == kMaxLookForFirst;

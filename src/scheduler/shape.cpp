@@ -136,6 +136,7 @@ class Compiler {
     SLUICE_TRY(read_preference(*constraint));
     add_alternatives(*constraint, Constraint{});
     SLUICE_TRY(read_batch_constraint());
+    shape_.part_of_partition = part_of_partition();
     return std::move(shape_);
   }
 
@@ -235,6 +236,27 @@ class Compiler {
     }
     shape_.batch_node = std::make_shared<const FeatureTest>(std::move(batch->every_node));
     return {};
+  }
+
+  double part_of_partition() const {
+    if (shape_.alternatives.empty()) return 0;
+    double all_cpus = 0;
+    double all_gpus = 0;
+    for (const auto& [span, features] : inventory_.kinds(shape_.manners.partition)) {
+      all_cpus += static_cast<double>(span.end - span.first) * span.type->usable_cpus;
+      all_gpus += static_cast<double>(span.end - span.first) * span.type->gpus;
+    }
+    const double nodes = shape_.extent.min_nodes;
+    const double tasks = asked_.overcommit ? 0 : asked_.tasks;
+    double gpus = 0;
+    for (const auto& ask : shape_.gres.asks) {
+      if (ask.name != kGpu) continue;
+      gpus += std::max({static_cast<double>(ask.per_job), nodes * static_cast<double>(ask.on_node(1)),
+                        tasks * static_cast<double>(ask.per_task)});
+    }
+    const auto on_node = NodeFit(shape_.rule, *shape_.alternatives.back().nodes.spans.front().type, 0).least_cpus();
+    const auto cpus = std::max({nodes * on_node, tasks * shape_.rule.cpus_per_task, gpus * shape_.gres.cpus_per_gpu});
+    return std::max(cpus / all_cpus / shape_.manners.jobs_per_cpu, gpus / std::max(all_gpus, 1.0));
   }
 
   NodeRanges nodes_passing(std::initializer_list<const FeatureTest*> tests) const {

@@ -97,6 +97,7 @@ struct Shape {
   Manners manners;
   NodeRule rule;
   GresRule gres;
+  double part_of_partition = 0;   // Roughly: of its CPUs or of its GPUs, whichever is more.
   const Fabric* fence = nullptr;  // If set, no other job may run in the leaves that it has nodes of.
   Extent extent;
   std::vector<Alternative> alternatives;  // The best first.

@@ -128,6 +128,23 @@ TEST_F(Backfill, DoesNotWaitForNodesThatAreDown) {
   EXPECT_FALSE(site.scheduler.estimate(site.candidate({ask("nodes=3")}), site.now));
 }
 
+TEST(Forecast, GivesATimeToJobsBehindThePlan) {
+  auto config = cluster({{2, 2}});
+  config.scheduling.backfill_depth = 2;
+  Site site(config);
+  site.submit("ntasks=4 time=60");
+  const auto array = site.submit("ntasks=4 time=10 array=5");
+  const auto half = site.submit("ntasks=2 time=20");
+  const auto last = site.submit("time=20");
+  const auto minutes = [&](JobKey key) {
+    return (site.scheduler.waiting(key, site.now).expected_start - kMorning) / kMinute;
+  };
+  EXPECT_EQ(minutes(half), 110);
+  EXPECT_EQ(minutes(last), 120);
+  site.scheduler.set_copies(array, 3);
+  EXPECT_EQ(minutes(last), 100);
+}
+
 TEST(Unlimited, JobsDoNotStarveAWideOne) {
   Site site(cluster({{2}}));
   site.submit("nodelist=n1");

@@ -120,8 +120,13 @@ class Dice {
 
 void expect_nothing_over_allocated(Site& site) {
   std::map<std::string, std::pair<std::set<std::uint32_t>, Megabytes>> used;
+  std::map<std::pair<std::string, std::uint32_t>, std::uint64_t> quarters;  // Of each GPU.
   for (const auto& [key, job] : site.running) {
     for (const auto& share : job.allocation.shares) {
+      for (const auto& gres : share.gres) {
+        const auto device = std::pair(share.node, *gres.device);
+        EXPECT_LE(quarters[device] += gres.count * 4 / gres.whole, 4U);
+      }
       const auto& node = site.config->nodes[*find_node(*site.config, share.node)];
       auto& [cpus, memory] = used[share.node];
       share.cpu_ids.for_each([&](std::uint32_t cpu) { EXPECT_TRUE(cpu < node.cpus && cpus.insert(cpu).second); });
@@ -176,12 +181,32 @@ TEST(Twin, StartsTheSameJobsOnTheSameNodes) {
 
 Ask any_request(Dice& dice) {
   return ask(
-      format("time={} uid={} {} {} {} {}", dice.roll(1, 9), dice.roll(1, 2),
+      format("time={} uid={} {} {} {} {} {}", dice.roll(1, 9), dice.roll(1, 2),
+             dice.pick({"", "", "", "gres=gpu", "gres-per-job=gpu:3", "gres-per-task=gpu=1", "gres=shard:3",
+                        "gres=gpu enforce-binding"}),
              dice.pick({"", "ntasks=3", "ntasks=11", "nodes=2", "nodes=3 ntasks=7", "nodes=2 ntasks-per-node=2"}),
              dice.pick({"", "", "cpus-per-task=3", "ntasks-per-socket=2", "threads-per-core=1", "mincpus=3"}),
              dice.pick({"", "mem=300", "mem=0", "mem-per-cpu=90"}),
              dice.pick({"", "", "", "exclusive", "exclusive=user", "contiguous", "constraint=[old|new]",
                         "constraint=new*1", "prefer=new", "nodelist=n2", "exclude=n[1-9]", "spread-job"})));
+}
+
+// To the last three nodes: one on each socket, with four shards.
+void add_gpus(ClusterConfig& config) {
+  config.gres_types = {"gpu", "shard"};
+  config.gres_layouts.push_back({{"gpu", "", 1, 1, 0, IndexSet::range(0, 3)},
+                                 {"gpu", "", 1, 1, 1, IndexSet::range(4, 7)},
+                                 {"shard", "", 4, 4, 0},
+                                 {"shard", "", 4, 4, 1}});
+  for (auto& node : std::span(config.nodes).last(3)) node.gres_layout = 1;
+}
+
+void add_blocks(ClusterConfig& config) {
+  auto& topology = config.topologies.front() = {"default", TopologyKind::Block, {}, {3}};
+  for (NodeIndex node = 0; node < config.nodes.size(); ++node) {
+    if (node % 3 == 0) topology.units.push_back({format("b{}", node)});
+    topology.units.back().nodes.push_back(node);
+  }
 }
 
 // By a plan made anew, so that one which a start has spoilt cannot hide it.
@@ -200,6 +225,8 @@ TEST(Properties, NoJobIsDelayedStarvedOrOverAllocated) {
     auto config = cluster({{.count = dice.roll(2, 10), .cores = 4, .features = "old"},
                            {.count = 3, .cores = 2, .sockets = 2, .threads = 2, .features = "new"}});
     config.scheduling.consumable = static_cast<Consumable>(seed % 4);
+    add_gpus(config);
+    if (seed % 3 == 0) add_blocks(config);
     Site site(config);
     std::set<JobKey> waiting;
     for (int arrivals = 40; arrivals > 0 || !waiting.empty(); site.now += kMinute) {
