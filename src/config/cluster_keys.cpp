@@ -337,7 +337,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"TCPTimeout", kSeconds, "2", kTuning},
     {"TLSParameters", kText, "", kAuthentication},
     {"TLSType", kText, "", kAuthentication},
-    {"TmpFS", kText, "/tmp", does("The file system whose size a node reports as `TmpDisk`."),
+    {"TmpFS", kText, "/tmp", does("Where `TmpDisk` is. Only `/tmp` is measured; elsewhere `TmpDisk` is trusted."),
      set<&C::node, &N::tmp_fs>},
     {"TopologyParam",
      open_flags("TopoOptional unneeded: RoutePart RouteTree BlockAsNodeRank SwitchAsNodeRank TopoMaxSizeUnroll "

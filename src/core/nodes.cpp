@@ -13,13 +13,13 @@ namespace {
 Owner controller_itself() { return {.user = "root"}; }
 
 // What the node has less of than its definition says.
-std::string shortfall(const NodeConfig& defined, const Hardware& found) {
+std::string shortfall(const NodeConfig& defined, const Hardware& found, bool checks_disk) {
   const auto cpus = found.sockets * found.cores_per_socket * found.threads_per_core;
   if (cpus < defined.cpus) return format("Low CPUs (reported:{} < configured:{})", cpus, defined.cpus);
   if (found.memory < defined.memory) {
     return format("Low RealMemory (reported:{} < configured:{})", found.memory, defined.memory);
   }
-  if (found.tmp_disk < defined.tmp_disk) {
+  if (checks_disk && found.tmp_disk < defined.tmp_disk) {
     return format("Low TmpDisk (reported:{} < configured:{})", found.tmp_disk, defined.tmp_disk);
   }
   return {};
@@ -32,7 +32,9 @@ void check_hardware(State& state, Node& node) {
     state.config_outdated = true;
   }
   const bool trusted = state.trust_configured_hardware || state.config->node.trust_configured_hardware;
-  auto problem = trusted ? "" : shortfall(defined, node.record.hardware);
+  // A node measures /tmp, since it registers before it has the settings.
+  const bool checks_disk = state.config->node.tmp_fs.empty() || state.config->node.tmp_fs == "/tmp";
+  auto problem = trusted ? "" : shortfall(defined, node.record.hardware, checks_disk);
   node.invalid_registration = !problem.empty();
   if (!node.invalid_registration || node.record.drain) return;
   state.note("node {} drained: {}", node.record.name, problem);

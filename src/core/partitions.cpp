@@ -214,10 +214,12 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
     time_limit = std::min(partition.default_time != 0 ? partition.default_time : kForever, partition.max_time);
     time_limit = std::max(time_limit, time_min);
   }
-  if (time_limit > partition.max_time && time_min != 0 && time_min <= partition.max_time) {
+  const bool too_long = time_limit > partition.max_time && !spec.time_granted;
+  if (too_long && time_min != 0 && time_min <= partition.max_time) {
     time_limit = partition.max_time;
+  } else if (too_long) {
+    breaks(Reason::PartitionTimeLimit, ErrorCode::InvalidTimeLimit);
   }
-  if (time_limit > partition.max_time) breaks(Reason::PartitionTimeLimit, ErrorCode::InvalidTimeLimit);
   if (exceeds_cpus_of(config, partition, resources)) breaks(Reason::PartitionConfig, ErrorCode::TooManyCpus);
   if (requested_nodes(resources) > std::min<std::size_t>(partition.max_nodes, partition.nodes.size()) ||
       (resources.max_nodes != 0 && resources.max_nodes < partition.min_nodes)) {

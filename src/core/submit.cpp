@@ -57,6 +57,7 @@ bool spends_an_id(ErrorCode code) {
 Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, const Recalled& recalled) {
   SLUICE_TRY(validate_job_spec(spec));
   SLUICE_TRY(check_privileges(spec, by_admin));
+  spec.time_granted = false;
   JobRecord job{.owner = user.identity, .submit_time = state.now};
   if (!spec.array.empty()) {
     auto array = parse_array(*state.config, spec.array);

@@ -101,6 +101,7 @@ Result<> Revision::set_time_limit(Seconds limit) {
   if (limit > before_.time_limit && !actor_.admin && !(pending() && partitions_allow(limit)))
     return fail(ErrorCode::AccessDenied);
   time_limit_ = spec_.time_limit = std::min(limit, kForever);
+  spec_.time_granted = actor_.admin || (spec_.time_granted && limit <= before_.time_limit);
   spec_.time_min = std::min(spec_.time_min, limit);
   return {};
 }
@@ -158,6 +159,7 @@ Result<> Revision::check() {
   const bool affects_admission = spec_.resources != old.resources || spec_.partitions != old.partitions ||
                                  spec_.account != old.account || spec_.qos != old.qos ||
                                  spec_.time_limit != old.time_limit;
+  if (spec_.partitions != old.partitions && !actor_.admin) spec_.time_granted = false;
   if (!pending() || !affects_admission) return {};
   // An administrator may put a job where its owner could not.
   Actor user = actor_;

@@ -124,6 +124,7 @@ struct JobSpec {
   std::optional<UserId> run_as_user;
   std::optional<GroupId> run_as_group;
   std::string gres_binding;  // As --tres-bind takes it, already checked.
+  bool time_granted = false;  // An administrator changed the limit, so it may exceed the partition's.
 };
 
 struct ResourceLimit {

@@ -105,30 +105,33 @@ std::uint32_t NodeFit::most_tasks(const Room& room) const {
 CpuMask NodeFit::pick_cpus(const CpuMask& free, std::uint32_t tasks, std::span<const CpuMask> near) const {
   const auto width = type_.cpus_per_socket();
   const auto wanted = units_for(tasks);
+  if (!counts_by_socket_ && unit_cpus_ <= type_.finest_grain && wanted * unit_cpus_ == free.count()) return free;
   CpuMask picked;
   std::uint64_t units = 0;
-  // Whether it found any.
-  const auto take = [&](const CpuMask& from, std::uint32_t first, std::uint32_t cpus, std::uint64_t count) {
-    const auto before = units;
-    for (auto cpu = first; cpu < first + cpus && units < before + count; cpu += unit_cpus_) {
+  // Returns where it stopped.
+  const auto take = [&](const CpuMask& from, std::uint32_t cpu, std::uint32_t end, std::uint64_t count) {
+    for (const auto enough = units + count; cpu < end && units < enough; cpu += unit_cpus_) {
       if (picked.has(cpu) || !from.has(cpu) || !free.has_all(cpu, unit_cpus_)) continue;
       picked.add(cpu, unit_cpus_);
       ++units;
     }
-    return units > before;
+    return cpu;
   };
   for (std::uint32_t first = 0, left = tasks; counts_by_socket_ && first < type_.cpus; first += width) {
     const auto here = std::min(left, socket_tasks(free, first / width));
-    take(free, first, width, divide_up(here * task_cost_, unit_supply_));
+    take(free, first, first + width, divide_up(here * task_cost_, unit_supply_));
     left -= here;
   }
   const bool one_by_one = type_.sockets > 1 && !rule_.fill_sockets_in_turn && tasks > 1;
   const auto deal = [&](const CpuMask& from, std::uint64_t turn) {
+    absl::InlinedVector<std::uint32_t, 8> next;
+    for (std::uint32_t first = 0; first < type_.cpus; first += width) next.push_back(first);
     for (bool found = true; found && units < wanted;) {
-      found = false;
-      for (std::uint32_t first = 0; first < type_.cpus && units < wanted; first += width) {
-        found |= take(from, first, width, std::min(turn, wanted - units));
+      const auto before = units;
+      for (std::uint32_t socket = 0; socket < next.size() && units < wanted; ++socket) {
+        next[socket] = take(from, next[socket], (socket + 1) * width, std::min(turn, wanted - units));
       }
+      found = units > before;
     }
   };
   CpuMask all_near;

@@ -10,9 +10,11 @@ namespace {
 constexpr std::uint32_t kDepthPerArray = 20;
 // Jobs that can get no promise, as their nodes are down, use up only this larger allowance.
 constexpr std::uint32_t kMaxPassedOver = 10'000;
-// In units of Placer::work(): a plan that cost no more is always made anew, and each event pays so much towards it.
+// In units of Placer::work(): a plan that cost no more is always made anew, and each event and each second pay
+// so much towards it. Paying more brings promised starts forward sooner, and costs throughput on large clusters.
 constexpr std::uint64_t kCheapPlan = 1000;
 constexpr std::uint64_t kPaidPerEvent = 100;
+constexpr std::uint64_t kPaidPerSecond = 2000;
 
 }  // namespace
 
@@ -97,7 +99,13 @@ void Plan::discard() {
 }
 
 void Plan::refresh(Instant now) {
-  if (now >= first_begin_ || (outdated_ && (now != made_at_ || cost_ <= kCheapPlan + paid_))) discard();
+  if (now >= first_begin_) {
+    // The promise that set it may have been kept long ago.
+    first_begin_ = kNever;
+    for (const auto& [job, promise] : promises_) first_begin_ = std::min(first_begin_, promise.begin);
+  }
+  const auto age = static_cast<std::uint64_t>(std::max<Seconds>(now - made_at_, 0));
+  if (now >= first_begin_ || (outdated_ && cost_ <= kCheapPlan + paid_ + age * kPaidPerSecond)) discard();
 }
 
 bool Plan::could_run(const Entry& entry) {
@@ -180,7 +188,8 @@ Plan::Progress Plan::extend(const Rank& rank, Instant now, std::uint64_t work_li
     if (!furthest_) made_at_ = now;
     const auto work_before = placer_.work();
     plan_for(*first, now);
-    cost_ += placer_.work() - work_before + 1;
+    // What is planned later only takes the place of promises that have been kept.
+    if (now == made_at_) cost_ += placer_.work() - work_before + 1;
     auto& partition = partitions_[first->lane()];
     partition.next = first->rank.successor();
     partition.furthest = std::max(first->rank, partition.furthest.value_or(first->rank));

@@ -2,7 +2,7 @@
 //
 // The plan is lazy: it reaches only as far as a job that wants to pass, or whose start someone asks for. When jobs end
 // early it stays true but grows outdated, and is then made anew: at once if that is cheap, else once the events since
-// have paid for it, or in the next second.
+// and the time that has passed have paid for it.
 #pragma once
 
 #include <cstdint>

@@ -13,6 +13,9 @@
 namespace sluice::cli {
 namespace {
 
+// So that the next command of a script finds the job over and its nodes free. Leftovers may take far longer to end.
+constexpr std::int64_t kFinishPatienceMs = 500;
+
 // What keeps a job waiting, where that is more than other jobs.
 std::optional<ErrorCode> obstacle_of(Reason reason) {
   switch (reason) {
@@ -123,16 +126,26 @@ void OwnedAllocation::take_frames() {
   }
 }
 
-void OwnedAllocation::release(ExitStatus exit, bool cancelled, bool wait) {
+void OwnedAllocation::release(ExitStatus exit, bool cancelled, bool insist) {
   const ReleaseAllocation request{id_, exit, cancelled};
-  if (client_.fd() < 0 && !wait) return;
-  auto reply = client_.send(request) && wait ? client_.receive() : fail(ErrorCode::Unreachable);
-  while (reply && std::holds_alternative<wire::AllocationState>(*reply)) reply = client_.receive();
-  if (!wait || reply || reply.error().code != ErrorCode::Unreachable) return;
+  if (client_.fd() >= 0 && client_.send(request) && await_finish()) return;
+  if (!insist) return;
   client_.take_fd().reset();
   if (const auto again = client_.exchange(request); !again && again.error().code == ErrorCode::Unreachable) {
     print_error(format("Unable to clean up job allocation {}: {}", id_, describe(again.error())));
   }
+}
+
+bool OwnedAllocation::await_finish() {
+  const auto deadline_ms = now_ms() + kFinishPatienceMs;
+  while (state_.components.empty() || !is_finished(*state_.components.front().job)) {
+    const auto left_ms = std::max<std::int64_t>(deadline_ms - now_ms(), 0);
+    const auto frame = wire::receive_frame(client_.fd(), client_.buffer(), static_cast<int>(left_ms));
+    auto reply = frame ? wire::decode<wire::Reply>(*frame) : fail(frame.error());
+    if (!reply || std::holds_alternative<Error>(*reply)) break;
+    if (auto* state = std::get_if<wire::AllocationState>(&*reply)) state_ = std::move(*state);
+  }
+  return !state_.components.empty() && is_over(state_.components.front().job->state);
 }
 
 JobAddress OwnedAllocation::address() const {

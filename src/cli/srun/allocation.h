@@ -22,8 +22,8 @@ class OwnedAllocation {
   // that it waits.
   OrExit<> await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending);
   void watch(Poller& poller);
-  // Without `wait`, it only sends.
-  void release(ExitStatus exit, bool cancelled, bool wait);
+  // With `insist`, it waits out a restart of the controller. Without, the batch node reports the end instead.
+  void release(ExitStatus exit, bool cancelled, bool insist);
 
   JobId id() const { return id_; }
   const wire::AllocationState& state() const { return state_; }
@@ -32,6 +32,8 @@ class OwnedAllocation {
   JobAddress address() const;
 
  private:
+  // Returns whether the job is known to be over.
+  bool await_finish();
   void read();
   void take_frames();
   void reconnect();

@@ -122,6 +122,18 @@ TEST(Updates, TakeAllOrNothing) {
   EXPECT_EQ((*cluster.state().jobs.find(JobId{1}))->time_limit, 600);
 }
 
+TEST(Updates, OnlyAnAdministratorGrantsMoreThanMaxTime) {
+  auto config = small_config(1, 1);
+  config.partitions[0].max_time = 60;
+  TestCluster cluster(config);
+  auto spec = limited(120);
+  spec.time_granted = true;
+  ASSERT_TRUE(cluster.submit(spec));
+  EXPECT_EQ(cluster.queue(), "1 PD PartitionTimeLimit");
+  EXPECT_EQ(update(cluster, kRoot, "1", {{"TimeLimit", "180"}}), std::nullopt);
+  EXPECT_EQ(cluster.queue(), "1 R");
+}
+
 TEST(Ids, WrapAndSkipThoseInUse) {
   auto config = small_config(1, 1);
   config.max_job_id = 7;
