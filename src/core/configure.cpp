@@ -183,6 +183,7 @@ void rebuild(State& state) {
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
   }
+  index_nodes(*config);
   state.config = config;
   state.config_outdated = false;
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);

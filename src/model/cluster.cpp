@@ -1,6 +1,7 @@
 #include "model/cluster.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 
 #include "base/hostlist.h"
@@ -8,7 +9,26 @@
 
 namespace sluice {
 
+struct NodeDirectory {
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  boost::unordered_flat_map<std::string, NodeIndex, Hash, std::equal_to<>> by_name;
+};
+
+void index_nodes(ClusterConfig& config) {
+  auto directory = std::make_shared<NodeDirectory>();
+  directory->by_name.reserve(config.nodes.size());
+  for (NodeIndex node = 0; node < config.nodes.size(); ++node)
+    directory->by_name.emplace(config.nodes[node].name, node);
+  config.node_directory = std::move(directory);
+}
+
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name) {
+  if (const auto& directory = config.node_directory) {
+    const auto found = directory->by_name.find(name);
+    return found == directory->by_name.end() ? std::nullopt : std::optional(found->second);
+  }
   const auto found = std::ranges::lower_bound(config.nodes, name, host_name_less,
                                               [](const NodeConfig& node) { return std::string_view(node.name); });
   if (found == config.nodes.end() || found->name != name) return std::nullopt;

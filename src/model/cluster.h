@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -165,6 +166,8 @@ struct DaemonSettings {
   std::string node_debug;
 };
 
+struct NodeDirectory;
+
 struct ClusterConfig {
   std::string path;  // Of slurm.conf.
   NodeSettings node;
@@ -187,7 +190,8 @@ struct ClusterConfig {
   bool keep_environments = false;
   PartitionLimitCheck enforce_partition_limits = PartitionLimitCheck::No;
   MemoryPolicy memory;
-  std::vector<NodeConfig> nodes;  // In host_name_less order.
+  std::vector<NodeConfig> nodes;                        // In host_name_less order.
+  std::shared_ptr<const NodeDirectory> node_directory;  // Set by index_nodes().
   std::vector<NodeSet> node_sets;
   std::vector<PartitionConfig> partitions;  // In the file's order.
   std::vector<Setting> shown;               // Every key, as scontrol show config prints it.
@@ -204,6 +208,8 @@ struct ClusterConfig {
   PreemptionSettings preemption;
 };
 
+// Makes find_node() quicker, for a configuration whose nodes no longer change.
+void index_nodes(ClusterConfig& config);
 std::optional<NodeIndex> find_node(const ClusterConfig& config, std::string_view name);
 const PartitionConfig* find_partition(const ClusterConfig& config, std::string_view name);
 // The empty name is the default's.

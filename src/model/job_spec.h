@@ -123,7 +123,7 @@ struct JobSpec {
   // Root may submit for another user (--uid, --gid).
   std::optional<UserId> run_as_user;
   std::optional<GroupId> run_as_group;
-  std::string gres_binding;  // As --tres-bind takes it, already checked.
+  std::string gres_binding;   // As --tres-bind takes it, already checked.
   bool time_granted = false;  // An administrator changed the limit, so it may exceed the partition's.
 };
 

@@ -86,8 +86,8 @@ void Bookings::add_holds(Booking& booking) {
     const auto position = inventory_.position(node);
     const auto& type = inventory_.type(position);
     booking.nodes.push_back(position);
-    holds_[position].push_back({&booking, cpu_ids != nullptr ? type.mask_of(*cpu_ids, type.finest_grain)
-                                                             : CpuMask::first(type.cpus)});
+    holds_[position].push_back(
+        {&booking, cpu_ids != nullptr ? type.mask_of(*cpu_ids, type.finest_grain) : CpuMask::first(type.cpus)});
   };
   for (const auto& [name, cpu_ids] : booking.reservation.cores) {
     if (const auto node = find_node(config, name)) hold(*node, &cpu_ids);

@@ -85,7 +85,9 @@ class Chaos {
   }
 
   std::uint32_t roll(std::size_t sides) { return dice_() % sides; }
-  JobId some_job() { return acknowledged_.empty() ? 1 : std::next(acknowledged_.begin(), roll(acknowledged_.size()))->first; }
+  JobId some_job() {
+    return acknowledged_.empty() ? 1 : std::next(acknowledged_.begin(), roll(acknowledged_.size()))->first;
+  }
 
   void commit() {
     cluster_.commit();
@@ -109,7 +111,8 @@ class Chaos {
     const auto filter = jobs_named(roll(2) == 0 ? format("{}", some_job()) : format("{}_[{}-3]", some_job(), roll(4)));
     constexpr std::array kVerbs = {JobVerb::Hold, JobVerb::Release, JobVerb::Requeue, JobVerb::RequeueHold};
     auto& state = cluster_.state();
-    cluster_.run(roll(4) == 0 ? cancel(state, kAlice, {filter}) : control_jobs(state, kAlice, {kVerbs.at(roll(4)), filter}));
+    cluster_.run(roll(4) == 0 ? cancel(state, kAlice, {filter})
+                              : control_jobs(state, kAlice, {kVerbs.at(roll(4)), filter}));
   }
 
   std::mt19937 dice_;
