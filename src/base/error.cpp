@@ -65,6 +65,9 @@ std::string_view code_text(ErrorCode code) {
     case Unreachable: return "Unable to contact slurm controller (connect failure)";
     case Malformed: return "Malformed message";
     case JobFinished: return "Job has already finished";
+    case InvalidWckey: return "Invalid wckey specification";
+    case AccountingPolicy:
+      return "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
     case InvalidNice: return "Invalid --nice value";
   }
   return "Unspecified error";

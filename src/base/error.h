@@ -66,6 +66,8 @@ enum class ErrorCode : std::uint8_t {
   ReservationStarted,
   ReservationNotUsable,
   InvalidTime,
+  InvalidWckey,
+  AccountingPolicy,
 };
 
 struct Error {

@@ -25,6 +25,10 @@ constexpr StepId kInteractiveStep = 0xfffffffa;
 using UserId = std::uint32_t;
 using GroupId = std::uint32_t;
 
+// Never reused; 0 is none.
+using AssociationId = std::uint32_t;
+using QosId = std::uint32_t;
+
 // A node's position in ClusterConfig::nodes. Never stored, since a reconfigure changes it.
 using NodeIndex = std::uint32_t;
 

@@ -77,7 +77,7 @@ wire::Reply read_script(HistoryScan& scan, store::HistoryReader& reader, const c
   if (!jobs) return jobs.error();
   if (jobs->empty()) return Error{ErrorCode::InvalidJobId};
   const auto digest_in = [&](const JobPtr& job) { return environment ? job->environment_digest : job->script_digest; };
-  if (!actor.may_change(*jobs->front())) return Error{ErrorCode::AccessDenied};
+  if (!actor.may_enter(*jobs->front())) return Error{ErrorCode::AccessDenied};
   const auto job = std::ranges::find_if(*jobs, [&](const JobPtr& one) { return !digest_in(one).empty(); });
   if (job == jobs->end()) return Error{ErrorCode::ScriptMissing};
   auto bytes = reader.blob(digest_in(*job));
@@ -97,7 +97,7 @@ Result<const core::Job*> job_to_open(core::State& state, const core::Actor& acto
     job = &state.jobs.at(keys.front());
   }
   job = state.jobs.components(*job).front();
-  if (!actor.may_change(**job)) return fail(ErrorCode::AccessDenied);
+  if (!actor.may_enter(**job)) return fail(ErrorCode::AccessDenied);
   if ((*job)->state == JobState::Pending) return fail(ErrorCode::JobPending);
   const bool superseded = request.attempt && *request.attempt != attempt_of(**job);
   // While it completes, an srun that was cut off still has output and a status to collect.

@@ -104,6 +104,10 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
       if (config::edit_partition(state.site, edit)) state.partition_edits.edits.push_back(std::move(edit));
     }
   }
+  if (stored.accounts.size() == 0) {
+    state.batch.accounts = stored.accounts = accounting::first_records(state.site.node.cluster_name);
+  }
+  state.directory.put_all(stored.accounts);
   state.counters = stored.counters;
   state.counters.next_key = std::max<std::uint64_t>(state.counters.next_key, 1);
   ++state.counters.epoch;

@@ -53,14 +53,14 @@ JobPtr with_present_priority(const State& state, const JobPtr& job) {
 }  // namespace
 
 JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
-  if (actor.may_change(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;
+  if (actor.may_enter(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;
   auto shown = std::make_shared<JobRecord>(*job);
   edit_spec(*shown, [](JobSpec& spec) { cut_secrets(spec.submit_line); });
   return shown;
 }
 
 void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
-  if (!actor.may_change(job)) cut_secrets(step.submit_line);
+  if (!actor.may_enter(job)) cut_secrets(step.submit_line);
 }
 
 JobView view_of(State& state, const JobPtr& stored) {

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "accounting/directory.h"
 #include "base/text.h"
 #include "core/effects.h"
 #include "core/job_table.h"
@@ -28,10 +29,18 @@ struct Actor {
   bool admin = false;
   // Root on a compute node where it has no job: it may read, and drain or resume only this node.
   std::string confined_to_node;
+  bool is_operator = false;
+  const accounting::Directory* directory = nullptr;  // Set if it may be a coordinator.
 
-  bool may_change(const JobRecord& job) const {
-    return admin || (identity.uid == job.owner.uid && confined_to_node.empty());
+  bool operates() const { return admin || is_operator; }
+  bool owns(const JobRecord& job) const { return identity.uid == job.owner.uid && confined_to_node.empty(); }
+  bool coordinates(std::string_view account) const {
+    return directory != nullptr && directory->coordinates(identity.user, account);
   }
+  bool oversees(const JobRecord& job) const { return operates() || coordinates(job.spec->account); }
+  bool may_change(const JobRecord& job) const { return owns(job) || oversees(job); }
+  // To read its script and environment, or to run steps in it.
+  bool may_enter(const JobRecord& job) const { return admin || owns(job); }
 };
 
 struct Node {
@@ -64,6 +73,7 @@ struct State {
   std::unique_ptr<scheduler::Scheduler> scheduler;
   std::unique_ptr<const scheduler::Multifactor> multifactor;
 
+  accounting::Directory directory;
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;

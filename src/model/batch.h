@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/accounts.h"
 #include "model/commands.h"
 #include "model/job.h"
 #include "model/node.h"
@@ -53,11 +54,14 @@ struct Batch {
   std::optional<Counters> counters;
   std::optional<PartitionEdits> partition_edits;
   std::optional<StoredReservations> reservations;
+  AccountRecords accounts;
+  std::vector<Transaction> transactions;
+  std::vector<JobPtr> amended_history;
 
   bool empty() const {
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
-           !partition_edits && !reservations;
+           !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && amended_history.empty();
   }
 };
 
@@ -77,6 +81,7 @@ struct StoredState {
   Counters counters;
   PartitionEdits partition_edits;
   StoredReservations reservations;
+  AccountRecords accounts;
 };
 
 }  // namespace sluice

@@ -13,7 +13,9 @@
 #include "model/license.h"
 #include "model/preemption.h"
 #include "model/priority.h"
+#include "model/retention.h"
 #include "model/topology.h"
+#include "model/tres.h"
 
 namespace sluice {
 
@@ -131,6 +133,7 @@ struct NodeSettings {
   bool cpus_are_threads = false;           // CR_CPU: steps take single threads, not whole cores.
   bool pack_nodes = false;                 // CR_Pack_Nodes
   bool fill_sockets_in_turn = false;       // CR_CORE_DEFAULT_DIST_BLOCK
+  Seconds gather_interval = 30;
 };
 
 struct SchedulingSettings {
@@ -167,6 +170,20 @@ struct DaemonSettings {
 };
 
 struct NodeDirectory;
+
+struct AccountingSettings {
+  bool declared = false;  // The file names slurmdbd, so even root's jobs get an account.
+  // AccountingStorageEnforce, with all that its words imply.
+  bool enforce_associations = false;
+  bool enforce_limits = false;
+  bool enforce_safely = false;
+  bool enforce_qos = false;
+  bool enforce_wckeys = false;
+  bool record_jobs = true;
+  bool record_steps = true;
+  bool track_wckeys = false;
+  std::vector<Tres> tracked;  // Beyond standard_tres(), in the file's order.
+};
 
 struct ClusterConfig {
   std::string path;  // Of slurm.conf.
@@ -206,6 +223,8 @@ struct ClusterConfig {
   bool users_delete_reservations = false;
   PrioritySettings priority;
   PreemptionSettings preemption;
+  AccountingSettings accounting;
+  RetentionPolicy retention;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

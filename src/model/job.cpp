@@ -32,6 +32,8 @@ constexpr auto kStates = std::to_array<StateWords>({
     {"COMPLETING", "CG"},
     {"SPECIAL_EXIT", "SE"},
     {"RESV_DEL_HOLD", "RD"},
+    {"RESIZING", "RS"},
+    {"REVOKED", "RV"},
 });
 
 StateWords words_of(JobState state) {
@@ -99,6 +101,10 @@ std::string_view reason_name(Reason reason) {
     case TimeLimit: return "TimeLimit";
     case Deadline: return "DeadLine";
     case MaxMemPerLimit: return "MaxMemPerLimit";
+    case InvalidAccount: return "InvalidAccount";
+    case InvalidQos: return "InvalidQOS";
+    case AccountNotAllowed: return "AccountNotAllowed";
+    case QosNotAllowed: return "QOSNotAllowed";
     case Licenses: return "Licenses";
     case Reservation: return "Reservation";
   }

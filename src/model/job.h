@@ -16,6 +16,7 @@
 #include "model/license.h"
 #include "model/preemption.h"
 #include "model/priority.h"
+#include "model/tres.h"
 
 namespace sluice {
 
@@ -36,6 +37,8 @@ enum class JobState : std::uint8_t {
   Completing,          // Only from shown_state().
   SpecialExit,         // Only from shown_state().
   ReservationDeleted,  // Only from shown_state().
+  Resizing,            // Only in history.
+  Revoked,             // Only in imported history.
 };
 
 enum class Reason : std::uint8_t {
@@ -66,6 +69,10 @@ enum class Reason : std::uint8_t {
   MaxMemPerLimit,
   Licenses,
   Reservation,
+  InvalidAccount,
+  InvalidQos,
+  AccountNotAllowed,
+  QosNotAllowed,
 };
 
 enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };
@@ -97,6 +104,18 @@ struct Usage {
   std::uint64_t max_rss_bytes = 0;
   std::uint64_t read_bytes = 0;
   std::uint64_t written_bytes = 0;
+  std::uint64_t max_virtual_bytes = 0;
+  std::uint64_t major_faults = 0;
+};
+
+enum class StartedBy : std::uint8_t { None, Submit, Main, Backfill };
+
+// What a job had before it gave up nodes.
+struct EarlierSize {
+  Instant until = 0;
+  std::string node_list;
+  std::uint32_t nodes = 0;
+  TresList tres;
 };
 
 struct ExitStatus {
@@ -174,6 +193,20 @@ struct JobRecord {
   Instant always_accrues_from = 0;  // Under PriorityFlags=ACCRUE_ALWAYS.
   std::optional<Preempted> preempted;
   bool awaits_turn = false;  // Suspended by the scheduler, which keeps its CPUs for it.
+  // The spec has their names, with the user's defaults filled in.
+  AssociationId association = 0;
+  QosId qos = 0;
+  std::uint32_t wckey = 0;
+  bool has_default_account = false;
+  bool has_default_qos = false;
+  bool has_default_wckey = false;
+  TresList requested_tres;
+  TresList allocated_tres;
+  std::vector<EarlierSize> earlier_sizes;
+  Reason last_obstacle = Reason::None;  // The last cause, other than Priority and Resources, that held it back.
+  StartedBy started_by = StartedBy::None;
+  std::string failed_node;
+  std::string system_comment;
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

@@ -1,1 +1,1 @@
-sluice_library(scheduler USES model)
+sluice_library(scheduler USES accounting)

@@ -1,0 +1,1 @@
+sluice_library(accounting USES model)
