@@ -40,6 +40,8 @@ struct Blob {
   std::shared_ptr<const std::string> bytes;
 };
 
+struct HistoryEdit;
+
 // One atomic commit. The store applies the members in this order.
 struct Batch {
   std::vector<Blob> new_blobs;  // Some may be there already.
@@ -56,12 +58,12 @@ struct Batch {
   std::optional<StoredReservations> reservations;
   AccountRecords accounts;
   std::vector<Transaction> transactions;
-  std::vector<JobPtr> amended_history;
+  std::vector<std::shared_ptr<const HistoryEdit>> history_edits;
 
   bool empty() const {
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
-           !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && amended_history.empty();
+           !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && history_edits.empty();
   }
 };
 

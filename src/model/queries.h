@@ -37,6 +37,7 @@ struct HistoryQuery {
   bool all_attempts = false;  // --duplicates; else only the newest record of each job id.
   bool with_steps = false;
   bool all_users = false;  // Else, where the filter names no user or job, the caller's own; administrators get all.
+  AttemptId after;         // Takes up a listing that was cut off.
 };
 
 }  // namespace sluice

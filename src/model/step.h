@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/job.h"
+#include "model/spread.h"
 
 namespace sluice {
 
@@ -26,6 +27,8 @@ struct StepRecord {
   std::uint32_t srun_pid = 0;
   ExitStatus exit;
   Usage usage;
+  Spreads spreads;  // Empty for one task, of which `usage` tells all.
+  TresList gres;    // By name, and by name and type.
 };
 
 // "0", "batch", "extern" or "interactive"

@@ -22,14 +22,6 @@ std::uint64_t fresh_number() {
   return ++last;
 }
 
-void add_usage(Usage& total, const Usage& part) {
-  total.user_cpu_us += part.user_cpu_us;
-  total.system_cpu_us += part.system_cpu_us;
-  total.max_rss_bytes = std::max(total.max_rss_bytes, part.max_rss_bytes);
-  total.read_bytes += part.read_bytes;
-  total.written_bytes += part.written_bytes;
-}
-
 void keep_worse(ExitStatus& worst, ExitStatus exit) {
   if (shell_status(exit) > shell_status(worst)) worst = exit;
 }
@@ -318,6 +310,7 @@ void Step::finish() {
     StepRecord& record = *std::ranges::find(note_.records, attempt, &StepRecord::attempt);
     keep_worse(record.exit, outcome.exit);
     add_usage(record.usage, outcome.usage);
+    add_spreads(record.spreads, outcome.spreads);
   }
   note_.ended = {final_state(exit), exit};
   for (StepRecord& record : note_.records) {

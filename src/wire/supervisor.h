@@ -118,6 +118,7 @@ struct PlaceOutcome {
   std::string failure;  // Why it could not start, or how it was lost.
   Instant end_time = 0;
   std::optional<EndCause> ended_by;  // An EndPlace found processes to end.
+  Spreads spreads;                   // Of its tasks, in a step that has several.
 };
 // Messages to or from the place may have been lost. Only daemons say this.
 struct RouteRestored {};

@@ -1,0 +1,38 @@
+// How what a step used is spread over its tasks.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/job.h"
+
+namespace sluice {
+
+enum class Metric : std::uint8_t { Cpu, Read, Written, Resident, Pages, Virtual };
+
+struct Extreme {
+  std::uint64_t value = 0;
+  std::string node;
+  std::uint32_t task = 0;
+};
+
+struct Spread {
+  std::uint64_t total = 0;
+  Extreme least;
+  Extreme most;
+};
+
+// One for each Metric, or none.
+using Spreads = std::vector<Spread>;
+
+// In microseconds, bytes or faults.
+std::uint64_t amount_of(Metric metric, const Usage& usage);
+Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t task);
+// Of equal extremes, the lowest task's is kept.
+void add_spreads(Spreads& sum, const Spreads& part);
+// Adds times, bytes and faults, and keeps the higher of each peak.
+void add_usage(Usage& sum, const Usage& part);
+
+}  // namespace sluice
