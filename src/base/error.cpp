@@ -51,6 +51,7 @@ std::string_view code_text(ErrorCode code) {
     case ReservationExists: return "Duplicate reservation name";
     case ReservationStarted: return "Reservation already started";
     case ReservationNotUsable: return "Requested reservation not usable now";
+    case InvalidMcsLabel: return "Invalid mcs_label specified";
     case InvalidTime: return "Invalid time specified";
     case InvalidLicense: return "Invalid license specification";
     case InvalidArray: return "Invalid job array specification";

@@ -65,6 +65,7 @@ enum class ErrorCode : std::uint8_t {
   ReservationExists,
   ReservationStarted,
   ReservationNotUsable,
+  InvalidMcsLabel,
   InvalidTime,
   InvalidWckey,
   AccountingPolicy,

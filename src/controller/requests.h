@@ -34,4 +34,8 @@ void answer(const SessionPtr& session, wire::ListReservations request);
 void answer(const SessionPtr& session, wire::ListLicenses request);
 void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
+// In reports.cpp.
+void answer(const SessionPtr& session, UsageQuery request);
+void answer(const SessionPtr& session, const ListEvents& request);
+
 }  // namespace sluice::controller

@@ -77,7 +77,8 @@ struct State {
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;
-  std::vector<Node> nodes;  // By NodeIndex.
+  std::vector<Node> nodes;                                         // By NodeIndex.
+  std::map<std::pair<EventKind, std::string>, Event> open_events;  // By kind and name.
   ReservationTable reservations;
 
   std::deque<JobKey> to_review;

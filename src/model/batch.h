@@ -9,6 +9,7 @@
 
 #include "model/accounts.h"
 #include "model/commands.h"
+#include "model/event.h"
 #include "model/job.h"
 #include "model/node.h"
 #include "model/reservation.h"
@@ -20,6 +21,7 @@ struct Counters {
   std::uint64_t epoch = 0;  // Rises with each start of the controller.
   std::uint64_t next_key = 0;
   JobId next_job_id = 0;
+  std::uint64_t last_event = 0;
 };
 
 // Changes made with scontrol. They outlast a restart, but not a change to the files.
@@ -51,6 +53,7 @@ struct Batch {
   std::vector<StepRecord> steps;          // Insert or replace, by attempt and id.
   std::vector<std::string> unused_blobs;  // Digests. Those that history refers to stay.
   std::vector<NodeRecord> nodes;          // Insert or replace, by name.
+  std::vector<Event> events;              // Insert or replace, by id.
   std::vector<Receipt> receipts;
   std::uint64_t drop_receipts_below = 0;
   std::optional<Counters> counters;
@@ -61,6 +64,7 @@ struct Batch {
   std::vector<std::shared_ptr<const HistoryEdit>> history_edits;
 
   bool empty() const {
+    if (!events.empty()) return false;
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
            !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && history_edits.empty();
@@ -79,6 +83,7 @@ struct StoredState {
   std::vector<JobHandle> jobs;            // By key.
   std::vector<StepRecord> running_steps;  // Of those jobs' present attempts.
   std::vector<NodeRecord> nodes;
+  std::vector<Event> open_events;
   std::vector<Receipt> receipts;  // By serial.
   Counters counters;
   PartitionEdits partition_edits;

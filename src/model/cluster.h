@@ -13,6 +13,7 @@
 #include "model/license.h"
 #include "model/preemption.h"
 #include "model/priority.h"
+#include "model/privacy.h"
 #include "model/retention.h"
 #include "model/topology.h"
 #include "model/tres.h"
@@ -219,6 +220,9 @@ struct ClusterConfig {
   Megabytes default_memory_per_gpu = 0;
   std::vector<Topology> topologies{{.name = "default"}};  // The first is the cluster's default.
   std::vector<LicenseConfig> licenses;
+  PrivateData private_data;     // slurm.conf's, which holds for every command.
+  PrivateData private_records;  // slurmdbd.conf's: for sacct, sreport and sacctmgr.
+  McsSettings mcs;
   Seconds reservation_overrun = 0;
   bool users_delete_reservations = false;
   PrioritySettings priority;

@@ -59,6 +59,7 @@ struct Resources {
   bool consolidate_segments = false;
   std::optional<std::uint32_t> specialized_cores;
   std::optional<std::uint32_t> specialized_threads;
+  std::string mcs_label;
   std::optional<std::uint32_t> yields_within;  // The notice of --signal=R:. The controller fills it in.
   bool operator==(const Resources&) const = default;
 };

@@ -63,6 +63,7 @@ struct NodeView {
   std::uint32_t allocated_cpus = 0;
   Megabytes allocated_memory = 0;
   std::optional<UserId> exclusive_owner;
+  std::string mcs_label;
   std::string version;
   Instant daemon_start_time = 0;
   Instant last_busy_time = 0;

@@ -12,6 +12,7 @@ SLUICE_CODEC(sluice::JobSpec);
 SLUICE_CODEC(sluice::JobRecord);
 SLUICE_CODEC(sluice::StepRecord);
 SLUICE_CODEC(sluice::NodeRecord);
+SLUICE_CODEC(sluice::Event);
 SLUICE_CODEC(sluice::Environment);
 SLUICE_CODEC(sluice::Counters);
 SLUICE_CODEC(sluice::PartitionEdits);

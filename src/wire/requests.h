@@ -15,6 +15,7 @@
 #include "model/queries.h"
 #include "model/reservation.h"
 #include "model/step.h"
+#include "model/usage_report.h"
 #include "wire/step_processes.h"
 
 namespace sluice::wire {
@@ -169,12 +170,12 @@ struct Request {
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
                OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
-               ListLicenses, ExplainJob, ShowTopology>
+               ListLicenses, ExplainJob, ShowTopology, UsageQuery, ListEvents>
       body;
 };
 
 using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
                            Script, WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList,
-                           Explanation, TopologyUnits>;
+                           Explanation, TopologyUnits, UsagePage, EventPage>;
 
 }  // namespace sluice::wire
