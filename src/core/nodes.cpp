@@ -77,6 +77,17 @@ void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
   }
 }
 
+void give_up_missing(State& state, Node& node, const std::set<AttemptId>& listed) {
+  for (const auto key : std::vector(node.jobs.begin(), node.jobs.end())) {
+    Job& job = state.jobs.at(key);
+    if (!is_active(job->state) || listed.contains(attempt_of(*job))) continue;
+    state.jobs.change(job, [](JobRecord& record) { record.failure = "its result is not in the restored backup"; });
+    Ending ending{JobState::NodeFail, Reason::None, EndCause::NodeFailure};
+    ending.already_clear = &node;
+    end_job(state, job, ending);
+  }
+}
+
 Ending ending_of(const AttemptEnded& ended) {
   if (!ended.failure.empty()) return {JobState::Failed, Reason::JobLaunchFailure};
   if (ended.cancelled) return {JobState::Cancelled};
@@ -130,6 +141,7 @@ void register_node(State& state, Node& node, const Registration& registration) {
   }
 
   std::set<AttemptId> listed(registration.attempts.begin(), registration.attempts.end());
+  if (std::exchange(record.from_backup, false)) give_up_missing(state, node, listed);
   for (const auto key : node.jobs) {
     Job& job = state.jobs.at(key);
     repeat_orders(state, node, job, listed.erase(attempt_of(*job)) != 0);

@@ -20,7 +20,7 @@ namespace sluice::daemon {
 namespace {
 
 // What follows a verb.
-enum class Operand { None, Controller, NodeName, Daemon, Side };
+enum class Operand { None, Controller, NodeName, Daemon, Side, File, Files };
 
 struct Verb {
   std::string_view name;
@@ -31,15 +31,17 @@ struct Verb {
   std::string_view summary;
 };
 
-constexpr std::array<Verb, 7> kVerbs{{
+constexpr auto kVerbs = std::to_array<Verb>({
     {"up", Operand::None, "cdlq", up, "sluice up", "Start a cluster on this host, or the daemons that it lacks."},
     {"down", Operand::None, "cdkq", down, "sluice down", "Stop the daemons. The queue and the history are kept."},
+    {"backup", Operand::File, "cdfq", back_up, "sluice backup FILE", "Copy the store while jobs run, and verify it."},
+    {"restore", Operand::File, "cdrq", restore, "sluice restore FILE", "Put a backup in the store's place."},
     {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
     {"controller", Operand::Controller, "d", serve, "sluiced controller", "Be the controller, in the foreground."},
     {"node", Operand::NodeName, "d", serve, "sluiced node NAME", "Be that node's daemon, in the foreground."},
-}};
+});
 
 struct Option {
   const char* name;
@@ -48,14 +50,16 @@ struct Option {
   std::string_view help;
 };
 
-constexpr std::array<Option, 6> kOptions{{
+constexpr auto kOptions = std::to_array<Option>({
     {"conf", 'c', "FILE", "the slurm.conf; else SLURM_CONF, the last one, or one made for this host"},
     {"dir", 'd', "DIR", "the cluster's folder; else ~/.local/state/sluice, or /var/lib/sluice for root"},
     {"local-nodes", 'l', "", "run every node on this host, and trust its definition over the hardware"},
     {"kill-jobs", 'k', "", "also kill the running jobs, which would otherwise go on"},
+    {"force", 'f', "", "replace FILE if it exists"},
+    {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
     {"quiet", 'q', "", "print nothing but errors"},
     {"help", 'h', "", "print this text"},
-}};
+});
 
 bool takes(const Verb& verb, const Option& option) {
   return option.letter == 'h' || verb.options.contains(option.letter);
@@ -81,6 +85,8 @@ std::optional<Daemon> parse_operand(Operand kind, const std::vector<std::string>
   };
   const auto first = words.empty() ? "" : words.front();
   if (words.empty() && (kind == Operand::None || kind == Operand::Controller)) return the_controller();
+  if (!first.empty() && (kind == Operand::Files || (kind == Operand::File && words.size() == 1)))
+    return the_controller();
   if (words.size() == 1 && kind == Operand::NodeName) return named_node(first);
   if (words.size() == 1 && (kind == Operand::Daemon || kind == Operand::Side) && first == "controller") {
     return the_controller();
@@ -107,6 +113,8 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'd': arguments.folder = ::optarg; break;
       case 'l': arguments.local_nodes = true; break;
       case 'k': arguments.kill_jobs = true; break;
+      case 'f': arguments.force = true; break;
+      case 'r': arguments.run_pending = true; break;
       case 'q': arguments.quiet = true; break;
       case 'h': return std::nullopt;
       case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));
@@ -114,7 +122,8 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
     }
     if (::optarg != nullptr && *::optarg == '\0') return fail("a path cannot be empty");
   }
-  const auto daemon = parse_operand(verb.operand, {argv + ::optind, argv + argc});
+  arguments.files.assign(argv + ::optind, argv + argc);
+  const auto daemon = parse_operand(verb.operand, arguments.files);
   if (!daemon) return fail("wrong arguments");
   arguments.daemon = *daemon;
   // The file itself may be a link; its siblings are beside the link.

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "base/text.h"
 #include "daemon/cluster_folder.h"
@@ -18,10 +19,17 @@ struct Arguments {
   bool kill_jobs = false;
   bool quiet = false;
   Daemon daemon;  // For the verbs that name one.
+  std::vector<std::string> files;
+  bool force = false;
+  bool run_pending = false;
+  bool dry_run = false;
+  std::string delimiter = "|";
 };
 
 Result<> up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> down(const ClusterFolder& folder, const Arguments& arguments);
+Result<> back_up(const ClusterFolder& folder, const Arguments& arguments);
+Result<> restore(const ClusterFolder& folder, const Arguments& arguments);
 
 // Runs the daemon in this process, with its log on standard error.
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments);

@@ -44,6 +44,7 @@ struct NodeRecord {
   std::string incarnation;
   Hardware hardware;
   bool drained_from_itself = false;
+  bool from_backup = false;  // Until it registers. An attempt that it lacks then may have run and been forgotten.
 };
 
 struct NodeHealth {

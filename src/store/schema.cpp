@@ -10,11 +10,10 @@
 #include <cerrno>
 
 #include "base/text.h"
+#include "store/backup.h"
 
 namespace sluice::store {
 namespace {
-
-constexpr std::int64_t kApplicationId = 0x536c7563;  // "Sluc"
 
 // Entry N takes a store from version N to N + 1. Never edit one that has been released.
 // A job's spec is apart from its record: in `spec`, or if it is big, in the row of `specs` that `spec_id` names.
@@ -24,6 +23,18 @@ CREATE TABLE jobs (key INTEGER PRIMARY KEY, record BLOB NOT NULL, spec BLOB, spe
 CREATE TABLE specs (id INTEGER PRIMARY KEY, spec BLOB NOT NULL);
 CREATE TABLE blobs (digest BLOB PRIMARY KEY, bytes BLOB NOT NULL);
 CREATE TABLE nodes (name BLOB PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE events (id INTEGER PRIMARY KEY, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE INDEX events_by_end ON events (end_time);
+CREATE TABLE past_reservations (
+  id INTEGER PRIMARY KEY, start_time INTEGER NOT NULL, end_time INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE INDEX past_reservations_by_end ON past_reservations (end_time);
+CREATE TABLE usage_payers (id INTEGER PRIMARY KEY, record BLOB NOT NULL UNIQUE);
+CREATE TABLE usage_charges (id INTEGER PRIMARY KEY, record BLOB NOT NULL UNIQUE);
+CREATE TABLE usage_of_queue (key INTEGER PRIMARY KEY, stretches BLOB NOT NULL);
+CREATE TABLE usage (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, first_time INTEGER NOT NULL, last_end INTEGER NOT NULL,
+  is_full INTEGER NOT NULL, stretches BLOB NOT NULL);
+CREATE INDEX usage_by_end ON usage (is_full, last_end, first_time);
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, token BLOB NOT NULL, reply BLOB NOT NULL);
 CREATE TABLE steps (
   key INTEGER, attempt INTEGER, id INTEGER, running INTEGER NOT NULL, record BLOB NOT NULL,
@@ -81,30 +92,10 @@ Result<> check_file_system(const std::string& folder) {
   return {};
 }
 
-Result<std::size_t> read_version(Database& database) {
-  const auto application = database.number("PRAGMA application_id");
-  if (!application) return fail(application.error());
-  const auto version = database.number("PRAGMA user_version");
-  if (!version) return fail(version.error());
-  if (*application != kApplicationId && database.number("SELECT count(*) FROM sqlite_schema") != 0) {
-    return fail(format("{} is not a Sluice store", database.path()));
-  }
-  if (static_cast<std::size_t>(*version) > kMigrations.size()) {
-    return fail(format("{} is from a later release: its schema has version {}, and this release knows up to {}",
-                       database.path(), *version, kMigrations.size()));
-  }
-  return *version;
-}
-
-Result<> migrate(Database& database, std::size_t version) {
-  if (version == kMigrations.size()) return {};
-  for (; version < kMigrations.size(); ++version) SLUICE_TRY(database.run_script(kMigrations[version]));
-  return database.run_script(format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, version));
-}
-
 // A failed checkpoint loses nothing: the commit is in the log.
 int checkpoint_when_due(void* /*context*/, sqlite3* handle, const char* name, int pages) {
-  const int mode = pages < kOverdueLogPages ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
+  const bool waits = pages >= kOverdueLogPages && !is_being_backed_up(sqlite3_db_filename(handle, name));
+  const int mode = waits ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE;
   if (pages >= kLogPages) sqlite3_wal_checkpoint_v2(handle, name, mode, nullptr, nullptr);
   return SQLITE_OK;
 }
@@ -126,6 +117,8 @@ void lengthen_log(Database& database) {
 
 }  // namespace
 
+Migrations migrations() { return kMigrations; }
+
 Result<UniqueFd> claim_file(const std::string& path) {
   SLUICE_TRY(check_file_system(std::string(folder_of(path))));
   // A file of its own, since closing any descriptor of the database would drop SQLite's locks.
@@ -143,14 +136,14 @@ Result<UniqueFd> claim_file(const std::string& path) {
 Result<Database> open_for_writing(const std::string& path) {
   auto database = Database::open(path, Database::Access::Write);
   if (!database) return database;
-  const auto version = read_version(*database);
+  const auto version = read_version(*database, kMigrations);
   if (!version) return fail(version.error());
   SLUICE_TRY(database->run_script(
       format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
              "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {}",
              kPageBytes, 2 * kLogBytes)));
   sqlite3_wal_hook(database->handle(), checkpoint_when_due, nullptr);
-  SLUICE_TRY(database->transaction([&] { return migrate(*database, *version); }));
+  SLUICE_TRY(migrate(*database, *version, kMigrations));
   lengthen_log(*database);
   return database;
 }

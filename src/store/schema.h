@@ -4,10 +4,11 @@
 #include <string>
 
 #include "base/file.h"
-#include "store/sqlite.h"
+#include "store/migration.h"
 
 namespace sluice::store {
 
+Migrations migrations();
 // Makes the file if there is none. Nobody else can claim it while the descriptor is open.
 Result<UniqueFd> claim_file(const std::string& path);
 // Opens a claimed file for writing, with its tables brought up to this release.

@@ -182,6 +182,12 @@ Result<std::unique_ptr<Store>> open_sqlite(const std::string& path) {
   return std::make_unique<SqliteStore>(std::move(*claim), std::move(*database));
 }
 
+Result<StoredState> read_sqlite(const std::string& path) {
+  auto database = Database::open(path, Database::Access::Read);
+  if (!database) return fail(database.error());
+  return SqliteStore({}, std::move(*database)).load();
+}
+
 std::string digest_of(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   const auto* done = SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),

@@ -40,6 +40,8 @@ class Store {
 // Creates the file, with mode 0600, if there is none. Refuses a network file system, a store that another controller
 // has open, and a schema from a later release.
 Result<std::unique_ptr<Store>> open_sqlite(const std::string& path);
+// Changes nothing, and does not mind a controller.
+Result<StoredState> read_sqlite(const std::string& path);
 
 // The key of a blob.
 std::string digest_of(std::string_view bytes);
