@@ -59,11 +59,6 @@ bool only_caller_can_write(const std::string& folder) {
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-template <class T>
-void move_to_end(std::vector<T>& all, std::vector<T>& more) {
-  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
 }  // namespace
 
 std::string find_socket() {
@@ -141,20 +136,7 @@ Result<wire::Reply> Client::exchange(RequestBody body) {
   }
 }
 
-template <class Page>
-Result<Page> Client::gather(const RequestBody& body, void (*merge)(Page&, Page&)) {
-  while (true) {
-    auto all = ask<Page>(body);
-    while (all && all->more) {
-      auto page = as<Page>(receive_within(kPatienceMs));
-      if (!page && page.error().code == ErrorCode::Unreachable) break;
-      if (!page) return page;
-      merge(*all, *page);
-      all->more = page->more;
-    }
-    if (!all || !all->more) return all;
-  }
-}
+Result<wire::Reply> Client::receive_page() { return receive_within(kPatienceMs); }
 
 Result<wire::JobPage> Client::list_jobs(const RequestBody& body) {
   return gather<wire::JobPage>(body, [](auto& all, auto& page) {

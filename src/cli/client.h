@@ -3,7 +3,9 @@
 #pragma once
 
 #include <functional>
+#include <iterator>
 #include <string>
+#include <vector>
 
 #include "wire/requests.h"
 #include "wire/socket.h"
@@ -14,6 +16,11 @@ namespace sluice::cli {
 std::string find_socket();
 
 using RequestBody = decltype(wire::Request::body);
+
+template <class T>
+void move_to_end(std::vector<T>& all, std::vector<T>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
 
 class Client {
  public:
@@ -26,6 +33,20 @@ class Client {
     return as<Answer>(exchange(std::move(body)));
   }
   // All pages as one. If the connection breaks on the way, it starts again.
+  template <class Page>
+  Result<Page> gather(const RequestBody& body, void (*merge)(Page& all, Page& next)) {
+    while (true) {
+      auto all = ask<Page>(body);
+      while (all && all->more) {
+        auto page = as<Page>(receive_page());
+        if (!page && page.error().code == ErrorCode::Unreachable) break;
+        if (!page) return page;
+        merge(*all, *page);
+        all->more = page->more;
+      }
+      if (!all || !all->more) return all;
+    }
+  }
   Result<wire::JobPage> list_jobs(const RequestBody& body);
   Result<wire::NodePage> list_nodes(const wire::ListNodes& body);
   // Answers within two seconds, and never waits for a restart.
@@ -49,8 +70,7 @@ class Client {
  private:
   Result<> connect();
   Result<wire::Reply> receive_within(int timeout_ms);
-  template <class Page>
-  Result<Page> gather(const RequestBody& body, void (*merge)(Page&, Page&));
+  Result<wire::Reply> receive_page();
 
   std::string socket_;
   UniqueFd fd_;

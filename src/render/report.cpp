@@ -25,6 +25,8 @@ std::optional<int> parse_width(std::string_view text) {
   return left ? -width : width;
 }
 
+std::string_view title_of(const FieldInfo& field) { return field.header.empty() ? field.first_name() : field.header; }
+
 }  // namespace
 
 Result<Report> Report::parse(std::string_view format, const Catalogue& catalogue, ReportStyle style) {
@@ -49,13 +51,19 @@ bool Report::shows(std::string_view field_name) const {
 
 std::string Report::header() const {
   std::string text;
-  for (const auto& column : columns_) append(column, column.field->first_name(), text, "");
+  for (const auto& column : columns_) append(column, title_of(*column.field), text, "");
   text += '\n';
   if (style_.kind != ReportStyle::Aligned) return text;
   for (const auto& column : columns_) {
-    text.append(column.width == 0 ? column.field->first_name().size() : std::abs(column.width), '-') += ' ';
+    text.append(column.width == 0 ? title_of(*column.field).size() : std::abs(column.width), '-') += ' ';
   }
   return text + '\n';
+}
+
+void Report::write_texts(std::span<const std::string> texts, std::string& line) const {
+  line.clear();
+  for (std::size_t index = 0; index < columns_.size(); ++index) append(columns_[index], texts[index], line, "+");
+  line += '\n';
 }
 
 void Report::append(const Column& column, std::string_view text, std::string& line, std::string_view cut_mark) const {

@@ -1,6 +1,7 @@
 // The tables of sacct and sstat: ruled columns of fixed width, or values between delimiters.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,11 +17,18 @@ struct ReportStyle {
   std::string delimiter = "|";
 };
 
-// A positive width aligns right, and a negative one left. The header is the first name.
+// A positive width aligns right, and a negative one left. The header, unless it has one, is the first name.
 constexpr FieldInfo report_field(std::string_view name, int width) { return {.name = name, .width = width}; }
 
 class Report {
  public:
+  struct Column {
+    const FieldInfo* field;
+    int width;  // 0: as wide as each value.
+  };
+
+  Report() = default;
+  Report(std::vector<Column> columns, ReportStyle style) : columns_(std::move(columns)), style_(std::move(style)) {}
   // "JobID,jobn%30,User%-8" or "ALL". A name may be cut short, and then means the first field that it starts. Widths
   // are as for report_field().
   static Result<Report> parse(std::string_view format, const Catalogue& catalogue, ReportStyle style);
@@ -35,13 +43,10 @@ class Report {
     for (const auto& column : columns_) append(column, cell_of(*column.field, row).text(), line, "+");
     line += '\n';
   }
+  // The same for a row that is text already.
+  void write_texts(std::span<const std::string> texts, std::string& line) const;
 
  private:
-  struct Column {
-    const FieldInfo* field;
-    int width;  // 0: as wide as each value.
-  };
-
   void append(const Column& column, std::string_view text, std::string& line, std::string_view cut_mark) const;
 
   std::vector<Column> columns_;

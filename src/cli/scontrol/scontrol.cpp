@@ -1,12 +1,9 @@
-#include <unistd.h>
-
 #include <utility>
 
 #include "cli/command.h"
 #include "cli/query/common.h"
 #include "cli/query/json.h"
 #include "cli/scontrol/shell.h"
-#include "model/limits.h"
 
 namespace sluice::cli::scontrol {
 namespace {
@@ -147,44 +144,6 @@ int execute(Shell& shell, Words words) {
   return perform(shell, *command, words[0], words.subspan(1));
 }
 
-// Blanks separate words, except between quotes.
-std::vector<std::string> words_of(std::string_view line) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (const char c : line) {
-    const bool separates = quote == 0 && (c == ' ' || c == '\t' || c == '\r');
-    if (!separates && !in_word) words.emplace_back();
-    in_word = !separates;
-    if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else if (in_word) {
-      words.back() += c;
-    }
-  }
-  return words;
-}
-
-// The status is 1 if any command failed.
-int converse(Shell& shell) {
-  const bool on_terminal = ::isatty(STDIN_FILENO) != 0;
-  std::vector<std::string> words;
-  int status = 0;
-  while (!shell.done) {
-    if (on_terminal) print("scontrol: ");
-    const auto line = read_input_line();
-    if (!line) break;
-    if (line->size() > kMaxListBytes) {
-      status = shell.complain(format("scontrol: error: a line exceeds {} bytes", kMaxListBytes));
-      continue;
-    }
-    if (trim(*line).empty() || trim(*line).starts_with('#')) continue;
-    if (trim(*line) != "!!") words = words_of(*line);
-    if (!words.empty()) status |= execute(shell, words);
-  }
-  return status;
-}
-
 Result<int> run(const Arguments& arguments) {
   Shell shell{.client = Client(),
               .style = {.one_line = arguments.has("oneliner"), .more = arguments.has("details")},
@@ -197,7 +156,8 @@ Result<int> run(const Arguments& arguments) {
     SLUICE_TRY(origin);
     shell.json = std::move(*origin);
   }
-  return arguments.operands.empty() ? converse(shell) : execute(shell, arguments.operands);
+  if (!arguments.operands.empty()) return execute(shell, arguments.operands);
+  return converse(shell.done, [&](Words words) { return execute(shell, words); });
 }
 
 std::string commands_help() {

@@ -8,12 +8,11 @@
 
 #include "base/text.h"
 #include "cli/client.h"
+#include "cli/query/conversation.h"
 #include "render/details.h"
 #include "render/json_reply.h"
 
 namespace sluice::cli::scontrol {
-
-using Words = std::span<const std::string>;
 
 // The connection, and the modes that options and interactive commands set.
 struct Shell {
@@ -29,13 +28,6 @@ struct Shell {
   int complain(std::string_view line) const;
   int complain(std::string_view lead, const Error& error) const;
   int not_found(std::string_view kind, std::string_view name) const;
-};
-
-struct Keyword {
-  std::string_view name;
-  std::size_t least = 0;  // The length of its shortest abbreviation.
-
-  bool matches(std::string_view word) const { return word.size() >= least && istarts_with(name, word); }
 };
 
 constexpr std::string_view kOnlyJobsAsJson = "scontrol: error: --json is supported only for show job";
