@@ -85,7 +85,7 @@ void Driver::end_next_job() {
   state_->now = now_ = std::max(now_, time);
   const core::Job* job = state_->jobs.find(attempt);
   if (job == nullptr || !is_active((*job)->state)) return;
-  const Stopwatch since_end;
+  Stopwatch since_room;
   core::Node& node = *state_->find_node(core::batch_node(**job));
   timed([&] {
     core::node_reports(state(), node, AttemptEnded{.attempt = attempt, .end_time = now_});
@@ -93,21 +93,26 @@ void Driver::end_next_job() {
   });
   ++tally.ends;
   --running_;
-  settle(&since_end);
+  // A job of several nodes frees its room with the last one's report.
+  if (!(*job)->completing.empty()) {
+    obey_orders();
+    since_room = last_report_;
+  }
+  settle(&since_room);
 }
 
-void Driver::settle(const Stopwatch* since_end) {
+void Driver::settle(const Stopwatch* since_room) {
   for (bool more = true; more;) {
     obey_orders();
     const auto starts_before = tally.starts;
     more = timed([&] { return core::advance(state()); });
-    const double elapsed_ms = since_end != nullptr ? since_end->ms() : 0;
+    const double elapsed_ms = since_room != nullptr ? since_room->ms() : 0;
     more = more || std::ranges::any_of(state_->effects.orders,
                                        [](const auto& order) { return std::holds_alternative<Terminate>(order.what); });
     obey_orders();
-    if (since_end != nullptr && tally.starts > starts_before) {
+    if (since_room != nullptr && tally.starts > starts_before) {
       tally.decision_ms.push_back(elapsed_ms);
-      since_end = nullptr;
+      since_room = nullptr;
     }
   }
   if (++uncommitted_ >= kEventsPerCommit) commit();
@@ -130,6 +135,7 @@ void Driver::obey_orders() {
           --running_;
           ++pending_;
         }
+        last_report_ = {};
         timed([&] {
           core::node_reports(state(), *state_->find_node(order.node), AttemptEnded{terminate->attempt});
           return true;

@@ -26,7 +26,7 @@ struct Tally {
   std::uint64_t starts = 0;
   std::uint64_t ends = 0;
   std::uint64_t preemptions = 0;
-  std::vector<double> decision_ms;  // From a job's end to the first start that follows.
+  std::vector<double> decision_ms;  // From freed room to the first start that follows.
   double longest_stall_ms = 0;      // The longest single call into the core.
   double store_ms = 0;
 };
@@ -52,7 +52,7 @@ class Driver {
  private:
   template <class Call>
   auto timed(Call call);
-  void settle(const Stopwatch* since_end = nullptr);
+  void settle(const Stopwatch* since_room = nullptr);
   void obey_orders();
 
   ClusterConfig config_;
@@ -63,6 +63,7 @@ class Driver {
   Instant now_ = 1'800'000'000;
   using End = std::pair<Instant, AttemptId>;
   std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+  Stopwatch last_report_;
   std::size_t pending_ = 0;
   std::size_t running_ = 0;
   std::size_t uncommitted_ = 0;

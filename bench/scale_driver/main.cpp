@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <ctime>
 #include <filesystem>
 
 #include "base/file.h"
@@ -19,6 +20,7 @@ struct Settings {
   double cap_s = 60;
   Case kind = Case::Mixed;
   unsigned seed = 1;
+  bool refill = false;
   bool json = false;
 };
 
@@ -40,10 +42,10 @@ void fill(Driver& driver, Workload& workload, const Settings& settings) {
     for (std::uint32_t node = 1; node <= settings.nodes * 90 / 100; node += 2)
       driver.submit(workload.splinter(format("n{}", node)));
   }
-  while (driver.pending() < settings.jobs) driver.submit(workload.next_job());
+  const auto pending = settings.jobs + (settings.refill ? 0 : settings.starts);
+  while (driver.pending() < pending) driver.submit(workload.next_job());
 }
 
-// Each start is followed by a submission, so the queue keeps its length.
 void run_steadily(Driver& driver, Workload& workload, const Settings& settings) {
   const Stopwatch watch;
   for (std::uint64_t events = 1; driver.tally.starts < settings.starts && watch.ms() < 1000 * settings.cap_s;
@@ -71,8 +73,10 @@ Figures measure(const Settings& settings, const std::string& folder) {
   const double fill_stall_ms = std::exchange(driver.tally, {}).longest_stall_ms;
 
   const Stopwatch running;
+  const auto cpu_before = std::clock();
   run_steadily(driver, workload, settings);
   const double run_s = running.ms() / 1000;
+  const double cpu_us = 1e6 * static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC;
   const Tally& tally = driver.tally;
   const auto records = static_cast<double>(driver.state().jobs.all().size());
   Figures figures{
@@ -84,6 +88,7 @@ Figures measure(const Settings& settings, const std::string& folder) {
       {"preemptions", tally.preemptions},
       {"starts_per_s", static_cast<double>(tally.starts) / run_s},
       {"core_us_per_event", 1000 * (1000 * run_s - tally.store_ms) / static_cast<double>(tally.starts + tally.ends)},
+      {"cpu_us_per_start", cpu_us / static_cast<double>(tally.starts)},
       {"store_share", tally.store_ms / 1000 / run_s},
       {"decision_p50_ms", percentile(tally.decision_ms, 50)},
       {"decision_p99_ms", percentile(tally.decision_ms, 99)},
@@ -125,6 +130,7 @@ int run(int argc, char** argv) {
   app.add_option("--cap", settings.cap_s, "Seconds after which to stop timing starts");
   app.add_option("--case", settings.kind)->transform(CLI::CheckedTransformer(cases));
   app.add_option("--seed", settings.seed);
+  app.add_flag("--refill", settings.refill, "Submit a job after each start, and not all of them beforehand");
   app.add_flag("--json", settings.json);
   CLI11_PARSE(app, argc, argv);
 

@@ -112,7 +112,7 @@ JobSpec Workload::splinter(const std::string& node) {
 
 JobSpec Workload::urgent_job() {
   auto spec = next_job();
-  spec.resources = {.min_nodes = nodes_ / 100, .max_nodes = nodes_ / 100, .tasks_per_node = 64};
+  spec.resources = {.min_nodes = nodes_ / 20, .max_nodes = nodes_ / 20, .tasks_per_node = 64};
   spec.partitions = "urgent";
   spec.time_limit = 600;
   return spec;

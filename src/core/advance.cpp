@@ -12,8 +12,10 @@
 namespace sluice::core {
 namespace {
 
-// About a millisecond of work. More delays requests; fewer makes commits smaller.
-constexpr int kStepsPerSlice = 512;
+// In units of Scheduler::work(), about half a millisecond. More delays requests and launches; less costs more turns.
+constexpr std::uint64_t kWorkPerSlice = 2048;
+constexpr std::uint64_t kWorkPerStep = 8;
+constexpr std::uint64_t kWorkPerOrder = 32;
 
 template <class Timers>
 Instant first_time(const Timers& timers) {
@@ -47,7 +49,9 @@ bool take_step(State& state) {
 bool advance(State& state) {
   if (state.config_outdated) rebuild(state);
   check_returning_nodes(state);
-  for (int step = 0; step < kStepsPerSlice; ++step) {
+  const auto work = [&] { return state.scheduler->work() + kWorkPerOrder * state.effects.orders.size(); };
+  const auto limit = work() + kWorkPerSlice;
+  for (std::uint64_t steps = 0; work() + kWorkPerStep * steps < limit; ++steps) {
     if (!take_step(state)) return !is_paused(state.starting) && state.scheduler->has_work();
   }
   return true;

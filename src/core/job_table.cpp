@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <stdexcept>
 
 #include "base/text.h"
 #include "wire/packed_job.h"
@@ -37,9 +38,22 @@ void add_records_of_tasks(JobTable& table, const Array& array, const JobRef& ref
 
 }  // namespace
 
-Job* JobTable::find(JobKey key) {
+Job* JobTable::look_up(JobKey key) {
+  Job*& job = recent(key);
+  if (job != nullptr && job->summary.key == key) return job;
   const auto found = jobs_.find(key);
-  return found == jobs_.end() ? nullptr : &unpacked(found->second);
+  return found == jobs_.end() ? nullptr : job = &found->second;
+}
+
+Job* JobTable::find(JobKey key) {
+  Job* job = look_up(key);
+  return job == nullptr ? nullptr : &unpacked(*job);
+}
+
+Job& JobTable::at(JobKey key) {
+  Job* job = find(key);
+  if (job == nullptr) throw std::out_of_range("no job has this key");
+  return *job;
 }
 
 Job* JobTable::find(JobId id) {
@@ -108,7 +122,8 @@ Job& JobTable::insert(JobHandle handle) {
   const auto key = handle.record->key;
   Job& job = jobs_.emplace_hint(jobs_.end(), key, Job{std::move(handle)})->second;
   summarise(job);
-  by_id_[job->id] = job->key;
+  recent(key) = &job;
+  by_id_.insert_or_assign(by_id_.end(), job->id, key);
   for (const auto* digest : {&job->script_digest, &job->environment_digest}) {
     if (!digest->empty()) ++blob_users_[*digest];
   }
@@ -142,9 +157,9 @@ Job& JobTable::unpacked(Job& job) {
 
 void JobTable::pack_idle() {
   for (int count = 0; count < kPackedPerTurn && unpacked_.size() > kUnpackedJobs; ++count, unpacked_.pop_front()) {
-    const auto found = jobs_.find(unpacked_.front());
-    if (found == jobs_.end()) continue;
-    Job& job = found->second;
+    Job* found = look_up(unpacked_.front());
+    if (found == nullptr) continue;
+    Job& job = *found;
     if (job.unsaved) return;
     if (!job.packed) job.packed = wire::pack(*job);
     if (job.packed) job.record.reset();
@@ -173,6 +188,7 @@ void JobTable::remove(Job& job) {
   }
   by_id_.erase(record->id);
   removed_.push_back(record->key);
+  recent(record->key) = nullptr;
   jobs_.erase(record->key);
 }
 

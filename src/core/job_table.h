@@ -73,7 +73,7 @@ class JobTable {
   Job* find(JobKey key);
   Job* find(JobId id);
   Job* find(AttemptId attempt);
-  Job& at(JobKey key) { return unpacked(jobs_.at(key)); }
+  Job& at(JobKey key);
   Array* find_array(JobId id);
   // The records that `ref` names, by key.
   std::vector<JobKey> resolve(const JobRef& ref);
@@ -113,6 +113,8 @@ class JobTable {
   void pack_idle();
 
  private:
+  Job*& recent(JobKey key) { return recent_[static_cast<std::size_t>(key) % recent_.size()]; }
+  Job* look_up(JobKey key);
   Job& insert(JobHandle handle);
   Job& unpacked(Job& job);
   static void summarise(Job& job);
@@ -122,6 +124,8 @@ class JobTable {
   void index_array(const JobRecord& job, bool present);
 
   std::map<JobKey, Job> jobs_;
+  // An event looks its job up many times, and a walk through a big tree misses the cache at most levels.
+  std::vector<Job*> recent_ = std::vector<Job*>(1 << 14);
   absl::btree_map<JobId, JobKey> by_id_;  // Trees, since no request may wait for a million to be rehashed.
   std::unordered_map<JobId, Array> arrays_;
   std::set<JobKey> groups_;

@@ -34,6 +34,10 @@ class CpuMask {
     return false;
   }
 
+  bool empty() const {
+    return std::ranges::all_of(words_, [](std::uint64_t word) { return word == 0; });
+  }
+
   std::uint32_t count() const {
     std::uint32_t total = 0;
     for (const auto word : words_) total += std::popcount(word);
@@ -42,7 +46,10 @@ class CpuMask {
 
   void add(std::uint32_t first, std::uint32_t count) {
     if (const auto needed = (first + count + 63) / 64; needed > words_.size()) words_.resize(needed);
-    for (auto cpu = first; cpu < first + count; ++cpu) words_[cpu / 64] |= std::uint64_t{1} << (cpu % 64);
+    for (auto cpu = first, end = first + count; cpu < end; cpu += 64 - cpu % 64) {
+      const auto bits = end - cpu >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << (end - cpu)) - 1;
+      words_[cpu / 64] |= bits << (cpu % 64);
+    }
   }
 
   void add(const CpuMask& other) {

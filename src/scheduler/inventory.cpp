@@ -127,6 +127,7 @@ Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(
     if (topology.kind != TopologyKind::Flat) fabrics[&topology] = &fabrics_.emplace_back(topology, positions_);
   }
   for (const auto& partition : config.partitions) {
+    allows_overlays_ |= partition.over_subscribe >= OverSubscribe::Yes || reach(index_of(partition)) > 0;
     fabric_of_.push_back(fabrics[find_topology(config, partition.topology)]);
     auto& members = kinds_.emplace_back();
     for (const auto& [first, kind] : kinds) {

@@ -68,6 +68,8 @@ class Inventory {
   const std::vector<NodeKind>& kinds(PartitionIndex partition) const { return kinds_[partition]; }
   // The level below which the partition's jobs preempt others; 0 if they never do.
   std::uint32_t reach(PartitionIndex partition) const;
+  // Whether any job may get CPUs that another holds, by sharing or by preempting.
+  bool allows_overlays() const { return allows_overlays_; }
   // Null if it is flat.
   const Fabric* fabric(PartitionIndex partition) const { return fabric_of_[partition]; }
   const std::deque<Fabric>& fabrics() const { return fabrics_; }
@@ -84,6 +86,7 @@ class Inventory {
   std::deque<NodeType> types_;
   std::vector<Place> places_;
   std::uint32_t lowest_preempted_level_ = kUnlimited;
+  bool allows_overlays_ = false;
   std::vector<Position> positions_;
   std::vector<std::vector<NodeKind>> kinds_;
   std::unordered_set<std::string_view> features_;

@@ -19,7 +19,8 @@ std::uint32_t eligible_nodes(std::span<const Request> choices) {
 }  // namespace
 
 View JobPlacer::present(const Entry& entry, Instant now) const {
-  return {View::Basis::Present, now, entry.request.shortest, entry.job->user, entry.rank, entry.rank.job};
+  const auto& first = *std::ranges::min_element(entry.job->entries, {}, &Entry::rank);
+  return {View::Basis::Present, now, entry.request.shortest, entry.job->user, entry.rank, entry.rank.job, &first.rank};
 }
 
 std::uint32_t JobPlacer::reach_of(const Entry& entry) const {
@@ -108,6 +109,7 @@ std::optional<PlacedJob> JobPlacer::place_now(const Entry& entry, Instant now, s
 
 std::optional<PlacedJob> JobPlacer::place_earliest(const Entry& entry, Instant from) {
   View view{View::Basis::Future, from, 0, entry.job->user, entry.rank};
+  view.behind = &entry.rank;
   view.level = reach_of(entry);
   while (true) {
     const auto tried = view.begin;

@@ -9,6 +9,8 @@ namespace sluice::scheduler {
 namespace {
 
 constexpr std::uint32_t kDefaultJobsPerCpu = 4;
+// Changes to the index wait for its next use, since many cancel out. More would make that use slow.
+constexpr std::size_t kMaxUnindexed = 1024;
 
 using Claims = std::span<const Claim* const>;
 
@@ -124,11 +126,21 @@ void Ledger::remove_running(Position node, JobKey job) {
   summarise(node);
 }
 
-void Ledger::add_promise(Position node, Claim claim) { nodes_[node].promised.push_back(counted(std::move(claim))); }
+void Ledger::add_promise(Position node, Claim claim) {
+  nodes_[node].promised.push_back(counted(std::move(claim)));
+  reindex(node);
+}
 
 void Ledger::remove_promises(Position node, const Rank* rank) {
   std::erase_if(nodes_[node].promised, [&](const Claim& claim) { return claim.rank == rank; });
+  reindex(node);
 }
+
+bool Ledger::has_promise(Position node, const Rank* rank) const {
+  return std::ranges::count(nodes_[node].promised, rank, &Claim::rank) != 0;
+}
+
+bool Ledger::is_full(Position node) const { return nodes_[node].free.cpus.empty() && !inventory_.allows_overlays(); }
 
 Portion Ledger::in_use(Position node) const {
   Portion total{.gres = std::vector<std::uint64_t>(inventory_.type(node).gres.size())};
@@ -151,28 +163,32 @@ void Ledger::summarise(Position position) {
   const auto& type = inventory_.type(position);
   node.free = type.whole;
   node.owned = false;
-  auto rung = rung_for(type.usable_cpus);
-  auto gpus = type.gpus;
-  Outlook outlook;
-  std::fill_n(outlook.reached.begin(), rung + 1, 0);
-  std::fill_n(outlook.reached.begin() + kIdleRung, std::max(gpu_rung_for(gpus), kIdleRung) - kIdleRung + 1, 0);
-  // Going back in time from when all have ended, each job takes away the rungs that it leaves too little for.
   for (const auto& claim : node.running) {
     node.free.cpus.remove(claim.portion.cpus);
     node.free.memory = left_of(node.free.memory, claim.portion.memory);
     node.owned |= claim.manners.keeps_out_other_users;
-    const auto left = node.free.cpus.count();
-    if (left < type.usable_cpus && outlook.reached[kIdleRung] == 0) outlook.reached[kIdleRung] = claim.end;
-    for (; rung > rung_for(left); --rung) outlook.reached[rung] = claim.end;
-    for (std::size_t gpu = 0; gpu < type.gpus && !claim.portion.gres.empty(); ++gpu) {
-      if (claim.portion.gres[gpu] == 0 || std::exchange(node.free.gres[gpu], 0) == 0) continue;
-      const auto lost = gpu_rung_for(gpus--);
-      if (lost != gpu_rung_for(gpus)) outlook.reached[lost] = claim.end;
-    }
   }
   if (!type.gres.empty()) type.leave_gres(node.free.gres = in_use(position).gres);
-  outlook.free_memory = node.free.memory;
-  index_.set(position, node.usable ? outlook : Outlook{});
+  reindex(position);
+}
+
+void Ledger::reindex(Position position) {
+  if (!std::exchange(nodes_[position].unindexed, true)) unindexed_.push_back(position);
+  if (unindexed_.size() >= kMaxUnindexed) index();
+}
+
+const RoomIndex& Ledger::index() const {
+  if (unindexed_.empty()) return index_;
+  for (const auto position : unindexed_) {
+    const auto& node = nodes_[position];
+    node.unindexed = false;
+    auto outlook = node.usable ? outlook_of(inventory_.type(position), node.running, node.promised, now_) : Outlook{};
+    if (node.usable) outlook.free_memory = node.free.memory;
+    index_.set(position, outlook);
+  }
+  unindexed_.clear();
+  index_.settle();
+  return index_;
 }
 
 void Ledger::gather_in_view(const Node& node, const View& view) const {

@@ -71,6 +71,7 @@ struct View {
   UserId user = 0;
   Rank rank;
   std::optional<JobKey> ignored;  // Whose promises do not count.
+  const Rank* behind = nullptr;   // If set, all promises ahead of it do. It only saves work.
   // Reservations count in any view that has a begin.
   const Booking* booking = nullptr;  // The one that the job would run in.
   Seconds yields_within = kForever;
@@ -95,7 +96,9 @@ class Ledger {
   explicit Ledger(const Inventory& inventory);
 
   const Inventory& inventory() const { return inventory_; }
-  const RoomIndex& index() const { return index_; }
+  const RoomIndex& index() const;
+  // No view begins earlier. The index rules out more if it knows.
+  void set_time(Instant now) { now_ = now; }
   Bookings& bookings() { return bookings_; }
   const Bookings& bookings() const { return bookings_; }
   LicenseBook& licenses() { return licenses_; }
@@ -111,6 +114,9 @@ class Ledger {
 
   std::span<const Claim> running(Position node) const { return nodes_[node].running; }
   const Portion& free_now(Position node) const { return nodes_[node].free; }
+  // Whether running jobs alone keep every other off it.
+  bool is_full(Position node) const;
+  bool has_promise(Position node, const Rank* rank) const;
   // The CPUs are left out.
   Portion in_use(Position node) const;
   std::optional<UserId> owner(Position node) const;
@@ -128,16 +134,20 @@ class Ledger {
     Portion free;
     bool usable = false;
     bool owned = false;
+    mutable bool unindexed = false;
   };
 
   Claim counted(Claim claim) const;
   Room room_beside_jobs(Position node, const View& view, const Manners& manners) const;
   void gather_in_view(const Node& node, const View& view) const;
   void summarise(Position position);
+  void reindex(Position position);
 
   const Inventory& inventory_;
   std::vector<Node> nodes_;
-  RoomIndex index_;
+  mutable RoomIndex index_;
+  mutable std::vector<Position> unindexed_;  // Nodes that have changed since the index was last used.
+  Instant now_ = 0;
   Bookings bookings_{inventory_};
   LicenseBook licenses_{inventory_, bookings_};
   mutable std::vector<const Claim*> in_view_;  // Scratch.

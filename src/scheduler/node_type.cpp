@@ -69,9 +69,18 @@ IndexSet NodeType::thread_ids(const CpuMask& mask) const {
 CpuMask NodeType::mask_of(const IndexSet& thread_ids, std::uint32_t unit) const {
   CpuMask mask;
   const auto width = threads_per_cpu(*this);
-  thread_ids.for_each([&](std::uint32_t thread) {
-    if (const auto cpu = thread / width; cpu < cpus && !mask.has(cpu)) mask.add(cpu - cpu % unit, unit);
-  });
+  const auto add = [&](std::uint32_t first_thread, std::uint32_t last_thread) {
+    const auto first = first_thread / width;
+    const auto last = std::min(last_thread / width, cpus - 1);
+    if (first <= last) mask.add(first - first % unit, (last / unit - first / unit + 1) * unit);
+  };
+  for (const auto& run : thread_ids.runs) {
+    if (run.step == 1) {
+      add(run.first, run.last);
+    } else {
+      IndexSet{{run}}.for_each([&](std::uint32_t thread) { add(thread, thread); });
+    }
+  }
   return mask;
 }
 

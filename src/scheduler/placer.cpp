@@ -73,6 +73,9 @@ Need Placer::need(const Search& search, const NodeType& type) const {
   if (search.view.basis < View::Basis::Present || search.view.level != 0) return {};
   auto need = ShareFit(search.shape, type, search.demand.memory).need();
   if (search.manners.jobs_per_cpu > 1) need.rung = kUsableRung;
+  need.begin = search.view.begin;
+  need.duration = to_tick(search.view.duration);
+  need.behind = search.view.behind;
   return need;
 }
 
@@ -205,8 +208,9 @@ class Placer::Sweep {
     for (const auto& span : search.alternative.nodes.spans) {
       if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
       nodes_.push_back(span);
-      const auto need = placer.need(search, *span.type);
-      need_ = {std::min(need_.rung, need.rung), need.gpu_rung};
+      const auto rung = need_.rung;
+      need_ = placer.need(search, *span.type);
+      need_.rung = std::min(need_.rung, rung);
     }
     for (const auto& required : search.shape.extent.required) {
       search_.view.begin = std::max(search_.view.begin, need_.earliest(index_.at({0, required.node})));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "scheduler/terms.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -15,6 +17,13 @@ constexpr std::uint32_t kMaxPassedOver = 10'000;
 constexpr std::uint64_t kCheapPlan = 1000;
 constexpr std::uint64_t kPaidPerEvent = 100;
 constexpr std::uint64_t kPaidPerSecond = 2000;
+// On a large cluster one event moves little, so a dear plan also waits for an event for so many nodes, or for so long.
+constexpr std::uint32_t kNodesPerEvent = 32;
+constexpr Seconds kLongestLag = 300;
+// A promise is brought forward again once the nodes that it was offered have paid for the last time.
+constexpr std::uint64_t kPaidPerNode = 16;
+// Bounds the search for a taker, where many jobs could use a node and none would begin sooner for it.
+constexpr std::uint32_t kRepairsPerEvent = 4;
 
 }  // namespace
 
@@ -48,7 +57,7 @@ void Plan::remove(const Entry& entry) { partitions_[entry.lane()].queue.erase(en
 void Plan::withdraw(const Promise& promise) {
   for (const auto node : promise.nodes) {
     ledger_.remove_promises(node, &promise.rank);
-    agenda_.room_gained(node);
+    if (!ledger_.is_full(node)) agenda_.room_gained(node);
   }
   agenda_.licenses_gained(ledger_.licenses().remove_promises(&promise.rank));
   if (!ledger_.inventory().config().scheduling.backfill) agenda_.reconsider_all();
@@ -63,6 +72,7 @@ void Plan::revoke(JobKey job) {
   partition.promises -= promise.copies;
   if (const auto* entry = partition.queue.first(promise.rank); entry != nullptr && entry->rank == promise.rank)
     rewind_to(*entry);
+  std::erase(gatherers_, &promise);
   promises_.erase(found);
   outdate();
 }
@@ -82,7 +92,8 @@ void Plan::take_back(const Entry& entry) {
 void Plan::outdate() {
   if (!furthest_) return;
   outdated_ = true;
-  paid_ += kPaidPerEvent;
+  ++changes_;
+  repairs_left_ = kRepairsPerEvent;
   if (!precedents_.empty()) precedents_ = {};
 }
 
@@ -90,22 +101,30 @@ void Plan::discard() {
   if (!furthest_) return;
   for (const auto& [job, promise] : promises_) withdraw(promise);
   promises_.clear();
+  gatherers_.clear();
   precedents_ = {};
   for (auto& partition : partitions_) partition = {std::move(partition.queue)};
   furthest_.reset();
   first_begin_ = kNever;
-  cost_ = paid_ = 0;
+  cost_ = changes_ = 0;
   outdated_ = false;
 }
 
 void Plan::refresh(Instant now) {
+  ledger_.set_time(now);
   if (now >= first_begin_) {
     // The promise that set it may have been kept long ago.
     first_begin_ = kNever;
     for (const auto& [job, promise] : promises_) first_begin_ = std::min(first_begin_, promise.begin);
   }
-  const auto age = static_cast<std::uint64_t>(std::max<Seconds>(now - made_at_, 0));
-  if (now >= first_begin_ || (outdated_ && cost_ <= kCheapPlan + paid_ + age * kPaidPerSecond)) discard();
+  if (now >= first_begin_ || (outdated_ && is_worth_making_anew(now))) discard();
+}
+
+bool Plan::is_worth_making_anew(Instant now) const {
+  if (cost_ <= kCheapPlan) return true;
+  const auto age = std::max<Seconds>(now - made_at_, 0);
+  const bool is_paid = cost_ <= kCheapPlan + changes_ * kPaidPerEvent + age * kPaidPerSecond;
+  return is_paid && (changes_ >= ledger_.inventory().size() / kNodesPerEvent || age >= kLongestLag);
 }
 
 bool Plan::could_run(const Entry& entry) {
@@ -140,6 +159,31 @@ std::optional<PlacedJob> Plan::earliest(const Entry& entry, Instant now) {
   return placed;
 }
 
+void Plan::make(Promise& promise, PlacedJob placed, Instant now) {
+  const auto& entry = *promise.entry;
+  auto& partition = partitions_[promise.lane];
+  const auto& leader = placed.front().fit;
+  promise = {.rank = entry.rank,
+             .entry = &entry,
+             .lane = promise.lane,
+             .begin = leader.begin,
+             .leading_nodes = leader.pieces.size(),
+             .least = *std::ranges::min_element(leader.pieces, {}, &Piece::tasks),
+             .made_in = changes_};
+  first_begin_ = std::min(first_begin_, promise.begin);
+  const auto copies = std::min({entry.job->copies, kDepthPerArray, depth_});
+  for (std::optional copy = std::move(placed); copy;) {
+    partition.last_begin = std::max(partition.last_begin, copy->front().fit.begin);
+    for (const auto& component : *copy) {
+      job_placer_.promise(component, entry.rank.job, entry.job->user, promise.rank);
+      for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
+      promise.nodes.insert(promise.nodes.end(), component.fit.fenced.begin(), component.fit.fenced.end());
+    }
+    copy = ++promise.copies < copies ? earliest(entry, now) : std::nullopt;
+  }
+  partition.promises += promise.copies;
+}
+
 void Plan::plan_for(const Entry& entry, Instant now) {
   auto& partition = partitions_[entry.lane()];
   const auto job = entry.rank.job;
@@ -149,24 +193,62 @@ void Plan::plan_for(const Entry& entry, Instant now) {
     ++partition.passed_over;
     return;
   }
-  const auto& leader = placed->front().fit;
-  auto& promise = promises_[job] = {
-      .rank = entry.rank, .lane = entry.lane(), .begin = leader.begin, .leading_nodes = leader.pieces.size()};
-  first_begin_ = std::min(first_begin_, promise.begin);
-  while (placed) {
-    partition.last_begin = std::max(partition.last_begin, placed->front().fit.begin);
-    for (const auto& component : *placed) {
-      job_placer_.promise(component, job, entry.job->user, promise.rank);
-      for (const auto& piece : component.fit.pieces) promise.nodes.push_back(piece.node);
-      promise.nodes.insert(promise.nodes.end(), component.fit.fenced.begin(), component.fit.fenced.end());
-    }
-    placed =
-        ++promise.copies < std::min({entry.job->copies, kDepthPerArray, depth_}) ? earliest(entry, now) : std::nullopt;
-  }
-  partition.promises += promise.copies;
+  const bool gathers = placed->front().fit.pieces.size() > 1 && placed->front().fit.promises_nodes;
+  auto& promise = promises_[job] = {.entry = &entry, .lane = entry.lane()};
+  make(promise, std::move(*placed), now);
+  if (gathers) gatherers_.insert(std::ranges::upper_bound(gatherers_, promise.rank, {}, &Promise::rank), &promise);
   if (partition.furthest && entry.rank < *partition.furthest) return;
   partition.last_promised = entry.rank;
   partition.last_work = entry.work() * (promise.copies - 1) / entry.job->copies;
+}
+
+// The promise is made anew. While that is too dear, the node is only added to it, if it took the last one.
+bool Plan::offer(Promise& promise, Position node, Instant now) {
+  const auto& entry = *promise.entry;
+  if (!entry.shape().may_use(node) || ledger_.has_promise(node, &promise.rank)) return false;
+  PlacedComponent kept{.request = &entry.request, .time_limit = entry.request.shortest, .fit = {promise.begin}};
+  auto& piece = kept.fit.pieces.emplace_back(promise.least);
+  piece.node = node;
+  auto view = job_placer_.present(entry, now);
+  if (entry.shape().terms) view = on_terms(ledger_, *entry.shape().terms, view);
+  if (!placer_.refit(entry.request.demand, view, piece)) return false;
+  if (promise.unpaid > kPaidPerNode) {
+    promise.unpaid -= kPaidPerNode;
+    if (!promise.wanted_last) return false;
+    job_placer_.promise(kept, entry.rank.job, entry.job->user, promise.rank);
+    promise.nodes.push_back(node);
+    return true;
+  }
+  --repairs_left_;
+  const auto work_before = placer_.work();
+  withdraw(promise);
+  partitions_[promise.lane].promises -= std::exchange(promise.copies, 0);
+  promise.nodes.clear();
+  precedents_.clear();
+  auto placed = earliest(entry, now);
+  if (!placed) {
+    revoke(entry.rank.job);
+    return true;
+  }
+  make(promise, std::move(*placed), now);
+  promise.unpaid = placer_.work() - work_before;
+  promise.wanted_last = ledger_.has_promise(node, &promise.rank);
+  return true;
+}
+
+bool Plan::defend(const Entry& passer, const PlacedJob& placed, Instant now) {
+  if (!outdated_) return false;
+  for (const auto& component : placed) {
+    for (const auto& piece : component.fit.pieces) {
+      const auto free_cpus = ledger_.free_now(piece.node).cpus.count();
+      for (auto* promise : gatherers_) {
+        if (repairs_left_ == 0 || promise->rank >= passer.rank) break;
+        if (promise->made_in == changes_ || promise->rank.job == passer.rank.job) continue;
+        if (promise->least.portion.cpus.count() <= free_cpus && offer(*promise, piece.node, now)) return true;
+      }
+    }
+  }
+  return false;
 }
 
 const Entry* Plan::next_to_plan(const Partition& partition) const {

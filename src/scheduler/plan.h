@@ -2,7 +2,7 @@
 //
 // The plan is lazy: it reaches only as far as a job that wants to pass, or whose start someone asks for. When jobs end
 // early it stays true but grows outdated, and is then made anew: at once if that is cheap, else once the events since
-// and the time that has passed have paid for it.
+// and the time that has passed have paid for it. Until then, defend() repairs it where a job would pass.
 #pragma once
 
 #include <cstdint>
@@ -45,13 +45,22 @@ class Plan {
   // Plans for the entries ahead of `rank`, until the placer's work reaches `work_limit`.
   Progress extend(const Rank& rank, Instant now, std::uint64_t work_limit);
 
+  // Offers the nodes that a job is about to get to the jobs ahead of it that gather several. Returns whether the plan
+  // changed, so that the job must be placed again.
+  bool defend(const Entry& passer, const PlacedJob& placed, Instant now);
+
   struct Promise {
     Rank rank;
+    const Entry* entry = nullptr;
     std::uint32_t lane = 0;
     std::uint32_t copies = 0;
     Instant begin = 0;              // Of the first copy.
     std::vector<Position> nodes;    // Of all copies and components.
     std::size_t leading_nodes = 0;  // So many of them are the first copy's first component's.
+    Piece least;                    // The smallest of those.
+    std::uint64_t made_in = 0;      // A value of changes_.
+    std::uint64_t unpaid = 0;       // Of the work that bringing it forward last took.
+    bool wanted_last = false;       // Whether it then took the node that it was offered.
   };
   const Promise* promise_of(JobKey job) const;
   // For an entry behind the plan: when the work between the last promise and it would be done. 0 if unknown.
@@ -82,9 +91,12 @@ class Plan {
     Instant begin = 0;
   };
 
+  bool is_worth_making_anew(Instant now) const;
   const Entry* next_to_plan(const Partition& partition) const;
   void plan_for(const Entry& entry, Instant now);
   std::optional<PlacedJob> earliest(const Entry& entry, Instant now);
+  void make(Promise& promise, PlacedJob placed, Instant now);
+  bool offer(Promise& promise, Position node, Instant now);
   void withdraw(const Promise& promise);
   void rewind_to(const Entry& entry);
 
@@ -95,13 +107,15 @@ class Plan {
   std::uint32_t depth_;  // Promises in each partition. More protects deeper into the queue, and makes each plan dearer.
   std::vector<Partition> partitions_;  // By lane.
   std::map<JobKey, Promise> promises_;
+  std::vector<Promise*> gatherers_;  // Those for several nodes, by rank.
   std::set<JobKey> left_out_;
   std::unordered_map<std::shared_ptr<const Shape>, Precedent> precedents_;
   std::optional<Rank> furthest_;  // Unset while there is no plan.
   Instant made_at_ = 0;
   Instant first_begin_ = kNever;
   std::uint64_t cost_ = 0;
-  std::uint64_t paid_ = 0;
+  std::uint64_t changes_ = 0;  // Since it was made.
+  std::uint32_t repairs_left_ = 0;
   bool outdated_ = false;
   std::uint64_t usable_version_ = 1;
 };

@@ -1,36 +1,40 @@
 #include "scheduler/room_index.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace sluice::scheduler {
-
-std::size_t rung_for(std::uint32_t cpus) { return std::min<std::size_t>(std::bit_width(cpus), kIdleRung - 1); }
-
-std::size_t gpu_rung_for(std::uint32_t gpus) {
-  return gpus == 0 ? kUsableRung : std::min<std::size_t>(kIdleRung + std::bit_width(gpus), kRungs - 1);
-}
 
 RoomIndex::RoomIndex(std::uint32_t nodes) {
   levels_.emplace_back(std::max(nodes, 1U));
   while (levels_.back().size() > 1) levels_.emplace_back(((levels_.back().size() - 1) >> kFanOutBits) + 1);
 }
 
+bool RoomIndex::replace(Vertex vertex, const Outlook& outlook) {
+  if (outlook == at(vertex)) return false;
+  levels_[vertex.level][vertex.index] = outlook;
+  return true;
+}
+
 void RoomIndex::set(Position position, const Outlook& outlook) {
-  Vertex vertex{0, position};
-  for (Outlook best = outlook; best != at(vertex);) {
-    levels_[vertex.level][vertex.index] = best;
-    if (vertex.level == root().level) return;
-    vertex = {vertex.level + 1, vertex.index >> kFanOutBits};
-    for_each_child(vertex, [&](Vertex child) {
-      const auto& other = at(child);
-      for (std::size_t rung = 0; rung < kRungs; ++rung) {
-        best.reached[rung] = std::min(best.reached[rung], other.reached[rung]);
-      }
-      best.free_memory = std::max(best.free_memory, other.free_memory);
-      return true;
-    });
+  if (replace({0, position}, outlook)) outdated_.push_back(position >> kFanOutBits);
+}
+
+void RoomIndex::settle() {
+  std::ranges::sort(outdated_);
+  for (std::uint32_t level = 1; level < levels_.size(); ++level) {
+    outdated_.erase(std::ranges::unique(outdated_).begin(), outdated_.end());
+    auto parents = outdated_.begin();
+    for (const auto index : outdated_) {
+      Outlook best;
+      for_each_child({level, index}, [&](Vertex child) {
+        best.include(at(child));
+        return true;
+      });
+      if (replace({level, index}, best)) *parents++ = index >> kFanOutBits;
+    }
+    outdated_.erase(parents, outdated_.end());
   }
+  outdated_.clear();
 }
 
 }  // namespace sluice::scheduler

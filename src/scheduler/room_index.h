@@ -2,45 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "scheduler/inventory.h"
+#include "scheduler/outlook.h"
 
 namespace sluice::scheduler {
-
-constexpr Instant kNever = std::numeric_limits<Instant>::max();
-
-// The rungs of a ladder of needs: a usable node; one with 1, 2, 4, ... 128 free CPUs; one with all of them free.
-constexpr std::size_t kUsableRung = 0;
-constexpr std::size_t kIdleRung = 9;
-// The highest rung that `cpus` free CPUs imply.
-std::size_t rung_for(std::uint32_t cpus);
-// Further rungs stand for 1, 2, 4 and 8 free GPUs. For none it is kUsableRung.
-constexpr std::size_t kRungs = kIdleRung + 5;
-std::size_t gpu_rung_for(std::uint32_t gpus);
-
-// The best of each figure among some nodes. Promises are left out.
-struct Outlook {
-  std::array<Instant, kRungs> reached;  // When each rung is; 0 is now.
-  Megabytes free_memory = 0;            // Now.
-
-  Outlook() { reached.fill(kNever); }
-  bool operator==(const Outlook&) const = default;
-};
-
-// What a node must have now.
-struct Need {
-  std::size_t rung = kUsableRung;
-  std::size_t gpu_rung = kUsableRung;
-  Megabytes memory = 0;
-
-  // Leaves memory out.
-  Instant earliest(const Outlook& outlook) const { return std::max(outlook.reached[rung], outlook.reached[gpu_rung]); }
-  bool met_by(const Outlook& outlook) const { return earliest(outlook) == 0 && outlook.free_memory >= memory; }
-};
 
 class RoomIndex {
  public:
@@ -55,7 +23,10 @@ class RoomIndex {
 
   explicit RoomIndex(std::uint32_t nodes);
 
+  // The levels above are out of date until the next settle().
   void set(Position position, const Outlook& outlook);
+  void settle();
+
   Vertex root() const { return {static_cast<std::uint32_t>(levels_.size() - 1), 0}; }
   const Outlook& at(Vertex vertex) const { return levels_[vertex.level][vertex.index]; }
 
@@ -79,9 +50,12 @@ class RoomIndex {
 
  private:
   // Wider makes each change dearer, and narrower each search.
-  static constexpr std::uint32_t kFanOutBits = 3;
+  static constexpr std::uint32_t kFanOutBits = 2;
+
+  bool replace(Vertex vertex, const Outlook& outlook);
 
   std::vector<std::vector<Outlook>> levels_;
+  std::vector<std::uint32_t> outdated_;  // Vertices of one level.
 };
 
 }  // namespace sluice::scheduler

@@ -21,7 +21,7 @@ namespace sluice::scheduler {
 namespace {
 
 // In units of Placer::work(). More makes fewer and longer calls.
-constexpr std::uint64_t kWorkPerCall = 5'000;
+constexpr std::uint64_t kWorkPerCall = 2000;
 constexpr std::uint64_t kWorkPerEstimate = 50'000;
 // How far into a partition's queue its first job that could run is looked for.
 constexpr std::size_t kMaxLookForFirst = 10'000;
@@ -180,6 +180,7 @@ struct Scheduler::State {
       agenda.failed(entry, {}, {.nodes = 1});
       return std::nullopt;
     }
+    if (!displaces && plan.defend(entry, *placed, now)) return std::nullopt;
     if (displaces) return preemption.make_room(entry, *displacing, std::move(*placed));
     const auto& chosen = shortest_backfill(entry, *placed, now);
     if (&chosen != &entry && !was_planned_up_to(chosen, now)) return std::nullopt;
@@ -389,6 +390,8 @@ std::optional<Start> Scheduler::next_start(Instant now) {
 bool Scheduler::has_work() const {
   return !state_->agenda.empty() || state_->preemption.has_work() || state_->turns.has_work();
 }
+
+std::uint64_t Scheduler::work() const { return state_->placer.work(); }
 
 Waiting Scheduler::waiting(JobKey key, Instant now) {
   auto& state = *state_;

@@ -125,6 +125,8 @@ class Scheduler {
   std::optional<Start> next_start(Instant now);
   // Whether next_start() stopped early to keep its work bounded, and should be called again soon.
   bool has_work() const;
+  // Counts the nodes ever looked at.
+  std::uint64_t work() const;
 
   // For a queued candidate. Cheap enough to ask for every job of a listing.
   Waiting waiting(JobKey key, Instant now);

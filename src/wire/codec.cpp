@@ -20,7 +20,8 @@ std::size_t open_message(std::string& out, std::uint32_t tag) {
 void close_message(std::string& out, std::size_t start) {
   std::array<char, protozero::max_varint_length> length{};
   const int size = protozero::add_varint_to_buffer(length.data(), out.size() - start);
-  out.replace(start - 1, 1, length.data(), size);
+  out[start - 1] = length[0];
+  if (size > 1) out.insert(start, length.data() + 1, size - 1);
 }
 
 std::uint64_t get_number(protozero::pbf_reader& in) {

@@ -14,13 +14,6 @@ struct Header {
 
 }  // namespace
 
-std::string encode_without_spec(const JobRecord& job) {
-  static const auto blank = std::make_shared<const JobSpec>();
-  auto bare = job;
-  bare.spec = blank;
-  return encode(bare);
-}
-
 PackedJob pack(std::string_view record_without_spec, std::string_view spec) {
   const Header header{static_cast<std::uint32_t>(record_without_spec.size()), static_cast<std::uint32_t>(spec.size())};
   auto bytes = std::make_shared_for_overwrite<char[]>(sizeof header + header.record_bytes + header.spec_bytes);

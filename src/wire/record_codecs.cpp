@@ -2,6 +2,7 @@
 #include "model/batch.h"
 #include "wire/codec_definition.h"
 #include "wire/node_link.h"
+#include "wire/packed_job.h"
 #include "wire/requests.h"
 
 SLUICE_CODEC(sluice::wire::Request);
@@ -17,3 +18,16 @@ SLUICE_CODEC(sluice::Environment);
 SLUICE_CODEC(sluice::Counters);
 SLUICE_CODEC(sluice::PartitionEdits);
 SLUICE_CODEC(sluice::StoredReservations);
+
+std::string sluice::wire::encode_without_spec(const JobRecord& job) {
+  std::string out;
+  std::uint32_t tag = 0;
+  boost::pfr::for_each_field(job, [&]<class T>(const T& member) {
+    if constexpr (std::is_same_v<T, decltype(job.spec)>) {
+      detail::put_bytes(out, ++tag, "");
+    } else {
+      detail::put_member(out, ++tag, member);
+    }
+  });
+  return out;
+}
