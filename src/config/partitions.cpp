@@ -148,6 +148,7 @@ void Partitions::add(Statement statement) {
 
 void Partitions::finish(ClusterConfig& config) {
   std::vector<std::string_view> names;
+  names.reserve(defined_.size());
   for (const auto& defined : defined_) names.push_back(defined.partition.name);
   PartitionConfig* chosen_default = nullptr;
   for (auto& [partition, place, nodes_place] : defined_) {

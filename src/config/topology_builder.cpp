@@ -104,6 +104,7 @@ void TopologyBuilder::link_children() {
         continue;
       }
       std::vector<std::string_view> known;
+      known.reserve(topology_.units.size());
       for (const auto& other : topology_.units) known.push_back(other.name);
       report_.error(text.place, format("no SwitchName line defines {}{}", name, suggest(name, known)));
       break;

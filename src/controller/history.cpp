@@ -59,7 +59,7 @@ Result<JobPtr> HistoryScan::next_attempt(store::HistoryReader& reader) {
   while (true) {
     const auto past = peek(reader);
     if (!past) return fail(past.error());
-    const JobPtr live = live_.empty() ? nullptr : (live_.front().record = wire::unpack(live_.front()));
+    JobPtr live = live_.empty() ? nullptr : (live_.front().record = wire::unpack(live_.front()));
     if (*past == nullptr || (live != nullptr && live->key < (*past)->key)) {
       if (live != nullptr) live_.pop_front();
       return live;

@@ -105,7 +105,7 @@ void NodeLinks::send(core::Order order) {
   if (peer == nullptr) return;
   std::visit(Overloaded{[&](core::LaunchOrder& launch) { send_launch(peer->link, std::move(launch)); },
                         [&](core::Disconnect) { drop(peer->link.get()); },
-                        [&](auto& message) { send_when_durable(peer->link, std::move(message)); }},
+                        [&](auto& message) { send_when_durable(peer->link, wire::ToNode{std::move(message)}); }},
              order.what);
 }
 
@@ -116,7 +116,7 @@ void NodeLinks::welcome_all() {
   }
 }
 
-void NodeLinks::send_when_durable(const net::LinkPtr& link, wire::ToNode message) {
+void NodeLinks::send_when_durable(const net::LinkPtr& link, const wire::ToNode& message) {
   engine_.when_durable([link, frame = wire::encode(message)] { link->send(frame); });
 }
 

@@ -38,7 +38,7 @@ class NodeLinks {
   void on_register(net::Link* link, wire::Register& registration);
   void drop(net::Link* link);
   void refuse(net::Link* link, const std::string& why);
-  void send_when_durable(const net::LinkPtr& link, wire::ToNode message);
+  void send_when_durable(const net::LinkPtr& link, const wire::ToNode& message);
   void send_launch(const net::LinkPtr& link, core::LaunchOrder order);
   wire::Welcome welcome_for(const std::string& node);
   wire::NodeContact contact_of(const std::string& node);

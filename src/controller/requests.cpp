@@ -39,7 +39,7 @@ void set_log_level(const SessionPtr& session, const wire::SetLogLevel& request) 
 // The request's name among all callers' if it should go ahead. Otherwise it has been answered.
 std::optional<std::string> admit_change(const SessionPtr& session, const wire::Request& request) {
   auto& service = session->service;
-  const auto token = request.token.empty() ? "" : format("{}:{}", session->actor().identity.uid, request.token);
+  auto token = request.token.empty() ? "" : format("{}:{}", session->actor().identity.uid, request.token);
   const auto* earlier = service.receipts.find(token);
   if (request.token.size() > kMaxTokenBytes) {
     session->reply(Error{ErrorCode::Malformed, "its token is too long"});

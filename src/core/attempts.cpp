@@ -187,6 +187,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
     auto& allocation = record.allocation;
     std::erase_if(allocation.shares, [&](const auto& share) { return share.node == node.record.name; });
     std::vector<std::string> names;
+    names.reserve(allocation.shares.size());
     for (const auto& share : allocation.shares) names.push_back(share.node);
     allocation.batch_share = std::ranges::find(names, first) - names.begin();
     allocation.node_list = fold_hostlist(names);

@@ -92,7 +92,9 @@ std::optional<IndexSet> take_cores(const IndexSet& vacant, std::uint32_t count, 
   if (vacant.size() < count) return std::nullopt;
   IndexSet taken;
   vacant.for_each([&](std::uint32_t core) {
-    if (count > 0 && count-- > 0) taken.push_back(core);
+    if (count == 0) return;
+    --count;
+    taken.push_back(core);
   });
   return taken;
 }

@@ -157,7 +157,7 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   std::vector<Job*> added;
   added.reserve(drafts.size());
   for (auto& draft : drafts) added.push_back(&state.jobs.add(std::move(draft)));
-  const Accepted accepted{(*added.front())->id};
+  Accepted accepted{(*added.front())->id};
   for (Job* job : added) {
     state.note("job {} submitted by {} to {}", display_id(**job), user.identity.user, (*job)->spec->partitions);
     catch_up_dependencies(state, *job, recalled);

@@ -69,7 +69,8 @@ std::optional<PmiCommand> parse_pmi1(std::string_view line) {
 
 std::string write_pmi1(const PmiCommand& command) {
   std::string line;
-  for (const auto& [key, value] : command.fields) line.append(line.empty() ? "" : " ").append(key + "=" + value);
+  for (const auto& [key, value] : command.fields)
+    line.append(line.empty() ? "" : " ").append(key).append("=").append(value);
   return line + "\n";
 }
 

@@ -16,7 +16,7 @@ namespace sluice::cli {
 namespace {
 
 // As broadcast.cpp passes them.
-enum Argument : std::uint8_t { kPath = 1, kSize, kMode, kAccessed, kModified, kExisting, kFolder, kArguments };
+enum Argument : std::uint8_t { Path = 1, Size, Mode, Accessed, Modified, Existing, Folder, Arguments };
 
 timespec time_of(std::string_view nanoseconds) {
   const auto count = parse_number<std::int64_t>(nanoseconds);
@@ -81,26 +81,26 @@ Result<> copy_input(int to, std::uint64_t size) {
 }
 
 Result<> receive(std::span<char*> arguments) {
-  const std::string path = arguments[kPath];
-  if (std::string_view(arguments[kFolder]) == "make-folder")
+  const std::string path = arguments[Path];
+  if (std::string_view(arguments[Folder]) == "make-folder")
     SLUICE_TRY(make_folders(std::string(folder_of(path)), 0700));
   if (struct stat status{}; ::lstat(path.c_str(), &status) == 0) {
     errno = S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
     const bool replaceable = S_ISREG(status.st_mode) || S_ISLNK(status.st_mode);
-    if (!replaceable || std::string_view(arguments[kExisting]) != "replace") return fail_errno(path);
+    if (!replaceable || std::string_view(arguments[Existing]) != "replace") return fail_errno(path);
   }
   Draft draft;
   SLUICE_TRY(draft.create(path));
   SLUICE_TRY(write_all(STDOUT_FILENO, "\n"));
-  SLUICE_TRY(copy_input(draft.fd(), parse_number<std::uint64_t>(arguments[kSize]).value_or(0)));
-  const std::array times = {time_of(arguments[kAccessed]), time_of(arguments[kModified])};
-  const auto mode = parse_number<mode_t>(arguments[kMode]).value_or(0600);
+  SLUICE_TRY(copy_input(draft.fd(), parse_number<std::uint64_t>(arguments[Size]).value_or(0)));
+  const std::array times = {time_of(arguments[Accessed]), time_of(arguments[Modified])};
+  const auto mode = parse_number<mode_t>(arguments[Mode]).value_or(0600);
   if (::fchmod(draft.fd(), mode) != 0 || ::futimens(draft.fd(), times.data()) != 0) return fail_errno(path);
   return draft.publish(path);
 }
 
 int run_receive_file(int argc, char** argv) {
-  const auto received = argc == kArguments ? receive({argv, kArguments}) : fail("this command is for sbcast's own use");
+  const auto received = argc == Arguments ? receive({argv, Arguments}) : fail("this command is for sbcast's own use");
   if (received) return 0;
   print_stderr(format("{}: {}", environment_value("SLURMD_NODENAME").value_or("sluice"), describe(received.error())));
   return 1;

@@ -83,7 +83,7 @@ std::string node_lines(const std::vector<NodeView>& nodes) {
   std::vector<std::pair<std::vector<std::string>, std::string>> lines;
   for (const auto& node : nodes) {
     auto settings = node_settings(node.config, node.record.future);
-    if (lines.empty() || lines.back().second != settings) lines.push_back({{}, std::move(settings)});
+    if (lines.empty() || lines.back().second != settings) lines.emplace_back().second = std::move(settings);
     lines.back().first.push_back(node.config.name);
   }
   std::string text;

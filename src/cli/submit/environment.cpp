@@ -60,7 +60,7 @@ OrExit<> select_variables(const JobRequest& request, Environment& environment) {
   bool nil = false;
   // By name; without a value, it is this process's that is wanted.
   std::unordered_map<std::string_view, std::string_view> named;
-  for (const auto entry : split(*file, {"", 1})) {
+  for (const auto entry : split(*file, std::string(1, '\0'))) {
     if (entry.contains('=')) named[variable_name(entry)] = entry;
   }
   for (const auto entry : export_entries(request.exports)) {
