@@ -108,7 +108,9 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"SuspendTime", limit(), "INFINITE", adjusts(kPowerSaving)},
     {"SuspendTimeout", limit(), "", adjusts(kPowerSaving)},
     {"Topology", kText, "", does("One of `topology.yaml`, in the place of the default."), set<&P::topology>},
-    {"TRESBillingWeights", kText, "", inert("billing")},
+    {"TRESBillingWeights", kText, "",
+     does("What a job is billed for each thing that it holds, such as `CPU=1,Mem=0.25G,GRES/gpu=2`."),
+     store_billing_weights},
 });
 
 }  // namespace

@@ -49,6 +49,9 @@ void settle_conflicts(PartitionConfig& partition, Place place, Report& report) {
   const auto warn = [&](std::string_view text) {
     report.warning(place, format("partition {}: {}", partition.name, text));
   };
+  if (const auto sound = check_billing_weights(partition); !sound) {
+    report.error(place, format("partition {}: {}", partition.name, sound.error().detail));
+  }
   if (partition.default_time > partition.max_time) {
     warn("DefaultTime is above MaxTime; MaxTime is used");
     partition.default_time = 0;
@@ -191,6 +194,7 @@ Result<> edit_partition(ClusterConfig& config, const EditPartition& edit) {
   partition.name = edit.name;
   for (const auto& change : edit.changes) SLUICE_TRY(apply_change(config, partition, change));
   SLUICE_TRY(check_preempt_mode(config, partition));
+  SLUICE_TRY(check_billing_weights(partition));
   if (partition.is_default) {
     for (auto& other : config.partitions) other.is_default = false;
   }

@@ -26,24 +26,35 @@ PreemptMode mode_of(const Value& value) {
   return mode;
 }
 
-Result<std::vector<TresWeight>> parse_tres_weights(std::string_view text) {
+// "0.25G" is a weight for each gigabyte of a size, or for each 1024^3 of a count.
+std::optional<double> parse_weight(TresType type, std::string_view text, bool with_unit) {
+  // Not from_chars(), for which every command would load libm.
+  const std::string digits(text);
+  char* end = nullptr;
+  double weight = std::strtod(digits.c_str(), &end);
+  if (end == digits.c_str() || !(std::abs(weight) <= kUnlimited)) return std::nullopt;
+  const auto unit = to_upper(end);
+  if (unit.empty()) return weight;
+  const auto power = std::string_view("KMGTP").find(unit.front());
+  if (!with_unit || unit.size() > 1 || power == std::string_view::npos) return std::nullopt;
+  if (is_size(type)) weight *= 1 << 20;
+  return weight / static_cast<double>(std::uint64_t{1} << (10 * (power + 1)));
+}
+
+Result<std::vector<TresWeight>> parse_tres_weights(std::string_view text, bool for_billing = false) {
+  using enum TresType;
   std::vector<TresWeight> weights;
   for (const auto item : split(text)) {
     const auto [name, number] = split_once(item, '=');
-    const auto [type, member] = split_once(name, '/');
-    if (!has_name(member ? "gres|license" : "cpu|mem|node", type) || member == "") {
+    const auto tres = parse_tres(name);
+    if (!tres || !(for_billing || std::ranges::count(std::array{Cpu, Memory, Node, Gres, License}, tres->type) != 0)) {
       return fail(format("'{}' is none of CPU, Mem, Node, GRES/name and License/name", excerpt(name)));
     }
-    // Not from_chars(), for which every command would load libm.
-    const std::string digits(number.value_or(""));
-    char* end = nullptr;
-    const double weight = std::strtod(digits.c_str(), &end);
-    if (digits.empty() || end != digits.c_str() + digits.size() || !(std::abs(weight) <= kUnlimited)) {
-      return fail(format("{} needs a weight of at most {}", excerpt(name), kUnlimited));
-    }
-    auto full_name = to_lower(type) + std::string(name.substr(type.size()));
-    std::erase_if(weights, [&](const TresWeight& earlier) { return earlier.name == full_name; });
-    if (weight != 0) weights.push_back({std::move(full_name), weight});
+    const auto weight = parse_weight(tres->type, trim(number.value_or("")), for_billing);
+    if (!weight) return fail(format("{} needs a weight of at most {}", excerpt(name), kUnlimited));
+    std::erase_if(weights, [&](const TresWeight& earlier) { return earlier.tres == *tres; });
+    // A partition whose billing weights are all 0 is free, which one without any is not.
+    if (*weight != 0 || for_billing) weights.push_back({*tres, *weight});
   }
   return weights;
 }
@@ -69,6 +80,23 @@ void store_priority_flags(ClusterConfig& config, const Value& value) {
   priority.size_relative_to_time = value.has("SMALL_RELATIVE_TO_TIME");
   priority.raw_partition_factor = value.has("NO_NORMAL_PART") || value.has("NO_NORMAL_ALL");
   priority.raw_tres_factors = value.has("NO_NORMAL_TRES") || value.has("NO_NORMAL_ALL");
+  priority.raw_qos_factor = value.has("NO_NORMAL_QOS") || value.has("NO_NORMAL_ALL");
+  priority.raw_association_factor = value.has("NO_NORMAL_ASSOC") || value.has("NO_NORMAL_ALL");
+  auto& usage = config.usage;
+  if (value.has("MAX_TRES")) usage.billing = BillingRule::Dearest;
+  if (value.has("MAX_TRES_GRES")) usage.billing = BillingRule::DearestPlusGres;
+  if (value.has("NO_FAIR_TREE")) usage.method = FairShareMethod::Classic;
+  if (value.has("DEPTH_OBLIVIOUS")) usage.method = FairShareMethod::DepthOblivious;
+}
+
+void store_billing_weights(PartitionConfig& partition, const Value& value) {
+  partition.billing_text = value.text;
+  partition.billing_weights = parse_tres_weights(value.text, true).value_or(std::vector<TresWeight>());
+}
+
+Result<> check_billing_weights(const PartitionConfig& partition) {
+  const auto weights = parse_tres_weights(partition.billing_text, true);
+  return weights ? Result<>() : fail("TRESBillingWeights: " + weights.error().detail);
 }
 
 void store_tres_weights(ClusterConfig& config, const Value& value) {

@@ -10,7 +10,7 @@ namespace sluice::config {
 
 constexpr Syntax kPriorityFlags = flags(
     "ACCRUE_ALWAYS CALCULATE_RUNNING NO_NORMAL_ALL NO_NORMAL_PART NO_NORMAL_TRES SMALL_RELATIVE_TO_TIME "
-    "inert: DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE MAX_TRES MAX_TRES_GRES NO_NORMAL_ASSOC NO_NORMAL_QOS "
+    "MAX_TRES MAX_TRES_GRES inert: DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE NO_NORMAL_ASSOC NO_NORMAL_QOS "
     "unenforced: INCR_ONLY");
 constexpr Syntax kPreemptModes = flags("CANCEL GANG REQUEUE SUSPEND OFF CLUSTER inert: WITHIN unenforced: PRIORITY ON");
 constexpr Syntax kPreemptParameters = flags(
@@ -19,6 +19,7 @@ constexpr Syntax kPreemptParameters = flags(
 
 void store_priority_flags(ClusterConfig& config, const Value& value);
 void store_tres_weights(ClusterConfig& config, const Value& value);
+void store_billing_weights(PartitionConfig& partition, const Value& value);
 void store_backfill_parameters(ClusterConfig& config, const Value& value);
 void store_preempt_type(ClusterConfig& config, const Value& value);
 void store_preempt_mode(ClusterConfig& config, const Value& value);
@@ -30,6 +31,7 @@ void store_preempt_parameters(ClusterConfig& config, const Value& value);
 // Once all keys are stored. `find` gives the entry of a cluster's key, if the file has one.
 void check_queue_policy(ClusterConfig& config, const std::function<const Entry*(std::string_view)>& find,
                         Report& report);
+Result<> check_billing_weights(const PartitionConfig& partition);
 Result<> check_preempt_mode(const ClusterConfig& config, const PartitionConfig& partition);
 
 }  // namespace sluice::config

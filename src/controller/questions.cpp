@@ -140,6 +140,10 @@ void answer(const SessionPtr& session, wire::ListLicenses /*request*/) {
   session->reply(wire::LicenseList{core::list_licenses(session->service.engine.state())});
 }
 
+void answer(const SessionPtr& session, ListShares /*request*/) { session->reply(Error{ErrorCode::NotSupported}); }
+
+void answer(const SessionPtr& session, ListLimits /*request*/) { session->reply(Error{ErrorCode::NotSupported}); }
+
 void answer(const SessionPtr& session, const wire::ExplainJob& request) {
   auto explanation = core::explain(session->service.engine.state(), session->actor(), request.job);
   session->reply(explanation ? wire::Reply{std::move(*explanation)} : wire::Reply{explanation.error()});

@@ -32,6 +32,8 @@ void answer(const SessionPtr& session, const wire::GetScript& request);
 void answer(const SessionPtr& session, wire::OpenJob request);
 void answer(const SessionPtr& session, wire::ListReservations request);
 void answer(const SessionPtr& session, wire::ListLicenses request);
+void answer(const SessionPtr& session, ListShares request);
+void answer(const SessionPtr& session, ListLimits request);
 void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
 // In reports.cpp.

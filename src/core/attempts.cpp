@@ -10,6 +10,7 @@
 #include "core/priority.h"
 #include "core/review.h"
 #include "core/steps.h"
+#include "model/job_tres.h"
 
 namespace sluice::core {
 namespace {
@@ -26,6 +27,8 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement) {
     record.allocation = placement.allocation;
     record.memory_per_node = resources.memory_per_node;
     record.memory_per_cpu = resources.memory_per_cpu;
+    note_tres_asked(*state.config, partition, resources, record);
+    note_tres_held(*state.config, record);
     record.time_limit = placement.time_limit;
     if (record.spec->deadline != 0) {
       record.time_limit =
@@ -191,6 +194,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
     for (const auto& share : allocation.shares) names.push_back(share.node);
     allocation.batch_share = std::ranges::find(names, first) - names.begin();
     allocation.node_list = fold_hostlist(names);
+    note_tres_held(*state.config, record);
   });
   leave_node(state, *job, node);
   state.scheduler->occupy(*job);

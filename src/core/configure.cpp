@@ -8,6 +8,7 @@
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
+#include "model/job_tres.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -186,12 +187,13 @@ void rebuild(State& state) {
   }
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
+    partition.tres = only_tracked(*config, with_billing(*config, partition, tres_of(*config, partition.nodes)));
   }
   index_nodes(*config);
   state.config = config;
   state.config_outdated = false;
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
-  state.scheduler = std::make_unique<scheduler::Scheduler>(config);
+  state.scheduler = std::make_unique<scheduler::Scheduler>(config, &state.directory);
   rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();
   for (auto& [key, job] : state.jobs.all()) {

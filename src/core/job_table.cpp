@@ -221,6 +221,7 @@ void JobTable::mark_unsaved(Job& job) {
 void JobTable::index(const JobRecord& job, bool present) {
   tasks_ = present ? tasks_ + task_count(job) : tasks_ - task_count(job);
   if (job.array) index_array(job, present);
+  if (observer) observer(job, present);
   if (is_finished(job)) return;
   for (const auto name : split(is_over(job.state) ? std::string_view() : reservation_of(job))) {
     const auto users = by_reservation_.try_emplace(std::string(name)).first;

@@ -6,6 +6,7 @@
 #include <absl/container/btree_set.h>
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 #include <tuple>
@@ -95,6 +96,9 @@ class JobTable {
   // Jobs that run in the reservation, or wait for it.
   std::vector<JobKey> in_reservation(const std::string& name) const;
   bool uses_reservation(const std::string& name) const { return by_reservation_.contains(name); }
+
+  // Told of each record as it comes and goes; a change is both.
+  std::function<void(const JobRecord& job, bool present)> observer;
 
   Job& add(JobRecord record);
   // From the store, so it needs no saving.

@@ -6,6 +6,7 @@
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/reservation_access.h"
+#include "model/job_tres.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -66,7 +67,8 @@ void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
 JobView view_of(State& state, const JobPtr& stored) {
   const auto record = with_present_priority(state, stored);
   JobView view{record, record->reason};
-  if (record->start_time != 0) view.preemptible_time = preemptible_time(*state.config, *record);
+  if (record->start_time != 0)
+    view.preemptible_time = preempt_terms(*state.config, *record, state.directory.qos(record->qos)).from;
   // Looking it up would keep it unpacked.
   const auto found = record->state == JobState::Pending ? state.jobs.all().find(record->key) : state.jobs.all().end();
   if (found == state.jobs.all().end()) return view;
@@ -106,7 +108,11 @@ NodeView view_of(State& state, NodeIndex index) {
       .version = node.version,
       .daemon_start_time = node.daemon_start_time,
       .last_busy_time = node.last_busy_time};
-  view.gres_used = load.gres;
+  view.gres_used = describe_held_gres(load.gres);
+  view.configured_tres = node_tres(*state.config, index);
+  std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });
+  view.allocated_tres = standard_list(load.cpus, load.memory, 0);
+  add_to(view.allocated_tres, only_tracked(*state.config, tres_of(load.gres)));
   view.record.incarnation.clear();
   if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
     view.reservation = by_node[index]->name;

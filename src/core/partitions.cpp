@@ -6,6 +6,7 @@
 #include "core/reservation_access.h"
 #include "core/topology.h"
 #include "model/gres_request.h"
+#include "model/job_tres.h"
 
 namespace sluice::core {
 namespace {
@@ -198,7 +199,10 @@ Reason reason_to_wait(const Error& refusal) {
 
 Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec) {
   Fit fit{.choice = {&partition, spec.resources, spec.time_limit, spec.time_min}};
-  auto& [where, resources, time_limit, time_min, points] = fit.choice;
+  auto& resources = fit.choice.resources;
+  auto& time_limit = fit.choice.time_limit;
+  const auto time_min = spec.time_min;
+  resources.preempts_as = 0;
   resources.yields_within.reset();
   if (spec.warning.reservation) resources.yields_within = as_count(spec.warning.before);
   const auto breaks = [&](Reason violation, ErrorCode refusal) {
@@ -271,6 +275,7 @@ void apply_defaults(const State& state, JobRecord& job) {
   job.time_limit = job.spec->time_limit != 0 ? job.spec->time_limit : choice.time_limit;
   job.memory_per_node = choice.resources.memory_per_node;
   job.memory_per_cpu = choice.resources.memory_per_cpu;
+  note_tres_asked(*state.config, *partition, choice.resources, job);
 }
 
 Choices choices_of(State& state, const JobRecord& job) {

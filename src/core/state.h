@@ -61,6 +61,8 @@ struct Node {
 // While a copy of one is alive, the activity that it stands for waits.
 using Pause = std::shared_ptr<const bool>;
 
+struct Policy;
+
 struct State {
   Instant now = 0;
   bool trust_configured_hardware = false;
@@ -74,6 +76,7 @@ struct State {
   std::unique_ptr<const scheduler::Multifactor> multifactor;
 
   accounting::Directory directory;
+  std::shared_ptr<Policy> policy;  // Usage, limits and fair share: core/policy.h.
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;

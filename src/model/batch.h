@@ -13,6 +13,7 @@
 #include "model/job.h"
 #include "model/node.h"
 #include "model/reservation.h"
+#include "model/shares.h"
 #include "model/step.h"
 
 namespace sluice {
@@ -54,6 +55,7 @@ struct Batch {
   std::vector<std::string> unused_blobs;  // Digests. Those that history refers to stay.
   std::vector<NodeRecord> nodes;          // Insert or replace, by name.
   std::vector<Event> events;              // Insert or replace, by id.
+  std::vector<UsageRecord> usage;         // Insert or replace, by key.
   std::vector<Receipt> receipts;
   std::uint64_t drop_receipts_below = 0;
   std::optional<Counters> counters;
@@ -64,7 +66,7 @@ struct Batch {
   std::vector<std::shared_ptr<const HistoryEdit>> history_edits;
 
   bool empty() const {
-    if (!events.empty()) return false;
+    if (!events.empty() || !usage.empty()) return false;
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
            !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && history_edits.empty();
@@ -85,6 +87,7 @@ struct StoredState {
   std::vector<NodeRecord> nodes;
   std::vector<Event> open_events;
   std::vector<Receipt> receipts;  // By serial.
+  std::vector<UsageRecord> usage;
   Counters counters;
   PartitionEdits partition_edits;
   StoredReservations reservations;

@@ -100,6 +100,10 @@ struct PartitionConfig {
   std::uint32_t default_cpus_per_gpu = 0;  // 0, here and below: the cluster's.
   Megabytes default_memory_per_gpu = 0;
   std::uint32_t max_cpus_per_socket = kUnlimited;
+  std::string qos;
+  std::string billing_text;  // TRESBillingWeights, as typed.
+  std::vector<TresWeight> billing_weights;
+  TresList tres;                  // What is tracked of its nodes. The controller fills it in.
   std::string select_parameters;  // CR_CORE or CR_SOCKET, with or without _MEMORY.
   std::string topology;
   bool exclusive_topology = false;
@@ -225,6 +229,7 @@ struct ClusterConfig {
   McsSettings mcs;
   Seconds reservation_overrun = 0;
   bool users_delete_reservations = false;
+  UsageSettings usage;
   PrioritySettings priority;
   PreemptionSettings preemption;
   AccountingSettings accounting;

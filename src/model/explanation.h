@@ -42,11 +42,26 @@ struct SoonerStart {
   Instant time = 0;
 };
 
+// A limit of an association or a QOS that holds a job back.
+struct LimitOutlook {
+  std::string partition;
+  std::string key;     // As sacctmgr names it: "GrpTRES=cpu".
+  std::string holder;  // "account phys", "QOS long"
+  std::string scope;   // Whose jobs it counts: "user alice". Empty if it limits each job alone.
+  std::string unit;    // "CPUs"
+  std::string limit;
+  std::string used;
+  std::string needed;
+  bool is_minimum = false;
+  bool can_pass = false;  // Without a change to the job or the limit.
+};
+
 struct Explanation {
   JobView job;  // Of several records, one that waits if any does.
   Instant now = 0;
   std::vector<PartitionOutlook> partitions;
   std::vector<SoonerStart> sooner;
+  std::vector<LimitOutlook> limits;
   std::string namesake;  // The job that a singleton waits for.
   // Of the job's array.
   std::uint32_t tasks_waiting = 0;

@@ -67,6 +67,7 @@ enum class Reason : std::uint8_t {
   TimeLimit,
   Deadline,
   MaxMemPerLimit,
+  Limit,  // Of an association or a QOS. JobView::reason_detail is its whole name.
   Licenses,
   Reservation,
   InvalidAccount,
@@ -200,6 +201,9 @@ struct JobRecord {
   bool has_default_account = false;
   bool has_default_qos = false;
   bool has_default_wckey = false;
+  // Under a limit on the jobs that accrue age: since when this one does, or 0 while it may not.
+  std::optional<Instant> accrual_granted;
+  // Read them with model/job_tres.h.
   TresList requested_tres;
   TresList allocated_tres;
   std::vector<EarlierSize> earlier_sizes;
@@ -248,7 +252,7 @@ inline const std::string& reservation_of(const JobRecord& job) {
 }
 // When its age began; 0 if it has not.
 inline Instant accrue_time(const JobRecord& job) {
-  return job.always_accrues_from != 0 ? job.always_accrues_from : job.eligible_time;
+  return job.accrual_granted.value_or(job.always_accrues_from != 0 ? job.always_accrues_from : job.eligible_time);
 }
 // The state that squeue shows.
 JobState shown_state(const JobRecord& job);

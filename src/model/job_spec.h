@@ -57,6 +57,7 @@ struct Resources {
   std::uint32_t segment = 0;
   bool spread_segments = false;
   bool consolidate_segments = false;
+  std::uint32_t preempts_as = 0;  // The QOS whose rights it has under preempt/qos. The controller fills it in.
   std::optional<std::uint32_t> specialized_cores;
   std::optional<std::uint32_t> specialized_threads;
   std::string mcs_label;

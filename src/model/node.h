@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/tres.h"
 
 namespace sluice {
 
@@ -69,6 +70,8 @@ struct NodeView {
   Instant daemon_start_time = 0;
   Instant last_busy_time = 0;
   std::string gres_used;
+  TresList configured_tres;
+  TresList allocated_tres;
   std::string reservation;  // An active one that has all of the node.
   bool maintenance = false;
 };

@@ -6,18 +6,38 @@
 #include <vector>
 
 #include "base/ids.h"
+#include "model/tres.h"
 
 namespace sluice {
 
 struct TresWeight {
-  std::string name;  // In lower case up to any slash: "cpu", "gres/gpu:a100", "license/ansys".
+  Tres tres;
   double weight = 0;
+};
+
+enum class FairShareMethod : std::uint8_t { FairTree, Classic, DepthOblivious };
+enum class UsageReset : std::uint8_t { None, Now, Daily, Weekly, Monthly, Quarterly, Yearly };
+// Whether a job is billed for the sum of what it has, or for the dearest part (MAX_TRES and MAX_TRES_GRES).
+enum class BillingRule : std::uint8_t { Sum, Dearest, DearestPlusGres };
+
+// These hold under priority/basic too.
+struct UsageSettings {
+  BillingRule billing = BillingRule::Sum;
+  FairShareMethod method = FairShareMethod::FairTree;
+  std::uint32_t dampening = 1;
+  Seconds half_life = Seconds{7} * 24 * 60 * 60;  // 0: no decay.
+  Seconds update_period = 300;
+  UsageReset reset = UsageReset::None;
 };
 
 struct PrioritySettings {
   std::uint32_t age_weight = 0;
   std::uint32_t size_weight = 0;
   std::uint32_t partition_weight = 0;
+  std::uint32_t fair_share_weight = 0;
+  std::uint32_t qos_weight = 0;
+  std::uint32_t association_weight = 0;
+  std::uint32_t least_to_reserve = 0;    // bf_min_prio_reserve
   std::vector<TresWeight> tres_weights;  // None is 0.
   Seconds max_age = Seconds{7} * 24 * 60 * 60;
   bool favor_small = false;
@@ -26,6 +46,8 @@ struct PrioritySettings {
   bool calculate_running = false;
   bool raw_partition_factor = false;  // NO_NORMAL_PART
   bool raw_tres_factors = false;      // NO_NORMAL_TRES
+  bool raw_qos_factor = false;
+  bool raw_association_factor = false;
 
   double points_per_second() const { return max_age > 0 ? age_weight / static_cast<double>(max_age) : 0; }
 };

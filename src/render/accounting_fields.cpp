@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/job_tres.h"
 #include "render/report.h"
 
 namespace sluice::render {
@@ -66,9 +67,9 @@ Seconds planned(Job r) {
 }
 Seconds planned_cpu(Job r) { return planned(r) * requested_cpus(r.asked); }
 
-Tres allocated(Row r) { return r.step != nullptr ? StepRow{r.job, *r.step}.tres() : r.job.allocated_tres(); }
-Tres requested(Row r) { return r.step != nullptr ? allocated(r) : r.job.requested_tres(); }
-Seconds cpu_seconds(Row r) { return elapsed_of(r) * static_cast<Seconds>(allocated(r).cpus); }
+TresList allocated(Row r) { return r.step != nullptr ? StepRow{r.job, *r.step}.tres() : r.job.allocated_tres(); }
+TresList requested(Row r) { return r.step != nullptr ? allocated(r) : r.job.requested_tres(); }
+Seconds cpu_seconds(Row r) { return elapsed_of(r) * static_cast<Seconds>(amount_in(allocated(r), {TresType::Cpu})); }
 
 Cell state(Row r) {
   if (r.step != nullptr) return state_name(r.step->state);
@@ -155,8 +156,8 @@ constexpr auto kOnlyTask = measured<ForOneTask, always_zero>;
 constexpr Field<AccountingRow> kFields[] = {
     {report_field("Account", 10), [](Row r) { return Cell(r.job.spec.account); }},
     {report_field("AdminComment", 15), of_job<[](Job r) { return r.spec.admin_comment; }>},
-    {report_field("AllocCPUS", 10), [](Row r) { return Cell(allocated(r).cpus); }},
-    {report_field("AllocNodes", 10), [](Row r) { return Cell(allocated(r).nodes); }},
+    {report_field("AllocCPUS", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Cpu})); }},
+    {report_field("AllocNodes", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Node})); }},
     {report_field("AllocTRES", 10), [](Row r) { return Cell(format_tres_by_name(allocated(r), r.job.context.units)); }},
     {report_field("AssocID", 7), always_zero},
     {report_field("AveCPU", 10), measured<Always, cpu_per_task>},
@@ -215,8 +216,9 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("MinCPU", 10), measured<ForOneTask, cpu_per_task>},
     {report_field("MinCPUNode", 10), kOnlyNode},
     {report_field("MinCPUTask", 10), kOnlyTask},
-    {report_field("NCPUS", 10), [](Row r) { return Cell(allocated(r).cpus); }},
-    {report_field("NNodes", 8), [](Row r) { return Cell((start_of(r) != 0 ? allocated(r) : requested(r)).nodes); }},
+    {report_field("NCPUS", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Cpu})); }},
+    {report_field("NNodes", 8),
+     [](Row r) { return Cell(amount_in(start_of(r) != 0 ? allocated(r) : requested(r), {TresType::Node})); }},
     {report_field("NodeList", 15), node_list},
     {report_field("NTasks", 8), [](Row r) { return r.step != nullptr ? Cell(r.step->tasks) : Cell(); }},
     {report_field("OriginalSLUID", 14), always_blank},
@@ -230,14 +232,15 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("QOSRAW", 6), always_blank},
     {report_field("QOSREQ", 10), of_job<[](Job r) { return r.spec.qos; }>},
     {report_field("Reason", 22), of_job<blocking_reason>},
-    {report_field("ReqCPUS", 8), [](Row r) { return Cell(requested(r).cpus); }},
+    {report_field("ReqCPUS", 8), [](Row r) { return Cell(amount_in(requested(r), {TresType::Cpu})); }},
     {report_field("ReqCPUFreq", 10), frequency_not_asked},
     {report_field("ReqCPUFreqGov", 13), frequency_not_asked},
     {report_field("ReqCPUFreqMax", 13), frequency_not_asked},
     {report_field("ReqCPUFreqMin", 13), frequency_not_asked},
-    {report_field("ReqMem", 10),
-     of_job<[](Job r) { return format_megabytes(r.requested_tres().memory, r.context.units); }>},
-    {report_field("ReqNodes", 8), [](Row r) { return Cell(requested(r).nodes); }},
+    {report_field("ReqMem", 10), of_job<[](Job r) {
+       return format_megabytes(amount_in(r.requested_tres(), {TresType::Memory}), r.context.units);
+     }>},
+    {report_field("ReqNodes", 8), [](Row r) { return Cell(amount_in(requested(r), {TresType::Node})); }},
     {report_field("ReqReservation", 20), of_job<[](Job r) { return r.asked.reservation; }>},
     {report_field("ReqTRES", 10),
      of_job<[](Job r) { return format_tres_by_name(r.requested_tres(), r.context.units); }>},

@@ -22,8 +22,7 @@ std::string step_details(const StepRow& row, DetailStyle style);
 // `owner` is the name of the node's exclusive owner, if it has one.
 std::string node_details(const NodeView& node, std::string_view partitions, std::string_view owner, DetailStyle style);
 // `nodes` ascends, and has all of the partition's.
-std::string partition_details(const PartitionConfig& partition, std::span<const NodeView> nodes,
-                              const MemoryPolicy& cluster_memory, DetailStyle style);
+std::string partition_details(const PartitionConfig& partition, const MemoryPolicy& cluster_memory, DetailStyle style);
 
 // Builds such a record. Every value passes through printable().
 class DetailWriter {

@@ -61,7 +61,8 @@ std::string flags(Job r) {
 }
 
 std::string billable(Job r) {
-  return format(R"({{"set":{},"infinite":false,"number":{}.0}})", r.started(), r.allocated_tres().billing);
+  return format(R"({{"set":{},"infinite":false,"number":{}.0}})", r.started(),
+                find_count(r.allocated_tres(), TresType::Billing).value_or(0));
 }
 
 std::string gres_detail(Job r) {

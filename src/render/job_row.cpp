@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/file_pattern.h"
+#include "model/job_tres.h"
 
 namespace sluice::render {
 namespace {
@@ -102,20 +103,9 @@ std::uint32_t JobRow::min_cpus_per_node() const {
   return std::max(asked.min_cpus_per_node, tasks * std::max(asked.cpus_per_task, 1U));
 }
 
-Tres JobRow::requested_tres() const {
-  const auto cpus = requested_cpus(asked);
-  const auto nodes = requested_nodes(asked);
-  auto memory = min_memory() * (job.memory_per_cpu ? cpus : nodes);
-  // A request for all of a node's memory has no size until the nodes are chosen.
-  if (memory == 0 && started()) memory = allocated_memory(job.allocation);
-  return {cpus, memory, nodes, cpus};
-}
+TresList JobRow::requested_tres() const { return tres_asked(job); }
 
-Tres JobRow::allocated_tres() const {
-  if (!started()) return {};
-  const auto cpus = allocated_cpus(job.allocation);
-  return {cpus, allocated_memory(job.allocation), job.allocation.shares.size(), cpus};
-}
+TresList JobRow::allocated_tres() const { return tres_held(job); }
 
 std::uint32_t JobRow::priority() const {
   const auto found = std::ranges::find(view.factors, partition, &PriorityFactors::partition);
@@ -174,6 +164,8 @@ std::string JobRow::stream_path(Stream stream, bool expanded) const {
   one_task.array->is_task = true;
   return path_of(one_task);
 }
+
+TresList StepRow::tres() const { return standard_list(step.cpus, step.memory, step.nodes); }
 
 Seconds StepRow::elapsed() const {
   if (step.id == kBatchStep) return sluice::elapsed(job.job, job.context.now);

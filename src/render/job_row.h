@@ -56,8 +56,8 @@ struct JobRow {
   std::string_view batch_host() const;
   std::uint32_t min_cpus_per_node() const;
   Megabytes min_memory() const { return job.memory_per_cpu.value_or(job.memory_per_node.value_or(0)); }
-  Tres requested_tres() const;
-  Tres allocated_tres() const;
+  TresList requested_tres() const;
+  TresList allocated_tres() const;
 
   // Actual or expected; 0 if unknown.
   Instant start_time() const;
@@ -85,7 +85,7 @@ struct StepRow {
   std::string id() const { return job.id() + "." + step_name(step.id); }
   Seconds elapsed() const;
   Seconds time_limit() const { return step.time_limit == 0 ? kForever : step.time_limit; }
-  Tres tres() const { return {.cpus = step.cpus, .memory = step.memory, .nodes = step.nodes}; }
+  TresList tres() const;
   std::string_view layout() const;  // "Block"
 };
 

@@ -27,7 +27,7 @@ void write_access(DetailWriter& out, const PartitionConfig& partition) {
   allow_or_deny("Qos", partition.allow_qos, partition.deny_qos);
   out.line("AllocNodes", text_or(partition.alloc_nodes, "ALL"));
   if (!partition.alternate.empty()) out.add("Alternate", partition.alternate);
-  out.add("Default", yes_or_no(partition.is_default)).add("QoS", "N/A");
+  out.add("Default", yes_or_no(partition.is_default)).add("QoS", text_or(partition.qos, "N/A"));
 }
 
 void write_memory_policy(DetailWriter& out, const MemoryPolicy& own, const MemoryPolicy& cluster) {
@@ -57,18 +57,6 @@ std::string job_defaults(const PartitionConfig& partition) {
   if (partition.default_memory_per_gpu != 0)
     defaults.push_back(format("DefMemPerGPU={}", partition.default_memory_per_gpu));
   return join(defaults);
-}
-
-Tres total_of(const PartitionConfig& partition, std::span<const NodeView> nodes) {
-  Tres total{.nodes = partition.nodes.size()};
-  for (const NodeIndex index : partition.nodes) {
-    const auto node = std::ranges::lower_bound(nodes, index, {}, &NodeView::index);
-    if (node == nodes.end() || node->index != index) continue;
-    total.cpus += effective_cpus(node->config);
-    total.memory += node->config.memory;
-  }
-  total.billing = total.cpus;
-  return total;
 }
 
 }  // namespace
@@ -102,9 +90,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("SlurmdStartTime", format_instant(node.daemon_start_time, "None"));
   out.line("LastBusyTime", format_instant(node.last_busy_time));
   out.add("ResumeAfterTime", format_instant(record.resume_time, "None"));
-  out.line("CfgTRES",
-           format_tres({.cpus = effective_cpus(config), .memory = config.memory, .billing = effective_cpus(config)}));
-  out.line("AllocTRES", format_tres({.cpus = node.allocated_cpus, .memory = node.allocated_memory}));
+  out.line("CfgTRES", format_tres(node.configured_tres)).line("AllocTRES", format_tres(node.allocated_tres));
   out.line_if_set("Topology", config.topology);
   out.line("CurrentWatts", 0).add("AveWatts", 0);
   if (!record.reason.empty()) {
@@ -114,9 +100,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   return out.line_if_set("Comment", record.comment).line_if_set("Extra", record.extra).finish();
 }
 
-std::string partition_details(const PartitionConfig& partition, std::span<const NodeView> nodes,
-                              const MemoryPolicy& cluster_memory, DetailStyle style) {
-  const auto total = total_of(partition, nodes);
+std::string partition_details(const PartitionConfig& partition, const MemoryPolicy& cluster_memory, DetailStyle style) {
   const auto& over_time = partition.over_time_limit;
   DetailWriter out(style);
   out.add("PartitionName", partition.name);
@@ -136,12 +120,15 @@ std::string partition_details(const PartitionConfig& partition, std::span<const 
   out.add("OverSubscribe", oversubscribe_text(partition));
   out.line("OverTimeLimit", !over_time ? "NONE" : *over_time >= kForever ? "UNLIMITED" : Cell(*over_time / 60));
   out.add("PreemptMode", preempt_mode_name(partition.preempt_mode.value_or(PreemptMode())));
-  out.line("State", partition_state_name(partition.state)).add("TotalCPUs", total.cpus).add("TotalNodes", total.nodes);
+  out.line("State", partition_state_name(partition.state))
+      .add("TotalCPUs", find_count(partition.tres, TresType::Cpu).value_or(0))
+      .add("TotalNodes", partition.nodes.size());
   out.add("SelectTypeParameters", text_or(partition.select_parameters, "NONE"))
       .line("JobDefaults", or_null(job_defaults(partition)));
   out.line_if_set("Topology", partition.topology);
   write_memory_policy(out, partition.memory, cluster_memory);
-  return out.line("TRES", or_null(format_tres(total))).finish();
+  out.line("TRES", or_null(format_tres(partition.tres)));
+  return out.line_if_set("TRESBillingWeights", partition.billing_text).finish();
 }
 
 }  // namespace sluice::render

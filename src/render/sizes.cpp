@@ -20,12 +20,13 @@ std::string in_unit(std::uint64_t kilobytes, char unit) {
   return format("{}.{:02}{}", hundredths / 100, hundredths % 100, unit);
 }
 
-std::vector<std::string> items_of(const Tres& tres, Units units) {
+std::vector<std::string> items_of(const TresList& list, Units units) {
   std::vector<std::string> items;
-  if (tres.cpus != 0) items.push_back(format("cpu={}", tres.cpus));
-  if (tres.memory != 0) items.push_back("mem=" + format_megabytes(tres.memory, units));
-  if (tres.nodes != 0) items.push_back(format("node={}", tres.nodes));
-  if (tres.billing != 0) items.push_back(format("billing={}", tres.billing));
+  items.reserve(list.size());
+  for (const auto& [tres, count] : list) {
+    items.push_back(to_string(tres) + "=" +
+                    (is_size(tres.type) ? format_megabytes(count, units) : std::to_string(count)));
+  }
   return items;
 }
 
@@ -43,9 +44,9 @@ std::string format_bytes(std::uint64_t size, Units units) {
   return size % (kKilo * kKilo) == 0 ? format_memory(size / kKilo / kKilo) : format("{}K", size / kKilo);
 }
 
-std::string format_tres(const Tres& tres, Units units) { return join(items_of(tres, units)); }
+std::string format_tres(const TresList& tres, Units units) { return join(items_of(tres, units)); }
 
-std::string format_tres_by_name(const Tres& tres, Units units) {
+std::string format_tres_by_name(const TresList& tres, Units units) {
   auto items = items_of(tres, units);
   std::ranges::sort(items);
   return join(items);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/ids.h"
+#include "model/tres.h"
 
 namespace sluice::render {
 
@@ -16,17 +17,9 @@ struct Units {
 std::string format_megabytes(Megabytes size, Units units = {});
 std::string format_bytes(std::uint64_t size, Units units = {});
 
-// What is 0 is left out.
-struct Tres {
-  std::uint64_t cpus = 0;
-  Megabytes memory = 0;
-  std::uint64_t nodes = 0;
-  std::uint64_t billing = 0;
-};
-
 // "cpu=4,mem=2G,node=2,billing=4": squeue and scontrol.
-std::string format_tres(const Tres& tres, Units units = {});
+std::string format_tres(const TresList& tres, Units units = {});
 // "billing=4,cpu=4,mem=2G,node=2": sacct.
-std::string format_tres_by_name(const Tres& tres, Units units = {});
+std::string format_tres_by_name(const TresList& tres, Units units = {});
 
 }  // namespace sluice::render

@@ -14,6 +14,8 @@ constexpr std::size_t kFewNodes = 64;
 // A shape with at most so many nodes watches each of them, and costs nothing when others gain room.
 constexpr std::size_t kMaxWatchedNodes = 8;
 constexpr std::size_t kMaxLinesCompared = 1024;
+// About a millisecond.
+constexpr std::size_t kSortedPerCall = 4096;
 constexpr Position kAnyNode = kUnlimited;
 
 // A license is watched as if it were a node.
@@ -35,7 +37,7 @@ std::vector<Position> watched_nodes(const Shape& shape) {
 Agenda::Agenda(const Ledger& ledger) : ledger_(ledger), is_gained_(ledger.inventory().size()) {}
 
 Agenda::LineKey Agenda::line_key(const Entry& entry) {
-  return {entry.job->companions.empty() ? &entry.shape() : nullptr, entry.rank.cohort()};
+  return {entry.job->companions.empty() ? &entry.shape() : nullptr, entry.rank.pace()};
 }
 
 std::vector<Position> Agenda::watched_by(const Line& line) {
@@ -127,7 +129,7 @@ void Agenda::wake_for_gains() {
     if (gains_ < line.asleep_until) return false;
     if (line.shape == nullptr) return true;
     const auto& manners = line.shape->manners;
-    const bool needs_free_cpus = manners.jobs_per_cpu == 1 && ledger_.inventory().reach(manners.partition) == 0;
+    const bool needs_free_cpus = manners.jobs_per_cpu == 1 && line.shape->reach == 0;
     if (needs_free_cpus && (line.shape->rule.whole_node ? 1 : line.shape->rule.cpus_per_task) > most_cpus) return false;
     return gained_.size() > kFewNodes ||
            std::ranges::any_of(gained_, [&](Position node) { return line.shape->may_use(node); });
@@ -141,7 +143,30 @@ void Agenda::wake_for_gains() {
   for (const auto node : gained_) wake_watchers(node);
 }
 
+void Agenda::shares_changed() {
+  reorder();
+  unsorted_ = true;
+  to_sort_.reset();
+}
+
+// An entry that has moved up may now pass the promise that stopped it, or the place from which its line is due.
+bool Agenda::catch_up() {
+  if (!to_sort_) {
+    const auto keys = std::views::keys(lines_);
+    to_sort_.emplace(keys.begin(), keys.end());
+  }
+  for (auto budget = kSortedPerCall; !to_sort_->empty(); to_sort_->pop_back()) {
+    const auto found = lines_.find(to_sort_->back());
+    if (found == lines_.end()) continue;
+    if (!found->second.entries.catch_up(budget) || budget-- == 0) return false;
+    reconsider(found->second);
+  }
+  unsorted_ = false;
+  return true;
+}
+
 std::optional<Agenda::Trial> Agenda::next() {
+  if (unsorted_ && !catch_up()) return std::nullopt;
   if (std::exchange(gained_lately_, false)) wake_for_gains();
   if (std::exchange(reconsider_all_, false)) {
     for (auto& [shape, line] : lines_) reconsider(line);

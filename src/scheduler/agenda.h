@@ -25,12 +25,13 @@ class Agenda {
   void retry(const Entry& entry);
   // After ranks have passed each other.
   void reorder() { due_ = {due_.begin(), due_.end()}; }
+  void shares_changed();
   void room_gained(Position node);
   void licenses_gained(std::span<const LicenseIndex> licenses);
   // For a change that belongs to no node.
   void reconsider_all() { reconsider_all_ = true; }
 
-  bool empty() const { return due_.empty() && !gained_lately_ && !reconsider_all_; }
+  bool empty() const { return due_.empty() && !gained_lately_ && !reconsider_all_ && !unsorted_; }
 
   struct Trial {
     const Entry* entry = nullptr;
@@ -38,7 +39,8 @@ class Agenda {
     // Set if a failure of this, the floor of all entries of the shape, would save trying others.
     std::optional<Floor> floor;
   };
-  // The best entry that is due. It stays so until it is removed or fails.
+  // The best entry that is due. It stays so until it is removed or fails. There may be none though the agenda is not
+  // empty, while it catches up with a change of shares.
   std::optional<Trial> next();
   // `size` is the entry's or the floor's.
   void failed(const Entry& entry, const Floor& size, const Shortfall& shortfall);
@@ -48,7 +50,7 @@ class Agenda {
   std::vector<const Entry*> shorter_than(const Entry& entry) const;
 
  private:
-  // The entries of one shape and cohort. All heterogeneous jobs form one more line, without a shape.
+  // The entries of one shape and pace. All heterogeneous jobs form one more line, without a shape.
   struct Line {
     const Shape* shape = nullptr;
     EntryTree entries;
@@ -58,7 +60,7 @@ class Agenda {
     std::uint64_t asleep_until = 0;  // A value of gains_.
   };
 
-  using LineKey = std::pair<const Shape*, std::size_t>;  // With the cohort.
+  using LineKey = std::pair<const Shape*, std::size_t>;  // With the pace.
   static LineKey line_key(const Entry& entry);
   static std::vector<Position> watched_by(const Line& line);
   void set_due(Line& line, const std::optional<Rank>& from);
@@ -66,6 +68,7 @@ class Agenda {
   void wake(Line& line);
   void reconsider(Line& line);
   void wake_for_gains();
+  bool catch_up();
 
   const Ledger& ledger_;
   std::unordered_map<LineKey, Line, boost::hash<LineKey>> lines_;
@@ -78,6 +81,8 @@ class Agenda {
   std::size_t fencing_entries_ = 0;  // To them, a node's gain may open all of its leaf.
   bool gained_lately_ = false;
   bool reconsider_all_ = false;
+  bool unsorted_ = false;
+  std::optional<std::vector<LineKey>> to_sort_;
 };
 
 }  // namespace sluice::scheduler

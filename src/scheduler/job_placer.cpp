@@ -23,14 +23,17 @@ View JobPlacer::present(const Entry& entry, Instant now) const {
   return {View::Basis::Present, now, entry.request.shortest, entry.job->user, entry.rank, entry.rank.job, &first.rank};
 }
 
-std::uint32_t JobPlacer::reach_of(const Entry& entry) const {
-  auto reach = ledger_.inventory().reach(entry.partition());
+void JobPlacer::grant_reach(const Entry& entry, View& view) {
+  const auto& prey = entry.shape().prey;
+  view.prey = &prey;
+  view.level = entry.shape().reach;
   for (const auto& companion : entry.job->companions) {
     for (const auto& choice : companion.choices) {
-      reach = std::min(reach, ledger_.inventory().reach(choice.demand.shape->manners.partition));
+      const auto& shape = *choice.demand.shape;
+      const bool has_same_prey = shape.prey.qos == prey.qos && shape.prey.within == prey.within;
+      view.level = has_same_prey ? std::min(view.level, shape.reach) : 0;
     }
   }
-  return reach;
 }
 
 void JobPlacer::promise(const PlacedComponent& component, JobKey job, UserId user, const Rank& rank) {
@@ -110,7 +113,7 @@ std::optional<PlacedJob> JobPlacer::place_now(const Entry& entry, Instant now, s
 std::optional<PlacedJob> JobPlacer::place_earliest(const Entry& entry, Instant from) {
   View view{View::Basis::Future, from, 0, entry.job->user, entry.rank};
   view.behind = &entry.rank;
-  view.level = reach_of(entry);
+  grant_reach(entry, view);
   while (true) {
     const auto tried = view.begin;
     auto placed = place_together(entry, view, {});

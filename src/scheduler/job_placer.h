@@ -28,8 +28,8 @@ class JobPlacer {
   // What the job sees when it asks to start now.
   View present(const Entry& entry, Instant now) const;
 
-  // The least Inventory::reach() of its components.
-  std::uint32_t reach_of(const Entry& entry) const;
+  // Lets the view displace those whom all of its components may preempt.
+  static void grant_reach(const Entry& entry, View& view);
 
   // With the shortest limits that it accepts.
   std::optional<PlacedJob> place_now(const Entry& entry, Instant now, std::span<const Position> changed = {});

@@ -1,6 +1,7 @@
 // Who holds what on each node and until when: running jobs, and the promises made to waiting ones.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -40,6 +41,14 @@ struct Yield {
   std::uint32_t level = kUnlimited;
   bool only_cpus = false;  // It is suspended, and keeps the rest.
   Instant from = 0;
+  QosId qos = 0;  // Set under preempt/qos, where the level only orders victims.
+  std::uint32_t priority = 0;
+};
+
+// Whom a job may preempt under preempt/qos.
+struct Prey {
+  std::vector<QosId> qos;  // Ascending.
+  QosId within = 0;        // And this one's jobs, if their priority is lower.
 };
 
 struct Claim {
@@ -77,7 +86,14 @@ struct View {
   Seconds yields_within = kForever;
   std::uint32_t level = 0;  // What running jobs of a lower one would give up counts as free.
 
-  bool displaces(const Yield& yield) const { return yield.level < level && yield.from <= begin; }
+  const Prey* prey = nullptr;
+
+  bool displaces(const Yield& yield) const {
+    if (yield.level >= level || yield.from > begin) return false;
+    if (yield.qos == 0) return true;
+    return prey != nullptr && (std::ranges::binary_search(prey->qos, yield.qos) ||
+                               (yield.qos == prey->within && yield.priority + 1.0 <= rank.present_points()));
+  }
   bool displaces(const Claim& claim) const { return level != 0 && claim.yield != nullptr && displaces(*claim.yield); }
   // An unlimited job must not stand in the way of any promise, however distant.
   Instant end() const { return duration >= kForever ? kNever : begin + duration; }

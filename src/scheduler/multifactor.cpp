@@ -2,81 +2,26 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "model/gres_request.h"
+#include "model/job_tres.h"
 
 namespace sluice::scheduler {
 namespace {
 
-constexpr std::string_view kGres = "gres/";
-constexpr std::string_view kLicense = "license/";
-
 double fraction(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-// `tres` is "gres/gpu" or "gres/gpu:a100".
-bool is_gres(std::string_view tres, std::string_view name, std::string_view type) {
-  if (!tres.starts_with(kGres)) return false;
-  const auto [wanted_name, wanted_type] = split_once(tres.substr(kGres.size()), ':');
-  return iequals(wanted_name, name) && (!wanted_type || iequals(*wanted_type, type));
-}
-
-double amount_on(const ClusterConfig& config, const NodeConfig& node, std::string_view tres) {
-  if (tres == "cpu") return node.cpus;
-  if (tres == "mem") return static_cast<double>(node.memory);
-  if (tres == "node") return 1;
+double licenses_in(const ClusterConfig& config, const Tres& tres) {
+  const auto* license = tres.type == TresType::License ? find_license(config.licenses, tres.name) : nullptr;
+  if (license == nullptr) return 0;
   double amount = 0;
-  for (const auto& gres : config.gres_layouts[node.gres_layout]) {
-    if (is_gres(tres, gres.name, gres.type)) amount += static_cast<double>(gres.count);
-  }
-  return amount;
-}
-
-double gres_asked(const Resources& asked, std::string_view tres) {
-  const double nodes = requested_nodes(asked);
-  const double tasks = requested_tasks(asked);
-  double amount = 0;
-  for (const auto& ask : parse_gres_asks(asked).value_or(std::vector<GresAsk>())) {
-    if (!is_gres(tres, ask.name, ask.type)) continue;
-    amount += std::max({static_cast<double>(ask.per_job), static_cast<double>(ask.per_node) * nodes,
-                        static_cast<double>(ask.per_socket) * ask.sockets * nodes,
-                        static_cast<double>(ask.per_task) * tasks, fraction(tasks, ask.tasks_per_unit)});
-  }
+  for (const auto& layer : license->layers) amount += layer.count;
   return amount;
 }
 
 // A request for all of its nodes' memory counts as the partition's average.
-double memory_asked(const Resources& asked, double per_average_node) {
-  if (asked.memory_per_cpu) return static_cast<double>(*asked.memory_per_cpu) * requested_cpus(asked);
-  if (asked.memory_per_gpu) return static_cast<double>(*asked.memory_per_gpu) * gres_asked(asked, "gres/gpu");
-  if (asked.memory_per_node == 0) return per_average_node * requested_nodes(asked);
-  return static_cast<double>(asked.memory_per_node.value_or(0)) * requested_nodes(asked);
-}
-
-bool is_license(std::string_view tres, std::string_view name) {
-  return tres.starts_with(kLicense) && tres.substr(kLicense.size()) == name;
-}
-
-double licenses_in(const ClusterConfig& config, std::string_view tres) {
-  double amount = 0;
-  for (const auto& license : config.licenses) {
-    for (const auto& layer : license.layers) amount += is_license(tres, license.name) ? layer.count : 0;
-  }
-  return amount;
-}
-
-double licenses_of(const ClusterConfig& config, const Resources& asked, std::string_view tres) {
-  const auto request = licenses_asked(asked, config.licenses).value_or(LicenseRequest());
-  double amount = 0;
-  for (const auto& item : request.items) amount += is_license(tres, item.name) ? item.count : 0;
-  return amount;
-}
-
-double amount_asked(const ClusterConfig& config, const Choice& choice, std::string_view tres, double total) {
-  const auto& asked = choice.resources;
-  if (tres == "cpu") return requested_cpus(asked);
-  if (tres == "mem") return memory_asked(asked, fraction(total, static_cast<double>(choice.partition->nodes.size())));
-  if (tres == "node") return requested_nodes(asked);
-  return tres.starts_with(kLicense) ? licenses_of(config, asked, tres) : gres_asked(asked, tres);
+double amount_asked(const Choice& choice, const TresList& asked, const Tres& tres, double total) {
+  if (tres.type != TresType::Memory || choice.resources.memory_per_node != 0)
+    return static_cast<double>(amount_in(asked, tres));
+  return fraction(total, static_cast<double>(choice.partition->nodes.size())) * requested_nodes(choice.resources);
 }
 
 }  // namespace
@@ -86,9 +31,10 @@ Multifactor::Multifactor(const ClusterConfig& config) : config_(config) {
   for (const auto& partition : config.partitions) {
     top_partition_factor_ = std::max<double>(top_partition_factor_, partition.priority_job_factor);
     auto& totals = tres_totals_.emplace_back();
-    for (const auto& [name, weight] : config.priority.tres_weights) {
-      auto& total = totals.emplace_back(licenses_in(config, name));
-      for (const auto node : partition.nodes) total += amount_on(config, config.nodes[node], name);
+    if (config.priority.tres_weights.empty()) continue;
+    const auto all = tres_of(config, partition.nodes);
+    for (const auto& [tres, weight] : config.priority.tres_weights) {
+      totals.push_back(licenses_in(config, tres) + static_cast<double>(amount_in(all, tres)));
     }
   }
 }
@@ -118,11 +64,12 @@ PriorityFactors Multifactor::request_terms(const Choice& choice) const {
       term(fraction(choice.partition->priority_job_factor, settings.raw_partition_factor ? 1 : top_partition_factor_),
            settings.partition_weight);
   const auto& totals = tres_totals_[choice.partition - config_.partitions.data()];
+  const auto asked = totals.empty() ? TresList() : tres_of(config_, choice.resources);
   for (std::size_t index = 0; index < totals.size(); ++index) {
-    const auto& [name, weight] = settings.tres_weights[index];
+    const auto& [tres, weight] = settings.tres_weights[index];
     const auto factor =
-        fraction(amount_asked(config_, choice, name, totals[index]), settings.raw_tres_factors ? 1 : totals[index]);
-    if (factor != 0) factors.tres.push_back({name, term(factor, weight)});
+        fraction(amount_asked(choice, asked, tres, totals[index]), settings.raw_tres_factors ? 1 : totals[index]);
+    if (factor != 0) factors.tres.push_back({to_string(tres), term(factor, weight)});
   }
   return factors;
 }

@@ -188,7 +188,7 @@ void Plan::plan_for(const Entry& entry, Instant now) {
   auto& partition = partitions_[entry.lane()];
   const auto job = entry.rank.job;
   if (promises_.contains(job) || left_out_.contains(job)) return;
-  auto placed = could_run(entry) ? earliest(entry, now) : std::nullopt;
+  auto placed = entry.job->gets_promises && could_run(entry) ? earliest(entry, now) : std::nullopt;
   if (!placed) {
     ++partition.passed_over;
     return;

@@ -14,7 +14,7 @@
 
 #include "scheduler/agenda.h"
 #include "scheduler/job_placer.h"
-#include "scheduler/queue.h"
+#include "scheduler/partition_queue.h"
 
 namespace sluice::scheduler {
 
@@ -28,6 +28,9 @@ class Plan {
   void recount(Entry& entry);
   void remove(const Entry& entry);
   const PartitionQueue& queue(std::uint32_t lane) const { return partitions_[lane].queue; }
+  void each_queue(auto visit) {
+    for (auto& partition : partitions_) visit(partition.queue);
+  }
 
   // Takes back the job's promises. It gets new ones if it goes on waiting.
   void revoke(JobKey job);

@@ -11,14 +11,15 @@ constexpr int kExposuresPerCall = 256;
 
 }  // namespace
 
-Preemption::Preemption(Ledger& ledger, Placer& placer, Agenda& agenda, Plan& plan)
+Preemption::Preemption(Ledger& ledger, Placer& placer, Agenda& agenda, Plan& plan,
+                       const accounting::Directory* directory)
     : ledger_(ledger),
       placer_(placer),
       job_placer_(ledger, placer),
       agenda_(agenda),
       plan_(plan),
-      enabled_(ledger.inventory().config().preemption.by_tier),
-      tenants_(ledger.inventory().config()) {}
+      enabled_(ledger.inventory().config().preemption.enabled()),
+      tenants_(ledger.inventory().config(), directory) {}
 
 const Yield* Preemption::occupy(const JobRecord& job, std::span<const std::pair<Position, Claim>> claims) {
   if (!enabled_) return nullptr;
@@ -85,7 +86,7 @@ void Preemption::allow(bool allowed) {
 std::optional<View> Preemption::view_of(const Entry& entry, Instant now) const {
   if (!enabled_ || !allowed_) return std::nullopt;
   auto view = job_placer_.present(entry, now);
-  view.level = job_placer_.reach_of(entry);
+  JobPlacer::grant_reach(entry, view);
   const auto& levels = tenants_.count_by_level();
   if (levels.empty() || levels.begin()->first >= view.level) return std::nullopt;
   // Each task of an array needs room of its own.

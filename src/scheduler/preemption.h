@@ -1,4 +1,4 @@
-// Makes room for jobs of higher tiers, and keeps it for them while their victims end.
+// Makes room for jobs that may preempt others, and keeps it for them while their victims end.
 //
 // None of this is stored. Jobs that are ending are the first choice of victims, so after a restart the same room is
 // kept again and nobody else is harmed.
@@ -21,7 +21,7 @@ namespace sluice::scheduler {
 
 class Preemption {
  public:
-  Preemption(Ledger& ledger, Placer& placer, Agenda& agenda, Plan& plan);
+  Preemption(Ledger& ledger, Placer& placer, Agenda& agenda, Plan& plan, const accounting::Directory* directory);
 
   // For the job's claims; null where nothing is ever preempted.
   const Yield* occupy(const JobRecord& job, std::span<const std::pair<Position, Claim>> claims);

@@ -1,9 +1,7 @@
-// The waiting jobs, in order: by partition for planning, and by shape for finding those that fit a hole.
+// The waiting jobs, and their order within a shape, for finding those that fit a hole.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -66,6 +64,9 @@ struct Entry {
   // Its place in an EntryTree.
   Branches in_line;
   Floor subtree;
+  const Entry* best = nullptr;  // Of the subtree.
+  // If the subtree has several cohorts, the Drift::share_changes at which `best` was right; else kUnlimited.
+  std::uint32_t sorted_at = 0;
   // Its place in a PartitionQueue.
   Branches in_lane;
   double subtree_work = 0;
@@ -82,16 +83,20 @@ struct Entry {
 struct QueuedJob {
   UserId user = 0;
   std::uint32_t copies = 0;
+  bool gets_promises = true;
   std::vector<Entry> entries;
   std::vector<Companion> companions;
 };
 
-// Entries by rank. It is a treap in which each subtree knows its floor, so a search skips what cannot fit.
+// Entries of one pace. It is a treap by cohort and then by rank, in which each subtree knows its floor and its best
+// entry. So a search skips what cannot fit, and a change of shares moves no entry.
 class EntryTree {
  public:
   bool empty() const { return root_ == nullptr; }
   const Floor& floor() const { return root_->subtree; }
-  const Entry& front() const;
+  const Entry& front() const { return *root_->best; }
+  // After shares have changed, it must not be searched until this has returned true. Each step costs one of `budget`.
+  bool catch_up(std::size_t& budget);
 
   void insert(Entry& entry);
   void erase(const Entry& entry);
@@ -103,19 +108,6 @@ class EntryTree {
 
  private:
   Entry* root_ = nullptr;
-};
-
-class PartitionQueue {
- public:
-  void insert(Entry& entry);
-  void erase(const Entry& entry);
-  // The first entry, or the first that is not ahead of `from`.
-  const Entry* first(const std::optional<Rank>& from = {}) const;
-  const Entry* after(const Entry& entry) const { return first(entry.rank.successor()); }
-  double work_ahead(const Rank& rank) const;
-
- private:
-  std::array<Entry*, Rank::kCohorts> cohorts_{};
 };
 
 }  // namespace sluice::scheduler

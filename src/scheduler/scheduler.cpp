@@ -6,10 +6,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "scheduler/ageing.h"
 #include "scheduler/agenda.h"
 #include "scheduler/allocation.h"
 #include "scheduler/census.h"
+#include "scheduler/cohorts.h"
 #include "scheduler/job_placer.h"
 #include "scheduler/plan.h"
 #include "scheduler/preemption.h"
@@ -30,7 +30,8 @@ constexpr std::size_t kMaxAheadNamed = 5;
 }  // namespace
 
 struct Scheduler::State {
-  explicit State(std::shared_ptr<const ClusterConfig> given) : config(std::move(given)) {}
+  State(std::shared_ptr<const ClusterConfig> given, const accounting::Directory* accounts)
+      : config(std::move(given)), directory(accounts) {}
 
   struct Running {
     std::vector<Position> nodes;
@@ -38,16 +39,17 @@ struct Scheduler::State {
   };
 
   std::shared_ptr<const ClusterConfig> config;
+  const accounting::Directory* directory;
   Inventory inventory{*config};
-  ShapeTable shapes{inventory};
+  ShapeTable shapes{inventory, directory};
   Ledger ledger{inventory};
   Placer placer{ledger};
   JobPlacer job_placer{ledger, placer};
   Agenda agenda{ledger};
   Plan plan{ledger, placer, agenda};
-  Ageing ageing{config->priority.points_per_second()};
-  Preemption preemption{ledger, placer, agenda, plan};
-  Turns turns{ledger};
+  Cohorts cohorts{config->priority.points_per_second()};
+  Preemption preemption{ledger, placer, agenda, plan, directory};
+  Turns turns{ledger, directory};
   TermReasons term_reasons{ledger, placer};
   std::map<JobKey, QueuedJob> queued;
   std::unordered_map<JobKey, Running> running;
@@ -79,6 +81,7 @@ struct Scheduler::State {
   void fill(QueuedJob& job, const Candidate& candidate) {
     job.user = candidate.user;
     job.copies = candidate.copies;
+    job.gets_promises = candidate.gets_promises;
     for (const auto& component : std::span(candidate.components).subspan(1)) {
       auto& companion = job.companions.emplace_back(component.key);
       for (const auto& choice : component.choices) {
@@ -96,7 +99,9 @@ struct Scheduler::State {
                 .points = static_cast<double>(candidate.priority) + choices[index].points,
                 .sequence = candidate.sequence,
                 .job = key};
-      if (candidate.ageing_since) ageing.start(rank, *candidate.ageing_since);
+      if (candidate.ageing_since) cohorts.start_ageing(rank, *candidate.ageing_since);
+      if (const auto& choice = choices[index]; choice.association != 0)
+        cohorts.give_share(rank, choice.association, choice.share_points);
       job.entries.push_back({rank, std::move(*request), &job});
     }
   }
@@ -105,7 +110,7 @@ struct Scheduler::State {
     for (auto& entry : job.entries) {
       agenda.add(entry);
       plan.add(entry);
-      ageing.add(entry.rank);
+      cohorts.add(entry.rank);
     }
     first_in_line.clear();
   }
@@ -115,14 +120,14 @@ struct Scheduler::State {
     for (const auto& entry : job.entries) {
       agenda.remove(entry);
       plan.remove(entry);
-      ageing.remove(entry.rank);
+      cohorts.remove(entry.rank);
     }
     plan.revoke(key);
     first_in_line.clear();
   }
 
   void keep_time(Instant now) {
-    if (!ageing.move_to(now)) return;
+    if (!cohorts.move_to(now)) return;
     agenda.reorder();
     plan.discard();
     first_in_line.clear();
@@ -243,8 +248,8 @@ struct Scheduler::State {
   }
 };
 
-Scheduler::Scheduler(std::shared_ptr<const ClusterConfig> config)
-    : state_(std::make_unique<State>(std::move(config))) {}
+Scheduler::Scheduler(std::shared_ptr<const ClusterConfig> config, const accounting::Directory* directory)
+    : state_(std::make_unique<State>(std::move(config), directory)) {}
 
 Scheduler::~Scheduler() = default;
 
@@ -281,7 +286,7 @@ NodeLoad Scheduler::load(NodeIndex node) const {
   for (std::size_t slot = 0; slot < gres.size(); ++slot)
     gres[slot].count = gres[slot].never_used_up ? 0 : used.gres[slot];
   return {type.usable_cpus - ledger.free_now(position).cpus.count(), used.memory, ledger.owner(position),
-          describe_held_gres(gres)};
+          std::move(gres)};
 }
 
 std::uint64_t Scheduler::licenses_used(std::uint32_t license, std::uint32_t layer) const {
@@ -324,6 +329,25 @@ void Scheduler::dequeue(JobKey key) {
   if (found == state_->queued.end()) return;
   if (found->second.copies > 0) state_->unlink(key, found->second);
   state_->queued.erase(found);
+}
+
+void Scheduler::set_shares(std::span<const std::pair<AssociationId, double>> points) {
+  auto& state = *state_;
+  bool changed = false;
+  for (const auto& [association, share] : points) {
+    auto* cohorts = state.cohorts.find(association);
+    if (cohorts == nullptr || cohorts->front().share == share) continue;
+    if (!std::exchange(changed, true)) state.plan.discard();
+    for (auto& cohort : *cohorts) {
+      state.plan.each_queue([&](PartitionQueue& queue) { queue.lift(&cohort); });
+      cohort.share = share;
+      state.plan.each_queue([&](PartitionQueue& queue) { queue.put_back(&cohort); });
+    }
+  }
+  if (!changed) return;
+  state.cohorts.note_share_change();
+  state.agenda.shares_changed();
+  state.first_in_line.clear();
 }
 
 void Scheduler::occupy(const JobRecord& job) {
@@ -370,7 +394,7 @@ void Scheduler::allow_preemption(bool allowed) { state_->preemption.allow(allowe
 
 Instant Scheduler::next_wake_time() const {
   const auto& state = *state_;
-  return std::min({state.ageing.next_wake_time(), state.preemption.next_wake_time(), state.turns.next_wake_time()});
+  return std::min({state.cohorts.next_wake_time(), state.preemption.next_wake_time(), state.turns.next_wake_time()});
 }
 
 std::optional<Start> Scheduler::next_start(Instant now) {
@@ -381,7 +405,11 @@ std::optional<Start> Scheduler::next_start(Instant now) {
   for (std::uint64_t trials = 0; state.placer.work() + trials < work_limit; ++trials) {
     const auto trial = state.agenda.next();
     if (!trial) break;
-    if (const auto placed = state.attempt(*trial, now)) return state.start_of(*placed);
+    if (const auto placed = state.attempt(*trial, now)) {
+      auto start = state.start_of(*placed);
+      start.backfilled = state.plan.queue(trial->entry->lane()).first()->rank.job != placed->front().key;
+      return start;
+    }
     if (state.preemption.has_work()) break;
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -13,6 +14,10 @@
 #include "model/explanation.h"
 #include "model/job.h"
 #include "model/reservation.h"
+
+namespace sluice::accounting {
+class Directory;
+}
 
 namespace sluice::scheduler {
 
@@ -23,6 +28,9 @@ struct Choice {
   Seconds time_limit = 0;
   Seconds time_min = 0;  // If set, the limit may be cut to this to start sooner.
   double points = 0;     // Adds to the candidate's priority. Only the first component's count.
+  // If set, the association whose fair share adds to it too, and that share's present points.
+  AssociationId association = 0;
+  double share_points = 0;
 };
 
 struct Component {
@@ -40,6 +48,7 @@ struct Candidate {
   // How many may start: the waiting tasks of an array, within its throttle.
   std::uint32_t copies = 1;
   std::optional<Instant> ageing_since;  // If set, its priority grows by PriorityWeightAge without end.
+  bool gets_promises = true;
 };
 
 struct Placement {
@@ -52,6 +61,7 @@ struct Placement {
 struct Start {
   std::vector<Placement> components;
   Instant time = 0;
+  bool backfilled = false;  // It passes another job of its partition.
 };
 
 // What must be done to a job that has started.
@@ -80,14 +90,15 @@ struct NodeLoad {
   std::uint32_t cpus = 0;
   Megabytes memory = 0;
   std::optional<UserId> exclusive_owner;
-  std::string gres;  // As GresUsed shows it.
+  std::vector<Gres> gres;
 };
 
 class Scheduler {
  public:
   // Every node starts unusable. For a new configuration the core makes a new Scheduler. A node whose memory is 0 has
   // not reported yet: it passes check() for any size.
-  explicit Scheduler(std::shared_ptr<const ClusterConfig> config);
+  // preempt/qos needs `directory`, and a new Scheduler whenever a QOS changes.
+  explicit Scheduler(std::shared_ptr<const ClusterConfig> config, const accounting::Directory* directory = nullptr);
   ~Scheduler();
 
   // Whether the partition's nodes could ever hold the request, were they idle and up. The errors are Slurm's:
@@ -106,6 +117,8 @@ class Scheduler {
   void set_copies(JobKey key, std::uint32_t copies);
   // Does nothing if it is not queued.
   void dequeue(JobKey key);
+  // Gives associations new points, which must be whole. It costs their number, and not that of their jobs.
+  void set_shares(std::span<const std::pair<AssociationId, double>> points);
 
   // A job holds its allocation until release(). Called again, it takes the job's new end, state or nodes. A suspended
   // job keeps its memory and gives up its CPUs, so two jobs may hold a CPU after a resume. Unknown nodes are ignored.

@@ -99,6 +99,8 @@ struct Shape {
   GresRule gres;
   double part_of_partition = 0;   // Roughly: of its CPUs or of its GPUs, whichever is more.
   const Fabric* fence = nullptr;  // If set, no other job may run in the leaves that it has nodes of.
+  std::uint32_t reach = 0;        // The level below which it preempts others; 0 if it never does.
+  Prey prey;
   Extent extent;
   std::vector<Alternative> alternatives;  // The best first.
   std::shared_ptr<const FeatureTest> batch_node;

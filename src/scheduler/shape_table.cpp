@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "accounting/directory.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -44,12 +46,21 @@ void write_key(std::string& key, PartitionIndex partition, const Resources& reso
 
 }  // namespace
 
+void ShapeTable::grant_reach(Shape& shape, QosId preempts_as) const {
+  shape.reach = inventory_.reach(shape.manners.partition);
+  const auto* qos = directory_ != nullptr ? directory_->qos(preempts_as) : nullptr;
+  if (qos == nullptr) return;
+  shape.reach = kUnlimited;
+  shape.prey = {qos->preempts, qos->preempts_within || inventory_.config().preemption.mode.within ? qos->id : 0};
+}
+
 Result<Demand> ShapeTable::demand_of(const Choice& choice) {
   const auto memory = memory_of(choice.resources);
   write_key(key_, inventory_.index_of(*choice.partition), choice.resources);
   if (const auto known = shapes_.find(key_); known != shapes_.end()) return Demand{known->second.lock(), memory};
   auto compiled = compile_shape(inventory_, choice);
   SLUICE_TRY(compiled);
+  grant_reach(*compiled, choice.resources.preempts_as);
   auto& [key, entry] = *shapes_.try_emplace(key_).first;
   std::shared_ptr<const Shape> shape(new Shape(std::move(*compiled)), [this, key = &key](const Shape* unused) {
     shapes_.erase(shapes_.find(*key));

@@ -2,18 +2,27 @@
 
 #include <algorithm>
 
+#include "accounting/directory.h"
+
 namespace sluice::scheduler {
 namespace {
 
-Yield terms_of(const ClusterConfig& config, const JobRecord& job) {
+Yield terms_of(const ClusterConfig& config, const JobRecord& job, const Qos* qos) {
   if (is_over(job.state)) return {.level = kEndingLevel};
   const auto* partition = find_partition(config, job.allocation.partition);
   if (partition == nullptr) return {};
-  if (job.preempted) return {.level = level_of(*partition)};
-  const auto from = preemptible_time(config, job);
-  if (from == 0) return {};
-  return {level_of(*partition), preempt_action(config, *partition) == PreemptAction::Suspend,
-          from > job.start_time ? from : 0};
+  Yield yield{.level = level_of(*partition), .priority = job.priority};
+  if (config.preemption.by_qos) {
+    if (qos == nullptr) return {};
+    yield.level = std::min(qos->priority, kUnlimited - 2) + 1;
+    yield.qos = qos->id;
+  }
+  if (job.preempted) return yield;
+  const auto terms = preempt_terms(config, job, qos);
+  if (terms.from == 0) return {};
+  yield.only_cpus = terms.action == PreemptAction::Suspend;
+  yield.from = terms.from > job.start_time ? terms.from : 0;
+  return yield;
 }
 
 }  // namespace
@@ -50,7 +59,9 @@ void Tenants::align_components(JobId leader) {
   Yield strictest{.level = kEndingLevel};
   for (auto it = first; it != end; ++it) {
     const auto& own = tenants_.at(it->second).own;
-    strictest = {std::max(strictest.level, own.level), false, std::max(strictest.from, own.from)};
+    const bool differs = own.qos != 0 && strictest.qos != 0 && own.qos != strictest.qos;
+    strictest = {differs ? kUnlimited : std::max(strictest.level, own.level), false, std::max(strictest.from, own.from),
+                 std::max(strictest.qos, own.qos), std::max(strictest.priority, own.priority)};
   }
   for (auto it = first; it != end; ++it) {
     auto& component = tenants_.at(it->second);
@@ -64,7 +75,7 @@ Tenant& Tenants::update(const JobRecord& job) {
   auto& tenant = tenants_[job.key];
   unlist(tenant);
   tenant.key = job.key;
-  tenant.yield = tenant.own = terms_of(config_, job);
+  tenant.yield = tenant.own = terms_of(config_, job, directory_ != nullptr ? directory_->qos(job.qos) : nullptr);
   tenant.cpus = allocated_cpus(job.allocation);
   tenant.start = job.start_time;
   tenant.paused = job.awaits_turn;

@@ -13,6 +13,10 @@
 #include "model/job.h"
 #include "scheduler/ledger.h"
 
+namespace sluice::accounting {
+class Directory;
+}
+
 namespace sluice::scheduler {
 
 struct Tenant {
@@ -32,7 +36,8 @@ struct Tenant {
 
 class Tenants {
  public:
-  explicit Tenants(const ClusterConfig& config) : config_(config), order_(Order{config.preemption.youngest_first}) {}
+  Tenants(const ClusterConfig& config, const accounting::Directory* directory)
+      : config_(config), directory_(directory), order_(Order{config.preemption.youngest_first}) {}
 
   // Adds the job or takes its new state. The Tenant stays where it is until remove().
   Tenant& update(const JobRecord& job);
@@ -59,6 +64,7 @@ class Tenants {
   void align_components(JobId leader);
 
   const ClusterConfig& config_;
+  const accounting::Directory* directory_;
   std::unordered_map<JobKey, Tenant> tenants_;
   std::set<std::pair<JobId, JobKey>> components_;
   std::set<const Tenant*, Order> order_;

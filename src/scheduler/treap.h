@@ -1,7 +1,8 @@
-// A search tree by rank whose links, and whose summaries of subtrees, are members of its entries.
+// A search tree by cohort and then by rank, whose links, and whose summaries of subtrees, are members of its entries.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -40,8 +41,12 @@ class Treap {
     return bits ^ (bits >> 31);
   }
 
+  static bool precedes(const Rank& a, const Rank& b) {
+    return a.cohort != b.cohort ? std::less()(a.cohort, b.cohort) : a < b;
+  }
+
   static Entry*& toward(Entry& tree, const Entry& entry) {
-    return entry.rank < tree.rank ? (tree.*Links).left : (tree.*Links).right;
+    return precedes(entry.rank, tree.rank) ? (tree.*Links).left : (tree.*Links).right;
   }
 
   static Entry* summarised(Entry* entry) {
@@ -53,7 +58,7 @@ class Treap {
   static std::pair<Entry*, Entry*> split_at(Entry* tree, const Rank& rank) {
     if (tree == nullptr) return {};
     auto& [left, right] = tree->*Links;
-    if (tree->rank < rank) {
+    if (precedes(tree->rank, rank)) {
       const auto [ahead, rest] = split_at(right, rank);
       right = ahead;
       return {summarised(tree), rest};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "accounting/directory.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -38,8 +40,12 @@ void Turns::occupy(const JobRecord& job, std::span<const Position> nodes) {
   player.nodes.assign(nodes.begin(), nodes.end());
   player.partition = find_partition(config_, job.allocation.partition);
   player.since = std::max({player.since, job.start_time, job.suspend_time});
+  const auto* qos = directory_ != nullptr ? directory_->qos(job.qos) : nullptr;
+  player.gives_way = preempt_terms(config_, job, qos).action == PreemptAction::Suspend;
   if (is_new) {
-    const std::int64_t tier = player.partition != nullptr ? player.partition->priority_tier : 0;
+    std::int64_t tier = player.partition != nullptr ? player.partition->priority_tier : 0;
+    // A QOS may preempt one of any priority, so all that are never suspended come first.
+    if (config_.preemption.by_qos) tier = player.gives_way ? qos->priority : std::int64_t{kUnlimited} + 1;
     player.place = {-tier, player.since, job.awaits_turn ? 1 : 0, job.key};
   }
   note_change(job);
@@ -75,11 +81,10 @@ void Turns::end_turn(JobKey key, Instant now) {
 
 bool Turns::must_wait(JobKey key, const Player& player, Instant now) {
   if (!config_.preemption.mode.gang || player.partition == nullptr) return false;
-  const bool gives_way = preempt_action(config_, *player.partition) == PreemptAction::Suspend;
   bool waits = false;
   for_each_rival(key, player, [&](JobKey rival_key, Player& rival) {
     if (rival.paused || rival.place > player.place) return;
-    waits |= gives_way && std::get<0>(rival.place) < std::get<0>(player.place);
+    waits |= player.gives_way && std::get<0>(rival.place) < std::get<0>(player.place);
     if (rival.partition != player.partition || !rival.movable) return;
     waits = true;
     if (rival.turn_end != 0) return;

@@ -18,7 +18,8 @@ namespace sluice::scheduler {
 
 class Turns {
  public:
-  explicit Turns(const Ledger& ledger) : ledger_(ledger), config_(ledger.inventory().config()) {}
+  Turns(const Ledger& ledger, const accounting::Directory* directory)
+      : ledger_(ledger), config_(ledger.inventory().config()), directory_(directory) {}
 
   // Before the job's claims leave the ledger, whether for good or to be replaced.
   void vacate(JobKey key);
@@ -43,7 +44,8 @@ class Turns {
     Instant since = 0;     // When its turn began.
     Instant turn_end = 0;  // Set only while another waits for it.
     bool paused = false;
-    bool movable = false;  // Not heterogeneous, ending or suspended by an administrator.
+    bool gives_way = false;  // To a higher tier.
+    bool movable = false;    // Not heterogeneous, ending or suspended by an administrator.
   };
 
   template <class Visit>
@@ -53,6 +55,7 @@ class Turns {
 
   const Ledger& ledger_;
   const ClusterConfig& config_;
+  const accounting::Directory* directory_;
   std::unordered_map<JobKey, Player> players_;
   std::set<Place> unsettled_;
   std::set<std::pair<Instant, JobKey>> turn_ends_;

@@ -35,6 +35,7 @@ CREATE TABLE usage (
   id INTEGER PRIMARY KEY AUTOINCREMENT, first_time INTEGER NOT NULL, last_end INTEGER NOT NULL,
   is_full INTEGER NOT NULL, stretches BLOB NOT NULL);
 CREATE INDEX usage_by_end ON usage (is_full, last_end, first_time);
+CREATE TABLE balances (key INTEGER PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, token BLOB NOT NULL, reply BLOB NOT NULL);
 CREATE TABLE steps (
   key INTEGER, attempt INTEGER, id INTEGER, running INTEGER NOT NULL, record BLOB NOT NULL,

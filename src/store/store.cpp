@@ -91,6 +91,7 @@ class SqliteStore final : public Store {
       state.receipts.emplace_back(row.number(0), std::string(row.bytes(1)), std::string(row.bytes(2)));
       return Result<>();
     }));
+    SLUICE_TRY(database_.run("SELECT record FROM balances ORDER BY key", {}, decode_each_into(state.usage)));
     SLUICE_TRY(read_single(kCounters, state.counters));
     SLUICE_TRY(read_single(kReservations, state.reservations));
     return read_single(kPartitionEdits, state.partition_edits);
@@ -126,6 +127,10 @@ class SqliteStore final : public Store {
     }
     for (const auto& node : batch.nodes) {
       SLUICE_TRY(database_.run("REPLACE INTO nodes VALUES (?, ?)", {node.name, wire::encode(node)}));
+    }
+    for (const auto& record : batch.usage) {
+      SLUICE_TRY(database_.run("REPLACE INTO balances VALUES (?, ?)",
+                               {static_cast<std::int64_t>(record.key), wire::encode(record)}));
     }
     SLUICE_TRY(write_receipts(batch));
     SLUICE_TRY(write_single(kCounters, batch.counters));

@@ -15,6 +15,7 @@ SLUICE_CODEC(sluice::StepRecord);
 SLUICE_CODEC(sluice::NodeRecord);
 SLUICE_CODEC(sluice::Event);
 SLUICE_CODEC(sluice::Environment);
+SLUICE_CODEC(sluice::UsageRecord);
 SLUICE_CODEC(sluice::Counters);
 SLUICE_CODEC(sluice::PartitionEdits);
 SLUICE_CODEC(sluice::StoredReservations);

@@ -14,6 +14,7 @@
 #include "model/node.h"
 #include "model/queries.h"
 #include "model/reservation.h"
+#include "model/shares.h"
 #include "model/step.h"
 #include "model/usage_report.h"
 #include "wire/step_processes.h"
@@ -170,12 +171,12 @@ struct Request {
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
                OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
-               ListLicenses, ExplainJob, ShowTopology, UsageQuery, ListEvents>
+               ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology, UsageQuery, ListEvents>
       body;
 };
 
 using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
                            Script, WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList,
-                           Explanation, TopologyUnits, UsagePage, EventPage>;
+                           SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage>;
 
 }  // namespace sluice::wire

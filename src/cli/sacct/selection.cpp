@@ -4,6 +4,7 @@
 
 #include "base/time.h"
 #include "cli/query/common.h"
+#include "model/job_tres.h"
 
 namespace sluice::cli::sacct {
 namespace {
@@ -137,9 +138,10 @@ bool Selection::passes(const render::JobRow& row) const {
   };
   const auto is_reason = [&](const auto& reason) { return iequals(reason, render::blocking_reason(row)); };
   const auto allocated = row.allocated_tres();
-  return cpus_.hold(static_cast<std::int64_t>(allocated.cpus)) &&
-         nodes_.hold(static_cast<std::int64_t>(allocated.nodes)) && time_limit_.hold(job.time_limit) &&
-         std::ranges::all_of(constraints_, was_asked) && (reasons_.empty() || std::ranges::any_of(reasons_, is_reason));
+  return cpus_.hold(static_cast<std::int64_t>(amount_in(allocated, {TresType::Cpu}))) &&
+         nodes_.hold(static_cast<std::int64_t>(amount_in(allocated, {TresType::Node}))) &&
+         time_limit_.hold(job.time_limit) && std::ranges::all_of(constraints_, was_asked) &&
+         (reasons_.empty() || std::ranges::any_of(reasons_, is_reason));
 }
 
 Result<wire::JobPage> Selection::fetch(Client& client, render::Context& context) const {

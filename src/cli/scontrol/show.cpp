@@ -87,12 +87,12 @@ int show_nodes(Shell& shell, Words words) {
 }
 
 int show_partitions(Shell& shell, Words words) {
-  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden});
+  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden, .partitions_only = true});
   if (!page) return shell.complain("slurm_load_partitions error", page.error());
   bool any = false;
   for (const auto& partition : page->partitions) {
     if (!words.empty() && partition.name != words[0]) continue;
-    print(render::partition_details(partition, page->nodes, page->cluster_memory, shell.style));
+    print(render::partition_details(partition, page->cluster_memory, shell.style));
     any = true;
   }
   if (any) return 0;

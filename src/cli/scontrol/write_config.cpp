@@ -93,7 +93,7 @@ std::string node_lines(const std::vector<NodeView>& nodes) {
 
 std::string partition_lines(const std::vector<PartitionConfig>& partitions) {
   const auto record = [](const PartitionConfig& partition) {
-    return render::partition_details(partition, {}, {}, kOneLine);
+    return render::partition_details(partition, {}, kOneLine);
   };
   std::string text;
   for (const auto& partition : partitions) {

@@ -8,9 +8,9 @@ using QueuePolicy = Site;
 TEST_F(QueuePolicy, ReadsWeightsOfResources) {
   const auto weights = accept("PriorityWeightTRES=CPU=0,Mem=.03,GRES/gpu:A100=-1000").priority.tres_weights;
   ASSERT_EQ(weights.size(), 2);
-  EXPECT_EQ(weights[0].name, "mem");
+  EXPECT_EQ(to_string(weights[0].tres), "mem");
   EXPECT_DOUBLE_EQ(weights[0].weight, 0.03);
-  EXPECT_EQ(weights[1].name, "gres/gpu:A100");
+  EXPECT_EQ(to_string(weights[1].tres), "gres/gpu:A100");
   EXPECT_DOUBLE_EQ(weights[1].weight, -1000);
 }
 

@@ -111,7 +111,7 @@ TEST(Gres, AGpuIsSharedOrGivenWhole) {
   EXPECT_EQ(given(site, "gres=shard:5"), kUnavailable);
   EXPECT_EQ(given(site, "gres-per-task=shard=3 ntasks=2"), "n2 4-5 shard:t4:6(IDX:2-3)");
   EXPECT_EQ(given(site, "gres-per-task=shard:t4=1 ntasks=2 one-task-per-sharing"), "n2 4-5 shard:t4:2(IDX:2-3)");
-  EXPECT_EQ(site.scheduler.load(1).gres,
+  EXPECT_EQ(describe_held_gres(site.scheduler.load(1).gres),
             "gpu:a100:1(IDX:0),gpu:t4:0(IDX:N/A),shard:a100:3(IDX:1),shard:t4:0(IDX:N/A),scratch:0,lustre:0");
   const auto whole = site.submit("gres=gpu:a100:1");
   EXPECT_EQ(site.where(whole), "(Resources)");
