@@ -41,6 +41,7 @@ struct NodeRecord {
   // Set with scontrol; they last until the next reconfigure.
   std::optional<std::vector<std::string>> features;
   std::optional<std::uint32_t> weight;
+  std::optional<std::string> topology;
   // Changes when the node forgets what it was running: after a reboot, or with a new spool folder.
   std::string incarnation;
   Hardware hardware;

@@ -50,6 +50,11 @@ struct ReservedCores {
   IndexSet cpu_ids;  // As NodeShare::cpu_ids.
 };
 
+struct ReservedDevices {
+  std::string node;
+  std::vector<Gres> gres;
+};
+
 struct Membership {
   std::string group;
   std::string user;
@@ -82,6 +87,11 @@ struct Reservation {
   std::vector<ReservedCores> cores;  // If there are none, it holds its nodes whole.
   std::vector<LicenseCount> licenses;
   std::string comment;
+  // Of TRES and TRESPerNode, as "gres/gpu=2".
+  std::string gres_in_all;
+  std::string gres_per_node;
+  std::uint32_t cores_per_node = 0;
+  std::vector<ReservedDevices> devices;  // Those that they come to.
 
   bool has(ReservationFlag flag) const { return (flags >> static_cast<unsigned>(flag) & 1) != 0; }
   void set(ReservationFlag flag, bool on) {
