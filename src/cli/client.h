@@ -52,8 +52,9 @@ class Client {
   // Answers within two seconds, and never waits for a restart.
   Result<wire::Pong> ping();
 
-  // For requests with several replies. Both fail with Unreachable if the connection breaks, and do not retry.
+  // For requests with several replies. They fail with Unreachable if the connection breaks, and do not retry.
   Result<wire::Reply> receive();
+  Result<wire::Reply> receive_page();  // Does not wait for ever.
   Result<> send(RequestBody body);
   // For callers that poll, or that go on in another protocol. Frames may already wait in buffer().
   int fd() const { return fd_.get(); }
@@ -70,7 +71,6 @@ class Client {
  private:
   Result<> connect();
   Result<wire::Reply> receive_within(int timeout_ms);
-  Result<wire::Reply> receive_page();
 
   std::string socket_;
   UniqueFd fd_;

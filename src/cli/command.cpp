@@ -94,6 +94,8 @@ void flush_output() {
   }
 }
 
+bool output_has_failed() { return output_failed; }
+
 void print_stderr(std::string_view line) {
   flush_output();
   std::ignore = write_all(STDERR_FILENO, format("{}\n", line));

@@ -31,6 +31,7 @@ std::string_view program_name();
 // Standard output, buffered until the command returns, flush_output() or the next line on standard error.
 void print(std::string_view text);
 void flush_output();
+bool output_has_failed();
 // A line on standard error: as given, after "sbatch: ", and after "sbatch: error: ".
 void print_stderr(std::string_view line);
 void print_notice(std::string_view line);

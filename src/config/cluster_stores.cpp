@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/queue_policy.h"
+#include "model/gather_interval.h"
 
 namespace sluice::config {
 namespace {
@@ -64,6 +65,11 @@ void store_dependency_parameters(ClusterConfig& config, const Value& value) {
 
 void store_fast_schedule(ClusterConfig& config, const Value& value) {
   if (value.text == "2") config.node.trust_configured_hardware = true;
+}
+
+void store_gather_interval(ClusterConfig& config, const Value& value) {
+  auto& interval = config.node.gather_interval;
+  interval = parse_gather_interval(value.text, interval).value_or(interval);
 }
 
 void store_launch_parameters(ClusterConfig& config, const Value& value) {

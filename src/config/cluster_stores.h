@@ -12,6 +12,7 @@ void store_controller(ClusterConfig& config, const Value& value);
 void store_controller_parameters(ClusterConfig& config, const Value& value);
 void store_dependency_parameters(ClusterConfig& config, const Value& value);
 void store_fast_schedule(ClusterConfig& config, const Value& value);
+void store_gather_interval(ClusterConfig& config, const Value& value);
 void store_launch_parameters(ClusterConfig& config, const Value& value);
 void store_licenses(ClusterConfig& config, const Value& value);
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value);

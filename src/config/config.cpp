@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/file.h"
+#include "config/dbd_file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/resources.h"
@@ -34,6 +35,7 @@ class Loader {
       if (config.partitions.empty()) report_.warning({}, "no PartitionName line defines a partition");
       read_topologies(folder_of(path_), config, reader_, report_);
       read_resources(folder_of(path_), config, reader_, report_);
+      read_dbd_file(folder_of(path_), config, reader_, report_);
       check_siblings(folder_of(path_), config, reader_, report_);
     }
     loaded.problems = report_.take_problems();

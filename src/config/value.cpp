@@ -9,7 +9,9 @@
 #include "base/units.h"
 #include "config/report.h"
 #include "config/spelling.h"
+#include "model/gather_interval.h"
 #include "model/license.h"
+#include "model/purge_age.h"
 
 namespace sluice::config {
 namespace {
@@ -132,6 +134,8 @@ std::optional<Value> parse_single(const Syntax& syntax, std::string_view text) {
     case Form::CountedChoice: return parse_choice(syntax, text);
     case Form::Name: valid = is_valid_name(text); break;
     case Form::Controller: valid = is_controller(text); break;
+    case Form::PurgeAge: valid = parse_purge_age(text) || iequals(text, "none"); break;
+    case Form::Intervals: valid = parse_gather_interval(text, 0).has_value(); break;
     case Form::Decimal: valid = is_decimal(text); break;
     case Form::Licenses: valid = define_licenses(text).has_value(); break;
     case Form::Counts: valid = are_counts(text); break;
@@ -194,6 +198,8 @@ std::string describe(const Syntax& syntax) {
       if (syntax.least == 0 && syntax.most == kUnlimited) return "a whole number";
       return format("a number from {} to {}", syntax.least, syntax.most);
     case Form::Limit: return "a whole number or UNLIMITED";
+    case Form::PurgeAge: return std::string(kPurgeAgeForm);
+    case Form::Intervals: return "seconds, or a list such as task=30,energy=0";
     case Form::Decimal: return "a number such as 97.5";
     case Form::Ports: return "a port or a range of ports";
     case Form::Memory: return "a size in megabytes";

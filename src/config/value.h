@@ -32,6 +32,8 @@ enum class Form : std::uint8_t {
   Memory,
   Duration,
   TimeLimit,  // A duration, rounded up to minutes.
+  PurgeAge,
+  Intervals,  // JobAcctGatherFrequency
   Counts,     // name[:type][:count],...
   Licenses,   // name[:count],...
   Choice,

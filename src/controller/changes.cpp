@@ -16,23 +16,6 @@
 namespace sluice::controller {
 namespace {
 
-// The answer commits with the change, in the same turn.
-void conclude(const SessionPtr& session, const std::string& token, const wire::Reply& reply) {
-  auto& service = session->service;
-  auto frame = wire::encode(reply);
-  if (std::holds_alternative<Error>(reply)) {
-    service.receipts.abandon(token);
-  } else if (!token.empty()) {
-    auto& state = service.engine.state();
-    service.receipts.finish(token, frame, state.now, state.batch);
-  }
-  session->reply_frame(std::move(frame));
-}
-
-void conclude(const SessionPtr& session, const std::string& token, const Result<>& result) {
-  conclude(session, token, result ? wire::Reply{wire::Done{}} : wire::Reply{result.error()});
-}
-
 // It goes on to the end even if the command has gone.
 void run_sweep(const SessionPtr& session, const std::string& token, const std::shared_ptr<core::Sweep>& sweep) {
   auto& engine = session->service.engine;
@@ -124,6 +107,22 @@ void submit_as(const SessionPtr& session, const std::string& token, const core::
 }
 
 }  // namespace
+
+void conclude(const SessionPtr& session, const std::string& token, const wire::Reply& reply) {
+  auto& service = session->service;
+  auto frame = wire::encode(reply);
+  if (std::holds_alternative<Error>(reply)) {
+    service.receipts.abandon(token);
+  } else if (!token.empty()) {
+    auto& state = service.engine.state();
+    service.receipts.finish(token, frame, state.now, state.batch);
+  }
+  session->reply_frame(std::move(frame));
+}
+
+void conclude(const SessionPtr& session, const std::string& token, const Result<>& result) {
+  conclude(session, token, result ? wire::Reply{wire::Done{}} : wire::Reply{result.error()});
+}
 
 void change(const SessionPtr& session, const std::string& token, Submit request) {
   const auto& caller = session->actor().identity;

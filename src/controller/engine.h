@@ -51,10 +51,14 @@ class Engine {
   // Runs `work` on the reader's thread, and then `then` with its result on the loop.
   template <class Work, class Then>
   void in_background(Work work, Then then) {
-    // What `then` holds, such as a session, must be let go of on the loop, so the reader keeps no copy of it.
+    on_worker(host_.reader, std::move(work), std::move(then));
+  }
+  template <class Work, class Then>
+  void on_worker(Worker& worker, Work work, Then then) {
+    // What `then` holds, such as a session, must be let go of on the loop, so the worker keeps no copy of it.
     auto guarded = while_alive(std::move(then));
     auto next = std::make_shared<decltype(guarded)>(std::move(guarded));
-    host_.reader.add([&loop = host_.loop, work = std::move(work), next = std::move(next)]() mutable {
+    worker.add([&loop = host_.loop, work = std::move(work), next = std::move(next)]() mutable {
       loop.post([result = work(), next = std::move(next)]() mutable { (*next)(std::move(result)); });
     });
   }

@@ -150,6 +150,7 @@ void answer(const SessionPtr& session, const wire::ExplainJob& request) {
 }
 
 void answer(const SessionPtr& session, HistoryQuery request) {
+  if (!session->service.engine.state().config->accounting.record_jobs) return session->reply(HistoryPage{});
   HistoryScan::start(session->service.engine, session->actor(), std::move(request),
                      [session](const auto& scan) { send_history(session, scan); });
 }

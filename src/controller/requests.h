@@ -18,8 +18,16 @@ void change(const SessionPtr& session, const std::string& token, const UpdateNod
 void change(const SessionPtr& session, const std::string& token, const EditPartition& request);
 void change(const SessionPtr& session, const std::string& token, wire::Reconfigure request);
 void change(const SessionPtr& session, const std::string& token, EditReservation request);
+// The answer commits with the change, in the same turn.
+void conclude(const SessionPtr& session, const std::string& token, const wire::Reply& reply);
+void conclude(const SessionPtr& session, const std::string& token, const Result<>& result);
 // Sends the answer that a change got, again.
 void repeat_answer(const SessionPtr& session, const wire::Request& request, const std::string& frame);
+
+// In history_changes.cpp.
+void change(const SessionPtr& session, const std::string& token, wire::AmendJobs request);
+void change(const SessionPtr& session, const std::string& token, const wire::DumpArchive& request);
+void change(const SessionPtr& session, const std::string& token, const wire::LoadArchive& request);
 
 // In questions.cpp.
 void answer(const SessionPtr& session, wire::Ping request);

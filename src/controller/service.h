@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "controller/archivist.h"
 #include "controller/engine.h"
 #include "controller/node_links.h"
 #include "controller/receipts.h"
@@ -32,6 +33,7 @@ class Service {
   Engine engine;
   NodeLinks nodes;
   Watchers watchers;
+  Archivist archivist{host, engine};
 
  private:
   void on_effects(core::Effects effects);

@@ -15,7 +15,7 @@
 namespace sluice::core {
 namespace {
 
-Job& begin_attempt(State& state, const scheduler::Placement& placement) {
+Job& begin_attempt(State& state, const scheduler::Placement& placement, bool backfilled) {
   Job& waiting = state.jobs.at(placement.key);
   Job& job = waiting->array ? split_off(state, waiting, IndexSet::of(waiting->array->tasks.front())) : waiting;
   withdraw(state, job);
@@ -35,6 +35,9 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement) {
           std::min(record.time_limit, std::max<Seconds>((record.spec->deadline - state.now) / 60, 1) * 60);
     }
     record.start_time = state.now;
+    record.started_by = backfilled                        ? StartedBy::Backfill
+                        : state.now == record.submit_time ? StartedBy::Submit
+                                                          : StartedBy::Main;
     record.priority = priority_of(state, record);
     record.end_time = std::min(state.now + record.time_limit, kForever);
   });
@@ -126,6 +129,14 @@ void end_component(State& state, Job& job, const Ending& ending) {
   request_review(state, job);
 }
 
+// Nodes that go in the same second are one change of size.
+void note_size(JobRecord& job, Instant now) {
+  if (!job.earlier_sizes.empty() && job.earlier_sizes.back().until == now) return;
+  const auto& allocation = job.allocation;
+  job.earlier_sizes.push_back(
+      {now, allocation.node_list, static_cast<std::uint32_t>(allocation.shares.size()), tres_held(job)});
+}
+
 void call_off_requeue(State& state, Job& job, const Ending& ending) {
   if (!job->requeue_when_clear) return;
   state.jobs.change(job, [&](JobRecord& record) {
@@ -140,7 +151,7 @@ void call_off_requeue(State& state, Job& job, const Ending& ending) {
 void start_job(State& state, const scheduler::Start& start) {
   std::vector<Job*> started;
   started.reserve(start.components.size());
-  for (const auto& placement : start.components) started.push_back(&begin_attempt(state, placement));
+  for (const auto& placement : start.components) started.push_back(&begin_attempt(state, placement, start.backfilled));
   for (Job* job : started) {
     const auto& allocation = (*job)->allocation;
     state.note("job {} started on {} in {}, {} CPUs", display_id(**job), allocation.node_list, allocation.partition,
@@ -186,6 +197,7 @@ void clear_node(State& state, Job& job, const Node& node) {
 void drop_share(State& state, Job& job, std::string_view node_name, EndCause cause) {
   Node& node = *state.find_node(node_name);
   state.jobs.change(job, [&](JobRecord& record) {
+    note_size(record, state.now);
     const auto first = batch_node(record);
     auto& allocation = record.allocation;
     std::erase_if(allocation.shares, [&](const auto& share) { return share.node == node.record.name; });
@@ -239,6 +251,7 @@ void requeue_job(State& state, Job& job, const Ending& ending) {
 }
 
 void archive_attempt(State& state, const JobRecord& job) {
+  if (!state.config->accounting.record_jobs) return;
   auto past = std::make_shared<JobRecord>(job);
   if (!state.config->keep_scripts) past->script_digest.clear();
   if (!state.config->keep_environments) past->environment_digest.clear();

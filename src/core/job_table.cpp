@@ -170,7 +170,7 @@ void JobTable::summarise(Job& job) {
   job.summary = {.key = job->key,
                  .uid = job->owner.uid,
                  .user_hash = summary_hash(job->owner.user),
-                 .name_hash = summary_hash(job->spec->name),
+                 .name_hash = summary_hash(to_lower(job->spec->name)),
                  .shown_state = shown_state(*job),
                  .finished = is_finished(*job),
                  .holds_nodes = holds_nodes(*job),

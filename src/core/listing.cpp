@@ -31,11 +31,6 @@ std::size_t start_of_secrets(std::string_view submit_line) {
   return std::min(submit_line.find("--wr"), submit_line.find("--exp"));
 }
 
-void cut_secrets(std::string& submit_line) {
-  if (const auto at = start_of_secrets(submit_line); at != std::string::npos)
-    submit_line.replace(at, std::string::npos, "...");
-}
-
 void add_running_steps(State& state, const Actor& actor, const JobRecord& job, std::vector<StepRecord>& steps) {
   if (auto batch = batch_step_of(job); batch && !is_over(batch->state)) steps.push_back(std::move(*batch));
   const auto running = state.running_steps.find(job.key);
@@ -52,6 +47,13 @@ JobPtr with_present_priority(const State& state, const JobPtr& job) {
 }
 
 }  // namespace
+
+void cut_secrets(std::string& submit_line) {
+  if (const auto at = start_of_secrets(submit_line); at != std::string::npos)
+    submit_line.replace(at, std::string::npos, "...");
+}
+
+bool holds_secrets(std::string_view bytes) { return start_of_secrets(bytes) != std::string_view::npos; }
 
 JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
   if (actor.may_enter(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;

@@ -10,6 +10,9 @@ namespace sluice::core {
 // A submit line can hold a script (--wrap) or variables (--export), which only the owner and administrators may read.
 JobPtr as_seen_by(const Actor& actor, const JobPtr& job);
 void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step);
+void cut_secrets(std::string& submit_line);
+// False if no text in an encoded record can have any.
+bool holds_secrets(std::string_view bytes);
 
 JobView view_of(State& state, const JobPtr& record);
 NodeView view_of(State& state, NodeIndex index);

@@ -252,6 +252,7 @@ void evict_jobs(State& state, Node& node) {
     } else if (job->spec->no_kill && batch_node(*job) != node.record.name) {
       drop_share(state, job, node.record.name, EndCause::NodeFailure);
     } else {
+      state.jobs.change(job, [&](JobRecord& record) { record.failed_node = node.record.name; });
       fail_with_node(state, job);
     }
   }

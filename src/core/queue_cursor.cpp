@@ -18,7 +18,7 @@ Sieve::Sieve(const JobFilter& filter, UserId caller) {
     user_hashes_.push_back(summary_hash(user));
     if (const auto uid = parse_number<UserId>(user)) uids_.push_back(*uid);
   }
-  for (const auto& name : filter.names) name_hashes_.push_back(summary_hash(name));
+  for (const auto& name : filter.names) name_hashes_.push_back(summary_hash(to_lower(name)));
 }
 
 bool Sieve::may_pass(const JobSummary& job) const {

@@ -86,6 +86,8 @@ void note_eligibility(State& state, Job& job, Reason obstacle) {
   if (time == job->eligible_time && always_from == job->always_accrues_from) return;
   state.jobs.change(job, [&](JobRecord& record) {
     record.eligible_time = time;
+    if (const auto last = obstacle != Reason::None ? obstacle : job.parked; last != Reason::None)
+      record.last_obstacle = last;
     record.always_accrues_from = always_from;
   });
 }

@@ -1,8 +1,22 @@
 #include "core/steps.h"
 
 #include "core/attempts.h"
+#include "model/history_edit.h"
 
 namespace sluice::core {
+namespace {
+
+// Where the site records no steps, one is stored only while it runs.
+void save_step(State& state, StepRecord step) {
+  if (is_over(step.state) && !state.config->accounting.record_steps) {
+    state.batch.history_edits.push_back(
+        std::make_shared<const HistoryEdit>(HistoryEdit{.purged_steps = {{step.attempt, step.id}}}));
+  } else {
+    state.batch.steps.push_back(std::move(step));
+  }
+}
+
+}  // namespace
 
 std::string step_manager(State& state, const JobRecord& job) {
   const auto& leader = **state.jobs.components(state.jobs.at(job.key)).front();
@@ -19,7 +33,7 @@ void record_steps(State& state, const Node& reporter, std::span<const StepRecord
     } else if (const auto running = state.running_steps.find(step.attempt.job); running != state.running_steps.end()) {
       running->second.erase(step.id);
     }
-    state.batch.steps.push_back(step);
+    save_step(state, step);
     if (shell_status(step.exit) > shell_status((*job)->derived_exit)) {
       state.jobs.change(*job, [&](JobRecord& record) { record.derived_exit = step.exit; });
     }
@@ -32,7 +46,7 @@ void close_steps(State& state, const JobRecord& job) {
   for (auto& [id, step] : running.mapped()) {
     step.state = job.reason == Reason::NodeDown ? JobState::NodeFail : JobState::Cancelled;
     step.end_time = state.now;
-    state.batch.steps.push_back(std::move(step));
+    save_step(state, std::move(step));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/gather_interval.h"
 
 namespace sluice {
 namespace {
@@ -165,12 +166,8 @@ Verdict profile(JobRequest& request, const OptionValue& value) {
 }
 
 Verdict accounting_frequency(JobRequest& request, const OptionValue& value) {
-  for (const auto piece : split(value.text)) {
-    const auto [type, seconds] = split_once(piece, '=');
-    if (!parse_number<std::uint16_t>(seconds.value_or(type)) ||
-        (seconds && !is_among(type, "task energy network filesystem"))) {
-      return refuse(format("Invalid --acctg-freq specification: {}", printable(piece)));
-    }
+  if (!parse_gather_interval(value.text, 0)) {
+    return refuse(format("Invalid --acctg-freq specification: {}", printable(value.text)));
   }
   request.accounting_frequency = value.text;
   return {};

@@ -225,10 +225,11 @@ constexpr JobOption kJobOptions[] = {
     {{"quiet", 'Q', "", "", "print only errors"}, flag<&JobRequest::quiet>, {}, Onward},
     {{"verbose", 'v', "", "SBATCH_DEBUG SALLOC_DEBUG SLURM_DEBUG", "say more"}, verbose, {}, Onward},
 
-    // Accepted, with nothing for them to change.
     {{"acctg-freq", 0, "LIST", "SBATCH_ACCTG_FREQ SALLOC_ACCTG_FREQ SLURM_ACCTG_FREQ",
-      "no effect: usage is not sampled at intervals"},
+      "seconds between samples of the tasks' memory"},
      accounting_frequency, {}, Onward},
+
+    // Accepted, with nothing for them to change.
     {{"profile", 0, "KINDS", "SBATCH_PROFILE SALLOC_PROFILE SLURM_PROFILE",
       "kept with the job; no profile is collected"},
      profile, {}, Onward},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/step.h"
+
 namespace sluice {
 
 std::uint64_t amount_of(Metric metric, const Usage& usage) {
@@ -25,6 +27,11 @@ Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t
     spreads.push_back({only.value, only, only});
   }
   return spreads;
+}
+
+Spreads spreads_of(const StepRecord& step) {
+  if (!is_over(step.state) || step.usage.max_rss_bytes == 0) return {};
+  return step.tasks == 1 ? spreads_of_task(step.usage, step.node_list, 0) : step.spreads;
 }
 
 void add_spreads(Spreads& sum, const Spreads& part) {

@@ -10,6 +10,8 @@
 
 namespace sluice {
 
+struct StepRecord;
+
 enum class Metric : std::uint8_t { Cpu, Read, Written, Resident, Pages, Virtual };
 
 struct Extreme {
@@ -30,6 +32,8 @@ using Spreads = std::vector<Spread>;
 // In microseconds, bytes or faults.
 std::uint64_t amount_of(Metric metric, const Usage& usage);
 Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t task);
+// Also for a step of one task. None until it has ended, or if it was never measured.
+Spreads spreads_of(const StepRecord& step);
 // Of equal extremes, the lowest task's is kept.
 void add_spreads(Spreads& sum, const Spreads& part);
 // Adds times, bytes and faults, and keeps the higher of each peak.

@@ -1,6 +1,7 @@
 #include "model/step.h"
 
 #include "base/text.h"
+#include "model/job_tres.h"
 
 namespace sluice {
 namespace {
@@ -49,7 +50,8 @@ std::optional<StepRecord> batch_step_of(const JobRecord& job) {
                     .cpus = share.cpus,
                     .memory = share.memory,
                     .exit = job.exit,
-                    .usage = job.batch_usage};
+                    .usage = job.batch_usage,
+                    .gres = tres_of(share.gres)};
 }
 
 }  // namespace sluice

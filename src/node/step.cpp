@@ -310,7 +310,7 @@ void Step::finish() {
     StepRecord& record = *std::ranges::find(note_.records, attempt, &StepRecord::attempt);
     keep_worse(record.exit, outcome.exit);
     add_usage(record.usage, outcome.usage);
-    add_spreads(record.spreads, outcome.spreads);
+    if (record.tasks > 1) add_spreads(record.spreads, outcome.spreads);
   }
   note_.ended = {final_state(exit), exit};
   for (StepRecord& record : note_.records) {

@@ -1,17 +1,22 @@
 #include "render/accounting_fields.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "base/time.h"
 #include "model/job_tres.h"
 #include "render/report.h"
+#include "render/usage_figures.h"
 
 namespace sluice::render {
 namespace {
 
 using Row = const AccountingRow&;
 using Job = const JobRow&;
+
+constexpr std::array<std::string_view, 4> kStarters{"", "SchedSubmit", "SchedMain", "SchedBackfill"};  // By StartedBy.
+constexpr std::string_view kStartReceived = "StartReceived";
 
 // Blank on a step's line.
 template <auto Get>
@@ -67,9 +72,29 @@ Seconds planned(Job r) {
 }
 Seconds planned_cpu(Job r) { return planned(r) * requested_cpus(r.asked); }
 
-TresList allocated(Row r) { return r.step != nullptr ? StepRow{r.job, *r.step}.tres() : r.job.allocated_tres(); }
-TresList requested(Row r) { return r.step != nullptr ? allocated(r) : r.job.requested_tres(); }
-Seconds cpu_seconds(Row r) { return elapsed_of(r) * static_cast<Seconds>(amount_in(allocated(r), {TresType::Cpu})); }
+std::int64_t held_cpus(Row r) { return r.step != nullptr ? r.step->cpus : held_count(r.job, TresType::Cpu); }
+std::int64_t held_nodes(Row r) { return r.step != nullptr ? r.step->nodes : held_count(r.job, TresType::Node); }
+Seconds cpu_seconds(Row r) { return elapsed_of(r) * held_cpus(r); }
+
+template <TresType Type>
+Cell asked_count(Row r) {
+  if (r.step != nullptr) return Type == TresType::Cpu ? r.step->cpus : r.step->nodes;
+  return find_count(tres_asked(r.job.job), Type).value_or(0);
+}
+
+// Of its generic resources, a step shows those that are tracked for its job.
+Cell held_tres_text(Row r) {
+  auto held = r.job.started() ? tres_held(r.job.job) : TresList{};
+  if (r.step != nullptr) {
+    auto own = r.step->gres;
+    std::erase_if(own, [&](const TresCount& entry) { return !find_count(held, entry.tres); });
+    count_of(own, {TresType::Cpu}) = r.step->cpus;
+    if (r.step->memory != 0) count_of(own, {TresType::Memory}) = r.step->memory;
+    count_of(own, {TresType::Node}) = r.step->nodes;
+    held = std::move(own);
+  }
+  return format_tres_by_name(held, r.job.context.units);
+}
 
 Cell state(Row r) {
   if (r.step != nullptr) return state_name(r.step->state);
@@ -85,7 +110,13 @@ Cell node_list(Row r) {
 
 std::string with_step(Row r, std::string id) { return r.step != nullptr ? id + "." + step_name(r.step->id) : id; }
 
-Cell limit_in_minutes(Job r) { return r.job.time_limit >= kForever ? "UNLIMITED" : Cell((r.job.time_limit + 59) / 60); }
+constexpr std::string_view kNoOwnLimit = "Partition_Limit";
+bool has_limit(Job r) { return r.started() || r.spec.time_limit != 0; }
+Cell time_limit(Job r) { return has_limit(r) ? clock_time(r.job.time_limit) : kNoOwnLimit; }
+
+Cell limit_in_minutes(Job r) {
+  return has_limit(r) && r.job.time_limit < kForever ? Cell((r.job.time_limit + 59) / 60) : time_limit(r);
+}
 
 template <Stream Which>
 Cell stream(Row r) {
@@ -100,43 +131,33 @@ Cell total_cpu(Row r) {
   return cpu_time(total);
 }
 
-// A step's record has the sums over its tasks, and the highest RSS. So the mean of the first is known, and the maximum
-// of the second; the other figures are only known, and only shown, where the step has one task.
-enum class Known { Always, ForOneTask, ForOneNode };
+Figures figures_of(Row r) {
+  return r.step != nullptr ? Figures{spreads_of(*r.step), r.step->tasks, r.job.context.units} : Figures{};
+}
 
-template <Known When, Cell (*Get)(Row)>
+template <Metric Of, Statistic Kind>
 Cell measured(Row r) {
-  if (r.step == nullptr || !is_over(r.step->state) || r.step->tasks == 0) return {};
-  const bool known = When == Known::Always || (When == Known::ForOneTask ? r.step->tasks : r.step->nodes) == 1;
-  return known ? Get(r) : Cell();
+  return figures_of(r).one(Of, Kind);
+}
+template <Statistic Kind>
+Cell taken_in(Row r) {
+  return figures_of(r).taken_in(Kind);
+}
+template <Statistic Kind>
+Cell given_out(Row r) {
+  return figures_of(r).given_out(Kind);
 }
 
-template <auto Member>
-Cell bytes_per_task(Row r) {
-  return format_bytes(r.step->usage.*Member / r.step->tasks, r.job.context.units);
-}
-Cell highest_rss(Row r) { return format_bytes(r.step->usage.max_rss_bytes, r.job.context.units); }
-
-Cell cpu_per_task(Row r) {
-  const auto& usage = r.step->usage;
-  return clock_time(static_cast<Seconds>((usage.user_cpu_us + usage.system_cpu_us) / r.step->tasks / 1'000'000));
+std::string_view starter_of(Job r) {
+  return r.started() ? kStarters.at(static_cast<std::size_t>(r.job.started_by) % kStarters.size()) : "";
 }
 
-Cell usage_in_mean(Row r) {
-  const auto memory = r.step->tasks == 1 ? ",mem=" + highest_rss(r).text() : "";
-  return format("cpu={},fs/disk={}{}", cpu_per_task(r).text(), r.step->usage.read_bytes / r.step->tasks, memory);
+std::string flags(Job r) {
+  if (!r.started()) return {};
+  return starter_of(r).empty() ? std::string(kStartReceived) : format("{},{}", starter_of(r), kStartReceived);
 }
 
-Cell usage_in_total(Row r) {
-  if (r.step->tasks == 1) return usage_in_mean(r);
-  const auto& usage = r.step->usage;
-  const auto seconds = static_cast<Seconds>((usage.user_cpu_us + usage.system_cpu_us) / 1'000'000);
-  return format("cpu={},fs/disk={}", format_duration_padded(seconds), usage.read_bytes);
-}
-
-Cell usage_in_highest(Row r) { return r.step->tasks == 1 ? usage_in_mean(r) : "mem=" + highest_rss(r).text(); }
-Cell usage_out_mean(Row r) { return format("fs/disk={}", r.step->usage.written_bytes / r.step->tasks); }
-Cell usage_out_total(Row r) { return format("fs/disk={}", r.step->usage.written_bytes); }
+Cell wckey(Job r) { return r.job.has_default_wckey ? "*" + r.spec.wckey : r.spec.wckey; }
 
 // History is read without the scheduler, so this is as much as a pending job's record tells.
 Reason obstacle_of(Job r) {
@@ -146,27 +167,27 @@ Reason obstacle_of(Job r) {
   return r.spec.begin > r.context.now ? Reason::BeginTime : r.job.reason;
 }
 
-Cell frequency_not_asked(Row /*row*/) { return "Unknown"; }
+Cell frequency_not_asked(Row r) { return r.step != nullptr && r.step->id == kBatchStep ? "0" : "Unknown"; }
+Cell frequency_not_measured(Row r) { return r.step != nullptr ? Cell(0) : Cell(); }
 
-using enum Known;
-constexpr auto kOnlyNode = measured<ForOneNode, node_list>;
-constexpr auto kOnlyTask = measured<ForOneTask, always_zero>;
+using enum Metric;
+using enum Statistic;
 
 // An abbreviation means the first that it fits. What is always blank is not measured.
 constexpr Field<AccountingRow> kFields[] = {
     {report_field("Account", 10), [](Row r) { return Cell(r.job.spec.account); }},
     {report_field("AdminComment", 15), of_job<[](Job r) { return r.spec.admin_comment; }>},
-    {report_field("AllocCPUS", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Cpu})); }},
-    {report_field("AllocNodes", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Node})); }},
-    {report_field("AllocTRES", 10), [](Row r) { return Cell(format_tres_by_name(allocated(r), r.job.context.units)); }},
-    {report_field("AssocID", 7), always_zero},
-    {report_field("AveCPU", 10), measured<Always, cpu_per_task>},
-    {report_field("AveCPUFreq", 10), always_blank},
-    {report_field("AveDiskRead", 14), measured<Always, bytes_per_task<&Usage::read_bytes>>},
-    {report_field("AveDiskWrite", 14), measured<Always, bytes_per_task<&Usage::written_bytes>>},
-    {report_field("AvePages", 10), always_blank},
-    {report_field("AveRSS", 10), measured<ForOneTask, highest_rss>},
-    {report_field("AveVMSize", 10), always_blank},
+    {report_field("AllocCPUS", 10), [](Row r) { return Cell(held_cpus(r)); }},
+    {report_field("AllocNodes", 10), [](Row r) { return Cell(held_nodes(r)); }},
+    {report_field("AllocTRES", 10), held_tres_text},
+    {report_field("AssocID", 7), [](Row r) { return Cell(r.job.job.association); }},
+    {report_field("AveCPU", 10), measured<Cpu, Ave>},
+    {report_field("AveCPUFreq", 10), frequency_not_measured},
+    {report_field("AveDiskRead", 14), measured<Read, Ave>},
+    {report_field("AveDiskWrite", 14), measured<Written, Ave>},
+    {report_field("AvePages", 10), measured<Pages, Ave>},
+    {report_field("AveRSS", 10), measured<Resident, Ave>},
+    {report_field("AveVMSize", 10), measured<Virtual, Ave>},
     {report_field("BlockID", 16), always_blank},
     {report_field("Cluster", 10), [](Row r) { return Cell(r.job.context.cluster); }},
     {report_field("Comment", 14), of_job<[](Job r) { return r.spec.comment; }>},
@@ -187,8 +208,8 @@ constexpr Field<AccountingRow> kFields[] = {
      [](Row r) { return Cell(format_exit(r.step != nullptr ? r.step->exit : r.job.job.exit)); }},
     {report_field("Exclusive", 9), of_job<[](Job r) { return r.exclusive(); }>},
     {report_field("Extra", 19), of_job<[](Job r) { return r.spec.extra; }>},
-    {report_field("FailedNode", 10), always_blank},
-    {report_field("Flags", 19), always_blank},
+    {report_field("FailedNode", 10), of_job<[](Job r) { return r.job.failed_node; }>},
+    {report_field("Flags", 19), of_job<flags>},
     {report_field("GID", 6), of_job<[](Job r) { return r.job.owner.gid; }>},
     {report_field("Group", 9), of_job<[](Job r) { return r.job.owner.group; }>},
     {report_field("JobID", -12), [](Row r) { return Cell(with_step(r, r.job.id())); }},
@@ -197,28 +218,28 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("Layout", 9),
      [](Row r) { return r.step != nullptr ? Cell(StepRow{r.job, *r.step}.layout()) : Cell(); }},
     {report_field("Licenses", 10), of_job<[](Job r) { return r.asked.licenses; }>},
-    {report_field("MaxDiskRead", 12), measured<ForOneTask, bytes_per_task<&Usage::read_bytes>>},
-    {report_field("MaxDiskReadNode", 15), kOnlyNode},
-    {report_field("MaxDiskReadTask", 15), kOnlyTask},
-    {report_field("MaxDiskWrite", 12), measured<ForOneTask, bytes_per_task<&Usage::written_bytes>>},
-    {report_field("MaxDiskWriteNode", 16), kOnlyNode},
-    {report_field("MaxDiskWriteTask", 16), kOnlyTask},
-    {report_field("MaxPages", 8), always_blank},
-    {report_field("MaxPagesNode", 12), always_blank},
-    {report_field("MaxPagesTask", 14), always_blank},
-    {report_field("MaxRSS", 10), measured<Always, highest_rss>},
-    {report_field("MaxRSSNode", 10), kOnlyNode},
-    {report_field("MaxRSSTask", 10), kOnlyTask},
-    {report_field("MaxVMSize", 10), always_blank},
-    {report_field("MaxVMSizeNode", 14), always_blank},
-    {report_field("MaxVMSizeTask", 14), always_blank},
-    {report_field("McsLabel", 12), always_blank},
-    {report_field("MinCPU", 10), measured<ForOneTask, cpu_per_task>},
-    {report_field("MinCPUNode", 10), kOnlyNode},
-    {report_field("MinCPUTask", 10), kOnlyTask},
-    {report_field("NCPUS", 10), [](Row r) { return Cell(amount_in(allocated(r), {TresType::Cpu})); }},
+    {report_field("MaxDiskRead", 12), measured<Read, Max>},
+    {report_field("MaxDiskReadNode", 15), measured<Read, MaxNode>},
+    {report_field("MaxDiskReadTask", 15), measured<Read, MaxTask>},
+    {report_field("MaxDiskWrite", 12), measured<Written, Max>},
+    {report_field("MaxDiskWriteNode", 16), measured<Written, MaxNode>},
+    {report_field("MaxDiskWriteTask", 16), measured<Written, MaxTask>},
+    {report_field("MaxPages", 8), measured<Pages, Max>},
+    {report_field("MaxPagesNode", 12), measured<Pages, MaxNode>},
+    {report_field("MaxPagesTask", 14), measured<Pages, MaxTask>},
+    {report_field("MaxRSS", 10), measured<Resident, Max>},
+    {report_field("MaxRSSNode", 10), measured<Resident, MaxNode>},
+    {report_field("MaxRSSTask", 10), measured<Resident, MaxTask>},
+    {report_field("MaxVMSize", 10), measured<Virtual, Max>},
+    {report_field("MaxVMSizeNode", 14), measured<Virtual, MaxNode>},
+    {report_field("MaxVMSizeTask", 14), measured<Virtual, MaxTask>},
+    {report_field("McsLabel", 12), of_job<[](Job r) { return r.asked.mcs_label; }>},
+    {report_field("MinCPU", 10), measured<Cpu, Min>},
+    {report_field("MinCPUNode", 10), measured<Cpu, MinNode>},
+    {report_field("MinCPUTask", 10), measured<Cpu, MinTask>},
+    {report_field("NCPUS", 10), [](Row r) { return Cell(held_cpus(r)); }},
     {report_field("NNodes", 8),
-     [](Row r) { return Cell(amount_in(start_of(r) != 0 ? allocated(r) : requested(r), {TresType::Node})); }},
+     [](Row r) { return start_of(r) != 0 ? Cell(held_nodes(r)) : asked_count<TresType::Node>(r); }},
     {report_field("NodeList", 15), node_list},
     {report_field("NTasks", 8), [](Row r) { return r.step != nullptr ? Cell(r.step->tasks) : Cell(); }},
     {report_field("OriginalSLUID", 14), always_blank},
@@ -229,10 +250,10 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("PlannedCPURAW ResvCPURAW", 13), of_job<planned_cpu>},
     {report_field("Priority", 10), of_job<[](Job r) { return r.job.priority; }>},
     {report_field("QOS", 10), of_job<[](Job r) { return r.qos(); }>},
-    {report_field("QOSRAW", 6), always_blank},
-    {report_field("QOSREQ", 10), of_job<[](Job r) { return r.spec.qos; }>},
+    {report_field("QOSRAW", 6), of_job<[](Job r) { return r.job.qos; }>},
+    {report_field("QOSREQ", 10), of_job<[](Job r) { return r.job.has_default_qos ? "" : r.spec.qos; }>},
     {report_field("Reason", 22), of_job<blocking_reason>},
-    {report_field("ReqCPUS", 8), [](Row r) { return Cell(amount_in(requested(r), {TresType::Cpu})); }},
+    {report_field("ReqCPUS", 8), asked_count<TresType::Cpu>},
     {report_field("ReqCPUFreq", 10), frequency_not_asked},
     {report_field("ReqCPUFreqGov", 13), frequency_not_asked},
     {report_field("ReqCPUFreqMax", 13), frequency_not_asked},
@@ -240,14 +261,14 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("ReqMem", 10), of_job<[](Job r) {
        return format_megabytes(amount_in(r.requested_tres(), {TresType::Memory}), r.context.units);
      }>},
-    {report_field("ReqNodes", 8), [](Row r) { return Cell(amount_in(requested(r), {TresType::Node})); }},
+    {report_field("ReqNodes", 8), asked_count<TresType::Node>},
     {report_field("ReqReservation", 20), of_job<[](Job r) { return r.asked.reservation; }>},
     {report_field("ReqTRES", 10),
      of_job<[](Job r) { return format_tres_by_name(r.requested_tres(), r.context.units); }>},
     {report_field("Reservation", 20), of_job<[](Job r) { return r.job.allocation.reservation; }>},
     {report_field("ReservationId", 8), always_blank},
     {report_field("Restarts", 8), of_job<[](Job r) { return r.job.attempt; }>},
-    {report_field("SegmentSize", 11), always_blank},
+    {report_field("SegmentSize", 11), of_job<[](Job r) { return count_or(r.asked.segment, ""); }>},
     {report_field("SLUID", 14), always_blank},
     {report_field("Start", 19), start},
     {report_field("State", 10), state},
@@ -259,32 +280,32 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("SubmitLine", 20),
      [](Row r) { return Cell(r.step != nullptr ? r.step->submit_line : r.job.spec.submit_line); }},
     {report_field("Suspended", 10), [](Row r) { return clock_time(suspended(r)); }},
-    {report_field("SystemComment", 15), of_job<[](Job r) { return r.job.failure; }>},
+    {report_field("SystemComment", 15), of_job<[](Job r) { return text_or(r.job.system_comment, r.job.failure); }>},
     {report_field("SystemCPU", 10), total_cpu<&Usage::system_cpu_us>},
-    {report_field("Timelimit", 10), of_job<[](Job r) { return clock_time(r.job.time_limit); }>},
+    {report_field("Timelimit", 10), of_job<time_limit>},
     {report_field("TimelimitRaw", 10), of_job<limit_in_minutes>},
     {report_field("TotalCPU", 10), total_cpu<&Usage::user_cpu_us, &Usage::system_cpu_us>},
-    {report_field("TRESUsageInAve", 14), measured<Always, usage_in_mean>},
-    {report_field("TRESUsageInMax", 14), measured<Always, usage_in_highest>},
-    {report_field("TRESUsageInMaxNode", 18), always_blank},
-    {report_field("TRESUsageInMaxTask", 18), always_blank},
-    {report_field("TRESUsageInMin", 14), measured<ForOneTask, usage_in_mean>},
-    {report_field("TRESUsageInMinNode", 18), always_blank},
-    {report_field("TRESUsageInMinTask", 18), always_blank},
-    {report_field("TRESUsageInTot", 14), measured<Always, usage_in_total>},
-    {report_field("TRESUsageOutAve", 15), measured<Always, usage_out_mean>},
-    {report_field("TRESUsageOutMax", 15), measured<ForOneTask, usage_out_total>},
-    {report_field("TRESUsageOutMaxNode", 19), always_blank},
-    {report_field("TRESUsageOutMaxTask", 19), always_blank},
-    {report_field("TRESUsageOutMin", 15), measured<ForOneTask, usage_out_total>},
-    {report_field("TRESUsageOutMinNode", 19), always_blank},
-    {report_field("TRESUsageOutMinTask", 19), always_blank},
-    {report_field("TRESUsageOutTot", 15), measured<Always, usage_out_total>},
+    {report_field("TRESUsageInAve", 14), taken_in<Ave>},
+    {report_field("TRESUsageInMax", 14), taken_in<Max>},
+    {report_field("TRESUsageInMaxNode", 18), taken_in<MaxNode>},
+    {report_field("TRESUsageInMaxTask", 18), taken_in<MaxTask>},
+    {report_field("TRESUsageInMin", 14), taken_in<Min>},
+    {report_field("TRESUsageInMinNode", 18), taken_in<MinNode>},
+    {report_field("TRESUsageInMinTask", 18), taken_in<MinTask>},
+    {report_field("TRESUsageInTot", 14), taken_in<Tot>},
+    {report_field("TRESUsageOutAve", 15), given_out<Ave>},
+    {report_field("TRESUsageOutMax", 15), given_out<Max>},
+    {report_field("TRESUsageOutMaxNode", 19), given_out<MaxNode>},
+    {report_field("TRESUsageOutMaxTask", 19), given_out<MaxTask>},
+    {report_field("TRESUsageOutMin", 15), given_out<Min>},
+    {report_field("TRESUsageOutMinNode", 19), given_out<MinNode>},
+    {report_field("TRESUsageOutMinTask", 19), given_out<MinTask>},
+    {report_field("TRESUsageOutTot", 15), given_out<Tot>},
     {report_field("UID", 6), of_job<[](Job r) { return r.job.owner.uid; }>},
     {report_field("User", 9), of_job<[](Job r) { return r.job.owner.user; }>},
     {report_field("UserCPU", 10), total_cpu<&Usage::user_cpu_us>},
-    {report_field("WCKey", 10), of_job<[](Job r) { return r.spec.wckey; }>},
-    {report_field("WCKeyID", 10), of_job<[](Job) { return 0; }>},
+    {report_field("WCKey", 10), of_job<wckey>},
+    {report_field("WCKeyID", 10), of_job<[](Job r) { return r.job.wckey; }>},
     {report_field("WorkDir", 20), of_job<[](Job r) { return r.spec.work_dir; }>},
 };
 
@@ -296,7 +317,25 @@ std::string blocking_reason(const JobRow& row) {
   using enum Reason;
   constexpr Reason kNotBlocking[] = {Priority, Resources, NonZeroExitCode, RaisedSignal, TimeLimit};
   const auto reason = row.job.state == JobState::Pending ? obstacle_of(row) : row.job.reason;
-  return std::string(reason_name(std::ranges::count(kNotBlocking, reason) == 0 ? reason : None));
+  return std::string(
+      reason_name(std::ranges::count(kNotBlocking, reason) == 0 && reason != None ? reason : row.job.last_obstacle));
+}
+
+std::int64_t held_count(const JobRow& row, TresType type) {
+  if (!row.started()) return 0;
+  const auto& job = row.job;
+  if (job.state == JobState::Resizing)
+    return static_cast<std::int64_t>(find_count(job.allocated_tres, type).value_or(0));
+  return type == TresType::Cpu ? allocated_cpus(job.allocation) : std::ssize(job.allocation.shares);
+}
+
+bool is_job_flag(std::string_view name) {
+  return iequals(name, kStartReceived) ||
+         std::ranges::any_of(kStarters, [&](auto flag) { return iequals(flag, name); });
+}
+
+bool has_job_flag(const JobRow& row, std::string_view name) {
+  return row.started() && (iequals(name, kStartReceived) || iequals(name, starter_of(row)));
 }
 
 }  // namespace sluice::render

@@ -23,7 +23,11 @@ struct AccountingRow {
 
 Catalogue accounting_fields();  // Over AccountingRow.
 
-// Why the job could not run, where that is more than having to wait its turn; else "None".
+// The CPUs or the nodes that it was given.
+std::int64_t held_count(const JobRow& row, TresType type);
+bool is_job_flag(std::string_view name);
+bool has_job_flag(const JobRow& row, std::string_view name);
+// Why the job last could not run, where that is more than having to wait its turn; else "None".
 std::string blocking_reason(const JobRow& row);
 
 }  // namespace sluice::render

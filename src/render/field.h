@@ -29,6 +29,7 @@ class Cell {
   // Decides between cells of equal numbers, before their texts do.
   Cell then_by(std::uint32_t number) &&;
 
+  bool is_number() const { return speller_ == decimal; }
   std::string text() &&;
   // Negative, zero or positive.
   int compare(const Cell& other) const;

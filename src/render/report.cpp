@@ -49,6 +49,12 @@ bool Report::shows(std::string_view field_name) const {
   return std::ranges::any_of(columns_, [&](const auto& column) { return column.field->first_name() == field_name; });
 }
 
+Catalogue Report::fields() const {
+  Catalogue fields;
+  for (const auto& column : columns_) fields.push_back(column.field);
+  return fields;
+}
+
 std::string Report::header() const {
   std::string text;
   for (const auto& column : columns_) append(column, title_of(*column.field), text, "");

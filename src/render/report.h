@@ -34,6 +34,7 @@ class Report {
   static Result<Report> parse(std::string_view format, const Catalogue& catalogue, ReportStyle style);
 
   bool shows(std::string_view field_name) const;
+  Catalogue fields() const;
   std::string header() const;
 
   // Replaces `line`, whose memory a long listing uses again.

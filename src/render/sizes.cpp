@@ -16,8 +16,7 @@ constexpr std::uint64_t kKilo = 1024;
 std::string in_unit(std::uint64_t kilobytes, char unit) {
   const auto per_unit = std::uint64_t{1} << (10 * kUnitLetters.find(unit));
   if (kilobytes % per_unit == 0) return format("{}{}", kilobytes / per_unit, unit);
-  const auto hundredths = kilobytes / per_unit * 100 + (kilobytes % per_unit * 100 + per_unit / 2) / per_unit;
-  return format("{}.{:02}{}", hundredths / 100, hundredths % 100, unit);
+  return format_quotient(kilobytes, per_unit) + unit;
 }
 
 std::vector<std::string> items_of(const TresList& list, Units units) {
@@ -31,6 +30,11 @@ std::vector<std::string> items_of(const TresList& list, Units units) {
 }
 
 }  // namespace
+
+std::string format_quotient(std::uint64_t dividend, std::uint64_t divisor) {
+  const auto hundredths = dividend / divisor * 100 + (dividend % divisor * 100 + divisor / 2) / divisor;
+  return format("{}.{:02}", hundredths / 100, hundredths % 100);
+}
 
 std::string format_megabytes(Megabytes size, Units units) {
   if (size == 0) return "0";

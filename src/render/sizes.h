@@ -16,6 +16,8 @@ struct Units {
 
 std::string format_megabytes(Megabytes size, Units units = {});
 std::string format_bytes(std::uint64_t size, Units units = {});
+// "1.50", without floating point. The divisor is not 0.
+std::string format_quotient(std::uint64_t dividend, std::uint64_t divisor);
 
 // "cpu=4,mem=2G,node=2,billing=4": squeue and scontrol.
 std::string format_tres(const TresList& tres, Units units = {});

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/file_pattern.h"
+#include "model/job_tres.h"
 #include "model/limits.h"
 #include "steps/demand.h"
 #include "steps/rank_programs.h"
@@ -239,6 +240,7 @@ std::vector<StepRecord> records_of(const wire::StepLaunch& launch, Instant now) 
     ++record.nodes;
     record.cpus += place.cpus;
     record.memory += place.memory;
+    add_to(record.gres, tres_of(place.gres));
   }
   return records;
 }

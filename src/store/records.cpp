@@ -5,14 +5,31 @@
 #include "wire/packed_job.h"
 
 namespace sluice::store {
+
 Result<std::string> read_blob(Database& database, const std::string& digest) {
   std::optional<std::string> bytes;
   SLUICE_TRY(database.run("SELECT bytes FROM blobs WHERE digest = ?", {digest}, [&](const Row& row) -> Result<> {
     bytes = row.bytes(0);
     return {};
   }));
-  if (!bytes) return fail("the store no longer has that script or environment");
+  if (!bytes) return fail(ErrorCode::ScriptMissing, "the store no longer has that script or environment");
   return std::move(*bytes);
+}
+
+Result<> write_step(Database& database, const StepRecord& step) {
+  return database.run(
+      "REPLACE INTO steps VALUES (?, ?, ?, ?, ?)",
+      {to_column(step.attempt.job), step.attempt.number, step.id, is_over(step.state) ? 0 : 1, wire::encode(step)});
+}
+
+Result<> JobWriter::release(Database& database, std::int64_t spec_id) {
+  return database.run(
+      "DELETE FROM specs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE spec_id = ?1 AND spec_id != 0) "
+      "AND NOT EXISTS (SELECT 1 FROM history WHERE spec_id = ?1 AND spec_id != 0) RETURNING id",
+      {spec_id}, [&](const Row& /*deleted*/) {
+        std::erase_if(stored_, [&](const auto& item) { return item.second.id == spec_id; });
+        return Result<>();
+      });
 }
 
 Result<JobColumns> JobWriter::to_columns(Database& database, const JobRecord& job) {

@@ -32,6 +32,8 @@ Database::OnRow decode_each_into(std::vector<T>& records) {
 }
 
 Result<std::string> read_blob(Database& database, const std::string& digest);
+// Inserts or replaces.
+Result<> write_step(Database& database, const StepRecord& step);
 
 struct JobColumns {
   std::string record;
@@ -44,6 +46,8 @@ class JobWriter {
  public:
   Result<JobColumns> to_columns(Database& database, const JobRecord& job);
   void note_stored(const SpecPtr& spec, std::int64_t id);
+  // Deletes a big spec, unless a row still refers to it.
+  Result<> release(Database& database, std::int64_t spec_id);
   // After a failed transaction, whose rows may not be there.
   void forget() { stored_.clear(); }
 

@@ -40,17 +40,23 @@ CREATE TABLE receipts (serial INTEGER PRIMARY KEY, token BLOB NOT NULL, reply BL
 CREATE TABLE steps (
   key INTEGER, attempt INTEGER, id INTEGER, running INTEGER NOT NULL, record BLOB NOT NULL,
   PRIMARY KEY (key, attempt, id)) WITHOUT ROWID;
+CREATE INDEX jobs_by_spec ON jobs (spec_id) WHERE spec_id != 0;
 CREATE TABLE history (
-  key INTEGER NOT NULL, attempt INTEGER NOT NULL, id INTEGER NOT NULL,
+  place INTEGER PRIMARY KEY,  -- Its key and attempt.
+  submit_time INTEGER NOT NULL, end_time INTEGER NOT NULL, uid INTEGER NOT NULL,
+  first_key INTEGER NOT NULL, task INTEGER NOT NULL,  -- Its ListingPlace. The task is negative if there are several.
+  record BLOB NOT NULL, spec BLOB, spec_id INTEGER,
+  id INTEGER NOT NULL,
   family INTEGER,  -- The id of its array, or of its heterogeneous leader.
-  submit_time INTEGER NOT NULL, end_time INTEGER NOT NULL,
   name BLOB NOT NULL,  -- In lower case.
-  script BLOB, environment BLOB, record BLOB NOT NULL, spec BLOB, spec_id INTEGER,
-  UNIQUE (key, attempt));
-CREATE INDEX history_by_id ON history (id, key, attempt);
-CREATE INDEX history_by_family ON history (family, key, attempt) WHERE family IS NOT NULL;
-CREATE INDEX history_by_name ON history (name, key, attempt);
-CREATE INDEX history_by_end ON history (end_time, key);
+  script BLOB, environment BLOB);
+CREATE TABLE history_spans (span INTEGER PRIMARY KEY, first_submit INTEGER NOT NULL, last_end INTEGER NOT NULL);
+CREATE TABLE history_users (name BLOB, uid INTEGER, PRIMARY KEY (name, uid)) WITHOUT ROWID;
+CREATE INDEX history_by_id ON history (id);
+CREATE INDEX history_by_family ON history (family, place, task) WHERE family IS NOT NULL;
+CREATE INDEX history_by_name ON history (name);
+CREATE INDEX history_by_user ON history (uid, place, submit_time, end_time);
+CREATE INDEX history_by_spec ON history (spec_id) WHERE spec_id != 0;
 CREATE INDEX history_by_script ON history (script) WHERE script IS NOT NULL;
 CREATE INDEX history_by_environment ON history (environment) WHERE environment IS NOT NULL;
 )sql"};

@@ -28,6 +28,13 @@ std::string_view Row::bytes(int column) const {
   return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
+Value Row::value(int column) const {
+  const int type = sqlite3_column_type(statement_, column);
+  return type == SQLITE_NULL ? Value(nullptr) : type == SQLITE_INTEGER ? Value(number(column)) : Value(bytes(column));
+}
+
+int Row::columns() const { return sqlite3_column_count(statement_); }
+
 void Database::Release::operator()(sqlite3* handle) const { sqlite3_close_v2(handle); }
 void Database::Release::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
@@ -50,6 +57,10 @@ Result<> Database::run_script(const std::string& sql) {
 }
 
 Result<> Database::run(const char* sql, std::initializer_list<Value> values, const OnRow& on_row) {
+  return run_with(sql, values, on_row);
+}
+
+Result<> Database::run_with(const char* sql, std::span<const Value> values, const OnRow& on_row) {
   auto& compiled = statements_[sql];
   sqlite3_stmt* statement = compiled.get();
   int status = SQLITE_OK;
@@ -68,6 +79,18 @@ Result<> Database::run(const char* sql, std::initializer_list<Value> values, con
   if (outcome && status != SQLITE_DONE) outcome = failure(status);
   sqlite3_reset(statement);
   return outcome;
+}
+
+Result<> Database::run_while(const char* sql, std::initializer_list<Value> values,
+                             const std::function<Result<bool>(const Row&)>& on_row) {
+  bool stopped = false;
+  const auto outcome = run(sql, values, [&](const Row& row) -> Result<> {
+    const auto more = on_row(row);
+    if (!more) return fail(more.error());
+    stopped = !*more;
+    return stopped ? fail(Error{}) : Result<>();
+  });
+  return stopped ? Result<>() : outcome;
 }
 
 Result<std::int64_t> Database::number(const char* sql, std::initializer_list<Value> values) {

@@ -5,9 +5,11 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 
 #include "base/error.h"
@@ -26,6 +28,8 @@ class Row {
   explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
   std::int64_t number(int column) const;
   std::string_view bytes(int column) const;
+  Value value(int column) const;
+  int columns() const;
 
  private:
   sqlite3_stmt* statement_;
@@ -43,6 +47,12 @@ class Database {
   Result<> run_script(const std::string& sql);
   // `sql` is a literal; it is compiled once.
   Result<> run(const char* sql, std::initializer_list<Value> values = {}, const OnRow& on_row = nullptr);
+  Result<> run_with(const char* sql, std::span<const Value> values, const OnRow& on_row = nullptr);
+  // Makes a statement that was put together as good as a literal. Users' text must never be part of it.
+  const char* keep(std::string sql) { return kept_.insert(std::move(sql)).first->c_str(); }
+  // Stops at the first row for which `on_row` gives false.
+  Result<> run_while(const char* sql, std::initializer_list<Value> values,
+                     const std::function<Result<bool>(const Row&)>& on_row);
   // The first column of the last row; 0 if there is none.
   Result<std::int64_t> number(const char* sql, std::initializer_list<Value> values = {});
   // Commits if `work` succeeds, else rolls back.
@@ -60,6 +70,7 @@ class Database {
   };
 
   std::string path_;
+  std::unordered_set<std::string> kept_;
   std::unique_ptr<sqlite3, Release> handle_;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Release>> statements_;
 };

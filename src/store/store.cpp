@@ -3,8 +3,11 @@
 #include <openssl/sha.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+
 #include "store/blob_cache.h"
 #include "store/history_reader.h"
+#include "store/history_writer.h"
 #include "store/records.h"
 #include "store/schema.h"
 #include "wire/packed_job.h"
@@ -17,14 +20,6 @@ constexpr std::int64_t kProbeBytes = 512 << 10;
 constexpr std::string_view kCounters = "counters";
 constexpr std::string_view kReservations = "reservations";
 constexpr std::string_view kPartitionEdits = "partition edits";
-
-Value unless_empty(const std::string& bytes) { return bytes.empty() ? Value(nullptr) : Value(bytes); }
-
-Value family_of(const JobRecord& job) {
-  if (job.array) return job.array->id;
-  if (job.het) return job.het->leader;
-  return nullptr;
-}
 
 class SqliteStore final : public Store {
  public:
@@ -40,6 +35,7 @@ class SqliteStore final : public Store {
     for (const auto& digest : batch.unused_blobs) blobs_.remove(digest);
     if (auto outcome = database_.transaction([&] { return write_batch(batch); }); !outcome) {
       jobs_.forget();
+      history_.forget();
       return outcome;
     }
     for (const auto& blob : batch.new_blobs) blobs_.add(blob);
@@ -117,14 +113,10 @@ class SqliteStore final : public Store {
     for (const auto key : batch.removed_jobs) {
       SLUICE_TRY(database_.run("DELETE FROM jobs WHERE key = ?", {to_column(key)}));
     }
-    for (const auto& job : batch.history) SLUICE_TRY(write_history(*job));
-    for (const auto& step : batch.steps) SLUICE_TRY(write_step(step));
-    for (const auto& digest : batch.unused_blobs) {
-      SLUICE_TRY(
-          database_.run("DELETE FROM blobs WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM history WHERE script = ?1) "
-                        "AND NOT EXISTS (SELECT 1 FROM history WHERE environment = ?1)",
-                        {digest}));
-    }
+    for (const auto& job : batch.history) SLUICE_TRY(history_.add(database_, *job));
+    for (const auto& step : batch.steps) SLUICE_TRY(write_step(database_, step));
+    for (const auto& edit : batch.history_edits) SLUICE_TRY(edit_history(*edit, batch));
+    for (const auto& digest : batch.unused_blobs) SLUICE_TRY(drop_blob(digest));
     for (const auto& node : batch.nodes) {
       SLUICE_TRY(database_.run("REPLACE INTO nodes VALUES (?, ?)", {node.name, wire::encode(node)}));
     }
@@ -145,20 +137,22 @@ class SqliteStore final : public Store {
                          {to_column(job.key), columns->record, columns->spec, columns->spec_id});
   }
 
-  Result<> write_history(const JobRecord& job) {
-    const auto columns = jobs_.to_columns(database_, job);
-    if (!columns) return fail(columns.error());
-    return database_.run(
-        "REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {to_column(job.key), job.attempt, job.id, family_of(job), job.submit_time,
-         job.end_time == 0 ? kForever : job.end_time, to_lower(job.spec->name), unless_empty(job.script_digest),
-         unless_empty(job.environment_digest), columns->record, columns->spec, columns->spec_id});
+  Result<> edit_history(const HistoryEdit& edit, const Batch& batch) {
+    SLUICE_TRY(history_.apply(database_, edit));
+    for (const auto& digest : edit.released_blobs) {
+      // A job of this batch has come to use it.
+      if (std::ranges::count(batch.new_blobs, digest, &Blob::digest) != 0) continue;
+      blobs_.remove(digest);
+      SLUICE_TRY(drop_blob(digest));
+    }
+    return {};
   }
 
-  Result<> write_step(const StepRecord& step) {
+  Result<> drop_blob(const std::string& digest) {
     return database_.run(
-        "REPLACE INTO steps VALUES (?, ?, ?, ?, ?)",
-        {to_column(step.attempt.job), step.attempt.number, step.id, is_over(step.state) ? 0 : 1, wire::encode(step)});
+        "DELETE FROM blobs WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM history WHERE script = ?1) "
+        "AND NOT EXISTS (SELECT 1 FROM history WHERE environment = ?1)",
+        {digest});
   }
 
   Result<> write_receipts(const Batch& batch) {
@@ -174,6 +168,7 @@ class SqliteStore final : public Store {
   UniqueFd claim_;
   Database database_;
   JobWriter jobs_;
+  HistoryWriter history_{jobs_};
   BlobCache blobs_{kBlobCacheBytes};
 };
 

@@ -1,25 +1,27 @@
 // The controller's durable state. One thread at a time may use a Store, or a HistoryReader.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "model/batch.h"
-#include "model/queries.h"
+#include "store/history_cursor.h"
 
 namespace sluice::store {
 
-// Each call is one short transaction, so that a slow reader never makes the log grow.
 class HistoryReader {
  public:
   virtual ~HistoryReader() = default;
-  // Up to `limit` attempts above `after`, ascending; none at the end. It uses indexes for the query's ids (of jobs,
-  // arrays and heterogeneous leaders), names and window, and may return more than matches: the caller filters.
-  virtual Result<std::vector<JobPtr>> page(const HistoryQuery& query, AttemptId after, std::size_t limit) = 0;
-  // Of live jobs too; by step id.
-  virtual Result<std::vector<StepRecord>> steps(AttemptId attempt) = 0;
+  // Runs `work` in one transaction. It must be short, since the log cannot start over meanwhile.
+  virtual Result<> at_once(const std::function<Result<>()>& work) = 0;
+  virtual std::unique_ptr<HistoryCursor> search(HistorySearch search) = 0;
+  // Appends encoded StepRecords, of live jobs too, by id and from `first` on. Returns the id to go on from, if they
+  // are too many for one call.
+  virtual Result<std::optional<StepId>> steps(AttemptId attempt, StepId first, std::vector<std::string>& steps) = 0;
   virtual Result<std::string> blob(const std::string& digest) = 0;
 };
 

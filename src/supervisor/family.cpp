@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "supervisor/process_figures.h"
 #include "supervisor/process_tree.h"
 
 namespace sluice::supervisor {
@@ -31,17 +30,16 @@ Result<pid_t> Family::start(ProcessPlan plan, OnEnd on_end, Role role) {
 
 void Family::reap() {
   while (true) {
-    int status = 0;
-    rusage used{};
-    const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &used);
+    auto [pid, status, used] = reaper_.reap();
     if (pid <= 0) {
       childless_ = pid < 0;
       return;
     }
-    add_reaped(usage_, used);
     const auto child = children_.extract(pid);
+    if (child) add_usage(used, child.mapped().peaks);
+    add_usage(usage_, used);
     if (!child || !child.mapped().on_end) continue;
-    Ended ended{.setup_failure = child.mapped().process->setup_failure()};
+    Ended ended{.setup_failure = child.mapped().process->setup_failure(), .usage = used};
     if (WIFSIGNALED(status)) {
       ended.exit.signal = WTERMSIG(status);
       ended.core_dumped = WCOREDUMP(status);
@@ -52,7 +50,26 @@ void Family::reap() {
   }
 }
 
+// The kernel tells only the peak of the biggest single process. Samples come at doubling times at first, so that
+// short jobs get some too.
+void Family::sample_memory(Poller& poller) {
+  if (const Milliseconds now = now_ms(); now >= next_sample_) {
+    for (auto& [pid, child] : children_) {
+      Usage present;
+      add_memory(present, pid);
+      visit_descendants(pid, [&](const HeldProcess& process) {
+        add_memory(present, process.pid());
+        return true;
+      });
+      add_usage(child.peaks, present);
+    }
+    next_sample_ = now + std::min(now - begun_, gather_interval_);
+  }
+  poller.wake_at(next_sample_);
+}
+
 void Family::tend(Poller& poller) {
+  if (gather_interval_ != 0 && !children_.empty()) sample_memory(poller);
   if (childless_ || !kill_time_) return;
   const Milliseconds now = now_ms();
   if (companions_kill_time_ && now >= *companions_kill_time_) {

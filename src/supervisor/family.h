@@ -12,6 +12,7 @@
 
 #include "supervisor/poller.h"
 #include "supervisor/process.h"
+#include "supervisor/process_figures.h"
 
 namespace sluice::supervisor {
 
@@ -19,6 +20,7 @@ struct Ended {
   ExitStatus exit;
   bool core_dumped = false;
   std::string setup_failure;
+  Usage usage;
 };
 
 class Family {
@@ -39,6 +41,8 @@ class Family {
   bool empty() const { return childless_; }
   const Usage& usage() const { return usage_; }
 
+  // With 0, memory is never sampled.
+  void set_gather_interval(Seconds interval) { gather_interval_ = interval * 1000; }
   // A child that another part of the supervisor started, and will end itself.
   void spare(pid_t pid) { spared_ = pid; }
   void signal(int number);
@@ -52,17 +56,25 @@ class Family {
   void measure(std::span<const pid_t> roots, std::span<wire::TaskUsage> tasks) const;
 
  private:
+  static constexpr Milliseconds kFirstSampleMs = 1000;
+
   struct Child {
     std::unique_ptr<Process> process;
     OnEnd on_end;
     Role role = Role::Member;
+    Usage peaks;  // Of the sums over its descendants.
   };
 
+  void sample_memory(Poller& poller);
   bool is_companion(pid_t pid) const;
   // Gives each member that is not yet in `reached` the signal, and says whether there was any.
   bool signal_others(int number, std::set<pid_t>& reached);
 
   const wire::Identity& user_;
+  Milliseconds gather_interval_ = 0;
+  Milliseconds begun_ = now_ms();
+  Milliseconds next_sample_ = begun_ + kFirstSampleMs;
+  Reaper reaper_;
   std::map<pid_t, Child> children_;
   pid_t spared_ = 0;
   bool childless_ = true;

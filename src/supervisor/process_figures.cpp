@@ -1,8 +1,11 @@
 #include "supervisor/process_figures.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -75,16 +78,45 @@ void add_running(wire::TaskUsage& task, pid_t pid) {
   task.usage.read_bytes += labelled_number(io, "rchar:");
   task.usage.written_bytes += labelled_number(io, "wchar:");
   task.rss_bytes += stat[ResidentPages] * ::sysconf(_SC_PAGESIZE);
-  task.virtual_bytes += stat[VirtualBytes];
-  task.major_faults += stat[MajorFaults] + stat[ChildMajorFaults];
+  task.usage.max_virtual_bytes += stat[VirtualBytes];
+  task.usage.major_faults += stat[MajorFaults] + stat[ChildMajorFaults];
 }
 
-void add_reaped(Usage& total, const rusage& reaped) {
-  total.user_cpu_us += microseconds(reaped.ru_utime);
-  total.system_cpu_us += microseconds(reaped.ru_stime);
-  total.max_rss_bytes = std::max(total.max_rss_bytes, reaped.ru_maxrss * kKilobyte);
-  total.read_bytes += reaped.ru_inblock * kBlockBytes;
-  total.written_bytes += reaped.ru_oublock * kBlockBytes;
+void add_memory(Usage& sum, pid_t pid) {
+  const Stat stat(pid);
+  sum.max_rss_bytes += stat[ResidentPages] * ::sysconf(_SC_PAGESIZE);
+  sum.max_virtual_bytes += stat[VirtualBytes];
+}
+
+Reaper::Reaper() : own_io_(::open("/proc/self/io", O_RDONLY | O_CLOEXEC)) {}
+
+std::optional<Reaper::Traffic> Reaper::traffic() const {
+  std::array<char, 512> buffer{};
+  const auto length = ::pread(own_io_.get(), buffer.data(), buffer.size(), 0);
+  if (length <= 0) return std::nullopt;
+  const std::string_view text(buffer.data(), length);
+  return Traffic{labelled_number(text, "rchar:"), labelled_number(text, "wchar:"), text.size()};
+}
+
+// The kernel adds a child's reads and writes to its parent's as it is reaped. A dead child's own file is for root
+// alone.
+Reaped Reaper::reap() const {
+  const auto before = traffic();
+  Reaped reaped;
+  rusage used{};
+  reaped.pid = ::wait4(-1, &reaped.status, WNOHANG | __WALL, &used);
+  if (reaped.pid <= 0) return reaped;
+  reaped.usage = {.user_cpu_us = microseconds(used.ru_utime),
+                  .system_cpu_us = microseconds(used.ru_stime),
+                  .max_rss_bytes = used.ru_maxrss * kKilobyte,
+                  .read_bytes = used.ru_inblock * kBlockBytes,
+                  .written_bytes = used.ru_oublock * kBlockBytes,
+                  .major_faults = static_cast<std::uint64_t>(used.ru_majflt)};
+  if (const auto after = traffic(); before && after && after->read >= before->read + before->own_length) {
+    reaped.usage.read_bytes = after->read - before->read - before->own_length;
+    reaped.usage.written_bytes = after->written - before->written;
+  }
+  return reaped;
 }
 
 }  // namespace sluice::supervisor

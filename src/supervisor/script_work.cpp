@@ -110,6 +110,7 @@ class ScriptWork final : public Work {
                      .programs = {path},
                      .arguments = job().spec->arguments,
                      .shared_variables = std::make_shared<Variables>(script_variables(share))};
+    gather_usage(*plan.shared_variables);
     plan.arguments.insert(plan.arguments.begin(), path);
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);

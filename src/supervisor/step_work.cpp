@@ -55,6 +55,7 @@ class StepWork final : public Work {
     pids_.resize(setups_.size());
     Variables variables = std::move(launch_.spec.parts[places[place_].part].variables);
     describe_node(variables);
+    gather_usage(variables);
     variables_ = std::make_shared<const Variables>(std::move(variables));
     open_streams();
     SLUICE_TRY(offer_mpi());
@@ -193,6 +194,8 @@ class StepWork final : public Work {
   void end_task(std::uint32_t task, const Ended& ended) {
     --running_;
     pids_[task] = 0;
+    if (launch_.layout.tasks > 1)
+      add_spreads(outcome().spreads, spreads_of_task(ended.usage, node().name, setups_[task].rank));
     if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
     if (shell_status(ended.exit) > shell_status(outcome().exit)) outcome().exit = ended.exit;
     // In a step that is being ended, one task's going must not cut short the others' time to save their work.

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/gather_interval.h"
 #include "mpi/node_server.h"
 
 namespace sluice::supervisor {
@@ -64,6 +65,13 @@ void Work::give_up(std::string failure) {
   if (outcome_.failure.empty()) outcome_.failure = std::move(failure);
   ending_ = true;
   family_.end(SIGKILL, 0);
+}
+
+void Work::gather_usage(const Variables& variables) {
+  const auto usual = node().settings.gather_interval;
+  const auto asked = std::ranges::find(variables, "SLURM_ACCTG_FREQ", variable_name);
+  const auto text = asked == variables.end() ? "" : split_once(*asked, '=').after.value_or("");
+  family_.set_gather_interval(parse_gather_interval(text, usual).value_or(usual));
 }
 
 void Work::describe_node(Variables& variables) const {

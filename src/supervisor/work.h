@@ -52,6 +52,8 @@ class Work {
   bool is_ending() const { return ending_; }
   // Sets what any process on this node gets, and takes out what an enclosing MPI launcher left.
   void describe_node(Variables& variables) const;
+  // As often as the site says, unless --acctg-freq has set a variable.
+  void gather_usage(const Variables& variables);
 
  private:
   void end(const wire::EndPlace& order);

@@ -164,6 +164,19 @@ void get_members(std::string_view bytes, T& value, Budget& budget) {
   }
 }
 
+// Calls `read` with a Budget, and turns what it throws into a failure.
+template <class Read>
+auto guarded(std::string_view bytes, Read read) -> Result<std::invoke_result_t<Read, Budget&>> {
+  try {
+    Budget budget(bytes.size());
+    return read(budget);
+  } catch (const Refusal& refusal) {
+    return fail(ErrorCode::Malformed, refusal.why);
+  } catch (const protozero::exception&) {
+    return fail(ErrorCode::Malformed, "it is cut short or garbled");
+  }
+}
+
 }  // namespace detail
 
 template <class T>
@@ -175,16 +188,11 @@ std::string encode(const T& value) {
 
 template <class T>
 Result<T> decode(std::string_view bytes) {
-  try {
+  return detail::guarded(bytes, [&](detail::Budget& budget) {
     T value{};
-    detail::Budget budget(bytes.size());
     detail::get_members(bytes, value, budget);
     return value;
-  } catch (const detail::Refusal& refusal) {
-    return fail(ErrorCode::Malformed, refusal.why);
-  } catch (const protozero::exception&) {
-    return fail(ErrorCode::Malformed, "it is cut short or garbled");
-  }
+  });
 }
 
 }  // namespace sluice::wire

@@ -14,6 +14,11 @@ struct Header {
 
 }  // namespace
 
+Result<JobPtr> decode_job(std::string_view record_without_spec, std::string_view spec_bytes) {
+  auto spec = decode_spec(spec_bytes);
+  return spec ? decode_with_spec(record_without_spec, std::move(*spec)) : fail(spec.error());
+}
+
 PackedJob pack(std::string_view record_without_spec, std::string_view spec) {
   const Header header{static_cast<std::uint32_t>(record_without_spec.size()), static_cast<std::uint32_t>(spec.size())};
   auto bytes = std::make_shared_for_overwrite<char[]>(sizeof header + header.record_bytes + header.spec_bytes);
@@ -34,11 +39,7 @@ Result<JobPtr> try_unpack(const JobHandle& job) {
   Header header{};
   std::memcpy(&header, job.packed.get(), sizeof header);
   const char* bytes = job.packed.get() + sizeof header;
-  auto record = decode<JobRecord>({bytes, header.record_bytes});
-  auto spec = decode<JobSpec>({bytes + header.record_bytes, header.spec_bytes});
-  if (!record || !spec) return fail(record ? spec.error() : record.error());
-  record->spec = std::make_shared<JobSpec>(std::move(*spec));
-  return std::make_shared<JobRecord>(std::move(*record));
+  return decode_job({bytes, header.record_bytes}, {bytes + header.record_bytes, header.spec_bytes});
 }
 
 JobPtr unpack(const JobHandle& job) { return try_unpack(job).value(); }

@@ -12,6 +12,9 @@ namespace sluice::wire {
 constexpr std::size_t kBigSpecBytes = 1024;
 
 std::string encode_without_spec(const JobRecord& job);
+Result<std::shared_ptr<const JobSpec>> decode_spec(std::string_view bytes);
+Result<JobPtr> decode_with_spec(std::string_view record_without_spec, std::shared_ptr<const JobSpec> spec);
+Result<JobPtr> decode_job(std::string_view record_without_spec, std::string_view spec_bytes);
 PackedJob pack(std::string_view record_without_spec, std::string_view spec);
 // Null if its spec is big.
 PackedJob pack(const JobRecord& job);

@@ -32,3 +32,33 @@ std::string sluice::wire::encode_without_spec(const JobRecord& job) {
   });
   return out;
 }
+
+// These two decode in place, which a listing of millions of records notices.
+sluice::Result<std::shared_ptr<const sluice::JobSpec>> sluice::wire::decode_spec(std::string_view bytes) {
+  return detail::guarded(bytes, [&](detail::Budget& budget) -> std::shared_ptr<const JobSpec> {
+    auto spec = std::make_shared<JobSpec>();
+    detail::get_members(bytes, *spec, budget);
+    return spec;
+  });
+}
+
+sluice::Result<sluice::JobPtr> sluice::wire::decode_with_spec(std::string_view record_without_spec,
+                                                              std::shared_ptr<const JobSpec> spec) {
+  return detail::guarded(record_without_spec, [&](detail::Budget& budget) -> JobPtr {
+    auto job = std::make_shared<JobRecord>();
+    protozero::pbf_reader in(record_without_spec.data(), record_without_spec.size());
+    bool more = in.next();
+    std::uint32_t tag = 0;
+    boost::pfr::for_each_field(*job, [&]<class T>(T& member) {
+      if constexpr (std::is_same_v<T, decltype(job->spec)>) {
+        std::string blank;
+        detail::get_member(in, more, ++tag, blank, budget);
+        member = std::move(spec);
+      } else {
+        detail::get_member(in, more, ++tag, member, budget);
+      }
+    });
+    if (more && in.tag() <= tag) throw detail::Refusal{"its fields are out of order"};
+    return job;
+  });
+}

@@ -10,6 +10,7 @@
 
 #include "model/commands.h"
 #include "model/explanation.h"
+#include "model/history.h"
 #include "model/job.h"
 #include "model/node.h"
 #include "model/queries.h"
@@ -17,6 +18,7 @@
 #include "model/shares.h"
 #include "model/step.h"
 #include "model/usage_report.h"
+#include "wire/history_requests.h"
 #include "wire/step_processes.h"
 
 namespace sluice::wire {
@@ -71,7 +73,7 @@ struct JobPage {
   std::vector<StepRecord> steps;  // Of this page's jobs, in order of their start.
   bool more = false;
 };
-// HistoryQuery is answered with JobPage too.
+// HistoryQuery is answered with HistoryPage.
 
 // Answer: NodePage.
 struct ListNodes {
@@ -169,14 +171,16 @@ struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
   std::variant<Ping, Submit, FollowAllocation, ReleaseAllocation, Cancel, ControlJobs, UpdateJobs, UpdateStep,
-               UpdateNodes, EditPartition, ListJobs, HistoryQuery, ListNodes, ShowConfig, GetScript, WaitForJobs,
-               OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses, EditReservation, ListReservations,
-               ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology, UsageQuery, ListEvents>
+               UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
+               ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
+               EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
+               UsageQuery, ListEvents>
       body;
 };
 
-using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, NodePage, ConfigText,
-                           Script, WaitProgress, Redirect, ProcessList, ReservationEdited, ReservationList, LicenseList,
-                           SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage>;
+using Reply =
+    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
+                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage>;
 
 }  // namespace sluice::wire

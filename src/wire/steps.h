@@ -113,8 +113,6 @@ struct TaskUsage {
   std::vector<std::uint32_t> pids;
   Usage usage;
   std::uint64_t rss_bytes = 0;
-  std::uint64_t virtual_bytes = 0;
-  std::uint64_t major_faults = 0;
 };
 struct StepUsage {
   StepId step = 0;

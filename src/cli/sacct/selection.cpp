@@ -4,7 +4,6 @@
 
 #include "base/time.h"
 #include "cli/query/common.h"
-#include "model/job_tres.h"
 
 namespace sluice::cli::sacct {
 namespace {
@@ -59,7 +58,8 @@ Result<> Selection::read_filter(const Arguments& arguments) {
   return {};
 }
 
-Result<> Selection::read_period(const Arguments& arguments, Instant now) {
+Result<> Selection::read_period(const Arguments& arguments, Reach reach) {
+  const auto now = wall_clock();
   std::optional<Instant> since;
   std::optional<Instant> until;
   for (auto [flag, instant] : {std::pair("starttime", &since), std::pair("endtime", &until)}) {
@@ -67,9 +67,11 @@ Result<> Selection::read_period(const Arguments& arguments, Instant now) {
       return fail(format("Invalid time specification: {}", printable(arguments.value(flag))));
     }
   }
-  at_present_ = states_ && refs_.empty() && !since && !until;
-  if (states_ && since && !until) until = since;
-  if (!since && refs_.empty()) since = states_ ? now : parse_instant("today", now, Tense::Past);
+  if (reach == Reach::Today) {
+    at_present_ = states_ && refs_.empty() && !since && !until;
+    if (states_ && since && !until) until = since;
+    if (!since && refs_.empty()) since = states_ ? now : parse_instant("today", now, Tense::Past);
+  }
   query_.since = since.value_or(0);
   query_.until = until.value_or(kForever);
   if (query_.since > until.value_or(now)) {
@@ -96,23 +98,43 @@ Result<> Selection::read_bounds(const Arguments& arguments) {
   return {};
 }
 
-Result<Selection> Selection::read(const Arguments& arguments, Instant now) {
+Result<> Selection::read_flags_and_associations(const Arguments& arguments) {
+  flags_ = list_of(arguments, "flags");
+  for (const auto& flag : flags_) {
+    if (!render::is_job_flag(flag)) return fail(format("Invalid job flag {}", printable(flag)));
+  }
+  for (const auto& text : list_of(arguments, "associations")) {
+    const auto id = parse_number<AssociationId>(text);
+    if (!id) return invalid(arguments, "associations");
+    associations_.push_back(*id);
+  }
+  return {};
+}
+
+Result<Selection> Selection::read(const Arguments& arguments, Reach reach) {
+  if (!arguments.operands.empty())
+    return fail(format("Unknown arguments: {}", printable(join(arguments.operands, " "))));
   Selection selection;
   SLUICE_TRY(selection.read_filter(arguments));
-  SLUICE_TRY(selection.read_period(arguments, now));
+  SLUICE_TRY(selection.read_period(arguments, reach));
+  SLUICE_TRY(selection.read_flags_and_associations(arguments));
   SLUICE_TRY(selection.read_bounds(arguments));
   selection.query_.all_attempts = arguments.has("duplicates");
   selection.query_.with_steps = !arguments.has("allocations");
+  selection.each_task_ = arguments.has("array");
+  selection.truncates_ = arguments.has("truncate");
   return selection;
 }
 
 bool Selection::was_in(JobState state, const render::JobRow& row) const {
   const auto& job = row.job;
+  if (state == JobState::Pending && job.eligible_time > row.context.now) return false;
   if (at_present_) return state == JobState::Running ? is_active(job.state) : job.state == state && !is_over(state);
   const auto ended = is_over(job.state) ? job.end_time : kForever;
   const auto overlaps = [&](Instant from, Instant to) { return from <= query_.until && to >= query_.since; };
   switch (state) {
-    case JobState::Pending: return overlaps(job.submit_time, row.started() ? job.start_time : ended);
+    case JobState::Pending:
+      return job.eligible_time != 0 && overlaps(job.eligible_time, row.started() ? job.start_time : ended);
     case JobState::Running: return row.started() && overlaps(job.start_time, ended);
     // Only the end of the last suspension is on record, and the length of them all.
     case JobState::Suspended:
@@ -124,10 +146,13 @@ bool Selection::was_in(JobState state, const render::JobRow& row) const {
 
 bool Selection::passes(const render::JobRow& row) const {
   const auto& job = row.job;
-  // As in Slurm, a job that may not start yet is left out, unless it is asked for.
-  const bool named = !refs_.empty() || !query_.filter.names.empty();
+  if (job.submit_time > query_.until || (is_over(job.state) && job.end_time < query_.since)) return false;
+  // As in Slurm, a job that may not start yet is left out, unless its id is given.
   const bool eligible = job.eligible_time != 0 && job.eligible_time <= std::min(query_.until, row.context.now);
-  if (job.state == JobState::Pending && !eligible && !named) return false;
+  if (refs_.empty() &&
+      (job.state == JobState::Pending ? !eligible : row.started() && job.eligible_time > query_.until)) {
+    return false;
+  }
   if (states_ && std::ranges::none_of(*states_, [&](auto state) { return was_in(state, row); })) return false;
   if (components_ == Components::OnlyNamed && job.het && !refs_.empty()) {
     const auto is_named = [&](const JobRef& ref) { return ref.het_offset ? names(ref, job) : ref.id == job.id; };
@@ -137,30 +162,12 @@ bool Selection::passes(const render::JobRow& row) const {
     return std::ranges::count(split(row.asked.constraint, "&|,[]()*"), feature) != 0;
   };
   const auto is_reason = [&](const auto& reason) { return iequals(reason, render::blocking_reason(row)); };
-  const auto allocated = row.allocated_tres();
-  return cpus_.hold(static_cast<std::int64_t>(amount_in(allocated, {TresType::Cpu}))) &&
-         nodes_.hold(static_cast<std::int64_t>(amount_in(allocated, {TresType::Node}))) &&
+  const auto has_flag = [&](const auto& flag) { return render::has_job_flag(row, flag); };
+  return cpus_.hold(render::held_count(row, TresType::Cpu)) && nodes_.hold(render::held_count(row, TresType::Node)) &&
          time_limit_.hold(job.time_limit) && std::ranges::all_of(constraints_, was_asked) &&
-         (reasons_.empty() || std::ranges::any_of(reasons_, is_reason));
-}
-
-Result<wire::JobPage> Selection::fetch(Client& client, render::Context& context) const {
-  auto page = client.list_jobs(query_);
-  if (page && components_ == Components::All && !refs_.empty()) {
-    auto wider = query_;
-    for (const auto& view : page->jobs) {
-      if (view.job->het) wider.filter.jobs.push_back({view.job->het->leader});
-    }
-    if (wider.filter.jobs.size() > refs_.size()) page = client.list_jobs(wider);
-  }
-  if (!page) return page;
-  context.now = wall_clock();
-  if (page->jobs.empty()) {
-    if (const auto user = unknown_user(query_.filter.users)) return fail(format("Invalid user id: {}", *user));
-  }
-  std::erase_if(page->jobs, [&](const auto& view) { return !passes({view, context}); });
-  render::sort_steps(page->steps);
-  return page;
+         (reasons_.empty() || std::ranges::any_of(reasons_, is_reason)) &&
+         (flags_.empty() || std::ranges::any_of(flags_, has_flag)) &&
+         (associations_.empty() || std::ranges::count(associations_, job.association) != 0);
 }
 
 bool Selection::shows_job(const JobRecord& job) const {

@@ -14,15 +14,20 @@ namespace sluice::cli::sacct {
 
 class Selection {
  public:
-  static Result<Selection> read(const Arguments& arguments, Instant now);
+  // Where the period begins if no option says.
+  enum class Reach : std::uint8_t { Today, AllHistory };
+  static Result<Selection> read(const Arguments& arguments, Reach reach = Reach::Today);
 
-  // The jobs that pass, with their steps.
-  // It sets the context's time to that of the answer, which may have waited for a restart.
-  Result<wire::JobPage> fetch(Client& client, render::Context& context) const;
+  const HistoryQuery& query() const { return query_; }
+  // Whether naming a component names all of its job.
+  bool wants_whole_jobs() const { return components_ == Components::All && !refs_.empty(); }
+  bool each_task() const { return each_task_; }
+  // For a job that the query has found.
+  bool passes(const render::JobRow& row) const;
   // False if only some of the job's steps were named.
   bool shows_job(const JobRecord& job) const;
   bool shows_step(const JobRecord& job, const StepRecord& step) const;
-  render::Period period() const { return {query_.since, query_.until}; }
+  render::Period clip() const { return truncates_ ? render::Period{query_.since, query_.until} : render::Period{}; }
 
  private:
   struct Bounds {
@@ -33,9 +38,9 @@ class Selection {
   enum class Components { OfNamedLeaders, All, OnlyNamed };
 
   Result<> read_filter(const Arguments& arguments);
-  Result<> read_period(const Arguments& arguments, Instant now);
+  Result<> read_period(const Arguments& arguments, Reach reach);
   Result<> read_bounds(const Arguments& arguments);
-  bool passes(const render::JobRow& row) const;
+  Result<> read_flags_and_associations(const Arguments& arguments);
   bool was_in(JobState state, const render::JobRow& row) const;
 
   HistoryQuery query_;
@@ -46,6 +51,10 @@ class Selection {
   Components components_ = Components::OfNamedLeaders;
   std::vector<std::string> constraints_;
   std::vector<std::string> reasons_;
+  std::vector<std::string> flags_;
+  std::vector<AssociationId> associations_;
+  bool each_task_ = false;
+  bool truncates_ = false;
   Bounds cpus_;
   Bounds nodes_;
   Bounds time_limit_;

@@ -119,6 +119,8 @@ void apply_hint(wire::PartSpec& part, const JobRequest& request) {
 void pass_job_name(Variables& variables, const JobRequest& request, bool in_job) {
   std::erase_if(variables, [](const auto& variable) { return variable_name(variable) == "SLURM_JOB_NAME"; });
   if (in_job && !request.spec.name.empty()) variables.push_back("SLURM_JOB_NAME=" + request.spec.name);
+  if (!request.accounting_frequency.empty())
+    set_variables(variables, {"SLURM_ACCTG_FREQ=" + request.accounting_frequency});
 }
 
 OrExit<> read_programs(wire::PartSpec& part) {

@@ -3,69 +3,44 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "base/time.h"
 #include "render/report.h"
+#include "render/usage_figures.h"
 
 namespace sluice::cli {
 namespace {
 
 using render::Cell;
 
-enum class Metric : std::uint8_t { Cpu, Read, Written, Resident, Pages, Virtual };
-enum class Statistic : std::uint8_t { Ave, Tot, Max, MaxNode, MaxTask, Min, MinNode, MinTask };
+using render::Statistic;
 using enum Metric;
 using enum Statistic;
 
-std::uint64_t measure(const wire::TaskUsage& task, Metric metric, bool peak) {
-  switch (metric) {
-    case Cpu: return task.usage.user_cpu_us + task.usage.system_cpu_us;
-    case Read: return task.usage.read_bytes;
-    case Written: return task.usage.written_bytes;
-    case Resident: return peak ? std::max(task.usage.max_rss_bytes, task.rss_bytes) : task.rss_bytes;
-    case Pages: return task.major_faults;
-    case Virtual: break;
+// The highest memory is a peak; all else is of the present moment.
+render::Figures figures_of(const UsageRow& row) {
+  render::Figures figures{.tasks = row.tasks.size(), .units = row.units};
+  for (const auto& task : row.tasks) {
+    auto present = task.usage;
+    present.max_rss_bytes = task.rss_bytes;
+    auto spreads = spreads_of_task(present, task.node, task.rank);
+    spreads[static_cast<std::size_t>(Resident)].most.value = std::max(task.usage.max_rss_bytes, task.rss_bytes);
+    add_spreads(figures.spreads, spreads);
   }
-  return task.virtual_bytes;
-}
-
-std::string spell(std::uint64_t value, Metric metric, render::Units units) {
-  if (metric == Cpu) return format_duration_padded(static_cast<Seconds>(value / 1'000'000));
-  if (metric == Pages) return std::to_string(value);
-  // Memory is counted in kilobytes, and an average of those should not look more exact.
-  return render::format_bytes(metric == Resident || metric == Virtual ? value / 1024 * 1024 : value, units);
-}
-
-std::string figure(const UsageRow& row, Metric metric, Statistic statistic) {
-  if (row.tasks.empty()) return {};
-  const bool highest = statistic >= Max && statistic <= MaxTask;
-  const auto value_of = [&](const wire::TaskUsage& task) { return measure(task, metric, highest); };
-  if (statistic == Ave || statistic == Tot) {
-    std::uint64_t total = 0;
-    for (const auto& task : row.tasks) total += value_of(task);
-    return spell(statistic == Ave ? total / row.tasks.size() : total, metric, row.units);
-  }
-  const auto task =
-      highest ? std::ranges::max_element(row.tasks, {}, value_of) : std::ranges::min_element(row.tasks, {}, value_of);
-  if (statistic == MaxNode || statistic == MinNode) return task->node;
-  if (statistic == MaxTask || statistic == MinTask) return std::to_string(task->rank);
-  return spell(value_of(*task), metric, row.units);
+  return figures;
 }
 
 template <Metric Of, Statistic Kind>
 Cell one(const UsageRow& row) {
-  return figure(row, Of, Kind);
+  return figures_of(row).one(Of, Kind);
 }
 
 template <Statistic Kind>
 Cell taken_in(const UsageRow& row) {
-  if (row.tasks.empty()) return {};
-  return format("cpu={},fs/disk={},mem={},pages={},vmem={}", figure(row, Cpu, Kind), figure(row, Read, Kind),
-                figure(row, Resident, Kind), figure(row, Pages, Kind), figure(row, Virtual, Kind));
+  return figures_of(row).taken_in(Kind);
 }
 
 template <Statistic Kind>
 Cell given_out(const UsageRow& row) {
-  return row.tasks.empty() ? "" : "fs/disk=" + figure(row, Written, Kind);
+  return figures_of(row).given_out(Kind);
 }
 
 Cell pids(const UsageRow& row) {

@@ -46,14 +46,14 @@ A step has its own usage, and a job the sum of its steps' CPU time.
   $ sacct -j 1 -nP -o TotalCPU | cut -d: -f2 | xargs | awk '{d = $1 - $2 - $3; print ($1 > 0 && d > -0.003 && d < 0.003)}'
   1
 
-Filters. A job that may not start yet is shown only if it is named.
+Filters. A job that may not start yet is shown only if its id is given.
 
   $ names() { sacct -nXP -o JobName%3 "$@" | cut -c1-4 | xargs; }
-  $ names; as bob sacct -nXP -o JobName; as bob sacct -anXP -o JobName | wc -l; names --name held; names -j 5
+  $ names; as bob sacct -nXP -o JobName; as bob sacct -anXP -o JobName | wc -l; names --name held,BROKEN; names -j 5
   a-ra brok runn wait
   broken
   4
-  held
+  brok
   held
   $ names -u bob -u carol; names -g biology; names -A lab; names -r main; names -W key; names -N n2; names -C ssd,ib
   brok runn

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "config/cluster_keys.h"
+#include "config/dbd_file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::string_view kIntroduction = R"(# Configuration keys
 
-Every key of `slurm.conf`, and what Sluice does with it. [Configuration](configuration.md) has the syntax, and explains
+Every key of `slurm.conf` and `slurmdbd.conf`, and what Sluice does with it. [Configuration](configuration.md) has the syntax, and explains
 "not needed", "no effect" and "refused". A key at its default value is never refused.
 
 This page is written from the tables in `src/config`: run `SLUICE_UPDATE_DOCS=1 build/tests/config_test` after changing them.
@@ -90,13 +91,14 @@ TEST(KeyTables, NamesAreUniqueDefaultsParseAndImplementedKeysAreStored) {
   expect_sound(node_set_keys());
   expect_sound(down_node_keys());
   expect_sound(partition_keys());
+  expect_sound(dbd_keys());
 }
 
 TEST(KeyTables, TheReferencePageIsCurrent) {
   const std::string page = std::string(kIntroduction) + section("The cluster", cluster_keys()) +
                            section("NodeName lines", node_keys()) + section("NodeSet lines", node_set_keys()) +
                            section("DownNodes lines", down_node_keys()) +
-                           section("PartitionName lines", partition_keys());
+                           section("PartitionName lines", partition_keys()) + section("slurmdbd.conf", dbd_keys());
   const std::string path = resolve_path(SLUICE_SOURCE_DIR, "docs/configuration-keys.md");
   if (std::getenv("SLUICE_UPDATE_DOCS") != nullptr) {
     ASSERT_TRUE(replace_file(path, page, 0644, Durability::ProcessCrash));

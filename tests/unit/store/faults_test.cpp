@@ -86,10 +86,14 @@ TEST_F(StoreTest, AFullDiskRefusesCommitsAndLosesNothing) {
 
 TEST_F(StoreTest, TheLogHasItsLengthFromTheStartAndKeepsIt) {
   const auto length = fs::file_size(path + "-wal");
+  Batch past;
+  for (JobId id = 1001; id <= 1400; ++id) past.history.push_back(make_job(id));
+  commit(past);
   const auto reader = store->open_reader().value();
+  const auto stalled = reader->search({});
   for (JobId id = 1; id <= 300; ++id) {
     commit(submission(id));
-    ASSERT_TRUE(reader->page({}, {}, 10));
+    ASSERT_TRUE(stalled->advance([taken = false](const auto&) mutable { return !std::exchange(taken, true); }));
   }
   EXPECT_EQ(fs::file_size(path + "-wal"), length);
 }

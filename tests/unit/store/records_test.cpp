@@ -33,7 +33,7 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
   EXPECT_EQ(state.receipts[0].token, "token");
   EXPECT_EQ(state.counters.next_job_id, 11);
   EXPECT_EQ(state.partition_edits.config_digest, "digest");
-  const auto steps = store->open_reader().value()->steps(attempt).value();
+  const auto steps = steps_of(attempt);
   ASSERT_EQ(steps.size(), 2);
   EXPECT_EQ(steps[0].state, JobState::Completed);
 }
@@ -52,7 +52,7 @@ TEST_F(StoreTest, ABigSpecIsSharedAndWrittenOnce) {
   const auto jobs = jobs_of(reopen());
   EXPECT_EQ(jobs[2]->spec, jobs[99]->spec);
   EXPECT_EQ(jobs[99]->spec->comment, long_name);
-  EXPECT_EQ(store->open_reader().value()->page({}, {}, 100).value().back()->spec->comment, long_name);
+  EXPECT_EQ(find({}).back()->spec->comment, long_name);
   EXPECT_LT(std::filesystem::file_size(path), 3 * long_name.size());
 }
 
@@ -82,56 +82,6 @@ TEST_F(StoreTest, ABlobCanComeBackAfterItWasErased) {
   commit({.new_blobs = {blob}});
   reopen();
   EXPECT_EQ(*store->blob(blob.digest).value(), "script");
-}
-
-class HistoryTest : public StoreTest {
- protected:
-  // Job N was submitted at 10 N and ended at 10 N + 5, except that job 2 ended last. 4 to 6 are an array, 7 and 8 one
-  // heterogeneous job, and 3 ran twice.
-  HistoryTest() {
-    Batch batch;
-    for (JobId id = 9; id >= 1; --id) {
-      const auto job = make_job(id, id % 2 == 0 ? "Even" : "odd");
-      job->submit_time = 10 * id;
-      job->end_time = id == 2 ? 200 : 10 * id + 5;
-      if (id >= 4 && id <= 6) job->array = ArrayPart{.id = 4};
-      if (id == 7 || id == 8) job->het = HetPart{.leader = 7};
-      batch.history.insert(batch.history.end(), 2, job);
-      if (id != 3) continue;
-      const auto again = std::make_shared<JobRecord>(*job);
-      again->attempt = 1;
-      batch.history.push_back(again);
-    }
-    commit(batch);
-  }
-
-  // The same, whatever the size of a page.
-  void expect_found(const HistoryQuery& query, const Ids& expected) {
-    const auto reader = store->open_reader().value();
-    for (const std::size_t limit : {1, 2, 3, 100}) {
-      std::vector<JobPtr> all;
-      for (auto page = reader->page(query, {}, limit).value(); !page.empty();
-           page = reader->page(query, attempt_of(*all.back()), limit).value()) {
-        ASSERT_LE(page.size(), limit);
-        all.insert(all.end(), page.begin(), page.end());
-      }
-      EXPECT_EQ(ids_of(all), expected) << "in pages of " << limit;
-    }
-  }
-};
-
-TEST_F(HistoryTest, AllAttemptsComeInOrder) { expect_found({}, {1, 2, 3, 3, 4, 5, 6, 7, 8, 9}); }
-
-TEST_F(HistoryTest, IdsFindJobsArraysAndComponents) {
-  expect_found({.filter = {.jobs = {{7}, {5}, {4}, {3}, {99}}}}, {3, 3, 4, 5, 6, 7, 8});
-  expect_found({.filter = {.jobs = {{8}}}}, {8});
-}
-
-TEST_F(HistoryTest, NamesFindJobsInAnyCase) { expect_found({.filter = {.names = {"none", "eVEN"}}}, {2, 4, 6, 8}); }
-
-TEST_F(HistoryTest, TheWindowIncludesItsEnds) {
-  expect_found({.since = 65, .until = 80}, {2, 6, 7, 8});
-  expect_found({.since = 201}, {});
 }
 
 }  // namespace

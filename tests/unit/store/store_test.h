@@ -4,6 +4,7 @@
 
 #include "scratch_folder.h"
 #include "store/store.h"
+#include "wire/codec.h"
 #include "wire/packed_job.h"
 
 namespace sluice::store {
@@ -43,6 +44,33 @@ class StoreTest : public testing::Test {
   void commit(const Batch& batch) {
     const auto outcome = store->commit(batch);
     ASSERT_TRUE(outcome) << describe(outcome.error());
+  }
+
+  // Stops each slice after `room` attempts.
+  std::vector<JobPtr> find(HistorySearch search, std::size_t room = 10'000) {
+    const auto reader = store->open_reader().value();
+    const auto cursor = reader->search(std::move(search));
+    std::vector<JobPtr> jobs;
+    for (bool more = true; more;) {
+      const auto full = jobs.size() + room;
+      const auto visit = [&](const StoredAttempt& stored) {
+        if (jobs.size() == full) return false;
+        jobs.push_back(wire::decode_job(stored.record, stored.spec).value());
+        return true;
+      };
+      more = cursor->advance(visit).value();
+    }
+    return jobs;
+  }
+
+  std::vector<StepRecord> steps_of(AttemptId attempt) {
+    const auto reader = store->open_reader().value();
+    std::vector<std::string> encoded;
+    for (std::optional<StepId> next = 0; next;) next = reader->steps(attempt, *next, encoded).value();
+    std::vector<StepRecord> steps;
+    steps.reserve(encoded.size());
+    for (const auto& bytes : encoded) steps.push_back(wire::decode<StepRecord>(bytes).value());
+    return steps;
   }
 
   ScratchFolder folder;

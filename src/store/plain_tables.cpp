@@ -1,0 +1,53 @@
+#include "store/plain_tables.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/text.h"
+
+namespace sluice::store {
+namespace {
+
+constexpr auto kTables = std::to_array<PlainTable>({
+    {RecordKind::Event, "event", "events", "end_time"},
+    {RecordKind::Reservation, "resv", "past_reservations", "end_time"},
+    {RecordKind::Transaction, "txn", "transactions", "time"},
+    {RecordKind::Usage, "usage", "usage", "last_end"},
+});
+
+Result<> insert(Database& database, const PlainTable& table, const TableRow& row) {
+  std::vector<Value> values;
+  std::string marks;
+  for (const auto& [number, bytes] : row.cells) {
+    values.push_back(number ? Value(*number) : bytes ? Value(*bytes) : Value(nullptr));
+    marks += marks.empty() ? "?" : ", ?";
+  }
+  return database.run_with(database.keep(format("INSERT OR IGNORE INTO {} VALUES ({})", table.name, marks)), values);
+}
+
+}  // namespace
+
+std::span<const PlainTable> plain_tables() { return kTables; }
+
+TableRow read_cells(const Row& row, int first) {
+  TableRow copy;
+  for (int column = first; column < row.columns(); ++column) {
+    auto& cell = copy.cells.emplace_back();
+    const auto value = row.value(column);
+    if (const auto* number = std::get_if<std::int64_t>(&value)) cell.number = *number;
+    if (const auto* bytes = std::get_if<std::string_view>(&value)) cell.bytes = *bytes;
+  }
+  return copy;
+}
+
+Result<> edit_rows(Database& database, const HistoryEdit& edit) {
+  const auto& table = *std::ranges::find(kTables, edit.kind_of_rows, &PlainTable::kind);
+  for (const auto& row : edit.restored_rows) SLUICE_TRY(insert(database, table, row));
+  for (const auto id : edit.purged_rows) {
+    SLUICE_TRY(database.run(database.keep(format("DELETE FROM {} WHERE id = ?", table.name)), {id}));
+  }
+  return {};
+}
+
+}  // namespace sluice::store
