@@ -35,7 +35,6 @@ constexpr Use kPriority = unenforced("fair share, QOS or association priorities"
 constexpr Use kHealth = unenforced("health checks");
 constexpr Use kCompletion = unenforced("job completion logs");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
-constexpr Use kLabels = unenforced("MCS labels");
 constexpr Use kRequeueCodes = unenforced("requeue by exit code");
 constexpr Use kMemoryPolling = unenforced("memory limits by polling");
 constexpr Use kSwitches = unenforced("interconnect plugins");
@@ -182,8 +181,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::node, &N::max_step_count>},
     {"MaxTasksPerNode", number(1, 65533), "512", does("The most tasks of one step on one node."),
      set<&C::node, &N::max_tasks_per_node>},
-    {"MCSPlugin", choice("mcs/account mcs/group mcs/label mcs/user neutral: mcs/none"), "", kLabels},
-    {"MCSParameters", kText, "", adjusts(kLabels)},
+    {"MCSPlugin", choice("mcs/account mcs/group mcs/label mcs/user mcs/none"), "",
+     does("Where jobs get their [MCS labels](privacy.md#mcs-labels) from."), store_label_source},
+    {"MCSParameters", plain(Form::LabelRules), "", does("When jobs get labels, and what those keep apart."),
+     store_label_rules},
     {"MessageTimeout", kSeconds, "10", kTuning},
     {"MetricsAuthUsers", kText, "", inert("metrics")},
     {"MetricsParameters", kText, "", inert("metrics")},
@@ -239,8 +240,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_tres_weights},
     {"PrivateData",
      flags("accounts|account all events|event jobs|job nodes|node partitions|partition reservations|reservation usage "
-           "users|user neutral: none cloud"),
-     "none", unenforced("private listings")},
+           "users|user none neutral: cloud"),
+     "none", does("What users may [not see](privacy.md) of each other."), store_private_data},
     {"ProctrackType", choice("proctrack/linuxproc proctrack/cgroup proctrack/pgid proctrack/cray_aries"),
      "proctrack/linuxproc", unneeded("every process of a job is tracked")},
     {"Prolog", kPrograms, "", kScripts},

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "config/queue_policy.h"
 #include "model/gather_interval.h"
+#include "model/mcs.h"
 
 namespace sluice::config {
 namespace {
@@ -70,6 +71,22 @@ void store_fast_schedule(ClusterConfig& config, const Value& value) {
 void store_gather_interval(ClusterConfig& config, const Value& value) {
   auto& interval = config.node.gather_interval;
   interval = parse_gather_interval(value.text, interval).value_or(interval);
+}
+
+void store_label_rules(ClusterConfig& config, const Value& value) {
+  const auto source = config.mcs.source;
+  config.mcs = parse_label_rules(value.text).value_or(McsSettings{});
+  config.mcs.source = source;
+}
+
+void store_label_source(ClusterConfig& config, const Value& value) {
+  using enum McsSettings::Source;
+  constexpr McsSettings::Source kInKeyOrder[] = {Account, Group, Label, User, None};
+  config.mcs.source = kInKeyOrder[value.number];
+}
+
+void store_private_data(ClusterConfig& config, const Value& value) {
+  add_private_data(config.private_data, value.text);
 }
 
 void store_launch_parameters(ClusterConfig& config, const Value& value) {

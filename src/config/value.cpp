@@ -11,6 +11,7 @@
 #include "config/spelling.h"
 #include "model/gather_interval.h"
 #include "model/license.h"
+#include "model/mcs.h"
 #include "model/purge_age.h"
 
 namespace sluice::config {
@@ -138,6 +139,7 @@ std::optional<Value> parse_single(const Syntax& syntax, std::string_view text) {
     case Form::Intervals: valid = parse_gather_interval(text, 0).has_value(); break;
     case Form::Decimal: valid = is_decimal(text); break;
     case Form::Licenses: valid = define_licenses(text).has_value(); break;
+    case Form::LabelRules: valid = parse_label_rules(text).has_value(); break;
     case Form::Counts: valid = are_counts(text); break;
     default: break;  // Host lists are judged where they are expanded.
   }
@@ -206,6 +208,7 @@ std::string describe(const Syntax& syntax) {
     case Form::Duration:
     case Form::TimeLimit: return "minutes, H:M:S, D-H:M:S or UNLIMITED";
     case Form::Licenses: return "a list of name[:count]";
+    case Form::LabelRules: return "enforced or ondemand, select, noselect or ondemandselect, privatedata, then :groups";
     case Form::Counts: return "a list of name[:type][:count]";
     case Form::Choice: return "one of " + list_words(syntax);
     case Form::CountedChoice: return format("one of {}, with an optional :count", list_words(syntax));

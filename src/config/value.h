@@ -33,9 +33,10 @@ enum class Form : std::uint8_t {
   Duration,
   TimeLimit,  // A duration, rounded up to minutes.
   PurgeAge,
-  Intervals,  // JobAcctGatherFrequency
-  Counts,     // name[:type][:count],...
-  Licenses,   // name[:count],...
+  Intervals,   // JobAcctGatherFrequency
+  Counts,      // name[:type][:count],...
+  Licenses,    // name[:count],...
+  LabelRules,  // MCSParameters
   Choice,
   CountedChoice,  // FORCE:4
   Flags,

@@ -46,7 +46,8 @@ void recall(const SessionPtr& session, const std::vector<std::string_view>& expr
     if (jobs) std::erase_if(*jobs, [&](const JobPtr& job) { return table.find(job->key) != nullptr; });
     then(std::move(jobs));
   };
-  HistoryScan::start(service.engine, session->actor(), std::move(query), [&service, keep_those_gone](const auto& scan) {
+  // A job may depend on one that its owner cannot see, whether or not that is still in the queue.
+  HistoryScan::start(service.engine, {.admin = true}, std::move(query), [&service, keep_those_gone](const auto& scan) {
     service.engine.in_background([&host = service.host, scan] { return newest_records(*scan, *host.history); },
                                  keep_those_gone);
   });

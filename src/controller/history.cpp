@@ -38,6 +38,7 @@ JobId family_of(const JobRecord& job) { return job.array ? job.array->id : job.h
 HistoryScan::HistoryScan(core::State& state, core::Actor actor, HistoryQuery query)
     : actor_(std::move(actor)),
       query_(as_meant(std::move(query), actor_, state.config->accounting)),
+      sight_(state, actor_, core::Sight::Of::Records),
       tests_records_(tests_records(query_.filter)),
       cursor_(state, query_.filter, actor_.identity.uid) {
   for (const auto& ref : query_.filter.jobs) refs_[ref.id].push_back(ref);
@@ -82,8 +83,6 @@ store::HistorySearch HistoryScan::plan_search() const {
   return search;
 }
 
-bool HistoryScan::may_see(const JobRecord& /*job*/) const { return sees_all_; }
-
 bool HistoryScan::hides_secrets_of(UserId owner) const {
   return !actor_.admin && (owner != actor_.identity.uid || !actor_.confined_to_node.empty());
 }
@@ -110,7 +109,7 @@ bool HistoryScan::matches(const JobRecord& job) const {
 }
 
 Result<> HistoryScan::offer(Found found, const Take& take) {
-  if (found.job && (!matches(*found.job) || (!sees_all_ && !may_see(*found.job)))) return {};
+  if (found.job && (!matches(*found.job) || !sight_.sees(*found.job))) return {};
   const auto room = take(std::move(found));
   if (!room) return fail(room.error());
   if (!*room) room_ = 0;
@@ -133,7 +132,7 @@ Result<> HistoryScan::take_live(AttemptId up_to, const Take& take) {
 Result<> HistoryScan::take_stored(const store::StoredAttempt& stored, const Take& take) {
   // What was in the queue at the start may have moved to history since.
   if (stored.attempt.job == last_live_ || (query_.filter.mine && stored.uid != actor_.identity.uid)) return {};
-  if (!tests_records_ && sees_all_) return offer({.stored = &stored}, take);
+  if (!tests_records_ && sight_.sees_jobs_of(stored.uid, "")) return offer({.stored = &stored}, take);
   --room_;
   const auto job = wire::decode_job(stored.record, stored.spec);
   if (!job) return fail(job.error());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "controller/engine.h"
+#include "core/privacy.h"
 #include "core/queue_cursor.h"
 #include "model/history.h"
 #include "store/store.h"
@@ -49,15 +50,13 @@ class HistoryScan {
   Result<> offer(Found found, const Take& take);
   JobPtr named_part(const JobPtr& job) const;
   bool matches(const JobRecord& job) const;
-  // The one test of what the caller may be shown. It is skipped while `sees_all_` is set.
-  bool may_see(const JobRecord& job) const;
   bool hides_secrets_of(UserId owner) const;
   Result<> add_row(store::HistoryReader& reader, Found found, HistoryPage& page);
   Result<> add_steps(store::HistoryReader& reader, HistoryRow& row);
 
   core::Actor actor_;
   HistoryQuery query_;
-  bool sees_all_ = true;
+  core::Sight sight_;
   bool tests_records_;  // Else the store's columns decide.
   std::map<JobId, std::vector<JobRef>> refs_;
   core::QueueCursor cursor_;

@@ -9,6 +9,7 @@
 #include "controller/worker.h"
 #include "net/loop.h"
 #include "net/user_directory.h"
+#include "store/report_reader.h"
 #include "store/store.h"
 
 namespace sluice::controller {
@@ -25,6 +26,7 @@ struct Host {
   net::UserDirectory users{loop};
   std::unique_ptr<store::Store> store;            // Only for `writer`.
   std::unique_ptr<store::HistoryReader> history;  // Only for `reader`.
+  std::unique_ptr<store::ReportReader> reports;   // Likewise.
   Worker writer;
   Worker reader;
 };

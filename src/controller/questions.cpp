@@ -8,6 +8,7 @@
 #include "core/explain.h"
 #include "core/listing.h"
 #include "core/partitions.h"
+#include "core/privacy.h"
 #include "core/reservations.h"
 #include "core/topology.h"
 #include "wire/codec.h"
@@ -118,10 +119,13 @@ void answer(const SessionPtr& session, wire::Ping /*request*/) {
 
 void answer(const SessionPtr& session, wire::ListJobs request) {
   auto& engine = session->service.engine;
-  const bool names_one = request.filter.jobs.size() == 1;
-  const JobId id = names_one ? request.filter.jobs.front().id : 0;
   auto& state = engine.state();
-  if (names_one && !state.jobs.id_in_use(id)) return session->reply(Error{ErrorCode::InvalidJobId});
+  if (const auto& named = request.filter.jobs; named.size() == 1) {
+    const JobId id = named.front().id;
+    if (!state.jobs.id_in_use(id) || core::Sight(state, session->actor()).hides_job(state, id)) {
+      return session->reply(Error{ErrorCode::InvalidJobId});
+    }
+  }
   auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
                                                  request.with_hidden, request.with_steps);
   listing->with_factors = request.with_factors;
@@ -133,7 +137,11 @@ void answer(const SessionPtr& session, wire::ListJobs request) {
 }
 
 void answer(const SessionPtr& session, wire::ListReservations /*request*/) {
-  session->reply(wire::ReservationList{core::list_reservations(session->service.engine.state())});
+  const auto& state = session->service.engine.state();
+  const core::Sight sight(state, session->actor());
+  auto all = core::list_reservations(state);
+  std::erase_if(all, [&](const ReservationView& view) { return !sight.sees(view.reservation); });
+  session->reply(wire::ReservationList{std::move(all)});
 }
 
 void answer(const SessionPtr& session, wire::ListLicenses /*request*/) {
@@ -158,6 +166,11 @@ void answer(const SessionPtr& session, HistoryQuery request) {
 void answer(const SessionPtr& session, const wire::ListNodes& request) {
   auto& engine = session->service.engine;
   const auto config = engine.state().config;
+  const core::Sight sight(engine.state(), session->actor());
+  // Without a label, a node is hidden only if all are.
+  if ((request.needs_states && !sight.sees_node("")) || (request.needs_partitions && sight.hidden().partitions)) {
+    return session->reply(Error{ErrorCode::AccessDenied});
+  }
   auto indices = nodes_asked_for(*config, request);
   if (!indices) return session->reply(indices.error());
   struct Cursor {
@@ -168,16 +181,18 @@ void answer(const SessionPtr& session, const wire::ListNodes& request) {
   auto cursor = std::make_shared<Cursor>(
       Cursor{{.cluster_name = config->node.cluster_name, .cluster_memory = config->memory}, std::move(*indices)});
   for (const auto& partition : config->partitions) {
+    if (sight.hidden().partitions) break;
     if (request.with_hidden || core::is_shown_to(partition, session->actor()))
       cursor->page.partitions.push_back(partition);
   }
-  send_pages(session, [&engine, config, cursor] {
+  send_pages(session, [&engine, config, cursor, sight, needs_states = request.needs_states] {
     auto& state = engine.state();
     // The indices have changed their meaning; the command starts again.
     if (state.config != config) return Page{wire::encode(wire::Reply{Error{ErrorCode::Unreachable}})};
     auto page = std::exchange(cursor->page, {});
     for (; cursor->next < cursor->indices.size() && page.nodes.size() < kNodesPerPage; ++cursor->next) {
-      page.nodes.push_back(core::view_of(state, cursor->indices[cursor->next]));
+      auto node = core::view_of(state, cursor->indices[cursor->next]);
+      if (sight.censor(state, node) || !needs_states) page.nodes.push_back(std::move(node));
     }
     page.more = cursor->next < cursor->indices.size();
     return page_of(std::move(page));

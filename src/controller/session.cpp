@@ -6,6 +6,7 @@
 
 #include "controller/requests.h"
 #include "core/nodes.h"
+#include "core/privacy.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -18,11 +19,13 @@ bool is_any(const wire::Request& request) {
 
 bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
-                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery>(request);
+                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery, UsageQuery, ListEvents>(
+      request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
 bool needs_directory(const wire::Request& request, const core::Actor& actor, const ClusterConfig& config) {
+  if (!actor.admin && core::has_private_data(config)) return !is_any<wire::Ping>(request);
   if (is_any<wire::ListJobs, wire::ListNodes>(request)) {
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });

@@ -82,6 +82,11 @@ void Watchers::await_follower(JobKey job) {
 
 void Watchers::wait(Session& session, wire::WaitForJobs request) {
   if (request.jobs.empty()) return session.reply(Error{ErrorCode::InvalidJobId});
+  auto& state = service_.engine.state();
+  const core::Sight sight(state, session.actor(), core::Sight::Of::Records);
+  for (const auto& ref : request.jobs) {
+    if (sight.hides_job(state, ref.id)) return session.reply(Error{ErrorCode::InvalidJobId, to_string(ref)});
+  }
   stop_waiting(session);
   waits_[&session] = {std::move(request.jobs)};
   continue_wait(session);

@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/dependencies.h"
+#include "core/events.h"
 #include "core/identity.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
@@ -88,6 +89,7 @@ void finish(State& state, Job& job) {
 void leave_node(State& state, const JobRecord& job, Node& node) {
   node.jobs.erase(job.key);
   node.last_busy_time = state.now;
+  if (node.record.drain || node.record.fail) note_node_state(state, node);
 }
 
 // Orders the attempt's nodes to stop it, and returns the shares whose word must be waited for.

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "core/attempts.h"
+#include "core/events.h"
 #include "core/nodes.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
@@ -113,6 +114,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   state.counters.next_key = std::max<std::uint64_t>(state.counters.next_key, 1);
   ++state.counters.epoch;
   state.batch.counters = state.counters;
+  for (auto& event : stored.open_events) state.open_events[{event.kind, event.name}] = event;
 
   std::vector<Node> known;
   known.reserve(stored.nodes.size());
@@ -194,6 +196,7 @@ void rebuild(State& state) {
   state.config_outdated = false;
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
   state.scheduler = std::make_unique<scheduler::Scheduler>(config, &state.directory);
+  note_cluster_size(state);
   rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();
   for (auto& [key, job] : state.jobs.all()) {

@@ -44,7 +44,8 @@ JobRecord with_spec(JobRecord job, JobSpec spec) {
   return job;
 }
 
-PartitionOutlook outlook_in(State& state, const PartitionConfig& partition, const JobRecord& job, JobKey leader) {
+PartitionOutlook outlook_in(State& state, const Sight& sight, const PartitionConfig& partition, const JobRecord& job,
+                            JobKey leader) {
   PartitionOutlook outlook{.name = partition.name,
                            .nodes = static_cast<std::uint32_t>(partition.nodes.size()),
                            .max_time = partition.max_time,
@@ -71,7 +72,7 @@ PartitionOutlook outlook_in(State& state, const PartitionConfig& partition, cons
   outlook.more_ahead = standing.more_ahead;
   for (const auto key : standing.ahead) {
     const JobPtr other = wire::unpack(state.jobs.all().at(key));
-    outlook.first_ahead.push_back(format("{} ({})", display_id(*other), other->owner.user));
+    if (sight.sees(*other)) outlook.first_ahead.push_back(format("{} ({})", display_id(*other), other->owner.user));
   }
   return outlook;
 }
@@ -134,7 +135,8 @@ bool may_be_too_large(const Job& leader) {
 
 Result<Explanation> explain(State& state, const Actor& actor, const JobRef& ref) {
   const JobPtr job = record_to_explain(state, ref);
-  if (!job) return fail(ErrorCode::InvalidJobId);
+  const Sight sight(state, actor);
+  if (!job || !sight.sees(*job)) return fail(ErrorCode::InvalidJobId);
   Explanation explanation{view_of(state, as_seen_by(actor, job)), state.now};
   if (const Array* array = job->array ? state.jobs.find_array(job->array->id) : nullptr) {
     explanation.tasks_running = array->occupying;
@@ -148,9 +150,10 @@ Result<Explanation> explain(State& state, const Actor& actor, const JobRef& ref)
   const Job& leader = *state.jobs.components(state.jobs.at(job->key)).front();
   if (!may_be_too_large(leader)) return explanation;
   for (const auto name : split(job->spec->partitions)) {
+    if (sight.hidden().nodes || sight.hidden().partitions) break;
     const auto* partition = find_partition(*state.config, name);
     if (partition == nullptr || explanation.partitions.size() == kMaxPartitions) continue;
-    explanation.partitions.push_back(outlook_in(state, *partition, *job, leader->key));
+    explanation.partitions.push_back(outlook_in(state, sight, *partition, *job, leader->key));
   }
   if (!job->het) explanation.sooner = sooner_starts(state, *job);
   return explanation;

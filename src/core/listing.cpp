@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/reservation_access.h"
@@ -115,6 +116,7 @@ NodeView view_of(State& state, NodeIndex index) {
   std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });
   view.allocated_tres = standard_list(load.cpus, load.memory, 0);
   add_to(view.allocated_tres, only_tracked(*state.config, tres_of(load.gres)));
+  view.mcs_label = label_of(state, node);
   view.record.incarnation.clear();
   if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
     view.reservation = by_node[index]->name;
@@ -131,7 +133,11 @@ void PageRoom::take(const JobRecord& job, std::size_t steps) {
 }
 
 Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps)
-    : filter_(std::move(filter)), actor_(actor), with_steps_(with_steps), cursor_(state, filter_, actor.identity.uid) {
+    : filter_(std::move(filter)),
+      actor_(actor),
+      sight_(state, actor),
+      with_steps_(with_steps),
+      cursor_(state, filter_, actor.identity.uid) {
   if (with_hidden || !filter_.jobs.empty() || !filter_.partitions.empty()) return;
   for (const auto& partition : state.config->partitions) {
     if (!is_shown_to(partition, actor)) hidden_partitions_.insert(partition.name);
@@ -139,6 +145,7 @@ Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_h
 }
 
 bool Listing::is_hidden(const JobRecord& job) const {
+  if (!sight_.sees(job)) return true;
   if (hidden_partitions_.empty() || job.owner.uid == actor_.identity.uid) return false;
   return std::ranges::all_of(split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition),
                              [&](auto name) { return hidden_partitions_.contains(name); });

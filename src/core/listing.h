@@ -1,6 +1,7 @@
 // Answers to questions about the queue and the nodes.
 #pragma once
 
+#include "core/privacy.h"
 #include "core/queue_cursor.h"
 #include "core/state.h"
 #include "model/queries.h"
@@ -43,6 +44,7 @@ class Listing {
 
   JobFilter filter_;
   Actor actor_;
+  Sight sight_;
   bool with_steps_;
   std::set<std::string, std::less<>> hidden_partitions_;
   QueueCursor cursor_;

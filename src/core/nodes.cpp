@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/attempts.h"
+#include "core/events.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/steps.h"
@@ -225,6 +226,7 @@ void review_node(State& state, Node& node) {
   const auto index = state.index_of(node);
   state.node_timers.erase({std::exchange(node.wake_time, wake_time), index});
   if (wake_time != kForever) state.node_timers.emplace(wake_time, index);
+  note_node_state(state, node);
   if (record.down || record.drain || record.fail) nudge_reservations(state);
   state.scheduler->set_usable(index, node.connected && node.superseded.empty() && !node.invalid_registration &&
                                          !record.down && !record.drain && !record.fail && !record.future &&

@@ -60,6 +60,17 @@ bool admits_user(const Reservation& reservation, const Actor& user) {
   return !reservation.users.empty() && allows(reservation.users, user.identity.user, std::equal_to{});
 }
 
+bool is_open_to(const Reservation& reservation, const Actor& user, const std::set<std::string, std::less<>>& accounts,
+                const std::set<std::string, std::less<>>& qos) {
+  const auto allows_any = [](const std::vector<std::string>& list, const auto& names) {
+    if (names.empty()) return allows(list, "", iequals);
+    return std::ranges::any_of(names, [&](const std::string& name) { return allows(list, name, iequals); });
+  };
+  const bool names_users = !reservation.users.empty() || !reservation.groups.empty();
+  return (!names_users || admits_user(reservation, user)) && allows_any(reservation.accounts, accounts) &&
+         allows_any(reservation.qos, qos);
+}
+
 Result<> admit_to_reservations(State& state, const Actor& user, const JobSpec& spec) {
   bool learnt = false;
   for (auto& [name, reserved] : state.reservations.all)

@@ -7,6 +7,9 @@ namespace sluice::core {
 
 // Whether the reservation's users and groups let the user in.
 bool admits_user(const Reservation& reservation, const Actor& user);
+// Whether the user could use it, with any of these accounts and QOS.
+bool is_open_to(const Reservation& reservation, const Actor& user, const std::set<std::string, std::less<>>& accounts,
+                const std::set<std::string, std::less<>>& qos);
 
 // For a submission or an update: each reservation that the job names must exist and be open to it.
 Result<> admit_to_reservations(State& state, const Actor& user, const JobSpec& spec);

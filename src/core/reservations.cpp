@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/control.h"
+#include "core/events.h"
 #include "core/reserved_nodes.h"
 #include "core/review.h"
 #include "core/steps.h"
@@ -28,6 +29,7 @@ void publish(State& state) {
     }
   }
   state.scheduler->set_reservations(records);
+  note_reservations(state);
   if (!records.empty()) table.wake_time = state.now;
 }
 

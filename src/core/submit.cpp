@@ -5,6 +5,7 @@
 #include "core/advance.h"
 #include "core/attempts.h"
 #include "core/identity.h"
+#include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/review.h"
@@ -67,6 +68,7 @@ Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, J
   auto dependencies = prepare_dependencies(state, spec.dependency, recalled);
   if (!dependencies) return fail(dependencies.error());
   job.dependencies = std::move(*dependencies);
+  SLUICE_TRY(settle_label(state, user, spec));
   if (auto admitted = admit(state, user, spec, by_admin ? Admission::ByAdmin : Admission::First); !admitted) {
     if (spends_an_id(admitted.error().code)) take_job_id(state);
     return fail(admitted.error());

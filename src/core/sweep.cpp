@@ -27,6 +27,7 @@ Job& Sweep::Target::isolate(State& state) const {
 Sweep::Sweep(State& state, const Actor& actor, JobFilter filter, Action action)
     : filter_(std::make_unique<JobFilter>(as_meant(std::move(filter), actor))),
       caller_(actor.identity.uid),
+      sight_(state, actor),
       action_(std::move(action)),
       starting_(state.starting),
       sieve_(*filter_, caller_),
@@ -74,6 +75,13 @@ void Sweep::visit(State& state, const Entry& entry) {
   Job* job = state.jobs.find(entry.key);
   if (job == nullptr || !passes(*filter_, **job, caller_)) return;
   if (entry.ref != nullptr && !names(*entry.ref, **job)) return;
+  if (!sight_.sees(**job)) {
+    // It gets the answer that a job which does not exist would: once, and only if it was named.
+    if (entry.ref == nullptr || outcomes_.size() >= kMaxOutcomes) return;
+    outcomes_.push_back({to_string(*entry.ref), Error{ErrorCode::InvalidJobId}});
+    next_ = named_.size();
+    return;
+  }
   // Of a whole array or heterogeneous job, a part that is over already is no cause for complaint.
   const bool one_of_many =
       entry.ref != nullptr && !entry.ref->tasks.single() && !entry.ref->het_offset &&

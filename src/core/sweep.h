@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "core/privacy.h"
 #include "core/queue_cursor.h"
 #include "core/state.h"
 #include "model/commands.h"
@@ -38,6 +39,7 @@ class Sweep {
 
   std::unique_ptr<const JobFilter> filter_;
   UserId caller_;
+  Sight sight_;
   Action action_;
   Pause starting_;
   // Each id is looked up when its turn comes, since acting on one array can split the records of another.

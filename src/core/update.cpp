@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/identity.h"
+#include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/review.h"
@@ -164,6 +165,7 @@ Result<> Revision::check() {
   // An administrator may put a job where its owner could not.
   Actor user = actor_;
   user.identity = before_.owner;
+  SLUICE_TRY(revise_label(state_, user, old, spec_));
   return admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First);
 }
 

@@ -154,6 +154,7 @@ constexpr JobOption kJobOptions[] = {
     {{"gres-flags", 0, "FLAGS", "SBATCH_GRES_FLAGS SALLOC_GRES_FLAGS SLURM_GRES_FLAGS",
       "enforce-binding takes only CPUs near the devices"},
      gres_flags},
+    {{"mcs-label", 0, "LABEL", "", "its MCS label"}, text<&Resources::mcs_label>, {"MCSLabel"}},
     {{"licenses", 'L', "LIST", "", "licenses that it needs"}, licenses, {"Licenses"}},
     {{"resources", 0, "LIST", "", "hierarchical resources that it needs"}, licenses},
 
@@ -255,7 +256,6 @@ constexpr JobOption kJobOptions[] = {
     {{"cpu-freq", 0, "SPEC", "SLURM_CPU_FREQ_REQ", ""}, unsupported},
     {{"external", 0, "", "", "", kSbatch}, unsupported},
     {{"gpu-freq", 0, "SPEC", "SBATCH_GPU_FREQ SALLOC_GPU_FREQ SLURM_GPU_FREQ", ""}, unsupported},
-    {{"mcs-label", 0, "LABEL", "", ""}, unsupported, {"MCSLabel"}},
     {{"mem-update", 0, "SPEC", "", ""}, unsupported},
     {{"oom-kill-step", 0, "[0|1]", "SLURM_OOM_KILL_STEP", ""}, unsupported_unless_off},
     {{"reboot", 0, "", "", ""}, unsupported_unless_off, {"Reboot"}},

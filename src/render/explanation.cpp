@@ -230,8 +230,9 @@ class Writer {
     write_census(partition.census);
     if (partition.obstacle != Reason::None) return;
     if (partition.ahead == 0) return line("  No job is ahead of it.");
-    line("  {}{} ahead of it, led by {}.", partition.more_ahead ? "More than " : "",
-         count_of(partition.ahead, "job") + (partition.ahead == 1 ? " is" : " are"), join(partition.first_ahead, ", "));
+    line("  {}{} ahead of it{}{}.", partition.more_ahead ? "More than " : "",
+         count_of(partition.ahead, "job") + (partition.ahead == 1 ? " is" : " are"),
+         partition.first_ahead.empty() ? "" : ", led by ", join(partition.first_ahead, ", "));
   }
 
   void write_start() {

@@ -22,7 +22,8 @@ void write_identity(DetailWriter& out, Job r) {
   out.add("JobName", r.spec.name);
   if (r.job.het) out.line("HetJobIdSet", r.het_id_set());
   out.line("UserId", format("{}({})", owner.user, owner.uid));
-  out.add("GroupId", format("{}({})", owner.group, owner.gid)).add("MCS_label", "N/A");
+  out.add("GroupId", format("{}({})", owner.group, owner.gid))
+      .add("MCS_label", r.asked.mcs_label.empty() ? "N/A" : r.asked.mcs_label);
   out.line("Priority", r.job.priority).add("Nice", r.spec.nice);
   out.add("Account", or_null(r.spec.account)).add("QOS", r.qos());
   if (!r.spec.wckey.empty()) out.add("WCKey", r.spec.wckey);

@@ -117,7 +117,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"MaxCPUs", 0, "MAX_CPUS"}, [](Job r) { return Cell(r.cpu_count()); }},
     {{"MaxNodes", 0, "MAX_NODES"},
      [](Job r) { return Cell(std::max(r.started() ? 0 : r.asked.max_nodes, r.node_count())); }},
-    {{"MCSLabel", 0, "MCSLABEL"}, always_null},
+    {{"MCSLabel", 0, "MCSLABEL"}, [](Job r) { return or_null(r.asked.mcs_label); }},
     {{"mem-per-tres", 0, "MEM_PER_TRES"}, [](Job r) { return or_not_available(r.memory_per_tres()); }},
     {{"MinCpus", 'c', "MIN_CPUS"}, [](Job r) { return Cell(r.min_cpus_per_node()); }},
     {{"MinMemory", 'm', "MIN_MEMORY"}, [](Job r) { return megabytes(r, r.min_memory()); }},

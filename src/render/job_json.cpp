@@ -249,7 +249,7 @@ constexpr JsonField kFields[] = {
     {"mail_user", [](Job r) { return json_string(r.spec.mail_user.empty() ? r.job.owner.user : r.spec.mail_user); }},
     {"max_cpus", nullptr, kNumberZero},
     {"max_nodes", [](Job r) { return json_number(r.started() ? 0 : r.asked.max_nodes); }},
-    {"mcs_label", nullptr, kBlank},
+    {"mcs_label", [](Job r) { return json_string(r.spec.resources.mcs_label); }},
     {"memory_per_tres", [](Job r) { return json_string(r.memory_per_tres()); }},
     {"memory_update_delay", nullptr, kZero, 45},
     {"memory_update_margin", nullptr, kZero, 45},

@@ -84,7 +84,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.line("State", complete_state(node)).add("ThreadsPerCore", config.threads_per_core);
   out.add("TmpDisk", config.tmp_disk).add("Weight", config.weight);
   out.add("Owner", node.exclusive_owner ? format("{}({})", owner, *node.exclusive_owner) : "N/A")
-      .add("MCS_label", "N/A");
+      .add("MCS_label", node.mcs_label.empty() ? "N/A" : node.mcs_label);
   out.line_if_set("Partitions", partitions);
   out.line("BootTime", format_instant(record.hardware.boot_time, "None"));
   out.add("SlurmdStartTime", format_instant(node.daemon_start_time, "None"));

@@ -68,7 +68,7 @@ std::vector<std::pair<Position, Claim>> claims_of(const Inventory& inventory, co
               .user = job.owner.uid,
               .manners = {kUnlimited, sharing == Sharing::ExclusiveUser},
               .end = suspended || job.end_time <= 0 ? kForever : std::min(job.end_time, kForever)};
-  if (partition != nullptr) claim.manners = manners_of(inventory, *partition, sharing);
+  if (partition != nullptr) claim.manners = manners_of(inventory, *partition, job.spec->resources);
   std::vector<std::pair<Position, Claim>> claims;
   for (std::uint32_t index = 0; index < job.allocation.shares.size(); ++index) {
     const auto& share = job.allocation.shares[index];

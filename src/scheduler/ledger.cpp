@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "model/mcs.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -88,15 +90,17 @@ std::vector<std::uint64_t> free_gres(const NodeType& type, Claims claims, Instan
 
 }  // namespace
 
-Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, Sharing asked) {
+Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, const Resources& asked) {
   const bool shares = partition.over_subscribe == OverSubscribe::Force ||
-                      (partition.over_subscribe == OverSubscribe::Yes && asked == Sharing::Oversubscribe);
+                      (partition.over_subscribe == OverSubscribe::Yes && asked.sharing == Sharing::Oversubscribe);
   const auto count = partition.jobs_per_resource == 0 ? kDefaultJobsPerCpu : partition.jobs_per_resource;
   return {.partition = inventory.index_of(partition),
-          .keeps_out_other_users = asked == Sharing::ExclusiveUser || partition.exclusive_user,
+          .keeps_out_other_users = asked.sharing == Sharing::ExclusiveUser || partition.exclusive_user,
+          .keeps_out_other_labels = keeps_to_label(inventory.config().mcs, asked),
           .jobs_per_cpu = shares ? count : 1,
           .partition_cpus_per_node = partition.max_cpus_per_node,
-          .partition_cpus_per_socket = partition.max_cpus_per_socket};
+          .partition_cpus_per_socket = partition.max_cpus_per_socket,
+          .label = asked.mcs_label.empty() ? 0 : std::hash<std::string>{}(asked.mcs_label)};
 }
 
 Ledger::Ledger(const Inventory& inventory) : inventory_(inventory), nodes_(inventory.size()), index_(inventory.size()) {
@@ -166,7 +170,7 @@ void Ledger::summarise(Position position) {
   for (const auto& claim : node.running) {
     node.free.cpus.remove(claim.portion.cpus);
     node.free.memory = left_of(node.free.memory, claim.portion.memory);
-    node.owned |= claim.manners.keeps_out_other_users;
+    node.owned |= claim.manners.keeps_out_other_users || claim.manners.keeps_out_other_labels;
   }
   if (!type.gres.empty()) type.leave_gres(node.free.gres = in_use(position).gres);
   reindex(position);
@@ -236,6 +240,10 @@ Room Ledger::room_beside_jobs(Position position, const View& view, const Manners
   for (const auto* claim : in_view_) {
     if (claim->user != view.user && (claim->manners.keeps_out_other_users || manners.keeps_out_other_users)) {
       return {.reserved_for = claim->user == kFenceUser ? 0 : user_bit(claim->user)};
+    }
+    if (claim->manners.label != manners.label &&
+        (claim->manners.keeps_out_other_labels || manners.keeps_out_other_labels)) {
+      return {};
     }
   }
   const auto memory = peak_of(in_view_, view.begin, [](const Portion& portion) { return portion.memory; });

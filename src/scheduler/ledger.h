@@ -24,17 +24,19 @@ inline UserBits user_bit(UserId user) { return UserBits{1} << (user % 64); }
 struct Manners {
   PartitionIndex partition = 0;
   bool keeps_out_other_users = false;
+  bool keeps_out_other_labels = false;
   std::uint32_t jobs_per_cpu = 1;  // Above 1, it shares CPUs with like-minded jobs of its partition.
   std::uint32_t partition_cpus_per_node = kUnlimited;
   std::uint32_t partition_cpus_per_socket = kUnlimited;
+  std::uint64_t label = 0;  // A hash of its MCS label.
 
   bool is_plain() const {
-    return !keeps_out_other_users && jobs_per_cpu == 1 && partition_cpus_per_node == kUnlimited &&
-           partition_cpus_per_socket == kUnlimited;
+    return !keeps_out_other_users && !keeps_out_other_labels && jobs_per_cpu == 1 &&
+           partition_cpus_per_node == kUnlimited && partition_cpus_per_socket == kUnlimited;
   }
 };
 
-Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, Sharing asked);
+Manners manners_of(const Inventory& inventory, const PartitionConfig& partition, const Resources& asked);
 
 // How a running job gives way to those of a higher level.
 struct Yield {

@@ -120,7 +120,7 @@ class Compiler {
     shape_.terms = std::move(*terms);
     const auto distribution = parse_distribution(asked_.distribution).value_or(Distribution{});
     const auto& settings = inventory_.config().scheduling;
-    shape_.manners = manners_of(inventory_, *choice_.partition, asked_.sharing);
+    shape_.manners = manners_of(inventory_, *choice_.partition, asked_);
     shape_.rule = rule_of(inventory_.config(), choice_, distribution);
     shape_.extent = {.tasks = asked_.tasks / shape_.gres.tasks_per_bundle,
                      .pooled = shape_.gres.totals(),
@@ -145,8 +145,6 @@ class Compiler {
     if ((asked_.specialized_cores || asked_.specialized_threads) && !specializes(inventory_.config(), asked_)) {
       return fail(ErrorCode::Disabled, "--core-spec and --thread-spec need AllowSpecResourcesUsage=YES");
     }
-    if (asked_.sharing == Sharing::ExclusiveMcs)
-      return fail(ErrorCode::NotSupported, "--exclusive=mcs needs MCS labels");
     return {};
   }
 

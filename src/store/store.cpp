@@ -9,6 +9,7 @@
 #include "store/history_reader.h"
 #include "store/history_writer.h"
 #include "store/records.h"
+#include "store/report_writer.h"
 #include "store/schema.h"
 #include "wire/packed_job.h"
 
@@ -34,6 +35,7 @@ class SqliteStore final : public Store {
   Result<> commit(const Batch& batch) override {
     for (const auto& digest : batch.unused_blobs) blobs_.remove(digest);
     if (auto outcome = database_.transaction([&] { return write_batch(batch); }); !outcome) {
+      reports_.forget();
       jobs_.forget();
       history_.forget();
       return outcome;
@@ -88,6 +90,7 @@ class SqliteStore final : public Store {
       return Result<>();
     }));
     SLUICE_TRY(database_.run("SELECT record FROM balances ORDER BY key", {}, decode_each_into(state.usage)));
+    SLUICE_TRY(read_open_events(database_, state.open_events));
     SLUICE_TRY(read_single(kCounters, state.counters));
     SLUICE_TRY(read_single(kReservations, state.reservations));
     return read_single(kPartitionEdits, state.partition_edits);
@@ -124,6 +127,7 @@ class SqliteStore final : public Store {
       SLUICE_TRY(database_.run("REPLACE INTO balances VALUES (?, ?)",
                                {static_cast<std::int64_t>(record.key), wire::encode(record)}));
     }
+    SLUICE_TRY(reports_.write(database_, batch));
     SLUICE_TRY(write_receipts(batch));
     SLUICE_TRY(write_single(kCounters, batch.counters));
     SLUICE_TRY(write_single(kReservations, batch.reservations));
@@ -167,6 +171,7 @@ class SqliteStore final : public Store {
 
   UniqueFd claim_;
   Database database_;
+  ReportWriter reports_;
   JobWriter jobs_;
   HistoryWriter history_{jobs_};
   BlobCache blobs_{kBlobCacheBytes};

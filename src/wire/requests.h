@@ -80,6 +80,9 @@ struct ListNodes {
   std::string nodes;  // A host list, whose unknown names are passed over; empty for all.
   bool with_hidden = false;
   bool partitions_only = false;
+  // What PrivateData hides is left out, and of a node only its definition stays. With these, that is AccessDenied.
+  bool needs_states = false;
+  bool needs_partitions = false;
 };
 struct NodePage {
   std::vector<PartitionConfig> partitions;  // On the first page.

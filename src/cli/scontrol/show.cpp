@@ -64,7 +64,7 @@ int show_nodes(Shell& shell, Words words) {
   const auto list = join(words);
   const auto names = expand_hostlist(list);
   if (!names) return shell.complain("scontrol: error", names.error());
-  const auto page = shell.client.list_nodes({.nodes = list, .with_hidden = shell.with_hidden});
+  const auto page = shell.client.list_nodes({.nodes = list, .with_hidden = shell.with_hidden, .needs_states = true});
   if (!page) return shell.complain("slurm_load_node error", page.error());
   const auto memberships = render::partitions_of_nodes(page->partitions, page->nodes);
   std::set<std::string_view> shown;
@@ -87,7 +87,8 @@ int show_nodes(Shell& shell, Words words) {
 }
 
 int show_partitions(Shell& shell, Words words) {
-  const auto page = shell.client.list_nodes({.with_hidden = shell.with_hidden, .partitions_only = true});
+  const auto page =
+      shell.client.list_nodes({.with_hidden = shell.with_hidden, .partitions_only = true, .needs_partitions = true});
   if (!page) return shell.complain("slurm_load_partitions error", page.error());
   bool any = false;
   for (const auto& partition : page->partitions) {

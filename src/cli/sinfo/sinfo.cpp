@@ -112,7 +112,9 @@ int list_reservations(Client& client, const Arguments& arguments) {
 
 int list(Client& client, const Arguments& arguments, const Plan& plan) {
   if (arguments.has("reservation")) return list_reservations(client, arguments);
-  auto page = client.list_nodes(plan.request);
+  auto request = plan.request;
+  request.needs_states = request.needs_partitions = true;
+  auto page = client.list_nodes(request);
   if (!page) return report_call("slurm_load_partitions", page.error());
   if (arguments.has("verbose")) {
     print_notice(format("read {} partitions and {} nodes", page->partitions.size(), page->nodes.size()));
