@@ -35,7 +35,7 @@ bool is_any(const RequestBody& body) {
 
 bool changes_state(const RequestBody& body) {
   return is_any<wire::AmendJobs, wire::DumpArchive, wire::LoadArchive, Submit, Cancel, ControlJobs, UpdateJobs,
-                UpdateStep, UpdateNodes, EditPartition, EditReservation>(body);
+                UpdateStep, UpdateNodes, EditPartition, EditReservation, ChangeAccounts>(body);
 }
 
 std::string encode_request(RequestBody body) {

@@ -28,7 +28,6 @@ constexpr Use kStandby = inert("standby controllers");
 constexpr Use kRest = inert("REST API");
 constexpr Use kMail = inert("mail");
 constexpr Use kReservationPrograms = unenforced("programs at a reservation's start and end");
-constexpr Use kAssociations = unenforced("associations, QOS or their limits");
 constexpr Use kScripts = unenforced("prologs or epilogs");
 constexpr Use kFilters = unenforced("submit filters");
 constexpr Use kPriority = unenforced("fair share, QOS or association priorities");
@@ -47,17 +46,19 @@ constexpr std::uint32_t kHighestJobId = 0x03ffffff;
 constexpr auto kKeys = std::to_array<Key<C>>({
     {"AccountingStorageBackupHost", kText, "", kStorage},
     {"AccountingStorageEnforce", flags("all associations|1 limits|2 nojobs nosteps qos safe wckeys neutral: none|0"),
-     "none", kAssociations},
+     "none", does("What jobs must have and obey; see [accounts](accounting.md#enforcement)."), store_enforcement},
     {"AccountingStorageHost", kText, "localhost", kStorage},
     {"AccountingStorageExternalHost", kText, "", inert("export of records to another cluster")},
     {"AccountingStorageParameters", kText, "", kStorage},
     {"AccountingStoragePass", kText, "", unlisted(kStorage)},
     {"AccountingStoragePort", kPorts, "0", kStorage},
     {"AccountingStorageTRES", kText, "cpu,mem,energy,node,billing,fs/disk,vmem,pages",
-     inert("accounting of further resources")},
+     does("Further resources to record and to set limits on, such as `gres/gpu,license/ansys`."), store_tracked_tres},
     {"AccountingStorageType",
      choice("accounting_storage/slurmdbd accounting_storage/none accounting_storage/filetxt accounting_storage/mysql"),
-     "accounting_storage/slurmdbd", kStorage},
+     "accounting_storage/slurmdbd",
+     does("Accounting is always on. If the file names `accounting_storage/slurmdbd`, root's jobs get the account "
+          "`root` even before any user is added.")},
     {"AccountingStoreFlags", flags("job_env job_script unneeded: job_comment job_extra no_stdio"), "",
      does("Keeps jobs' scripts and environments after `MinJobAge`."), store_accounting_flags},
     {"AcctGatherEnergyType",
@@ -349,7 +350,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      choice("topology/flat|topology/none|topology/default topology/tree topology/block unenforced: topology/ring "
             "topology/torus3d|topology/3d_torus"),
      "topology/flat", does("What `topology.conf` describes."), store_topology_plugin},
-    {"TrackWCKey", kYesNo, "no", inert("accounting by wckey")},
+    {"TrackWCKey", kYesNo, "no", does("Gives jobs their users' default wckeys."), store_wckey_tracking},
     {"TreeWidth", kNumber, "16", kTuning},
     {"UnkillableStepProgram", kProgram, "", kUnkillable},
     {"UnkillableStepTimeout", kSeconds, "60", kUnkillable},

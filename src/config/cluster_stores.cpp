@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -44,6 +45,34 @@ void propagate_limits(ClusterConfig& config, const Value& value, bool those_name
 void store_accounting_flags(ClusterConfig& config, const Value& value) {
   config.keep_scripts = value.has("job_script");
   config.keep_environments = value.has("job_env");
+}
+
+void store_enforcement(ClusterConfig& config, const Value& value) {
+  auto& settings = config.accounting;
+  const auto has = [&](std::string_view word) { return value.has(word) || value.has("all"); };
+  settings.enforce_safely = has("safe");
+  settings.enforce_limits = has("limits") || settings.enforce_safely;
+  settings.enforce_qos = has("qos");
+  settings.enforce_wckeys = has("wckeys");
+  settings.enforce_associations =
+      has("associations") || settings.enforce_limits || settings.enforce_qos || settings.enforce_wckeys;
+  settings.track_wckeys = settings.track_wckeys || settings.enforce_wckeys;
+  settings.record_jobs = !value.has("nojobs");
+  settings.record_steps = settings.record_jobs && !value.has("nosteps");
+}
+
+void store_tracked_tres(ClusterConfig& config, const Value& value) {
+  auto& tracked = config.accounting.tracked;
+  for (const auto name : split(value.text)) {
+    const auto tres = parse_tres(name);
+    if (tres && std::ranges::count(standard_tres(), *tres) + std::ranges::count(tracked, *tres) == 0) {
+      tracked.push_back(*tres);
+    }
+  }
+}
+
+void store_wckey_tracking(ClusterConfig& config, const Value& value) {
+  config.accounting.track_wckeys = value.number != 0 || config.accounting.enforce_wckeys;
 }
 
 void store_cluster_name(ClusterConfig& config, const Value& value) { config.node.cluster_name = to_lower(value.text); }

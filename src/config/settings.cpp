@@ -66,6 +66,8 @@ void Settings::finish(ClusterConfig& config) {
     }
     show(config.shown, key, values);
   }
+  const Entry* storage = find("AccountingStorageType");
+  config.accounting.declared = storage != nullptr && to_lower(storage->value).ends_with("slurmdbd");
   amend_shown(config);
   check_combinations(config);
   check_queue_policy(config, [this](std::string_view key) { return find(key); }, report_);
@@ -82,6 +84,12 @@ void Settings::check_combinations(const ClusterConfig& config) {
     const std::string_view rival = rival_of(key.name());
     if (rival.empty() || find(rival) == nullptr) continue;
     if (const Entry* entry = find(key.name())) report_rivals(*entry, report_);
+  }
+  if (const Entry* entry = find("AccountingStorageTRES")) {
+    for (const auto name : split(entry->value)) {
+      if (!parse_tres(name))
+        report_.error(entry->place, format("AccountingStorageTRES: no TRES is called '{}'", printable(name)));
+    }
   }
   if (const Entry* first = find("FirstJobId"); first != nullptr && config.first_job_id > config.max_job_id) {
     report_.error(first->place, format("FirstJobId is above MaxJobId, which is {}", config.max_job_id));

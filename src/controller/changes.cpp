@@ -85,8 +85,9 @@ void submit_now(const SessionPtr& session, const std::string& token, const core:
   const bool follow = is_allocation(request);
   auto submission = recalled ? prepare(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
   auto& state = service.engine.state();
-  auto accepted = submission ? core::submit(state, user, session->actor().admin, std::move(*submission), *recalled)
-                             : fail(submission.error());
+  auto accepted = submission
+                      ? core::submit(state, user, session->actor().is_superuser(), std::move(*submission), *recalled)
+                      : fail(submission.error());
   if (!accepted) return conclude(session, token, wire::Reply{accepted.error()});
   // The launch goes out before the answer, and an allocation that starts at once is never seen to wait.
   service.engine.catch_up();
@@ -195,7 +196,7 @@ void change(const SessionPtr& session, const std::string& token, EditReservation
         checked ? core::edit_reservation(state, actor, checked->edit, checked->members) : fail(checked.error());
     conclude(session, token, name ? wire::Reply{wire::ReservationEdited{*name}} : wire::Reply{name.error()});
   };
-  if (!session->actor().admin || request.changes.empty()) return apply(CheckedEdit{std::move(request)});
+  if (!session->actor().operates() || request.changes.empty()) return apply(CheckedEdit{std::move(request)});
   session->service.engine.in_background([request = std::move(request)] { return check_names(request); }, apply);
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t kBytesPerPage = 160 << 10;
 
 HistoryQuery as_meant(HistoryQuery query, const core::Actor& actor, const AccountingSettings& settings) {
   auto& filter = query.filter;
-  filter.mine = filter.mine || (!actor.admin && !query.all_users && filter.users.empty() && filter.jobs.empty());
+  filter.mine = filter.mine || (!actor.operates() && !query.all_users && filter.users.empty() && filter.jobs.empty());
   query.with_steps = query.with_steps && settings.record_steps;
   return query;
 }

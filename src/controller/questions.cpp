@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/time.h"
 #include "controller/history.h"
+#include "controller/pages.h"
 #include "controller/requests.h"
 #include "core/attempts.h"
 #include "core/explain.h"
@@ -17,17 +18,6 @@ namespace sluice::controller {
 namespace {
 
 constexpr std::size_t kNodesPerPage = 1024;
-
-struct Page {
-  std::string frame;
-  bool more = false;
-};
-
-template <class Body>
-Page page_of(Body body) {
-  const bool more = body.more;
-  return {wire::encode(wire::Reply{std::move(body)}), more};
-}
 
 // Each page is made when the command has read the one before, so a slow reader costs one page of memory.
 void send_pages(const SessionPtr& session, const std::function<Page()>& make) {
@@ -98,7 +88,7 @@ Result<const core::Job*> job_to_open(core::State& state, const core::Actor& acto
     job = &state.jobs.at(keys.front());
   }
   job = state.jobs.components(*job).front();
-  if (!actor.may_enter(**job)) return fail(ErrorCode::AccessDenied);
+  if (!actor.may_act_as_owner(**job)) return fail(ErrorCode::AccessDenied);
   if ((*job)->state == JobState::Pending) return fail(ErrorCode::JobPending);
   const bool superseded = request.attempt && *request.attempt != attempt_of(**job);
   // While it completes, an srun that was cut off still has output and a status to collect.

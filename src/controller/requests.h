@@ -29,6 +29,11 @@ void change(const SessionPtr& session, const std::string& token, wire::AmendJobs
 void change(const SessionPtr& session, const std::string& token, const wire::DumpArchive& request);
 void change(const SessionPtr& session, const std::string& token, const wire::LoadArchive& request);
 
+// In accounts.cpp.
+void change(const SessionPtr& session, const std::string& token, const ChangeAccounts& request);
+void answer(const SessionPtr& session, const ListAccounts& request);
+void answer(const SessionPtr& session, ListTransactions request);
+
 // In questions.cpp.
 void answer(const SessionPtr& session, wire::Ping request);
 void answer(const SessionPtr& session, wire::ListJobs request);

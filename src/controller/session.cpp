@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "controller/requests.h"
+#include "core/accounts.h"
 #include "core/nodes.h"
 #include "core/privacy.h"
 #include "wire/codec.h"
@@ -19,8 +20,8 @@ bool is_any(const wire::Request& request) {
 
 bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
-                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery, UsageQuery, ListEvents>(
-      request);
+                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery, UsageQuery, ListEvents,
+                ListAccounts, ListTransactions>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
@@ -30,7 +31,7 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
-  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation>(request);
+  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation, ChangeAccounts>(request);
 }
 
 }  // namespace
@@ -76,13 +77,17 @@ void Session::on_frame(std::string_view frame) {
     return reply(Error{ErrorCode::NotSupported, "this command is newer than the controller"});
   }
   if (const auto known = identify(*request); !known) return reply(known.error());
-  if (!needs_directory(*request, actor_, *service.engine.state().config)) return serve(self, std::move(*request));
+  const bool may_have_rights =
+      !actor_.admin && service.engine.state().directory.grants_rights() && !is_any<wire::Ping>(*request);
+  if (!may_have_rights && !needs_directory(*request, actor_, *service.engine.state().config))
+    return serve(self, std::move(*request));
   hold_frames();
   service.host.users.look_up(
       actor_.identity.uid, actor_.identity.gid,
       service.engine.while_alive([self, request = std::move(*request)](const auto& user) mutable {
         self->actor_.identity = {user->uid, user->gid, user->user, user->group};
         self->actor_.groups = user->group_names;
+        core::grant_rights(self->service.engine.state(), self->actor_);
         self->connection_->pause(false);
         serve(self, std::move(request));
       }));

@@ -44,7 +44,7 @@ void Watchers::await_followers() {
 void Watchers::follow(Session& session, JobId id) {
   const core::Job* job = service_.engine.state().jobs.find(id);
   if (job == nullptr || (*job)->spec->kind == JobKind::Batch) return session.reply(Error{ErrorCode::InvalidJobId});
-  if (!session.actor().may_enter(**job)) return session.reply(Error{ErrorCode::AccessDenied});
+  if (!session.actor().may_act_as_owner(**job)) return session.reply(Error{ErrorCode::AccessDenied});
   const JobKey key = (*job)->key;
   // It closed while its submission waited for history or the user directory.
   if (!service_.serves(session)) return await_follower(key);

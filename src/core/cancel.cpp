@@ -54,7 +54,7 @@ Sweep cancel(State& state, const Actor& actor, const Cancel& request) {
 Result<> release_allocation(State& state, const Actor& actor, const ReleaseAllocation& release) {
   Job* job = state.jobs.find(release.job);
   if (job == nullptr || (*job)->spec->kind == JobKind::Batch) return fail(ErrorCode::InvalidJobId);
-  if (!actor.may_enter(**job)) return fail(ErrorCode::AccessDenied);
+  if (!actor.may_act_as_owner(**job)) return fail(ErrorCode::AccessDenied);
   if (is_over((*job)->state)) return {};
   state.jobs.change(*job, [&](JobRecord& record) { record.exit = release.exit; });
   Ending ending;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/config.h"
+#include "core/accounts.h"
 #include "core/attempts.h"
 #include "core/events.h"
 #include "core/nodes.h"
@@ -106,10 +107,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
       if (config::edit_partition(state.site, edit)) state.partition_edits.edits.push_back(std::move(edit));
     }
   }
-  if (stored.accounts.size() == 0) {
-    state.batch.accounts = stored.accounts = accounting::first_records(state.site.node.cluster_name);
-  }
-  state.directory.put_all(stored.accounts);
+  restore_accounts(state, stored.accounts);
   state.counters = stored.counters;
   state.counters.next_key = std::max<std::uint64_t>(state.counters.next_key, 1);
   ++state.counters.epoch;
@@ -180,6 +178,7 @@ Result<> edit_partition(State& state, const Actor& actor, const EditPartition& e
 
 void rebuild(State& state) {
   auto config = std::make_shared<ClusterConfig>(state.site);
+  add_remote_licenses(state.directory, *config);
   for (NodeIndex index = 0; index < state.nodes.size(); ++index) {
     auto& defined = config->nodes[index];
     const auto& record = state.nodes[index].record;

@@ -24,13 +24,13 @@ bool only_admin_releases(Hold hold) { return hold == Hold::Admin; }
 Result<> hold_or_release(State& state, const Actor& actor, const Target& target, JobVerb verb) {
   if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
   if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::JobFinished);
-  if (!actor.admin && only_admin_releases(target.job->hold)) {
+  if (!actor.operates() && only_admin_releases(target.job->hold)) {
     return verb == JobVerb::Release ? fail(ErrorCode::AccessDenied) : Result<>();
   }
   Hold hold = Hold::None;
-  if (verb != JobVerb::Release) hold = verb == JobVerb::Hold && actor.admin ? Hold::Admin : Hold::User;
+  if (verb != JobVerb::Release) hold = verb == JobVerb::Hold && actor.operates() ? Hold::Admin : Hold::User;
   // An administrator's release also undoes a priority that was set outright.
-  const bool frees_priority = verb == JobVerb::Release && actor.admin && target.job->spec->priority;
+  const bool frees_priority = verb == JobVerb::Release && actor.operates() && target.job->spec->priority;
   if (hold == target.job->hold && !frees_priority) return {};
   Job& job = target.isolate(state);
   if (frees_priority) {
@@ -59,7 +59,7 @@ Result<> requeue(State& state, const Actor& actor, const Target& target, const C
   if (request.only_incomplete && before.state == JobState::Completed) return {};
   Job& leader = target.isolate(state);
   for (Job* job : state.jobs.components(leader)) {
-    if (request.verb == JobVerb::Requeue || (!actor.admin && only_admin_releases((*job)->hold))) continue;
+    if (request.verb == JobVerb::Requeue || (!actor.operates() && only_admin_releases((*job)->hold))) continue;
     set_hold(state, *job, request.verb == JobVerb::RequeueHold ? Hold::Requeued : Hold::SpecialExit);
   }
   requeue_job(state, leader);
@@ -67,7 +67,7 @@ Result<> requeue(State& state, const Actor& actor, const Target& target, const C
 }
 
 Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool suspend) {
-  if (!actor.admin) return fail(ErrorCode::AccessDenied);
+  if (!actor.oversees(*job)) return fail(ErrorCode::AccessDenied);
   if (job->state == JobState::Pending) return fail(ErrorCode::JobPending);
   if (is_over(job->state)) return fail(ErrorCode::AlreadyDone);
   if (suspend == (job->state == JobState::Suspended && !job->awaits_turn)) {
@@ -80,7 +80,7 @@ Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool susp
 
 // Puts the job just ahead of its owner's first in the same partitions, account and QOS.
 Result<> move_to_top(State& state, const Actor& actor, const Target& target) {
-  if (!actor.admin) return fail(ErrorCode::AccessDenied);
+  if (!actor.operates()) return fail(ErrorCode::AccessDenied);
   if (target.job->state != JobState::Pending) return fail(ErrorCode::JobNotPending);
   if (target.job->hold != Hold::None) return fail(ErrorCode::JobHeld);
   Job& job = target.isolate(state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hostlist.h"
+#include "core/job_account.h"
 #include "core/reservation_access.h"
 #include "core/topology.h"
 #include "model/gres_request.h"
@@ -19,7 +20,7 @@ bool listed(const std::vector<std::string>& list, std::string_view name) {
 }
 
 bool in_allowed_group(const PartitionConfig& partition, const Actor& actor) {
-  return actor.admin || partition.allow_groups.empty() ||
+  return actor.is_superuser() || partition.allow_groups.empty() ||
          std::ranges::find_first_of(actor.groups, partition.allow_groups) != actor.groups.end();
 }
 
@@ -106,28 +107,29 @@ bool exceeds_cpus_of(const ClusterConfig& config, const PartitionConfig& partiti
   return requested_tasks(resources) > 1;
 }
 
-Result<> check_access(const ClusterConfig& config, const PartitionConfig& partition, const Actor& user,
-                      const JobSpec& spec, Admission admission) {
-  const bool by_admin = user.admin || admission == Admission::ByAdmin;
+Result<> check_access(const State& state, const PartitionConfig& partition, const Actor& user, const JobSpec& spec,
+                      Admission admission) {
+  const auto& config = *state.config;
+  const bool by_admin = user.is_superuser() || admission == Admission::ByAdmin;
   if ((partition.root_only && !by_admin) || (partition.requires_reservation && spec.resources.reservation.empty())) {
     return fail(ErrorCode::AccessDenied);
   }
   if (user.identity.uid == 0 && partition.disable_root_jobs.value_or(config.disable_root_jobs)) {
     return fail(ErrorCode::InvalidUser);
   }
-  if (!in_allowed_group(partition, user)) return fail(ErrorCode::GroupNotPermitted);
+  // When somebody else changes a job, its owner's groups are not known.
+  const bool was_admitted = admission == Admission::Again && user.groups.empty();
+  if (!was_admitted && !in_allowed_group(partition, user)) return fail(ErrorCode::GroupNotPermitted);
   if (!partition.alloc_nodes.empty() && !iequals(partition.alloc_nodes, "ALL")) {
     const auto hosts = expand_hostlist(partition.alloc_nodes).value_or(std::vector<std::string>{});
     if (!listed(hosts, spec.submit_host) && !listed(hosts, split_once(spec.submit_host, '.').before)) {
       return fail(ErrorCode::AccessDenied);
     }
   }
-  const auto allows = [](const auto& allowed, const auto& denied, std::string_view name) {
-    return allowed.empty() ? !listed(denied, name) : listed(allowed, name);
-  };
-  if (!allows(partition.allow_accounts, partition.deny_accounts, spec.account)) return fail(ErrorCode::InvalidAccount);
-  if (!allows(partition.allow_qos, partition.deny_qos, spec.qos.empty() ? "normal" : spec.qos)) {
-    return fail(ErrorCode::InvalidQos);
+  // Where accounts are in use, these are limits like the partition's others: unless enforced, the job waits.
+  const auto ban = partition_ban(state, partition, spec);
+  if (ban != Reason::None && (!uses_accounts(state) || config.enforce_partition_limits != PartitionLimitCheck::No)) {
+    return fail(ban == Reason::AccountNotAllowed ? ErrorCode::InvalidAccount : ErrorCode::InvalidQos);
   }
   return {};
 }
@@ -233,20 +235,21 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
 }
 
 bool is_shown_to(const PartitionConfig& partition, const Actor& actor) {
-  return actor.admin || (!partition.hidden && in_allowed_group(partition, actor));
+  return actor.operates() || (!partition.hidden && in_allowed_group(partition, actor));
 }
 
 Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admission) {
   const auto& config = *state.config;
   const auto partitions = named_partitions(config, spec.partitions);
   if (!partitions) return fail(partitions.error());
+  SLUICE_TRY(choose_account(state, user.identity, *partitions, spec));
   SLUICE_TRY(admit_to_reservations(state, user, spec));
   const auto enforce = config.enforce_partition_limits;
   std::vector<std::string> open;
   std::optional<Error> problem;
   bool could_run = false;
   for (const auto* partition : *partitions) {
-    auto verdict = check_access(config, *partition, user, spec, admission);
+    auto verdict = check_access(state, *partition, user, spec, admission);
     if (admission != Admission::Again && is_closed(*partition)) verdict = fail(ErrorCode::PartitionNotAvailable);
     if (verdict) open.push_back(partition->name);
     const auto fit = fit_into(config, *partition, spec);
@@ -289,6 +292,8 @@ Choices choices_of(State& state, const JobRecord& job) {
       choices.obstacle = Reason::PartitionDown;
     } else if (partition->state == PartitionState::Inactive) {
       choices.obstacle = Reason::PartitionInactive;
+    } else if (const auto ban = partition_ban(state, *partition, *job.spec); ban != Reason::None) {
+      choices.obstacle = ban;
     } else if (fit.violation != Reason::None) {
       choices.obstacle = fit.violation;
     } else if (const auto added = add_choices(state, job.owner, *job.spec, std::move(fit.choice), choices.usable);

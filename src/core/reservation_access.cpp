@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/control.h"
+#include "core/job_account.h"
 #include "core/reservations.h"
 
 namespace sluice::core {
@@ -29,7 +30,8 @@ bool admits(const State& state, const Reservation& reservation, const Owner& own
   if (reservation.has(Floating)) return false;
   if (owner.uid == 0 || owner.user == state.config->admin_user) return true;
   return allows(reservation.users, owner.user, std::equal_to{}) && knows_as_member(reservation, owner) &&
-         allows(reservation.accounts, spec.account, iequals) &&
+         allows(reservation.accounts, spec.account,
+                [&](auto name, auto) { return is_in_account(state, spec, name); }) &&
          allows(reservation.qos, spec.qos.empty() ? "normal" : spec.qos, iequals) &&
          (partition == nullptr || allows(reservation.allowed_partitions, partition->name, std::equal_to{}));
 }
@@ -74,7 +76,7 @@ bool is_open_to(const Reservation& reservation, const Actor& user, const std::se
 Result<> admit_to_reservations(State& state, const Actor& user, const JobSpec& spec) {
   bool learnt = false;
   for (auto& [name, reserved] : state.reservations.all)
-    learnt = (!user.admin && learn_groups(reserved.record, user)) || learnt;
+    learnt = (!user.is_superuser() && !user.groups.empty() && learn_groups(reserved.record, user)) || learnt;
   if (learnt) save_reservations(state);
   const auto names = split(spec.resources.reservation);
   if (names.empty() && !spec.resources.reservation.empty()) return fail(ErrorCode::InvalidReservation);

@@ -379,7 +379,7 @@ class Draft {
 Result<> remove(State& state, const Actor& actor, Reserved* reserved) {
   const bool open_to_users =
       reserved != nullptr && (reserved->record.has(UserDelete) || state.config->users_delete_reservations);
-  if (!actor.admin && !(open_to_users && actor.confined_to_node.empty() && admits_user(reserved->record, actor))) {
+  if (!actor.operates() && !(open_to_users && actor.confined_to_node.empty() && admits_user(reserved->record, actor))) {
     return fail(ErrorCode::InvalidUser);
   }
   if (reserved == nullptr) return fail(ErrorCode::InvalidReservation);
@@ -403,7 +403,7 @@ Result<std::string> edit_reservation(State& state, const Actor& actor, const Edi
     SLUICE_TRY(remove(state, actor, old));
     return edit.name;
   }
-  if (!actor.admin) return fail(ErrorCode::InvalidUser);
+  if (!actor.operates()) return fail(ErrorCode::InvalidUser);
   if (!creates && old == nullptr) return fail(ErrorCode::InvalidReservation);
   if (edit.asked_at <= 0 || edit.asked_at >= kEndOfCalendar) return fail(ErrorCode::Malformed, "its time is not valid");
   if (creates && table.all.size() >= kMaxReservations) {

@@ -225,6 +225,7 @@ std::vector<LicenseView> list_licenses(const State& state) {
       auto& view =
           views.emplace_back(license.name, license.mode, layer.name, fold_nodes(*state.config, layer.nodes),
                              layer.count, state.scheduler->licenses_used(index, &layer - license.layers.data()));
+      view.remote = license.remote;
       for (const auto& [name, reserved] : state.reservations.all) {
         if (reserved.active) view.reserved += reserved_count(reserved.record, license.name, layer.name);
       }

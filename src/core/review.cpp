@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/dependencies.h"
+#include "core/job_account.h"
 #include "core/partitions.h"
 #include "core/preemption.h"
 #include "core/priority.h"
@@ -71,6 +72,7 @@ Reason own_obstacle(State& state, Job& job, Instant& wake_time) {
   if (dependency == Reason::DependencyNeverSatisfied) return dependency;
   hold_if_shut_out(state, job);
   if (job->hold != Hold::None) return hold_reason(job->hold);
+  if (const auto lost = settle_account(state, job); lost != Reason::None) return lost;
   if (dependency != Reason::None) return dependency;
   if (job->spec->begin <= state.now) return Reason::None;
   wake_time = std::min(wake_time, job->spec->begin);

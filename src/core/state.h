@@ -29,9 +29,11 @@ struct Actor {
   bool admin = false;
   // Root on a compute node where it has no job: it may read, and drain or resume only this node.
   std::string confined_to_node;
+  bool appointed = false;  // An administrator only by AdminLevel.
   bool is_operator = false;
   const accounting::Directory* directory = nullptr;  // Set if it may be a coordinator.
 
+  bool is_superuser() const { return admin && !appointed; }
   bool operates() const { return admin || is_operator; }
   bool owns(const JobRecord& job) const { return identity.uid == job.owner.uid && confined_to_node.empty(); }
   bool coordinates(std::string_view account) const {
@@ -39,8 +41,10 @@ struct Actor {
   }
   bool oversees(const JobRecord& job) const { return operates() || coordinates(job.spec->account); }
   bool may_change(const JobRecord& job) const { return owns(job) || oversees(job); }
-  // To read its script and environment, or to run steps in it.
+  // To read its script and environment.
   bool may_enter(const JobRecord& job) const { return admin || owns(job); }
+  // To run steps in it.
+  bool may_act_as_owner(const JobRecord& job) const { return is_superuser() || owns(job); }
 };
 
 struct Node {

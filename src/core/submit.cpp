@@ -5,6 +5,7 @@
 #include "core/advance.h"
 #include "core/attempts.h"
 #include "core/identity.h"
+#include "core/job_account.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -31,11 +32,12 @@ Result<ArrayPart> parse_array(const ClusterConfig& config, std::string_view text
                    .step = tasks->runs.size() == 1 ? tasks->runs[0].step : 1};
 }
 
-Result<> check_privileges(const JobSpec& spec, bool by_admin) {
-  if (by_admin) return {};
+Result<> check_privileges(const JobSpec& spec, const Actor& user, bool by_admin) {
+  if (by_admin || user.admin) return {};
+  if (!spec.admin_comment.empty()) return fail(ErrorCode::AccessDenied);
+  if (user.is_operator) return {};
   if (spec.nice < 0) return fail(ErrorCode::InvalidNice);
   if (spec.priority.value_or(0) != 0) return fail(ErrorCode::AccessDenied, "only an administrator may set a priority");
-  if (!spec.admin_comment.empty()) return fail(ErrorCode::AccessDenied);
   return {};
 }
 
@@ -57,9 +59,13 @@ bool spends_an_id(ErrorCode code) {
 
 Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, const Recalled& recalled) {
   SLUICE_TRY(validate_job_spec(spec));
-  SLUICE_TRY(check_privileges(spec, by_admin));
+  SLUICE_TRY(check_privileges(spec, user, by_admin));
   spec.time_granted = false;
-  JobRecord job{.owner = user.identity, .submit_time = state.now};
+  JobRecord job{.owner = user.identity,
+                .submit_time = state.now,
+                .has_default_account = spec.account.empty(),
+                .has_default_qos = spec.qos.empty(),
+                .has_default_wckey = spec.wckey.empty()};
   if (!spec.array.empty()) {
     auto array = parse_array(*state.config, spec.array);
     if (!array || spec.kind != JobKind::Batch) return fail(ErrorCode::InvalidArray);
@@ -79,6 +85,8 @@ Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, J
   spec.array.clear();
   spec.dependency.clear();
   job.spec = std::make_shared<JobSpec>(std::move(spec));
+  job.has_default_wckey = job.has_default_wckey && state.config->accounting.track_wckeys;
+  link_account(state, job);
   apply_defaults(state, job);
   SLUICE_TRY(check_deadline(state, job));
   return job;

@@ -1,5 +1,7 @@
 #include "core/sweep.h"
 
+#include <algorithm>
+
 #include "core/identity.h"
 
 namespace sluice::core {
@@ -11,9 +13,13 @@ constexpr std::size_t kMaxOutcomes = 50'000;
 
 constexpr std::size_t kSummariesPerSlice = 32'768;
 
-// A user who names neither jobs nor users means their own.
+// A user who names neither jobs nor users means their own, and a coordinator who names accounts, those.
 JobFilter as_meant(JobFilter filter, const Actor& actor) {
-  filter.mine = filter.mine || (!actor.admin && filter.jobs.empty() && filter.users.empty());
+  const bool names_own_accounts =
+      !filter.accounts.empty() &&
+      std::ranges::all_of(filter.accounts, [&](const auto& name) { return actor.coordinates(name); });
+  filter.mine =
+      filter.mine || (!actor.operates() && filter.jobs.empty() && filter.users.empty() && !names_own_accounts);
   return filter;
 }
 

@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/identity.h"
+#include "core/job_account.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -51,7 +52,8 @@ class Revision {
 Result<> Revision::add(const Setting& change) {
   const auto& [key, value] = change;
   const auto rule = job_update_rule(key);
-  if (rule.admin_only && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (rule.admin_only && !(key == "AdminComment" ? actor_.admin : actor_.operates()))
+    return fail(ErrorCode::AccessDenied);
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
   if (rule.pending_only && !pending()) return fail(ErrorCode::JobNotPending);
   if (key == "SiteFactor") {
@@ -99,18 +101,18 @@ bool Revision::partitions_allow(Seconds limit) const {
 
 Result<> Revision::set_time_limit(Seconds limit) {
   if (limit <= 0) return fail(ErrorCode::InvalidTimeLimit);
-  if (limit > before_.time_limit && !actor_.admin && !(pending() && partitions_allow(limit)))
+  if (limit > before_.time_limit && !actor_.operates() && !(pending() && partitions_allow(limit)))
     return fail(ErrorCode::AccessDenied);
   time_limit_ = spec_.time_limit = std::min(limit, kForever);
-  spec_.time_granted = actor_.admin || (spec_.time_granted && limit <= before_.time_limit);
+  spec_.time_granted = actor_.operates() || (spec_.time_granted && limit <= before_.time_limit);
   spec_.time_min = std::min(spec_.time_min, limit);
   return {};
 }
 
 Result<> Revision::set_priority(std::uint32_t priority) {
   const auto present = has_live_priority(state_, before_) ? priority_of(state_, before_) : before_.priority;
-  if (!actor_.admin && (priority > present || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
-  hold_ = priority != 0 ? Hold::None : (actor_.admin ? Hold::Admin : Hold::User);
+  if (!actor_.operates() && (priority > present || hold_ == Hold::Admin)) return fail(ErrorCode::AccessDenied);
+  hold_ = priority != 0 ? Hold::None : (actor_.operates() ? Hold::Admin : Hold::User);
   if (priority != 0) {
     spec_.priority = priority;
     spec_.nice = 0;
@@ -152,7 +154,7 @@ Result<> Revision::keep_nodes(const Setting& change) {
 Result<> Revision::check() {
   SLUICE_TRY(validate_job_spec(spec_));
   const auto& old = *before_.spec;
-  if (spec_.nice < std::min(old.nice, 0) && !actor_.admin) return fail(ErrorCode::AccessDenied);
+  if (spec_.nice < std::min(old.nice, 0) && !actor_.operates()) return fail(ErrorCode::AccessDenied);
   if (spec_.deadline != old.deadline && spec_.deadline != 0 && spec_.deadline < state_.now) {
     return fail(ErrorCode::InvalidTime);
   }
@@ -160,12 +162,17 @@ Result<> Revision::check() {
   const bool affects_admission = spec_.resources != old.resources || spec_.partitions != old.partitions ||
                                  spec_.account != old.account || spec_.qos != old.qos ||
                                  spec_.time_limit != old.time_limit;
-  if (spec_.partitions != old.partitions && !actor_.admin) spec_.time_granted = false;
+  if (spec_.partitions != old.partitions && !actor_.operates()) spec_.time_granted = false;
+  // A coordinator moves others' jobs only among the accounts that they coordinate.
+  if (!actor_.owns(before_) && !actor_.operates() && !actor_.coordinates(spec_.account))
+    return fail(ErrorCode::InvalidUser);
+  if (spec_.wckey != old.wckey) SLUICE_TRY(choose_wckey(state_, before_.owner, spec_));
   if (!pending() || !affects_admission) return {};
   // An administrator may put a job where its owner could not.
   Actor user = actor_;
   user.identity = before_.owner;
   SLUICE_TRY(revise_label(state_, user, old, spec_));
+  if (!actor_.owns(before_)) user.groups.clear();
   return admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First);
 }
 
@@ -182,7 +189,11 @@ void Revision::set_throttle(JobId array) {
 void Revision::commit(Job& job) {
   const JobPtr old = job.record;
   state_.jobs.change(job, [&](JobRecord& record) {
+    record.has_default_account = record.has_default_account && spec_.account == old->spec->account;
+    record.has_default_qos = record.has_default_qos && spec_.qos == old->spec->qos;
+    record.has_default_wckey = record.has_default_wckey && spec_.wckey == old->spec->wckey;
     record.spec = std::make_shared<JobSpec>(std::move(spec_));
+    link_account(state_, record);
     record.hold = hold_;
     record.site_factor = site_factor_.value_or(record.site_factor);
     if (reprioritised_) record.priority = priority_of(state_, record);

@@ -61,6 +61,17 @@ struct ListAccounts {
   Entity entity = Entity::Association;
   AccountSelection where;
   bool with_associations = false;
+  bool with_coordinators = false;
+  bool only_defaults = false;
+  bool for_dump = false;  // With the associations come their accounts and wckeys.
+};
+struct ClusterFacts {
+  std::string controller_host;
+  std::uint16_t controller_port = 0;
+  std::string nodes;
+  TresList tres;
+  std::vector<Tres> tracked;
+  bool tracks_wckeys = false;
 };
 // The pages together fill an accounting::Directory with what was selected and all that it inherits from or refers to.
 struct AccountPage {
@@ -68,8 +79,17 @@ struct AccountPage {
   std::vector<std::string> selected_names;  // Accounts and users.
   std::vector<std::uint32_t> selected_ids;  // Any other entity.
   std::vector<AssociationId> selected_associations;
-  std::vector<Tres> tracked;
+  std::vector<std::string> coordinators;  // For each of selected_names: its coordinators, or its accounts.
+  ClusterFacts own_cluster;
   bool more = false;
+
+  static void each_list(auto visit, auto&... pages) {
+    AccountRecords::each_list(visit, pages.records...);
+    visit(pages.selected_names...);
+    visit(pages.selected_ids...);
+    visit(pages.selected_associations...);
+    visit(pages.coordinators...);
+  }
 };
 
 // Answer: TransactionPage, in pages.

@@ -139,11 +139,18 @@ struct LicenseResource {
   std::string description;
   std::string server_type;
   std::uint32_t count = 0;
-  std::uint32_t last_consumed = 0;
   bool absolute = false;
   std::vector<ResourceShare> shares;
   bool operator==(const LicenseResource&) const = default;
 };
+
+inline std::string license_name(const LicenseResource& resource) { return resource.name + '@' + resource.server; }
+// The sum of its shares.
+inline std::uint64_t allocated(const LicenseResource& resource) {
+  std::uint64_t sum = 0;
+  for (const auto& share : resource.shares) sum += share.allowed;
+  return sum;
+}
 
 // One change that somebody made with sacctmgr.
 struct Transaction {
@@ -182,6 +189,14 @@ struct AccountRecords {
     visit(records.associations...);
     visit(records.wckeys...);
     visit(records.resources...);
+  }
+  template <class Record>
+  void add(const Shared<Record>& record) {
+    each_list(
+        [&](auto& list) {
+          if constexpr (requires { list.push_back(record); }) list.push_back(record);
+        },
+        *this);
   }
   std::size_t size() const {
     std::size_t count = 0;

@@ -40,6 +40,7 @@ struct LicenseConfig {
   LicenseMode mode = LicenseMode::Plain;
   std::vector<LicenseLayer> layers;
   std::vector<NamedCount> variables;  // Words that may stand for a count.
+  bool remote = false;                // From sacctmgr.
 };
 
 // What a job or reservation asks for or holds.
@@ -63,6 +64,7 @@ struct LicenseView {
   std::uint32_t total = 0;
   std::uint64_t used = 0;
   std::uint64_t reserved = 0;
+  bool remote = false;
 };
 
 // "matlab:2,ansys", "a|b" or "power(rack1):10". Repeats in a list add up. The licenses in `known` lend their variables.

@@ -20,6 +20,14 @@ bool takes_name(TresType type) { return type == TresType::FileSystem || type >= 
 std::optional<std::uint64_t> parse_count(TresType type, std::string_view text) {
   if (text == "-1") return kClearedTres;
   if (const auto plain = parse_number<std::uint64_t>(text)) return *plain <= kMaxCount ? plain : std::nullopt;
+  if (const auto [whole, half] = split_once(text, '.'); is_size(type) && half) {
+    // Sizes are printed with a half: "62.50G".
+    const auto unit = std::min(half->find_first_not_of("0123456789"), half->size());
+    const auto number = parse_number<double>(text.substr(0, whole.size() + 1 + unit));
+    const auto scale = parse_memory(format("1{}", half->substr(unit)));
+    const double size = number && scale ? *number * static_cast<double>(*scale) : -1;
+    return size >= 0 && size <= kMaxCount ? std::optional<std::uint64_t>(size) : std::nullopt;
+  }
   if (is_size(type)) return parse_memory(text);
   if (text.empty()) return std::nullopt;
   const auto power = std::string_view("KMGTP").find(to_upper(text).back());

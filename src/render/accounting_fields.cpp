@@ -157,7 +157,7 @@ std::string flags(Job r) {
   return starter_of(r).empty() ? std::string(kStartReceived) : format("{},{}", starter_of(r), kStartReceived);
 }
 
-Cell wckey(Job r) { return r.job.has_default_wckey ? "*" + r.spec.wckey : r.spec.wckey; }
+Cell wckey(Job r) { return shown_wckey(r.job); }
 
 // History is read without the scheduler, so this is as much as a pending job's record tells.
 Reason obstacle_of(Job r) {

@@ -40,6 +40,10 @@ std::string_view plain_cause(Reason reason) {
     case Reason::BadConstraints: return "too few of the partition's nodes meet its demands";
     case Reason::MaxMemPerLimit: return "it asks for more memory than the partition allows";
     case Reason::NodesNotAvailable: return "too many of the nodes that it could use are down, drained or away";
+    case Reason::InvalidAccount: return "its owner is no longer in its account";
+    case Reason::InvalidQos: return "its QOS is gone, or its association may no longer use it";
+    case Reason::AccountNotAllowed: return "the partition does not admit its account";
+    case Reason::QosNotAllowed: return "the partition does not admit its QOS";
     case Reason::Licenses: return "too few of its licenses are free";
     case Reason::Reservation: return "its reservation is not open to it now";
     case Reason::None: return "the controller is about to look at it";

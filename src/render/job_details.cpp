@@ -26,7 +26,7 @@ void write_identity(DetailWriter& out, Job r) {
       .add("MCS_label", r.asked.mcs_label.empty() ? "N/A" : r.asked.mcs_label);
   out.line("Priority", r.job.priority).add("Nice", r.spec.nice);
   out.add("Account", or_null(r.spec.account)).add("QOS", r.qos());
-  if (!r.spec.wckey.empty()) out.add("WCKey", r.spec.wckey);
+  if (!r.spec.wckey.empty()) out.add("WCKey", shown_wckey(r.job));
 }
 
 void write_state(DetailWriter& out, Job r, DetailStyle style) {

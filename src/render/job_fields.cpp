@@ -187,7 +187,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"UserID", 'U', "UID"}, [](Job r) { return Cell(r.job.owner.uid); }},
     {{"UserName", 'u', "USER"}, [](Job r) { return Cell(r.job.owner.user); }},
     {{"Wait4Switch", 0, "WAIT4SWITCH"}, [](Job r) -> Cell { return format_duration(r.asked.switch_wait.value_or(0)); }},
-    {{"WCKey", 'w', "WCKEY"}, [](Job r) { return or_null(r.spec.wckey); }},
+    {{"WCKey", 'w', "WCKEY"}, [](Job r) { return or_null(shown_wckey(r.job)); }},
     {{"WorkDir", 'Z', "WORK_DIR"}, [](Job r) { return Cell(r.spec.work_dir); }},
 };
 

@@ -48,9 +48,9 @@ std::string flags(Job r) {
       {"EXACT_CPU_COUNT_REQUESTED", r.asked.cpus_per_task != 0},
       {"JOB_WAS_RUNNING", r.started()},
       {"EXACT_MEMORY_REQUESTED", r.asked.memory_per_node || r.asked.memory_per_cpu},
-      {"USING_DEFAULT_ACCOUNT", r.spec.account.empty()},
-      {"USING_DEFAULT_QOS", r.spec.qos.empty()},
-      {"USING_DEFAULT_WCKEY", r.spec.wckey.empty()},
+      {"USING_DEFAULT_ACCOUNT", r.spec.account.empty() || r.job.has_default_account},
+      {"USING_DEFAULT_QOS", r.spec.qos.empty() || r.job.has_default_qos},
+      {"USING_DEFAULT_WCKEY", r.spec.wckey.empty() || r.job.has_default_wckey},
       {"DEPENDENT", !r.job.dependencies.terms.empty()},
   };
   std::vector<std::string> set;

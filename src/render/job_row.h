@@ -98,4 +98,7 @@ bool names_step(const std::vector<JobRef>& refs, const JobRecord& job, const Ste
 
 std::string format_exit(ExitStatus exit);  // "3:0"
 
+// A star marks one that the job got by default.
+inline std::string shown_wckey(const JobRecord& job) { return (job.has_default_wckey ? "*" : "") + job.spec->wckey; }
+
 }  // namespace sluice::render

@@ -36,9 +36,10 @@ std::string license_details(const LicenseView& license, DetailStyle style) {
   const auto count = [&](std::uint64_t value) {
     return license.total == kUnlimited ? "UNLIMITED" : std::to_string(value);
   };
-  auto text = format("LicenseName={}{}Total={} Used={} Free={} Reserved={} Remote=no", printable(license.name), gap,
+  auto text = format("LicenseName={}{}Total={} Used={} Free={} Reserved={} Remote={}", printable(license.name), gap,
                      count(license.total), license.used,
-                     count(license.total - std::min<std::uint64_t>(license.used, license.total)), license.reserved);
+                     count(license.total - std::min<std::uint64_t>(license.used, license.total)), license.reserved,
+                     license.remote ? "yes" : "no");
   if (license.mode != LicenseMode::Plain) {
     text += format("{}LayerName={} Nodes={} Mode={}", gap, printable(license.layer), license.nodes,
                    static_cast<int>(license.mode));

@@ -37,6 +37,8 @@ CREATE TABLE usage (
 CREATE INDEX usage_by_end ON usage (is_full, last_end, first_time);
 CREATE TABLE balances (key INTEGER PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE receipts (serial INTEGER PRIMARY KEY, token BLOB NOT NULL, reply BLOB NOT NULL);
+CREATE TABLE account_records (kind INTEGER, key, record BLOB NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+CREATE TABLE transactions (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, record BLOB NOT NULL);
 CREATE TABLE steps (
   key INTEGER, attempt INTEGER, id INTEGER, running INTEGER NOT NULL, record BLOB NOT NULL,
   PRIMARY KEY (key, attempt, id)) WITHOUT ROWID;

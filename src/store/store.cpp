@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "store/account_tables.h"
 #include "store/blob_cache.h"
 #include "store/history_reader.h"
 #include "store/history_writer.h"
@@ -91,6 +92,7 @@ class SqliteStore final : public Store {
     }));
     SLUICE_TRY(database_.run("SELECT record FROM balances ORDER BY key", {}, decode_each_into(state.usage)));
     SLUICE_TRY(read_open_events(database_, state.open_events));
+    SLUICE_TRY(read_accounts(database_, state.accounts));
     SLUICE_TRY(read_single(kCounters, state.counters));
     SLUICE_TRY(read_single(kReservations, state.reservations));
     return read_single(kPartitionEdits, state.partition_edits);
@@ -128,6 +130,7 @@ class SqliteStore final : public Store {
                                {static_cast<std::int64_t>(record.key), wire::encode(record)}));
     }
     SLUICE_TRY(reports_.write(database_, batch));
+    SLUICE_TRY(write_accounts(database_, batch));
     SLUICE_TRY(write_receipts(batch));
     SLUICE_TRY(write_single(kCounters, batch.counters));
     SLUICE_TRY(write_single(kReservations, batch.reservations));

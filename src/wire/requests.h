@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/account_requests.h"
 #include "model/commands.h"
 #include "model/explanation.h"
 #include "model/history.h"
@@ -177,13 +178,13 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions>
       body;
 };
 
-using Reply =
-    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
-                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
-                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage>;
+using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                           ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
+                           ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
+                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage>;
 
 }  // namespace sluice::wire

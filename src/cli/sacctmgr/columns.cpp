@@ -1,0 +1,115 @@
+#include "cli/sacctmgr/columns.h"
+
+#include <algorithm>
+
+#include "accounting/selection.h"
+#include "wire/requests.h"
+
+namespace sluice::cli::sacctmgr {
+namespace {
+
+using accounting::Directory;
+using Row = const TreeRow&;
+using Columns = std::vector<Column<TreeRow>>;
+
+auto of_association(auto get) {
+  return [get](Row row) { return row.association != nullptr ? std::string(get(*row.association)) : ""; };
+}
+
+// "+long,-short,normal": what it and those above it have added, removed and set.
+std::string raw_qos(const Directory& directory, const Association& shown, bool own_only) {
+  const auto& key = *accounting::find_key<Association>("QOS");
+  std::vector<std::string> words;
+  for (const auto* at = directory.association(shown.id); at != nullptr; at = directory.parent(*at)) {
+    for (auto& word : split_copy(key.show(*at, directory))) words.push_back(std::move(word));
+    if (own_only || at->qos.replaces) break;
+  }
+  std::ranges::sort(words);
+  return join(words);
+}
+
+std::string qos_ids(const Association& association) {
+  std::vector<std::string> ids;
+  ids.reserve(association.qos.added.size());
+  for (const auto id : association.qos.added) ids.push_back(std::to_string(id));
+  return join(ids);
+}
+
+// "/science/phys/0-alice/"
+std::string lineage(const Directory& directory, const Association& association) {
+  if (association.parent == 0) return "/";
+  const auto above = lineage(directory, *directory.parent(association));
+  if (association.user.empty()) return format("{}{}/", above, association.account);
+  return format("{}0-{}/{}{}", above, association.user, association.partition,
+                association.partition.empty() ? "" : "/");
+}
+
+void add_cluster_columns(Columns& columns, const ClusterFacts& own) {
+  const auto add = [&](Heading heading, const std::string& of_own, const std::string& of_others = {}) {
+    columns.push_back({heading, [=](Row row) {
+                         return row.cluster == nullptr ? "" : row.cluster->id == kOwnCluster ? of_own : of_others;
+                       }});
+  };
+  add({"ControlH/ost", "ControlHost", 15}, own.controller_host);
+  add({"ControlP/ort", "ControlPort", 12}, std::to_string(own.controller_port), "0");
+  add({"RPC", "RPC", 5}, std::to_string(wire::kProtocolVersion), "0");
+  add({"NodeC/ount", "NodeCount", 9}, std::to_string(find_count(own.tres, TresType::Node).value_or(0)));
+  add({"NodeN/ames ClusterN/odes", "NodeNames", -20}, own.nodes);
+  add({"T/RES", "TRES", 20}, to_string(own.tres));
+  add({"Fed/eration", "Federation", 10}, "");
+  add({"FedS/tate", "FedState", 12}, "NA", "NA");
+  add({"FedStateR/aw", "FedStateRaw", 11}, "0", "0");
+}
+
+}  // namespace
+
+Columns tree_columns(const Fetched& fetched, const TreeStyle& style) {
+  const auto& directory = fetched.directory;
+  const auto parent_of = [&directory, style](const Association& child) {
+    return style.without_parents ? nullptr : directory.parent(child);
+  };
+  Columns columns{
+      {{"Ac/count Acct", "Account", style.indented ? -20 : 10},
+       [](Row row) {
+         if (row.account != nullptr) return row.account->name;
+         return row.association != nullptr ? std::string(row.indent, ' ') + row.association->account : "";
+       }},
+      {{"U/sers", "User", 10},
+       [](Row row) {
+         return row.user != nullptr ? row.user->name : row.association != nullptr ? row.association->user : "";
+       }},
+      {{"N/ame", "Name", 10},
+       [](Row row) {
+         if (row.cluster != nullptr) return row.cluster->name;
+         return row.account != nullptr ? row.account->name : row.user != nullptr ? row.user->name : "";
+       }},
+      {{"Cl/usters", "Cluster", 10},
+       of_association([&](const Association& one) { return directory.cluster(one.cluster)->name; })},
+      {{"Part/ition", "Partition", 10}, of_association([](const Association& one) { return one.partition; })},
+      {{"I/D", "ID", 6}, of_association([](const Association& one) { return std::to_string(one.id); })},
+      {{"ParentI/D", "ParentID", 8}, of_association([=](const Association& one) {
+         return std::to_string(parent_of(one) != nullptr ? one.parent : 0);
+       })},
+      {{"Pa/rentName", "ParentName", 10}, of_association([=](const Association& one) {
+         return parent_of(one) != nullptr && one.user.empty() ? parent_of(one)->account : "";
+       })},
+      {{"Li/neage", "Lineage", -20}, of_association([&](const Association& one) { return lineage(directory, one); })},
+      {{"QosR/aw", "QOS_RAW", 10}, of_association(qos_ids)},
+      {{"IsD/efault", "IsDefault", 9},
+       of_association([&](const Association& one) { return accounting::is_default(directory, one) ? "1" : "0"; })},
+      {{"Coo/rdinators", "Coord Accounts", 20}, [](Row row) { return std::string(row.coordinators); }},
+  };
+  if (style.raw_qos) {
+    columns.push_back({{"Q/OS QosL/evel", "QOS", 20}, of_association([&directory, style](const Association& one) {
+                         return raw_qos(directory, one, style.own_values_only);
+                       })});
+  }
+  add_cluster_columns(columns, fetched.page.own_cluster);
+  add_key_columns<Association>(columns, directory, [](Row row) { return row.association; });
+  add_key_columns<Account>(columns, directory, [](Row row) { return row.account; });
+  add_key_columns<User>(columns, directory, [](Row row) { return row.user; });
+  add_key_columns<ClusterRecord>(columns, directory, [](Row row) { return row.cluster; });
+  return columns;
+}
+
+}  // namespace sluice::cli::sacctmgr

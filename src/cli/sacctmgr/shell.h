@@ -1,0 +1,74 @@
+// What sacctmgr's commands share. To add one, declare it here and give it a row in sacctmgr.cpp.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "accounting/directory.h"
+#include "cli/client.h"
+#include "cli/query/conversation.h"
+#include "model/account_requests.h"
+#include "render/report.h"
+
+namespace sluice::cli::sacctmgr {
+
+struct Shell {
+  Client client;
+  render::ReportStyle style;
+  bool with_header = true;
+  bool with_associations = false;
+  bool immediate = false;
+  bool quiet = false;
+  bool read_only = false;
+  bool done = false;
+
+  // A line of standard output, unless it is quiet.
+  void say(std::string_view line) const;
+  // Asks "Would you like to commit changes?", unless it is immediate. It fails if there is nobody to answer.
+  Result<bool> confirm() const;
+};
+
+// Gets the words after its own. Returns the exit status; a failure is printed, and is status 1.
+using Handler = Result<int>(Shell& shell, Words words);
+
+// In show.cpp.
+Handler show_accounts, show_associations, show_clusters, show_qos, show_resources, show_users, show_wckeys;
+// In show_others.cpp.
+Handler show_configuration, show_federations, show_problems, show_runaway_jobs, show_statistics, show_transactions,
+    show_tres;
+// In changes.cpp.
+Result<int> change(Shell& shell, AccountChange::Verb verb, Entity entity, Words words);
+Handler dump, load;
+
+// A command's words, sorted by what they are.
+struct Specification {
+  std::vector<Term> where;
+  std::vector<Term> set;
+  std::vector<std::string> bare;  // Names and flags.
+  std::string format;
+
+  // `sets` says what terms are before any "where" or "set".
+  static Specification read(Words words, bool sets = false);
+  // These take out what they find. Spellings are as in accounting/spelling.h.
+  bool take_flag(std::string_view spellings);
+  std::vector<std::string> take_list(std::string_view spellings);
+  std::vector<std::string> take_names();
+  Result<Instant> take_time(std::string_view spellings);  // 0 if it is absent.
+  AccountSelection take_selection(Entity entity);
+  // Fails if a word is left.
+  Result<> finish() const;
+};
+
+// A listing's records, with all that they refer to.
+struct Fetched {
+  AccountPage page;
+  accounting::Directory directory;
+  bool by_name = false;  // The request named them.
+};
+Result<Fetched> fetch(Shell& shell, const ListAccounts& request);
+
+}  // namespace sluice::cli::sacctmgr

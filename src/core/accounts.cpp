@@ -1,0 +1,126 @@
+#include "core/accounts.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "accounting/changes.h"
+#include "accounting/listing.h"
+#include "core/configure.h"
+#include "core/review.h"
+#include "model/job_tres.h"
+#include "wire/packed_job.h"
+
+namespace sluice::core {
+namespace {
+
+constexpr std::size_t kMaxJobsNamed = 20;
+
+bool deletes_any(const auto& records) {
+  return std::ranges::any_of(records, [](const auto& record) { return record->deleted; });
+}
+
+// A job that has nodes is still being charged, so what it is charged to must stay.
+Result<> check_running_jobs(State& state, const AccountRecords& changed) {
+  if (!deletes_any(changed.associations) && !deletes_any(changed.qos)) return {};
+  std::set<JobKey> running;
+  for (const auto& node : state.nodes) running.insert(node.jobs.begin(), node.jobs.end());
+  std::vector<std::string> lines;
+  for (const auto key : running) {
+    const JobPtr job = wire::unpack(state.jobs.all().at(key));
+    const auto* association = state.directory.association(job->association);
+    const auto* qos = state.directory.qos(job->qos);
+    const bool stranded = (association != nullptr && association->deleted) || (qos != nullptr && qos->deleted);
+    if (!is_active(job->state) || !stranded) continue;
+    lines.push_back(format(" JobID = {:10} A = {:10} U = {}", display_id(*job), job->spec->account, job->owner.user));
+    if (lines.size() == kMaxJobsNamed) break;
+  }
+  if (lines.empty()) return {};
+  return fail(format("Error with request: Job(s) active, cancel job(s) before remove\n{}", join(lines, "\n")));
+}
+
+void take_effect(State& state, const accounting::Applied& applied) {
+  if (!applied.records.resources.empty()) return rebuild(state);
+  for (auto& [key, job] : state.jobs.all()) {
+    if (job.summary.shown_state == JobState::Pending) request_review(state, job);
+  }
+}
+
+}  // namespace
+
+void restore_accounts(State& state, const AccountRecords& stored) {
+  auto& directory = state.directory;
+  const auto& name = state.site.node.cluster_name;
+  directory.put_all(stored);
+  if (stored.size() == 0) {
+    state.batch.accounts = accounting::first_records(name);
+  } else if (const auto* own = directory.cluster(kOwnCluster); own != nullptr && own->name != name) {
+    auto renamed = std::make_shared<ClusterRecord>(*own);
+    renamed->name = name;
+    state.batch.accounts.clusters.push_back(std::move(renamed));
+  }
+  directory.put_all(state.batch.accounts);
+}
+
+Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const ChangeAccounts& request) {
+  // Names in the directory are in lower case, and a login that differs in case is somebody else's.
+  if (!actor.admin && (actor.identity.user != to_lower(actor.identity.user) || !actor.confined_to_node.empty())) {
+    return fail(ErrorCode::AccessDenied);
+  }
+  const accounting::ChangeContext context{
+      .user = actor.identity.user,
+      .level = actor.admin         ? AdminLevel::Administrator
+               : actor.is_operator ? AdminLevel::Operator
+                                   : AdminLevel::None,
+      .now = state.now,
+      .tracked = &state.config->accounting.tracked,
+      .approve = [&](const accounting::Applied& applied) { return check_running_jobs(state, applied.records); }};
+  auto applied = accounting::apply(state.directory, context, request);
+  if (!applied) return fail(applied.error());
+  AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },
+                            state.batch.accounts, applied->records);
+  for (auto& transaction : applied->transactions) {
+    state.note("accounts changed by {}: {}", actor.identity.user, transaction.action);
+    state.batch.transactions.push_back(std::move(transaction));
+  }
+  if (applied->records.size() != 0 || !applied->usage.empty()) take_effect(state, *applied);
+  return AccountsChanged{std::move(applied->report)};
+}
+
+Result<AccountPage> list_accounts(const State& state, const Actor& actor, const ListAccounts& request) {
+  if (request.for_dump && !actor.operates())
+    return fail("Your user does not have sufficient privileges to dump clusters.");
+  auto page = accounting::list(state.directory, request);
+  if (!page) return page;
+  const auto& config = *state.config;
+  auto& own = page->own_cluster;
+  own.tracked = config.accounting.tracked;
+  own.tracks_wckeys = config.accounting.track_wckeys;
+  if (request.entity != Entity::Cluster) return page;
+  std::vector<NodeIndex> nodes(config.nodes.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  own.nodes = fold_nodes(config, nodes);
+  own.tres = only_tracked(config, tres_of(config, nodes));
+  own.controller_port = config.daemons.controller_port;
+  return page;
+}
+
+void grant_rights(const State& state, Actor& actor) {
+  const User* user = state.directory.find_user(actor.identity.user);
+  if (actor.admin || !actor.confined_to_node.empty() || user == nullptr || user->name != actor.identity.user) return;
+  actor.admin = actor.appointed = user->level == AdminLevel::Administrator;
+  actor.is_operator = user->level == AdminLevel::Operator;
+  if (state.directory.grants_rights()) actor.directory = &state.directory;
+}
+
+void add_remote_licenses(const accounting::Directory& directory, ClusterConfig& config) {
+  for (const auto& resource : directory.resources()) {
+    if (!resource || resource->deleted || find_license(config.licenses, license_name(*resource)) != nullptr) continue;
+    const auto share = std::ranges::find(resource->shares, kOwnCluster, &ResourceShare::cluster);
+    if (share == resource->shares.end()) continue;
+    const auto count = resource->absolute ? share->allowed : std::uint64_t{resource->count} * share->allowed / 100;
+    config.licenses.push_back(
+        {.name = license_name(*resource), .layers = {{.count = static_cast<std::uint32_t>(count)}}, .remote = true});
+  }
+}
+
+}  // namespace sluice::core
