@@ -60,6 +60,10 @@ bool GresFile::read_values(GresLine& line) {
     line.files = std::move(*files);
   }
   if (line.files.empty() && !line.multiple_files.empty()) line.files = {line.multiple_files};
+  if (line.count && !line.files.empty() && *line.count != line.files.size() && !is_gpu_share(line.name)) {
+    report_.warning(line.place, format("Count={} disagrees with the number of files, {}, and is not used",
+                                       excerpt(line.count_text), line.files.size()));
+  }
   if (const auto cores = IndexSet::parse(line.core_list, kHighestCore)) {
     line.cores = *cores;
   } else if (!line.core_list.empty()) {
@@ -91,6 +95,9 @@ void GresFile::finish(ClusterConfig& config) {
   std::vector<const GresLine*> common;
   std::map<NodeIndex, std::vector<const GresLine*>> own;
   for (const auto& line : lines_) {
+    if (!line.name.empty() && std::ranges::count(config.gres_types, line.name) == 0) {
+      report_.warning(line.place, format("{} is not among GresTypes, so the line is not used", excerpt(line.name)));
+    }
     if (line.nodes.empty()) common.push_back(&line);
     for (const auto& name : expand_hostlist(line.nodes).value_or(std::vector<std::string>())) {
       const auto node = find_node(config, name);

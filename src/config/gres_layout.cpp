@@ -164,7 +164,12 @@ class Layout {
         are_devices = true;
         const auto count = line->files.empty() ? line->count.value_or(1) : line->files.size();
         for (std::size_t index = 0; index < count && slots.size() < kMaxDevicesPerNode; ++index) {
-          slots.push_back({model, line->files.empty() ? "" : line->files[index]});
+          const auto file = line->files.empty() ? "" : line->files[index];
+          if (!file.empty() && std::ranges::count(slots, file, &Slot::file) != 0) {
+            warn(name, format("{} is named twice, and counts once", excerpt(file)));
+            continue;
+          }
+          slots.push_back({model, file});
         }
       } else {
         model.count = line->count.value_or(1);

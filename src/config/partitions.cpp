@@ -106,9 +106,26 @@ Result<> change_signed_members(const ClusterConfig& config, PartitionConfig& par
   return change_members(config, partition, removed, false);
 }
 
+Result<> apply_change(const ClusterConfig& config, PartitionConfig& partition, const Setting& change);
+
+// "DefCpuPerGPU=2,DefMemPerGPU=500" replaces both.
+Result<> set_job_defaults(const ClusterConfig& config, PartitionConfig& partition, std::string_view list) {
+  partition.default_cpus_per_gpu = 0;
+  partition.default_memory_per_gpu = 0;
+  for (const auto item : split(list)) {
+    const auto [key, value] = split_once(item, '=');
+    if (!value || !has_name("DefCpuPerGPU|DefMemPerGPU", key)) {
+      return fail(format("JobDefaults takes DefCpuPerGPU=COUNT and DefMemPerGPU=SIZE, not {}", excerpt(item)));
+    }
+    SLUICE_TRY(apply_change(config, partition, {std::string(key), std::string(*value)}));
+  }
+  return {};
+}
+
 Result<> apply_change(const ClusterConfig& config, PartitionConfig& partition, const Setting& change) {
   if (has_name("Nodes+|Nodes-", change.key))
     return change_members(config, partition, change.value, change.key.ends_with('+'));
+  if (iequals(change.key, "JobDefaults")) return set_job_defaults(config, partition, change.value);
   const bool sets_nodes = iequals(change.key, "Nodes");
   if (sets_nodes && (change.value.starts_with('+') || change.value.starts_with('-'))) {
     return change_signed_members(config, partition, change.value);

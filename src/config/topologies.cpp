@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <iterator>
 #include <utility>
 
 #include "base/file.h"
@@ -32,13 +33,50 @@ constexpr auto kKeys = std::to_array<Key<Line>>({
     {"Switches", kHosts, "", does("The switches below it."), set<&Line::children>},
 });
 
+// A host list, or a YAML list of them.
+std::string hosts_of(const Yaml& map, std::string_view key, Report& report) {
+  const auto* value = map.find(key);
+  if (value == nullptr || value->kind == Yaml::Kind::Scalar) return text_of(map, key);
+  std::vector<std::string> lists;
+  for (const auto& item : items_of(map, key, report)) {
+    if (item.kind != Yaml::Kind::Scalar) report.error(item.place, format("{} must list names", key));
+    lists.push_back(item.text);
+  }
+  return join(lists);
+}
+
+bool is_true(const Yaml& map, std::string_view key, Report& report) {
+  const auto* value = map.find(key);
+  if (value == nullptr || has_name("false|no|off", value->text)) return false;
+  if (!has_name("true|yes|on", value->text)) report.error(value->place, format("{} must be true or false", key));
+  return true;
+}
+
 class TopologyReader {
  public:
-  TopologyReader(ClusterConfig& config, Reader& reader, Report& report)
-      : config_(config), reader_(reader), report_(report) {}
+  TopologyReader(ClusterConfig& config, Report& report) : config_(config), report_(report) {}
+
+  // Starts from the topologies that the configuration has, without the nodes `left_out`.
+  void adopt(std::span<const NodeIndex> left_out) {
+    for (const auto& topology : config_.topologies) {
+      auto& builder = builders_.emplace_back(topology.name, topology.kind, config_, report_);
+      std::vector<std::string> sizes;
+      sizes.reserve(topology.block_sizes.size());
+      for (const auto size : topology.block_sizes) sizes.push_back(std::to_string(size));
+      builder.set_block_sizes(sizes, {});
+      for (const auto& unit : topology.units) {
+        std::vector<NodeIndex> nodes;
+        if (unit.children.empty()) std::ranges::set_difference(unit.nodes, left_out, std::back_inserter(nodes));
+        std::vector<std::string> children;
+        children.reserve(unit.children.size());
+        for (const auto child : unit.children) children.push_back(topology.units[child].name);
+        builder.add({{}, unit.name, fold_nodes(config_, nodes), join(children), unit.link_speed});
+      }
+    }
+  }
 
   // A file that the plugin does not use is checked all the same.
-  void read_conf(const std::string& path) {
+  void read_conf(const std::string& path, Reader& reader) {
     const auto kind = config_.topologies.front().kind;
     auto& builder = builders_.emplace_back("default", kind, config_, report_);
     TopologyBuilder unused("", TopologyKind::Tree, config_, report_);
@@ -61,13 +99,13 @@ class TopologyReader {
       if (!line.sizes.empty()) (used ? builder : unused).set_block_sizes(line.sizes, head.place);
       if (!iequals(head.key, "BlockSizes")) (used ? builder : unused).add(line);
     };
-    if (::access(path.c_str(), F_OK) == 0) reader_.read(path, read_line);
+    if (::access(path.c_str(), F_OK) == 0) reader.read(path, read_line);
     std::move(unused).finish();
   }
 
   // False if the file has nothing.
-  bool read_yaml_file(const std::string& path) {
-    const auto root = ::access(path.c_str(), F_OK) == 0 ? read_yaml(path, reader_, report_) : std::nullopt;
+  bool read_yaml_file(const std::string& path, Reader& reader) {
+    const auto root = ::access(path.c_str(), F_OK) == 0 ? read_yaml(path, reader, report_) : std::nullopt;
     if (!root) return false;
     if (root->kind != Yaml::Kind::List || root->children.size() > kMaxTopologies) {
       report_.error(root->place, format("the file must be a list of at most {} topologies", kMaxTopologies));
@@ -113,21 +151,27 @@ class TopologyReader {
     const auto name = text_of(node, "topology");
     if (!is_valid_name(name) || find(name) != nullptr)
       return report_.error(node.place, "topology must give a new name");
-    const auto is_kind = [](const Yaml& child) { return has_name("flat|tree|block|ring|torus3d", child.key); };
+    const auto is_kind = [is_flat = is_true(node, "flat", report_)](const Yaml& child) {
+      return has_name("tree|block|ring|torus3d", child.key) || (is_flat && iequals(child.key, "flat"));
+    };
     if (std::ranges::count_if(node.children, is_kind) != 1) {
       return report_.error(node.place, "a topology has exactly one of flat, tree and block");
     }
     const auto& body = *std::ranges::find_if(node.children, is_kind);
-    const auto kind = body.key == "tree"    ? TopologyKind::Tree
-                      : body.key == "block" ? TopologyKind::Block
-                                            : TopologyKind::Flat;
+    const auto kind = iequals(body.key, "tree")    ? TopologyKind::Tree
+                      : iequals(body.key, "block") ? TopologyKind::Block
+                                                   : TopologyKind::Flat;
     if (has_name("ring|torus3d", body.key)) report_use(kOtherShapes, body.key, body.place, report_);
-    if (!default_ && iequals(text_of(node, "cluster_default"), "true")) default_ = builders_.size();
+    if (is_true(node, "cluster_default", report_) && !default_) default_ = builders_.size();
+    if (is_true(node, "enable_one_node_select", report_)) {
+      report_.warning(node.place, "enable_one_node_select has no effect");
+    }
     auto& builder = builders_.emplace_back(name, kind, config_, report_);
     if (kind == TopologyKind::Tree && check_map(body, "tree", "switches", report_)) {
       for (const auto& each : items_of(body, "switches", report_)) {
         if (!check_map(each, "a switch", "switch|children|nodes", report_)) continue;
-        builder.add({each.place, text_of(each, "switch"), text_of(each, "nodes"), text_of(each, "children")});
+        builder.add({each.place, text_of(each, "switch"), hosts_of(each, "nodes", report_),
+                     hosts_of(each, "children", report_)});
       }
     } else if (kind == TopologyKind::Block && check_map(body, "block", "block_sizes|blocks", report_)) {
       std::vector<std::string> sizes;
@@ -135,14 +179,13 @@ class TopologyReader {
       builder.set_block_sizes(sizes, body.place);
       for (const auto& each : items_of(body, "blocks", report_)) {
         if (check_map(each, "a block", "block|nodes", report_)) {
-          builder.add({each.place, text_of(each, "block"), text_of(each, "nodes")});
+          builder.add({each.place, text_of(each, "block"), hosts_of(each, "nodes", report_)});
         }
       }
     }
   }
 
   ClusterConfig& config_;
-  Reader& reader_;
   Report& report_;
   std::deque<TopologyBuilder> builders_;
   std::optional<std::size_t> default_;
@@ -151,14 +194,29 @@ class TopologyReader {
 }  // namespace
 
 void read_topologies(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
-  TopologyReader topologies(config, reader, report);
+  TopologyReader topologies(config, report);
   const bool wanted = config.topologies.front().kind != TopologyKind::Flat;
-  const bool from_yaml = topologies.read_yaml_file(resolve_path(folder, "topology.yaml"));
-  if (!from_yaml) topologies.read_conf(resolve_path(folder, "topology.conf"));
+  const bool from_yaml = topologies.read_yaml_file(resolve_path(folder, "topology.yaml"), reader);
+  if (!from_yaml) topologies.read_conf(resolve_path(folder, "topology.conf"), reader);
   topologies.finish();
   if (wanted && !from_yaml && config.topologies.front().units.empty()) {
     report.warning({}, "TopologyPlugin has no effect: no switch or block is defined");
   }
+}
+
+Result<> move_nodes(ClusterConfig& config, std::span<const NodeIndex> nodes) {
+  auto before = config.topologies;
+  Report report;
+  report.add_file({});
+  TopologyReader topologies(config, report);
+  topologies.adopt(nodes);
+  topologies.finish();
+  for (const auto& problem : report.take_problems()) {
+    if (problem.severity != Severity::Error) continue;
+    config.topologies = std::move(before);
+    return fail(problem.message);
+  }
+  return {};
 }
 
 }  // namespace sluice::config

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/config.h"
+#include "config/topologies.h"
 #include "core/accounts.h"
 #include "core/attempts.h"
 #include "core/events.h"
@@ -144,7 +145,8 @@ Result<> reconfigure(State& state, ClusterConfig files, const std::string& files
   state.batch.partition_edits = state.partition_edits = {files_digest};
   arrange_nodes(state, std::move(state.nodes));
   for (auto& node : state.nodes) {
-    if (!node.record.features && !node.record.weight) continue;
+    if (!node.record.features && !node.record.weight && !node.record.topology) continue;
+    node.record.topology.reset();
     node.record.features.reset();
     node.record.weight.reset();
     state.batch.nodes.push_back(node.record);
@@ -179,12 +181,19 @@ Result<> edit_partition(State& state, const Actor& actor, const EditPartition& e
 void rebuild(State& state) {
   auto config = std::make_shared<ClusterConfig>(state.site);
   add_remote_licenses(state.directory, *config);
+  std::vector<NodeIndex> moved;
   for (NodeIndex index = 0; index < state.nodes.size(); ++index) {
     auto& defined = config->nodes[index];
     const auto& record = state.nodes[index].record;
     if (defined.memory == 0) defined.memory = record.hardware.memory;
     if (record.features) defined.features = *record.features;
     if (record.weight) defined.weight = *record.weight;
+    if (!record.topology) continue;
+    defined.topology = *record.topology;
+    moved.push_back(index);
+  }
+  if (const auto placed = moved.empty() ? Result<>() : config::move_nodes(*config, moved); !placed) {
+    state.note("the nodes stay where the files put them: {}", describe(placed.error()));
   }
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;

@@ -181,6 +181,10 @@ constexpr Cut kCuts[] = {
     cut_memory,
     cut_gres,
     cut_sharing,
+    [](JobSpec& spec) -> std::string {
+      return std::exchange(spec.resources.contiguous, false) ? "no --contiguous" : "";
+    },
+    [](JobSpec& spec) -> std::string { return std::exchange(spec.resources.switches, 0) != 0 ? "no --switches" : ""; },
     [](JobSpec& spec) { return drop("constraint", spec.resources.constraint); },
     [](JobSpec& spec) { return drop("nodelist", spec.resources.required_nodes); },
     [](JobSpec& spec) { return drop("exclude", spec.resources.excluded_nodes); },

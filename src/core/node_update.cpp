@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "config/topologies.h"
 #include "core/nodes.h"
 #include "model/limits.h"
 
@@ -29,6 +30,7 @@ struct Change {
   std::optional<std::string> extra;
   std::optional<Seconds> resume_after;  // Negative: never.
   std::optional<std::uint32_t> weight;
+  std::optional<std::string> topology;
   std::optional<std::vector<std::string>> features;
   std::optional<std::vector<std::string>> active_features;
 };
@@ -53,6 +55,8 @@ Result<> read_setting(const Setting& setting, Change& change) {
     if (!(change.weight = parse_number<std::uint32_t>(value))) return invalid();
   } else if (iequals(key, "AvailableFeatures") || iequals(key, "Features")) {
     change.features = split_copy(value);
+  } else if (iequals(key, "Topology")) {
+    change.topology = value;
   } else if (iequals(key, "ActiveFeatures")) {
     change.active_features = split_copy(value);
   } else {
@@ -66,7 +70,7 @@ bool is_allowed(const Actor& actor, const Node& node, const Change& change) {
   const auto& record = node.record;
   const bool lifts = change.verb == Verb::Resume || change.verb == Verb::Undrain;
   const bool in_service = !record.drain && !record.down && !record.fail;
-  return actor.confined_to_node == record.name && !change.weight && !change.features &&
+  return actor.confined_to_node == record.name && !change.weight && !change.features && !change.topology &&
          ((change.verb == Verb::Drain && in_service) ||
           ((change.verb == Verb::Drain || lifts) && record.drained_from_itself && !record.down));
 }
@@ -82,6 +86,12 @@ Result<> check(const State& state, const Actor& actor, const Node& node, const C
     return fail(ErrorCode::InvalidFeature, "ActiveFeatures must equal AvailableFeatures");
   }
   return {};
+}
+
+Result<> check_topology(ClusterConfig config, std::vector<NodeIndex> nodes, const std::string& topology) {
+  std::ranges::sort(nodes);
+  for (const auto node : nodes) config.nodes[node].topology = topology;
+  return config::move_nodes(config, nodes);
 }
 
 bool has_nothing_to_resume(const NodeRecord& record, const Change& change) {
@@ -129,7 +139,8 @@ void apply(State& state, const Actor& actor, Node& node, const Change& change) {
   if (change.extra) record.extra = *change.extra;
   if (change.weight) record.weight = change.weight;
   if (change.features) record.features = change.features;
-  if (change.weight || change.features) state.config_outdated = true;
+  if (change.topology) record.topology = change.topology;
+  if (change.weight || change.features || change.topology) state.config_outdated = true;
   save_node(state, node);
 }
 
@@ -150,6 +161,7 @@ Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& updat
   const auto indices = resolve_nodes(*state.config, update.nodes);
   if (!indices || indices->empty()) return fail(ErrorCode::InvalidNodeName);
   for (const auto index : *indices) SLUICE_TRY(check(state, actor, state.nodes[index], change));
+  if (change.topology) SLUICE_TRY(check_topology(*state.config, *indices, *change.topology));
   // Administrators resume a whole range of which only some nodes are out; the rest make it an error, as in Slurm.
   std::size_t changed = 0;
   for (const auto index : *indices) {

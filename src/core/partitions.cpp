@@ -206,6 +206,10 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
   const auto time_min = spec.time_min;
   resources.preempts_as = 0;
   resources.yields_within.reset();
+  if (resources.min_nodes == 0 && partition.min_nodes > 1) {
+    resources.min_nodes = partition.min_nodes;
+    if (resources.tasks != 0) resources.tasks = std::max(resources.tasks, partition.min_nodes);
+  }
   if (spec.warning.reservation) resources.yields_within = as_count(spec.warning.before);
   const auto breaks = [&](Reason violation, ErrorCode refusal) {
     fit.violation = violation;

@@ -8,6 +8,7 @@
 #include "config/value.h"
 #include "core/reservation_access.h"
 #include "core/reservations.h"
+#include "core/reserved_devices.h"
 #include "core/reserved_nodes.h"
 #include "model/limits.h"
 
@@ -17,6 +18,7 @@ namespace {
 using enum ReservationFlag;
 using Names = std::vector<std::string>;
 
+constexpr std::string_view kGres = "gres/";
 constexpr Seconds kHour = 60 * 60;
 constexpr Seconds kDay = 24 * kHour;
 // What Duration=UNLIMITED stands for, as in Slurm.
@@ -67,6 +69,11 @@ std::optional<std::uint32_t> read_count(std::string_view text) {
   const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - (unit > 1 ? 1 : 0)));
   if (!count || *count == 0 || *count * unit >= kUnlimited) return std::nullopt;
   return *count * unit;
+}
+
+std::string without_zeros(Names amounts) {
+  std::erase_if(amounts, [](const auto& amount) { return amount.ends_with("=0") || amount.ends_with(":0"); });
+  return join(amounts);
 }
 
 // A reservation as the changes would leave it.
@@ -129,12 +136,14 @@ class Draft {
   Result<> add_resource(std::string_view key, char sign, std::string_view value) {
     if (key == "Nodes") return edit_nodes(sign, value);
     if (key == "TRES") return add_tres(value);
+    if (key == "TRESPerNode") return add_tres_per_node(value);
     if (key == "Licenses") return set_licenses(value);
     if (key == "NodeCnt") {
       node_count_ = read_count(value);
       if (!node_count_) return fail(ErrorCode::InvalidNodeCount);
     } else if (key == "CoreCnt") {
       record_.core_counts.clear();
+      record_.cores_per_node = 0;
       for (const auto piece : split(value)) {
         const auto count = read_count(piece);
         if (!count) return fail(ErrorCode::InvalidCpuCount);
@@ -188,6 +197,7 @@ class Draft {
     constexpr std::string_view kLicense = "license/";
     Names cores;
     Names licenses;
+    Names devices;
     for (const auto item : split(list)) {
       const auto [type, count] = split_once(item, '=');
       if (count ? iequals(type, "cpu") : !cores.empty()) {
@@ -196,12 +206,37 @@ class Draft {
         SLUICE_TRY(add_resource("NodeCnt", '=', *count));
       } else if (istarts_with(item, kLicense)) {
         licenses.emplace_back(item.substr(kLicense.size()));
+      } else if (item.starts_with(kGres)) {
+        devices.emplace_back(item);
       } else {
-        return fail(format("TRES {} cannot be reserved: only cpu, node and license/NAME can", printable(type)));
+        return fail(
+            format("TRES {} cannot be reserved: only cpu, node, gres/NAME and license/NAME can", printable(type)));
       }
     }
+    if (!devices.empty()) record_.gres_in_all = without_zeros(devices);
     if (!cores.empty()) SLUICE_TRY(add_resource("CoreCnt", '=', join(cores)));
     return licenses.empty() ? Result<>() : set_licenses(join(licenses));
+  }
+
+  // "cpu=4,gres/gpu=2"
+  Result<> add_tres_per_node(std::string_view list) {
+    Names devices;
+    record_.cores_per_node = 0;
+    for (const auto item : split(list)) {
+      const auto [type, count] = split_once(item, '=');
+      if (item.starts_with(kGres)) {
+        devices.emplace_back(item);
+      } else if (!iequals(type, "cpu")) {
+        return fail(format("TRESPerNode {} cannot be reserved: only cpu and gres/NAME can", printable(type)));
+      } else if (const auto cores = read_count(count.value_or(""))) {
+        record_.cores_per_node = *cores;
+        record_.core_counts.clear();
+      } else {
+        return fail(ErrorCode::InvalidCpuCount);
+      }
+    }
+    record_.gres_per_node = without_zeros(devices);
+    return {};
   }
 
   Result<> set_licenses(std::string_view list) {
@@ -241,11 +276,12 @@ class Draft {
     }
     if (record_.has(ForceStart) && repeats == 0) return fail("FORCE_START is only for reservations that recur");
     if ((record_.has(Replace) || record_.has(ReplaceDown)) &&
-        (record_.has(NamedNodes) || record_.has(StaticNodes) || record_.has(Maintenance))) {
-      return fail("REPLACE and REPLACE_DOWN cannot go with Nodes, STATIC_ALLOC or MAINT");
+        (record_.has(NamedNodes) || record_.has(StaticNodes) || record_.has(Maintenance) || wants_devices(record_))) {
+      return fail("REPLACE and REPLACE_DOWN cannot go with Nodes, devices, STATIC_ALLOC or MAINT");
     }
-    if (record_.has(PartitionNodes) && (record_.partition.empty() || !record_.has(AllNodes) || node_count_ ||
-                                        !record_.core_counts.empty() || !record_.features.empty())) {
+    if (record_.has(PartitionNodes) &&
+        (record_.partition.empty() || !record_.has(AllNodes) || node_count_ || !record_.core_counts.empty() ||
+         record_.cores_per_node > 0 || wants_devices(record_) || !record_.features.empty())) {
       return fail("PART_NODES needs PartitionName and Nodes=ALL, and takes no counts or features");
     }
     moved_ = before_ == nullptr || begin_ || end_ || length_ || skip_ ||
@@ -259,7 +295,9 @@ class Draft {
     auto& period = record_.period;
     if (before_ == nullptr && !begin_) return fail("A start time must be given");
     if (before_ == nullptr && !end_ && !length_) return fail("An end time or duration must be given");
-    if (end_ && length_) return fail("A reservation takes an end time or a duration, not both");
+    if (end_ && length_ && *end_ != begin_.value_or(period.begin) + *length_) {
+      return fail("StartTime + Duration does not equal EndTime");
+    }
     if (begin_ && before_ != nullptr && *begin_ != period.begin && !record_.has(Floating) &&
         is_in_force(*before_, state_.now)) {
       return fail(ErrorCode::ReservationStarted);
@@ -321,7 +359,8 @@ class Draft {
       record_.node_count = *node_count_;
       record_.set(AllNodes, false);
     }
-    const bool counted = record_.node_count > 0 || (!record_.has(NamedNodes) && !record_.core_counts.empty()) ||
+    const bool counted = record_.node_count > 0 ||
+                         (!record_.has(NamedNodes) && (!record_.core_counts.empty() || wants_devices(record_))) ||
                          record_.features.contains('*');
     if (counted && record_.partition.empty()) {
       const auto fallback = std::ranges::find_if(config_.partitions, &PartitionConfig::is_default);
@@ -341,6 +380,7 @@ class Draft {
     if (!record_.has(AnyNodes)) return fail("A reservation of licenses alone needs Flags=LICENSE_ONLY");
     record_.nodes.clear();
     record_.cores.clear();
+    record_.devices.clear();
     return {};
   }
 

@@ -1,9 +1,11 @@
 #include "core/reserved_nodes.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "base/hostlist.h"
+#include "core/reserved_devices.h"
 #include "model/constraint.h"
 
 namespace sluice::core {
@@ -25,6 +27,16 @@ IndexSet cores_with(const IndexSet& cpu_ids, const NodeConfig& node) {
 }
 
 bool may_overlap(const Reservation& reservation) { return reservation.has(Maintenance) || reservation.has(Overlap); }
+
+bool takes_whole_nodes(const Reservation& reservation) {
+  return reservation.core_counts.empty() && reservation.cores_per_node == 0 && !wants_devices(reservation);
+}
+
+bool holds_device(const Reservation& reservation, const std::string& node, const Gres& device) {
+  const auto found = std::ranges::lower_bound(reservation.devices, node, host_name_less, &ReservedDevices::node);
+  return found != reservation.devices.end() && found->node == node &&
+         std::ranges::any_of(found->gres, [&](const Gres& held) { return held.is_same_as(device); });
+}
 
 bool is_in_service(const Node& node) {
   return !node.record.down && !node.record.drain && !node.record.fail && !node.record.future;
@@ -58,24 +70,46 @@ class Vacancies {
 
   IndexSet vacant(NodeIndex node, bool apart) const {
     auto cores = unreserved(node, apart);
-    if (reservation_.has(IgnoreJobs)) return cores;
     const auto& defined = state_.config->nodes[node];
-    const auto begin = std::max(present_period(reservation_, state_.now).begin, state_.now);
-    // A job that was in the way before this change is no reason to refuse it.
-    const bool kept =
-        std::ranges::binary_search(held_before_, node) && begin >= present_period(*before_, state_.now).begin;
-    for (const auto key : state_.nodes[node].jobs) {
-      const auto& job = *state_.jobs.at(key);
-      if (!is_active(job.state) || (job.state == JobState::Running && job.end_time <= begin)) continue;
-      if (job.allocation.reservation == reservation_.name) continue;
-      const auto share = std::ranges::find(job.allocation.shares, defined.name, &NodeShare::node);
+    for (const auto* share : shares_in_the_way(node)) {
       auto busy = cores_with(share->cpu_ids, defined);
-      cores = cores.difference(kept ? busy.difference(reserved_cores(*before_, defined)) : busy);
+      cores = cores.difference(is_kept(node) ? busy.difference(reserved_cores(*before_, defined)) : busy);
     }
     return cores;
   }
 
+  bool is_vacant(NodeIndex node, const Gres& device) const {
+    const auto& name = state_.config->nodes[node].name;
+    const auto reserves_it = [&](const Reserved* rival) {
+      return !may_overlap(rival->record) && holds_device(rival->record, name, device);
+    };
+    if (!may_overlap(reservation_) && std::ranges::any_of(rivals_, reserves_it)) return false;
+    if (is_kept(node) && holds_device(*before_, name, device)) return true;
+    return std::ranges::none_of(shares_in_the_way(node), [&](const NodeShare* share) {
+      return std::ranges::any_of(share->gres, [&](const Gres& held) { return is_part_of(held, device); });
+    });
+  }
+
  private:
+  Instant begin() const { return std::max(present_period(reservation_, state_.now).begin, state_.now); }
+
+  // A job that was in the way before this change is no reason to refuse it.
+  bool is_kept(NodeIndex node) const {
+    return std::ranges::binary_search(held_before_, node) && begin() >= present_period(*before_, state_.now).begin;
+  }
+
+  std::vector<const NodeShare*> shares_in_the_way(NodeIndex node) const {
+    std::vector<const NodeShare*> shares;
+    if (reservation_.has(IgnoreJobs)) return shares;
+    for (const auto key : state_.nodes[node].jobs) {
+      const auto& job = *state_.jobs.at(key);
+      if (!is_active(job.state) || (job.state == JobState::Running && job.end_time <= begin())) continue;
+      if (job.allocation.reservation == reservation_.name) continue;
+      shares.push_back(&*std::ranges::find(job.allocation.shares, state_.config->nodes[node].name, &NodeShare::node));
+    }
+    return shares;
+  }
+
   State& state_;
   const Reservation& reservation_;
   const Reservation* before_;
@@ -102,7 +136,8 @@ std::optional<IndexSet> take_cores(const IndexSet& vacant, std::uint32_t count, 
 // For the node at `place` among `nodes`; 0 is all of them.
 std::uint32_t cores_wanted(const Reservation& reservation, std::size_t place, std::size_t nodes) {
   const auto& counts = reservation.core_counts;
-  if (counts.size() != 1) return counts.empty() ? 0 : counts[place];
+  if (counts.empty()) return takes_whole_nodes(reservation) ? 0 : std::max(reservation.cores_per_node, 1U);
+  if (counts.size() > 1) return counts[place];
   return counts[0] / nodes + (place < counts[0] % nodes ? 1 : 0);
 }
 
@@ -111,7 +146,7 @@ void record_picks(const ClusterConfig& config, const Picks& picks, Reservation& 
   reservation.cores.clear();
   for (const auto& [node, cores] : picks) {
     nodes.push_back(node);
-    if (reservation.core_counts.empty()) continue;
+    if (takes_whole_nodes(reservation)) continue;
     const auto& defined = config.nodes[node];
     auto& cpu_ids = reservation.cores.emplace_back(defined.name).cpu_ids;
     cores.for_each([&](std::uint32_t core) {
@@ -199,10 +234,27 @@ class Picker {
   Picks picks_;
 };
 
-Result<Picks> take_counted(const State& state, const Reservation& reservation, const Vacancies& vacancies, Nodes order,
-                           const Constraint& constraint) {
+Result<> check_core_counts(const ClusterConfig& config, const Reservation& reservation, std::size_t nodes) {
+  const auto& counts = reservation.core_counts;
+  if (takes_whole_nodes(reservation)) return {};
+  if (config.scheduling.consumable == Consumable::Node)
+    return fail(ErrorCode::NotSupported, "reserving a part of a node needs select/cons_tres");
+  if (counts.empty() || (counts.size() > 1 ? counts.size() == nodes : counts[0] >= nodes)) return {};
+  return fail(ErrorCode::InvalidCpuCount, "CoreCnt must give each node at least one core");
+}
+
+Result<Picks> take_counted(const State& state, Reservation reservation, const Vacancies& vacancies, Nodes order,
+                           const Constraint& constraint, const DeviceChoice& devices) {
   const auto others = candidates(state, reservation);
   order.insert(order.end(), others.begin(), others.end());
+  if (wants_devices(reservation)) {
+    std::erase_if(order, [&](NodeIndex node) {
+      return !constraint.every_node.holds(state.config->nodes[node].features) || vacancies.vacant(node, false).empty();
+    });
+    devices.arrange(order);
+    if (reservation.node_count == 0) reservation.node_count = devices.nodes_needed(order);
+    SLUICE_TRY(check_core_counts(*state.config, reservation, reservation.node_count));
+  }
   Picker picker(*state.config, reservation, vacancies, order);
   const FeatureTest anything;
   for (const bool apart : {true, false}) {
@@ -221,15 +273,6 @@ Result<Constraint> read_features(const ClusterConfig& config, const Reservation&
     if (std::ranges::none_of(config.nodes, has_it)) return fail(ErrorCode::InvalidFeature);
   }
   return constraint;
-}
-
-Result<> check_core_counts(const ClusterConfig& config, const Reservation& reservation, std::size_t nodes) {
-  const auto& counts = reservation.core_counts;
-  if (counts.empty()) return {};
-  if (config.scheduling.consumable == Consumable::Node)
-    return fail(ErrorCode::NotSupported, "CoreCnt needs select/cons_tres");
-  if (counts.size() > 1 ? counts.size() == nodes : counts[0] >= nodes) return {};
-  return fail(ErrorCode::InvalidCpuCount, "CoreCnt must give each node at least one core");
 }
 
 // Whether the nodes answer each part of the reservation's features alike.
@@ -259,7 +302,8 @@ Result<> choose_nodes(State& state, Reservation& reservation, const Nodes& given
     if (reservation.core_counts.size() > 1) counted = std::max<std::uint64_t>(counted, reservation.core_counts.size());
     reservation.node_count = std::min<std::uint64_t>(counted, kUnlimited);
   }
-  const bool by_count = reservation.node_count > 0 || (given.empty() && !reservation.core_counts.empty());
+  const bool by_count =
+      reservation.node_count > 0 || (given.empty() && (!reservation.core_counts.empty() || wants_devices(reservation)));
   if (reservation.node_count > config.nodes.size() || counted > reservation.node_count) {
     return fail(ErrorCode::InvalidNodeCount);
   }
@@ -271,10 +315,15 @@ Result<> choose_nodes(State& state, Reservation& reservation, const Nodes& given
   if (!by_count && nodes.empty() && !given.empty()) return fail(ErrorCode::NodeConfigUnavailable);
   SLUICE_TRY(check_core_counts(config, reservation, by_count ? reservation.node_count : nodes.size()));
   const Vacancies vacancies(state, reservation, before);
-  const auto picks = by_count ? take_counted(state, reservation, vacancies, nodes, *constraint)
+  const auto devices = DeviceChoice::make(config, reservation, std::bind_front(&Vacancies::is_vacant, &vacancies));
+  if (!devices) return fail(devices.error());
+  const auto picks = by_count ? take_counted(state, reservation, vacancies, nodes, *constraint, *devices)
                               : take_named(config, reservation, vacancies, nodes);
   if (!picks) return fail(picks.error());
   record_picks(config, *picks, reservation);
+  auto taken = devices->take(wants_devices(reservation) ? nodes_of(config, reservation) : Nodes{});
+  if (!taken) return fail(taken.error());
+  reservation.devices = std::move(*taken);
   return {};
 }
 
@@ -291,7 +340,7 @@ void follow_configuration(const ClusterConfig& config, Reservation& reservation)
 
 Replacement replace_nodes(State& state, Reserved& reserved) {
   auto& record = reserved.record;
-  const bool chosen = record.node_count > 0 || !record.core_counts.empty();
+  const bool chosen = (record.node_count > 0 || !record.core_counts.empty()) && !wants_devices(record);
   if (!chosen || record.has(NamedNodes) || record.has(StaticNodes) || record.has(Maintenance)) return {};
   const bool wants_idle = record.has(Replace) && is_in_force(record, state.now);
   const auto is_due = [&](NodeIndex node) {

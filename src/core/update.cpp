@@ -11,6 +11,7 @@
 #include "core/priority.h"
 #include "core/review.h"
 #include "core/steps.h"
+#include "model/job_tres.h"
 #include "model/job_update.h"
 
 namespace sluice::core {
@@ -32,6 +33,7 @@ class Revision {
   Result<> set_time_limit(Seconds limit);
   Result<> set_priority(std::uint32_t priority);
   Result<> keep_nodes(const Setting& change);
+  Result<> change_held_licenses(const Setting& change);
   void set_throttle(JobId array);
 
   State& state_;
@@ -47,6 +49,7 @@ class Revision {
   std::optional<std::uint32_t> throttle_;
   std::optional<Dependencies> dependencies_;
   std::vector<std::string> dropped_nodes_;
+  std::optional<std::vector<LicenseCount>> held_licenses_;
 };
 
 Result<> Revision::add(const Setting& change) {
@@ -55,6 +58,7 @@ Result<> Revision::add(const Setting& change) {
   if (rule.admin_only && !(key == "AdminComment" ? actor_.admin : actor_.operates()))
     return fail(ErrorCode::AccessDenied);
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
+  if (!pending() && key == "Licenses") return change_held_licenses(change);
   if (rule.pending_only && !pending()) return fail(ErrorCode::JobNotPending);
   if (key == "SiteFactor") {
     site_factor_ = parse_number<std::int32_t>(value);
@@ -151,6 +155,30 @@ Result<> Revision::keep_nodes(const Setting& change) {
   return {};
 }
 
+Result<> Revision::change_held_licenses(const Setting& change) {
+  if (!actor_.operates()) return fail(ErrorCode::AccessDenied);
+  if (!is_active(before_.state)) return fail(ErrorCode::JobNotPending);
+  SLUICE_TRY(apply_job_update(spec_, change));
+  const auto& known = state_.config->licenses;
+  auto asked = licenses_asked(spec_.resources, known);
+  if (!asked) return fail(asked.error());
+  const auto& held = before_.allocation.licenses;
+  for (const auto& item : asked->items) {
+    const auto* license = find_license(known, item.name);
+    if (license == nullptr) return fail(ErrorCode::InvalidLicense);
+    if (asked->any || license->mode != LicenseMode::Plain) {
+      return fail(ErrorCode::InvalidLicense, "a job that has started takes no alternatives or hierarchical resources");
+    }
+    const auto own = std::ranges::find(held, item.name, &LicenseCount::name);
+    const auto more = item.count - std::min(item.count, own == held.end() ? 0 : own->count);
+    if (more > 0 && state_.scheduler->licenses_used(license - known.data(), 0) + more > license->layers[0].count) {
+      return fail(ErrorCode::InvalidLicense, format("too few of license {} are free", item.name));
+    }
+  }
+  held_licenses_ = std::move(asked->items);
+  return {};
+}
+
 Result<> Revision::check() {
   SLUICE_TRY(validate_job_spec(spec_));
   const auto& old = *before_.spec;
@@ -198,6 +226,10 @@ void Revision::commit(Job& job) {
     record.site_factor = site_factor_.value_or(record.site_factor);
     if (reprioritised_) record.priority = priority_of(state_, record);
     if (dependencies_) record.dependencies = std::move(*dependencies_);
+    if (held_licenses_) {
+      record.allocation.licenses = std::move(*held_licenses_);
+      note_tres_held(*state_.config, record);
+    }
     if (reset_accrual_) record.eligible_time = 0;
     if (reset_accrual_ && record.always_accrues_from != 0) record.always_accrues_from = state_.now;
     if (record.state == JobState::Pending) {

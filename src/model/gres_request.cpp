@@ -85,7 +85,9 @@ Result<> derive_from_tasks_per_gpu(Resources& resources, const GresAsk& ask) {
   if (resources.tasks > 0) {
     const auto each = product(std::max<std::uint64_t>(ask.per_node, 1), ask.tasks_per_unit);
     if (ask.per_node > 0) return imply_nodes(resources, resources.tasks, each, kConflict);
-    return resources.tasks % each == 0 ? Result<>() : invalid(std::string(kConflict));
+    return resources.tasks % each == 0
+               ? Result<>()
+               : invalid("Failed to validate job spec, -n/--ntasks has to be a multiple of --ntasks-per-gpu.");
   }
   if (ask.per_node == 0 || resources.min_nodes == 0 || resources.min_nodes != resources.max_nodes) {
     return invalid("--ntasks-per-gpu needs --gpus, --ntasks, or GPUs on each of a fixed number of --nodes");
@@ -100,6 +102,9 @@ Result<> derive_from(Resources& resources, const GresAsk& ask) {
   if (ask.tasks_per_unit > 0) SLUICE_TRY(derive_from_tasks_per_gpu(resources, ask));
   if (ask.per_job == 0) return {};
   if (const auto each = std::max(ask.per_node, product(ask.per_socket, ask.sockets)); each > 0) {
+    if (ask.per_node == each && ask.per_job % each != 0) {
+      return invalid("Failed to validate job spec, --gpus is not multiple of --gres=gpu/--gpus-per-node");
+    }
     SLUICE_TRY(imply_nodes(resources, ask.per_job, each, "--gpus must be --nodes times the GPUs on each node"));
   }
   if (ask.per_task > 0) {

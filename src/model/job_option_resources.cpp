@@ -289,6 +289,13 @@ Verdict switches(JobRequest& request, const OptionValue& value) {
   return wait && !resources.switch_wait ? refuse() : Verdict();
 }
 
+Verdict switch_wait(JobRequest& request, const OptionValue& value) {
+  std::uint32_t seconds = 0;
+  SLUICE_TRY(read_count(value, seconds, 0));
+  request.spec.resources.switch_wait = seconds;
+  return {};
+}
+
 // Either replaces the other.
 Verdict specialized(JobRequest& request, const OptionValue& value) {
   auto& resources = request.spec.resources;

@@ -83,7 +83,7 @@ std::expected<std::uint32_t, Refusal> reconcile_node_list(Resources& resources) 
   return static_cast<std::uint32_t>(names->size());
 }
 
-// Without a count of tasks, a node's shape asks for one on each thread that it names.
+// Beside --nodes or in -B, and without a count of tasks, a node's shape asks for one on each thread that it names.
 Verdict imply_tasks(Resources& resources, std::uint32_t nodes) {
   if (resources.tasks != 0 || resources.tasks_per_node != 0 || resources.tasks_per_gpu != 0) return {};
   std::uint64_t threads = 1;
@@ -163,7 +163,9 @@ std::expected<std::vector<std::string>, Refusal> reconcile_job_options(JobReques
   SLUICE_TRY(imply_from_gres(request, std::max(*listed, 1U)));
   // With -N, a longer list is a pool to choose from.
   const auto nodes = std::max(resources.min_nodes != 0 ? resources.min_nodes : *listed, 1U);
-  SLUICE_TRY(imply_tasks(resources, nodes));
+  if (request.find("nodes") != nullptr || request.find("extra-node-info") != nullptr) {
+    SLUICE_TRY(imply_tasks(resources, nodes));
+  }
   std::vector<std::string> warnings;
   if (resources.tasks != 0 && resources.tasks < nodes) {
     warnings.push_back(format("can't run {0} processes on {1} nodes, setting nnodes to {0}", resources.tasks, nodes));

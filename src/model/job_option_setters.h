@@ -59,7 +59,7 @@ using Setter = Verdict(JobRequest&, const OptionValue&);
 // What the job runs on: job_option_resources.cpp.
 Setter nodes, tasks, total_cpus, node_shape, hint, distribution, exclusive, oversubscribe, tmp_disk, memory_binding;
 Setter gpus_per_job, gpus_per_socket, tres_per_node, tres_per_task, gres_binding, gres_flags, licenses, specialized,
-    switches;
+    switches, switch_wait;
 
 // All else: job_option_setters.cpp.
 Setter unneeded, unsupported, unsupported_unless_off;

@@ -103,6 +103,7 @@ constexpr JobOption kJobOptions[] = {
     {{"switches", 0, "COUNT[@TIME]", "SBATCH_REQ_SWITCH SALLOC_REQ_SWITCH SLURM_REQ_SWITCH",
       "wait that long for nodes under so few leaf switches"},
      switches, {"Switches"}},
+    {{"", 0, "SECONDS", "", "the time of --switches alone", 0}, switch_wait, {"wait-for-switch"}},
     {{"segment", 0, "SIZE", "SBATCH_SEGMENT_SIZE SALLOC_SEGMENT_SIZE SRUN_SEGMENT_SIZE",
       "take nodes in groups that each lie in one block"},
      small_count<&Resources::segment>},
@@ -155,7 +156,7 @@ constexpr JobOption kJobOptions[] = {
       "enforce-binding takes only CPUs near the devices"},
      gres_flags},
     {{"mcs-label", 0, "LABEL", "", "its MCS label"}, text<&Resources::mcs_label>, {"MCSLabel"}},
-    {{"licenses", 'L', "LIST", "", "licenses that it needs"}, licenses, {"Licenses"}},
+    {{"licenses", 'L', "LIST", "", "licenses that it needs"}, licenses, {"Licenses", kAnyTime}},
     {{"resources", 0, "LIST", "", "hierarchical resources that it needs"}, licenses},
 
     // When it runs.

@@ -75,6 +75,7 @@ constexpr auto kKeys = std::to_array<KeyWord>({
     {{"Skip", 2}},
     {{"StartTime", 2}},
     {{"TRES", 1}},
+    {{"TRESPerNode", 5}},
     {{"Users", 1}, true},
 });
 

@@ -223,6 +223,17 @@ class Writer {
     }
   }
 
+  // For a job that finds room on enough nodes, and still waits.
+  std::string_view lack_of_fit() const {
+    const auto& asked = row_.asked;
+    if (asked.contiguous) return "are not the neighbours that --contiguous asks for";
+    if (asked.sharing == Sharing::ExclusiveTopo) return "are beside other jobs, which --exclusive=topo forbids";
+    if (asked.segment != 0) return "do not make up segments that each lie in one block";
+    if (asked.switches != 0) return "cannot hold all of it under as few switches as --switches asks for";
+    if (asked.constraint.find_first_of("[*") != std::string::npos) return "are not the mix that --constraint asks for";
+    return "cannot hold all of it, or are too far apart in the topology";
+  }
+
   void write_partition(const PartitionOutlook& partition) {
     line("");
     line("Partition {} has {}.", partition.name, count_of(partition.nodes, "node"));
@@ -233,6 +244,10 @@ class Writer {
     }
     write_census(partition.census);
     if (partition.obstacle != Reason::None) return;
+    const bool waits_for_room = row_.view.reason == Reason::Resources || row_.view.reason == Reason::Priority;
+    if (waits_for_room && !job_.het && partition.census.free >= requested_nodes(row_.asked)) {
+      line("  The nodes with room {}.", lack_of_fit());
+    }
     if (partition.ahead == 0) return line("  No job is ahead of it.");
     line("  {}{} ahead of it{}{}.", partition.more_ahead ? "More than " : "",
          count_of(partition.ahead, "job") + (partition.ahead == 1 ? " is" : " are"),

@@ -66,7 +66,7 @@ void write_placement(DetailWriter& out, Job r) {
   out.line_if_set("BatchHost", r.batch_host()).line_if_set("BatchFeatures", asked.batch_constraint);
   const bool is_range = !r.started() && asked.max_nodes != 0;
   out.line("NumNodes", is_range ? Cell(format("{}-{}", r.node_count(), asked.max_nodes)) : r.node_count());
-  out.add("NumCPUs", r.cpu_count()).add("NumTasks", requested_tasks(asked));
+  out.add("NumCPUs", r.cpu_count()).add("NumTasks", r.task_count());
   out.add("CPUs/Task", std::max(asked.cpus_per_task, 1U));
   out.add("ReqB:S:C:T", format("0:{}:{}:{}", asked.sockets_per_node, count_or(asked.cores_per_socket, "*").text(),
                                count_or(asked.threads_per_core, "*").text()));

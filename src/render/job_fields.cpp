@@ -133,7 +133,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"NTPerSocket", 0, "NTASKS_PER_SOCKET"}, [](Job r) { return count_or(r.asked.tasks_per_socket, "N/A"); }},
     {{"NumCPUs", 'C', "CPUS"}, [](Job r) { return Cell(r.cpu_count()); }},
     {{"NumNodes", 'D', "NODES"}, [](Job r) { return Cell(r.node_count()); }},
-    {{"NumTasks", 0, "TASKS"}, [](Job r) { return Cell(requested_tasks(r.asked)); }},
+    {{"NumTasks", 0, "TASKS"}, [](Job r) { return Cell(r.task_count()); }},
     {{"Origin", 0, "ORIGIN"}, outside_federation},
     {{"OriginRaw", 0, "ORIGIN_RAW"}, outside_federation},
     {{"OverSubscribe", 'h', "OVER_SUBSCRIBE"}, [](Job r) { return Cell(r.oversubscribe()); }},

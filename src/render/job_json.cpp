@@ -264,7 +264,7 @@ constexpr JsonField kFields[] = {
     {"tasks_per_board", nullptr, kNumberZero},
     {"cpus", [](Job r) { return json_number(r.cpu_count()); }},
     {"node_count", [](Job r) { return json_number(r.node_count()); }},
-    {"tasks", [](Job r) { return json_number(requested_tasks(r.asked)); }},
+    {"tasks", [](Job r) { return json_number(r.task_count()); }},
     {"partition", [](Job r) { return json_string(r.partition); }},
     {"prefer", [](Job r) { return json_string(r.asked.prefer); }},
     {"memory_per_cpu", [](Job r) { return json_number(r.job.memory_per_cpu); }},

@@ -92,6 +92,11 @@ std::uint32_t JobRow::cpu_count() const {
   return cpus;
 }
 
+std::uint32_t JobRow::task_count() const {
+  if (asked.tasks != 0 || !started()) return requested_tasks(asked);
+  return std::max(asked.tasks_per_node, 1U) * job.allocation.shares.size();
+}
+
 std::string_view JobRow::batch_host() const {
   const auto& allocation = job.allocation;
   if (!started() || allocation.batch_share >= allocation.shares.size()) return {};

@@ -53,6 +53,7 @@ struct JobRow {
   std::string node_list() const;
   std::uint32_t node_count() const;
   std::uint32_t cpu_count() const;
+  std::uint32_t task_count() const;
   std::string_view batch_host() const;
   std::uint32_t min_cpus_per_node() const;
   Megabytes min_memory() const { return job.memory_per_cpu.value_or(job.memory_per_node.value_or(0)); }

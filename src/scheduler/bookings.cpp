@@ -1,6 +1,7 @@
 #include "scheduler/bookings.h"
 
 #include <algorithm>
+#include <set>
 
 #include "scheduler/ledger.h"
 
@@ -77,6 +78,7 @@ void Bookings::replace(std::span<const Reservation> reservations) {
       unfold_periods(booking);
     }
     add_holds(booking);
+    add_devices(booking);
   }
 }
 
@@ -98,22 +100,50 @@ void Bookings::add_holds(Booking& booking) {
   std::ranges::sort(booking.nodes);
 }
 
+void Bookings::add_devices(const Booking& booking) {
+  std::set<std::string_view> names;
+  for (const auto& held : booking.reservation.devices) {
+    for (const auto& device : held.gres) names.insert(device.name);
+  }
+  for (const auto& [name, devices] : booking.reservation.devices) {
+    const auto node = find_node(inventory_.config(), name);
+    if (!node) continue;
+    const auto position = inventory_.position(*node);
+    const auto& type = inventory_.type(position);
+    const auto held = type.amounts_of(devices);
+    auto& hold = holds_[position].back();
+    for (std::uint32_t slot = 0; slot < type.gres.size(); ++slot) {
+      const auto device = type.gpu_of[slot];
+      if (!names.contains(type.gres[device].name)) continue;
+      (!held.empty() && held[device] > 0 ? hold.devices : hold.other_devices).push_back(slot);
+    }
+  }
+}
+
 const Booking* Bookings::find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : &found->second;
 }
 
-void Bookings::close(Position node, const View& view, CpuMask& cpus) const {
+void Bookings::close(Position node, const View& view, Portion& free) const {
+  const auto close_devices = [&](std::span<const std::uint32_t> slots) {
+    if (free.gres.empty()) return;
+    for (const auto slot : slots) free.gres[slot] = 0;
+  };
   const auto& holds = holds_[node];
   const auto* own = view.booking;
   const auto own_hold = std::ranges::find(holds, own, &Hold::booking);
   const bool at_home = own_hold != holds.end();
-  if (at_home && !own->is_open()) cpus.keep(own_hold->cpus);
+  if (at_home && !own->is_open()) {
+    free.cpus.keep(own_hold->cpus);
+    close_devices(own_hold->other_devices);
+  }
   if (view.begin == 0) return;
   const bool overlaps = own != nullptr && own->reservation.has(Overlap) && (at_home || own->nodes.empty());
-  for (const auto& [booking, held] : holds) {
-    if (overlaps && !booking->reservation.has(Maintenance)) continue;
-    if (booking->is_in_way_of(view)) cpus.remove(held);
+  for (const auto& hold : holds) {
+    if ((overlaps && !hold.booking->reservation.has(Maintenance)) || !hold.booking->is_in_way_of(view)) continue;
+    free.cpus.remove(hold.cpus);
+    close_devices(hold.devices);
   }
 }
 

@@ -44,17 +44,21 @@ class Bookings {
   const std::map<std::string, Booking, std::less<>>& all() const { return by_name_; }
   const Booking* find(std::string_view name) const;
 
-  // Takes from `cpus` those that the view's job may not use.
-  void close(Position node, const View& view, CpuMask& cpus) const;
+  // Takes from `free` the CPUs and devices that the view's job may not use.
+  void close(Position node, const View& view, Portion& free) const;
   Instant next_change(Position node, const View& view) const;
 
  private:
   struct Hold {
     const Booking* booking = nullptr;
     CpuMask cpus;
+    // Into NodeType::gres: its devices, and the others of their names. Shares go with their GPU.
+    std::vector<std::uint32_t> devices;
+    std::vector<std::uint32_t> other_devices;
   };
 
   void add_holds(Booking& booking);
+  void add_devices(const Booking& booking);
 
   const Inventory& inventory_;
   std::map<std::string, Booking, std::less<>> by_name_;

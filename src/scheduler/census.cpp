@@ -36,6 +36,8 @@ NodeCensus take_census(const Ledger& ledger, const Demand& demand, View view) {
   if (shape.terms) view = on_terms(ledger, *shape.terms, view);
   auto nodes = suitable_nodes(demand);
   if (view.booking != nullptr && !view.booking->is_open()) nodes = nodes.only(view.booking->nodes);
+  // Without a begin it meets no reservation, and in first place no promise.
+  const View beside_running_jobs{.basis = View::Basis::Present, .user = view.user, .rank = {.tier = kUnlimited}};
   NodeCensus census{.suitable = nodes.size()};
   std::uint32_t examined = 0;
   for (const auto& span : nodes.spans) {
@@ -45,8 +47,7 @@ NodeCensus take_census(const Ledger& ledger, const Demand& demand, View view) {
       if (++examined > kMaxNodesExamined) return false;
       if (fit.capacity(ledger.room(node, view, shape.manners)).tasks > 0) {
         ++census.free;
-      } else if (ledger.owner(node).value_or(view.user) == view.user &&
-                 fit.capacity({ledger.free_now(node)}).tasks > 0) {
+      } else if (fit.capacity(ledger.room(node, beside_running_jobs, shape.manners)).tasks > 0) {
         ++census.kept;
       }
       return true;

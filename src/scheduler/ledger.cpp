@@ -223,7 +223,7 @@ bool Ledger::is_vacant(Position node, const View& view) const {
 
 Room Ledger::room(Position node, const View& view, const Manners& manners) const {
   auto room = room_beside_jobs(node, view, manners);
-  if (!bookings_.empty()) bookings_.close(node, view, room.free.cpus);
+  if (!bookings_.empty()) bookings_.close(node, view, room.free);
   return room;
 }
 

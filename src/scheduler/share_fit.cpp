@@ -1,6 +1,7 @@
 #include "scheduler/share_fit.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -110,16 +111,20 @@ std::optional<Portion> ShareFit::add_cpus(Room room, std::uint32_t tasks, std::v
   rule.min_cpus = std::clamp<std::uint64_t>(gpus * shape_.gres.cpus_per_gpu, rule.min_cpus, kUnlimited);
   const bool per_gpu = rule.memory_basis == MemoryBasis::PerGpu;
   if (per_gpu && memory_ > room.free.memory / std::max<std::uint64_t>(gpus, 1)) return std::nullopt;
-  const NodeFit cpus(rule, type_, per_gpu ? memory_ * gpus : memory_);
-  if (cpus.most_tasks(room) < tasks) return std::nullopt;
-  auto portion = cpus.carve(room, tasks, near);
-  if (bound && !std::ranges::all_of(near, [&](const CpuMask& mask) { return mask.overlaps(portion.cpus); })) {
-    return std::nullopt;
-  }
   for (std::size_t slot = 0; slot < gres.size() && rule.whole_node; ++slot) {
     const auto& has = type_.gres[slot];
     const bool implied = !has.only_if_asked && !has.never_used_up && !is_gpu_share(has.name);
     if (implied && !(shares_a_gpu && has.name == kGpu)) gres[slot] = room.free.gres[slot];
+  }
+  // The GPUs that come with a whole node bring their memory too, as far as the node has it.
+  const auto gpus_held = std::accumulate(gres.begin(), gres.begin() + type_.gpus, std::uint64_t{0});
+  const auto fitting = per_gpu && memory_ > 0 ? type_.whole.memory / memory_ : gpus_held;
+  const auto for_gpus = gpus_held > fitting ? type_.whole.memory : memory_ * gpus_held;
+  const NodeFit cpus(rule, type_, per_gpu ? for_gpus : memory_);
+  if (cpus.most_tasks(room) < tasks) return std::nullopt;
+  auto portion = cpus.carve(room, tasks, near);
+  if (bound && !std::ranges::all_of(near, [&](const CpuMask& mask) { return mask.overlaps(portion.cpus); })) {
+    return std::nullopt;
   }
   portion.gres = std::move(gres);
   return portion;

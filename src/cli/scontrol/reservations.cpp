@@ -22,12 +22,13 @@ int report(const Shell& shell, std::string_view lead, const Error& error) {
 int edit_reservation(Shell& shell, ReservationVerb verb, std::span<const Setting> settings) {
   const bool creates = verb == ReservationVerb::Create;
   EditReservation request{.verb = verb, .asked_at = wall_clock()};
+  const auto refuse = [&](const Error& error) {
+    return shell.complain(
+        format("scontrol: error: {}.  No reservation {}.", error.detail, creates ? "created" : "update"));
+  };
   for (const auto& typed : settings) {
     auto setting = read_reservation_setting(typed, request.asked_at);
-    if (!setting) {
-      return shell.complain(
-          format("scontrol: error: {}.  No reservation {}.", setting.error().detail, creates ? "created" : "update"));
-    }
+    if (!setting) return refuse(setting.error());
     if (setting->key == "ReservationName") {
       request.name = setting->value;
     } else {
@@ -40,6 +41,7 @@ int edit_reservation(Shell& shell, ReservationVerb verb, std::span<const Setting
     return made ? 0
                 : report(shell, format("delete_reservation ReservationName={}", printable(request.name)), made.error());
   }
+  if (!made && made.error().code == ErrorCode::Other) return refuse(made.error());
   if (!made) return report(shell, format("Error {} the reservation", creates ? "creating" : "updating"), made.error());
   print(creates ? format("Reservation created: {}\n", made->name) : "Reservation updated.\n");
   return 0;

@@ -24,7 +24,7 @@ constexpr Keyword kLogLevel{"SlurmctldDebug", 2};
 
 constexpr Keyword kNodeKeys[] = {
     {"ActiveFeatures", 3}, {"AvailableFeatures", 3}, {"Comment", 3}, {"Extra", 2},  {"Features", 1},
-    {"Reason", 3},         {"ResumeAfter", 3},       {"State", 1},   {"Weight", 1},
+    {"Reason", 3},         {"ResumeAfter", 3},       {"State", 1},   {"Weight", 1}, {"Topology", 1},
 };
 
 // Any other key of a partition goes to the controller as it is typed.

@@ -70,7 +70,7 @@ Refusals name their cause.
   scontrol: error: BurstBuffer is not a supported key of reservations.  No reservation created.
   [1]
   $ make Users=bob Flags=SOON
-  Error creating the reservation: SOON is not a supported flag of reservations
+  scontrol: error: SOON is not a supported flag of reservations.  No reservation created.
   [1]
   $ make Users=bob ReservationName=alice_1
   Error creating the reservation: Duplicate reservation name

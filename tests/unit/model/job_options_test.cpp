@@ -91,6 +91,8 @@ TEST(JobOptions, AShapeImpliesTasksUnlessTheyAreCounted) {
   EXPECT_EQ(resources_of("nodes=2 extra-node-info=2:3-4:*").tasks, 12);
   EXPECT_EQ(resources_of("nodes=2 sockets-per-node=2 ntasks-per-node=3").tasks, 0);
   EXPECT_EQ(resources_of("sockets-per-node=2 ntasks=1").tasks, 1);
+  EXPECT_EQ(resources_of("nodes=1 sockets-per-node=2").tasks, 2);
+  EXPECT_EQ(resources_of("sockets-per-node=2 threads-per-core=2").tasks, 0);
 }
 
 TEST(JobOptions, AHintGivesWayExceptToTheEnvironment) {

@@ -58,7 +58,8 @@ TEST(Gres, ComeByNodeJobSocketAndTask) {
            {"gres=gpu:1,shard:1", "gpu and shard exclude each other"},
            {"gres=gpu:1,gpu:t4:1", "gpu is asked for both with and without a type"},
            {"gres-per-job=gpu:1 nodes=2", "Failed to validate job spec, --gpus < -N"},
-           {"ntasks=3 ntasks-per-gpu=2", "--ntasks must be --ntasks-per-gpu times the number of GPUs"},
+           {"ntasks=3 ntasks-per-gpu=2",
+            "Failed to validate job spec, -n/--ntasks has to be a multiple of --ntasks-per-gpu."},
            {"mem-per-gpu=1", "--mem-per-gpu needs GPUs"}}) {
     EXPECT_EQ(given(site, options), expected) << options;
   }

@@ -19,6 +19,8 @@ struct Job {
   Seconds limit = 0;
   Seconds runs = 0;
   std::uint32_t priority = 0;
+  std::uint32_t gpus = 0;  // On each node.
+  std::uint32_t licenses = 0;
   const PartitionConfig* partition = nullptr;
   JobKey key = JobKey::None;
 };
@@ -30,7 +32,17 @@ struct Booking {
   Megabytes memory = 0;
   Instant begin = 0;
   Instant end = 0;
+  std::uint32_t gpu_bits = 0;
+  std::uint32_t licenses = 0;  // Counted on the job's first node.
 };
+
+constexpr std::uint32_t kGpus = 3;
+constexpr std::uint32_t kLicenses = 4;
+
+std::uint32_t lowest_bits(std::uint32_t bits, std::uint32_t count) {
+  while (std::popcount(bits) > static_cast<int>(count)) bits &= ~std::bit_floor(bits);
+  return bits;
+}
 
 class Twin {
  public:
@@ -80,12 +92,31 @@ class Twin {
     return bits;
   }
 
+  static std::uint32_t free_gpus(const std::vector<Booking>& plan, NodeIndex node, const Job& job, Instant begin) {
+    auto bits = (1U << kGpus) - 1;
+    for (const auto& booking : plan) {
+      if (booking.node == node && booking.begin < begin + job.limit && booking.end > begin) bits &= ~booking.gpu_bits;
+    }
+    return bits;
+  }
+
+  static bool has_licenses(const std::vector<Booking>& plan, const Job& job, Instant begin) {
+    return std::ranges::all_of(plan, [&](const Booking& booking) {
+      const auto time = std::max(begin, booking.begin);
+      auto used = job.licenses;
+      for (const auto& other : plan) used += other.begin <= time && time < other.end ? other.licenses : 0;
+      return time >= begin + job.limit || used <= kLicenses;
+    });
+  }
+
   std::vector<Booking> book(const std::vector<Booking>& plan, const Job& job, Instant begin, bool is_now) const {
+    if (!has_licenses(plan, job, begin)) return {};
     std::vector<Booking> fit;
     for (const auto node : job.partition->nodes) {
       const auto bits = free_bits(plan, node, job, begin);
-      if (std::popcount(bits) >= static_cast<int>(job.cpus)) {
-        fit.push_back({job.key, node, bits, job.memory, begin, begin + job.limit});
+      const auto gpus = free_gpus(plan, node, job, begin);
+      if (std::popcount(bits) >= static_cast<int>(job.cpus) && std::popcount(gpus) >= static_cast<int>(job.gpus)) {
+        fit.push_back({job.key, node, bits, job.memory, begin, begin + job.limit, lowest_bits(gpus, job.gpus)});
       }
     }
     if (fit.size() < job.nodes) return {};
@@ -93,11 +124,8 @@ class Twin {
       std::ranges::stable_sort(fit, {}, [](const Booking& booking) { return std::popcount(booking.cpu_bits); });
     }
     fit.resize(job.nodes);
-    for (auto& booking : fit) {
-      while (std::popcount(booking.cpu_bits) > static_cast<int>(job.cpus)) {
-        booking.cpu_bits &= ~std::bit_floor(booking.cpu_bits);
-      }
-    }
+    for (auto& booking : fit) booking.cpu_bits = lowest_bits(booking.cpu_bits, job.cpus);
+    fit.front().licenses = job.licenses;
     return fit;
   }
 
@@ -137,11 +165,16 @@ void expect_nothing_over_allocated(Site& site) {
 }
 
 TEST(Twin, StartsTheSameJobsOnTheSameNodes) {
-  for (std::uint32_t seed = 0; seed < 40 && !HasFailure(); ++seed) {
+  for (std::uint32_t seed = 0; seed < 80 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     auto config = cluster({{dice.roll(2, 3), 4}, {dice.roll(1, 3), 6}});
     add_partition(config, "side", "n[2-3]").priority_tier = dice.roll(1, 2);
+    config.licenses = define_licenses(format("a:{}", kLicenses)).value();
+    config.gres_types = {"gpu"};
+    auto& gpus = config.gres_layouts.emplace_back();
+    for (std::uint32_t device = 0; device < kGpus; ++device) gpus.push_back({"gpu", "", 1, 1, device});
+    for (auto& node : config.nodes) node.gres_layout = 1;
     Site site(config);
     Twin twin(*site.config);
     std::map<JobKey, Job> jobs;
@@ -159,10 +192,14 @@ TEST(Twin, StartsTheSameJobsOnTheSameNodes) {
                 .memory = dice.roll(1, 7) * 100,
                 .limit = dice.roll(1, 12) * 10,
                 .priority = dice.roll(1, 3),
+                .gpus = seed % 2 * dice.roll(0, kGpus),
+                .licenses = seed / 2 % 2 * dice.roll(0, 1) * dice.roll(1, kLicenses),
                 .partition = partition};
         job.runs = dice.roll(0, 1) == 0 ? job.limit : dice.roll(1, job.limit);
-        const Resources resources{
+        Resources resources{
             .min_nodes = job.nodes, .max_nodes = job.nodes, .cpus_per_task = job.cpus, .memory_per_node = job.memory};
+        if (job.gpus > 0) resources.tres_per_node = format("gres/gpu:{}", job.gpus);
+        if (job.licenses > 0) resources.licenses = format("a:{}", job.licenses);
         job.key = site.enqueue({{resources, job.limit, 0, partition->name, job.priority}});
         twin.submit(jobs[job.key] = job);
         if (dice.roll(0, 9) == 0) ends.emplace(site.now + dice.roll(1, 100), job.key);
