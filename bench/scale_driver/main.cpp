@@ -1,4 +1,4 @@
-#include <malloc.h>
+#include <mimalloc.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -97,7 +97,7 @@ Figures measure(const Settings& settings, const std::string& folder) {
       {"bytes_per_job", (resident_bytes() - idle_bytes) / records},
   };
   driver.stop();
-  ::malloc_trim(0);
+  ::mi_collect(true);
   const Stopwatch restarting;
   driver.start();
   figures.emplace_back("restart_s", restarting.ms() / 1000);

@@ -1,6 +1,6 @@
 #include "controller/controller.h"
 
-#include <malloc.h>
+#include <mimalloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -33,7 +33,7 @@ class Recovery {
           reload(error);
         });
     SLUICE_TRY(service_->engine.restore(std::move(stored)));
-    ::malloc_trim(0);
+    ::mi_collect(true);
     if (writable) {
       service_->watchers.await_followers();
     } else {
@@ -119,7 +119,6 @@ Result<> run(const Options& options) {
                              if (service != nullptr && !service->engine.fault())
                                service->reconfigure([](const auto&) {});
                            })};
-  if (options.on_ready) options.on_ready();
   host.loop.run();
   log::info("controller stops");
   return recovery.outcome();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +20,6 @@ struct Options {
   std::optional<UserId> only_user;  // A cluster of one's own refuses everyone else.
   // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
   bool trust_configured_hardware = false;
-  std::function<void()> on_ready;  // It answers from now on.
 };
 
 // Serves until SIGTERM, SIGINT or scontrol shutdown, and leaves the socket in place for the next start. SIGHUP

@@ -120,7 +120,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   arrange_nodes(state, std::move(known));
   restore_reservations(state, std::move(stored.reservations));
-  for (auto& job : stored.jobs) SLUICE_TRY(state.jobs.restore(std::move(job)));
+  SLUICE_TRY(state.jobs.restore(std::move(stored.jobs)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
   rebuild(state);
 

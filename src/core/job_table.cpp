@@ -107,9 +107,9 @@ std::vector<JobKey> JobTable::dependents(JobId id, std::uint32_t first, std::uin
 
 JobKey JobTable::first_namesake(const JobRecord& job) const {
   const auto hash = name_hash(job);
-  const auto first = namesakes_.lower_bound({job.owner.uid, hash, false, JobKey::None});
-  const bool found = first != namesakes_.end() && std::get<0>(*first) == job.owner.uid && std::get<1>(*first) == hash;
-  return found ? std::get<3>(*first) : JobKey::None;
+  const auto first = namesakes_.lower_bound({hash, job.owner.uid});
+  return first != namesakes_.end() && first->name_hash == hash && first->owner == job.owner.uid ? first->key
+                                                                                                : JobKey::None;
 }
 
 std::vector<JobKey> JobTable::in_reservation(const std::string& name) const {
@@ -131,12 +131,19 @@ Job& JobTable::insert(JobHandle handle) {
   return job;
 }
 
-Result<> JobTable::restore(JobHandle stored) {
-  auto record = wire::try_unpack(stored);
-  if (!record) return fail("a stored job cannot be read: " + record.error().detail);
-  stored.record = std::move(*record);
-  Job& job = insert(std::move(stored));
-  if (job.packed) job.record.reset();
+Result<> JobTable::restore(std::vector<JobHandle> stored) {
+  std::vector<Namesake> namesakes;
+  for (auto& handle : stored) {
+    auto record = wire::try_unpack(handle);
+    if (!record) return fail("a stored job cannot be read: " + record.error().detail);
+    handle.record = std::move(*record);
+    unsorted_namesakes_ = &namesakes;
+    Job& job = insert(std::move(handle));
+    unsorted_namesakes_ = nullptr;
+    if (job.packed) job.record.reset();
+  }
+  std::ranges::sort(namesakes);
+  namesakes_.insert(namesakes.begin(), namesakes.end());
   return {};
 }
 
@@ -229,7 +236,9 @@ void JobTable::index(const JobRecord& job, bool present) {
     if (users->second.empty()) by_reservation_.erase(users);
   }
   const bool pending = job.state == JobState::Pending;
-  set_membership(namesakes_, std::tuple(job.owner.uid, name_hash(job), pending, job.key), present);
+  const Namesake namesake{name_hash(job), job.owner.uid, pending, job.key};
+  unsorted_namesakes_ != nullptr ? unsorted_namesakes_->push_back(namesake)
+                                 : set_membership(namesakes_, namesake, present);
   if (!pending) return;
   for (const auto& term : job.dependencies.terms) {
     if (term.failed || term.kind == DependencyKind::Singleton) continue;

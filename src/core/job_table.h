@@ -101,8 +101,8 @@ class JobTable {
   std::function<void(const JobRecord& job, bool present)> observer;
 
   Job& add(JobRecord record);
-  // From the store, so it needs no saving.
-  Result<> restore(JobHandle stored);
+  // From the store, so they need no saving.
+  Result<> restore(std::vector<JobHandle> stored);
   template <class Edit>
   void change(Job& job, Edit edit) {
     index(*job, false);
@@ -117,6 +117,14 @@ class JobTable {
   void pack_idle();
 
  private:
+  struct Namesake {
+    std::size_t name_hash = 0;
+    UserId owner = 0;
+    bool pending = false;
+    JobKey key = JobKey::None;
+    auto operator<=>(const Namesake&) const = default;
+  };
+
   Job*& recent(JobKey key) { return recent_[static_cast<std::size_t>(key) % recent_.size()]; }
   Job* look_up(JobKey key);
   Job& insert(JobHandle handle);
@@ -134,7 +142,8 @@ class JobTable {
   std::unordered_map<JobId, Array> arrays_;
   std::set<JobKey> groups_;
   absl::btree_set<std::tuple<JobId, std::uint32_t, JobKey>> dependents_;
-  absl::btree_set<std::tuple<UserId, std::size_t, bool, JobKey>> namesakes_;  // Owner, name's hash, still pending, key.
+  absl::btree_set<Namesake> namesakes_;
+  std::vector<Namesake>* unsorted_namesakes_ = nullptr;  // During restore(): a tree fills fastest in order.
   absl::btree_map<std::string, std::size_t> blob_users_;
   std::map<std::string, absl::btree_set<JobKey>, std::less<>> by_reservation_;
   std::uint64_t tasks_ = 0;

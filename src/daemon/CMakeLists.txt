@@ -1,4 +1,6 @@
 sluice_library(daemon USES controller node config sim)
 add_executable(sluiced main.cpp)
 target_link_libraries(sluiced PRIVATE sluice_daemon)
-install(TARGETS sluiced)
+add_executable(sluice-node node_program/main.cpp cluster_folder.cpp process.cpp serving.cpp)
+target_link_libraries(sluice-node PRIVATE sluice_node)
+install(TARGETS sluiced sluice-node)

@@ -1,21 +1,24 @@
 // The verbs for a single daemon or side of a cluster that `sluice up` has set up.
-#include <malloc.h>
 #include <unistd.h>
-
-#include <csignal>
 
 #include "base/text.h"
 #include "controller/controller.h"
 #include "daemon/launch.h"
 #include "daemon/running.h"
+#include "daemon/serving.h"
 #include "daemon/verbs.h"
-#include "log/log.h"
-#include "node/node_daemon.h"
 
 namespace sluice::daemon {
-namespace {
 
-Result<> serve_as_controller(const ClusterFolder& folder, const Setup& setup) {
+Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
+  if (!is_controller(arguments.daemon)) {
+    const auto program = sibling_program(kNodeProgram);
+    ::execl(program.c_str(), program.c_str(), arguments.daemon.name.c_str(), folder.path().c_str(), nullptr);
+    return fail_errno(program);
+  }
+  const auto serving = begin_serving(folder, arguments.daemon);
+  if (!serving) return fail(serving.error());
+  const Setup& setup = serving->setup;
   SLUICE_TRY(make_folders(std::string(folder_of(setup.store_path)), 0700));
   const UserId user = ::geteuid();
   return controller::run({
@@ -27,39 +30,7 @@ Result<> serve_as_controller(const ClusterFolder& folder, const Setup& setup) {
       .port = setup.port,
       .only_user = user == 0 ? std::nullopt : std::optional(user),
       .trust_configured_hardware = setup.local_nodes,
-      .on_ready = [] { ::malloc_trim(0); },
   });
-}
-
-Result<> serve_as_node(const ClusterFolder& folder, const Setup& setup, const Daemon& node) {
-  // Its threads are few and brief, and each would keep a heap of its own.
-  ::mallopt(M_ARENA_MAX, 1);
-  SLUICE_TRY(make_folders(setup.spool_of(node.name), 0755));
-  return node::run({
-      .name = node.name,
-      .spool_folder = setup.spool_of(node.name),
-      .credentials_path = folder.credentials_path(node),
-      .socket_path = folder.node_socket_path(node.name),
-      .controller_address = kLoopback,
-      .controller_port = setup.port,
-      .listen_address = kLoopback,
-      .supervisor_path = sibling_program(kSupervisorProgram),
-  });
-}
-
-}  // namespace
-
-Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
-  const auto& daemon = arguments.daemon;
-  const auto setup = folder.read_setup();
-  if (!setup) return fail(setup.error());
-  const auto lock = take_pid_lock(folder.pid_lock_path(daemon));
-  if (!lock) return fail(lock.error());
-  const auto level = log::parse_level(is_controller(daemon) ? setup->controller_debug : setup->node_debug);
-  log::set_level(level.value_or(log::Level::Info));
-  // A failed write is an error, not the end. Unlike SIG_IGN, a handler does not pass to the programs that we start.
-  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});
-  return is_controller(daemon) ? serve_as_controller(folder, *setup) : serve_as_node(folder, *setup, daemon);
 }
 
 Result<> start_one(const ClusterFolder& folder, const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <tuple>
 
+#include "scheduler/node_fit.h"
 #include "scheduler/terms.h"
 
 namespace sluice::scheduler {
@@ -122,21 +123,24 @@ void Agenda::licenses_gained(std::span<const LicenseIndex> licenses) {
   }
 }
 
+bool Agenda::may_gain(const Line& line) const {
+  if (line.shape == nullptr || gained_.size() > kFewNodes) return true;
+  const Shape& shape = *line.shape;
+  const bool needs_free_cpus = shape.manners.jobs_per_cpu == 1 && shape.reach == 0;
+  return std::ranges::any_of(gained_, [&](Position node) {
+    if (!needs_free_cpus) return shape.may_use(node);
+    const Portion& free = ledger_.free_now(node);
+    if (free.cpus.empty() || !shape.may_use(node)) return false;
+    const NodeFit fit(shape.rule, ledger_.inventory().type(node), line.entries.floor().memory);
+    return fit.least_cpus() <= free.cpus.count() && fit.least_memory() <= free.memory;
+  });
+}
+
 void Agenda::wake_for_gains() {
-  std::uint32_t most_cpus = 0;
-  for (const auto node : gained_) most_cpus = std::max(most_cpus, ledger_.free_now(node).cpus.count());
-  const auto may_gain = [&](const Line& line) {
-    if (gains_ < line.asleep_until) return false;
-    if (line.shape == nullptr) return true;
-    const auto& manners = line.shape->manners;
-    const bool needs_free_cpus = manners.jobs_per_cpu == 1 && line.shape->reach == 0;
-    if (needs_free_cpus && (line.shape->rule.whole_node ? 1 : line.shape->rule.cpus_per_task) > most_cpus) return false;
-    return gained_.size() > kFewNodes ||
-           std::ranges::any_of(gained_, [&](Position node) { return line.shape->may_use(node); });
-  };
   const auto wake_watchers = [&](Position node) {
     for (auto it = watchers_.lower_bound({node, nullptr}); it != watchers_.end() && it->first == node; ++it) {
-      if (may_gain(*it->second)) wake(*it->second);
+      Line& line = *it->second;
+      if (gains_ >= line.asleep_until && may_gain(line)) wake(line);
     }
   };
   wake_watchers(kAnyNode);
@@ -173,7 +177,8 @@ std::optional<Agenda::Trial> Agenda::next() {
   }
   while (!due_.empty()) {
     const auto [from, line] = *due_.begin();
-    const auto* entry = line->entries.first(from, line->misfits);
+    // Those ahead may have taken what it was woken for.
+    const auto* entry = line->has_untried || may_gain(*line) ? line->entries.first(from, line->misfits) : nullptr;
     if (entry == nullptr) {
       line->has_untried = false;
       set_due(*line, std::nullopt);

@@ -67,6 +67,7 @@ class Agenda {
   void note_gain(Position node);
   void wake(Line& line);
   void reconsider(Line& line);
+  bool may_gain(const Line& line) const;
   void wake_for_gains();
   bool catch_up();
 

@@ -12,10 +12,11 @@ def output(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=120, **options).stdout
 
 
-@pytest.mark.parametrize("program", ["sluice", "sluice-supervisor"])
-def test_needs_only_libc(programs, program):
+@pytest.mark.parametrize("program, libraries", [
+    ("sluice", {"libc"}), ("sluice-supervisor", {"libc"}), ("sluice-node", {"libc", "libcrypto", "libssl"})])
+def test_needs_few_libraries(programs, program, libraries):
     needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", programs / program))
-    assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
+    assert {name.split(".")[0] for name in needed if not name.startswith(("ld-linux", "libm."))} == libraries
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def test_installed_cluster_runs_the_example(root, installed, tmp_path):
     try:
         output("sbatch", "--wait", root / "examples/array.sh", **shell)
         pids = output("sluiced", "pids", "nodes", "--dir", cluster, **shell).split()
-        assert os.readlink(f"/proc/{pids[0]}/exe") == str(installed / "bin/sluiced")
+        assert os.readlink(f"/proc/{pids[0]}/exe") == str(installed / "bin/sluice-node")
     finally:
         output("sluice", "down", "--kill-jobs", "--dir", cluster, **shell)
     counts = [int(re.search(r"(\d+) primes", file.read_text())[1]) for file in tmp_path.glob("primes-*.out")]

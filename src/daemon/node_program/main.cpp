@@ -1,0 +1,41 @@
+// What `sluiced node NAME` becomes. A program of its own keeps the controller's libraries out of every node's memory.
+#include <malloc.h>
+
+#include "daemon/process.h"
+#include "daemon/serving.h"
+#include "log/log.h"
+#include "node/node_daemon.h"
+
+namespace sluice::daemon {
+namespace {
+
+Result<> serve_as_node(const std::string& name, const std::string& folder_path) {
+  // Its threads are few and brief, and each would keep a heap of its own.
+  ::mallopt(M_ARENA_MAX, 1);
+  const auto node = node_daemon(name);
+  const auto folder = ClusterFolder::find(folder_path, "");
+  const auto serving = folder ? begin_serving(*folder, node) : fail(folder.error());
+  if (!serving) return fail(serving.error());
+  const Setup& setup = serving->setup;
+  SLUICE_TRY(make_folders(setup.spool_of(name), 0755));
+  return node::run({
+      .name = name,
+      .spool_folder = setup.spool_of(name),
+      .credentials_path = folder->credentials_path(node),
+      .socket_path = folder->node_socket_path(name),
+      .controller_address = kLoopback,
+      .controller_port = setup.port,
+      .listen_address = kLoopback,
+      .supervisor_path = sibling_program(kSupervisorProgram),
+  });
+}
+
+}  // namespace
+}  // namespace sluice::daemon
+
+int main(int argc, char** argv) {
+  using namespace sluice;
+  const auto outcome = argc == 3 ? daemon::serve_as_node(argv[1], argv[2]) : fail("start it with: sluiced node NAME");
+  if (!outcome) log::error("{}", describe(outcome.error()));
+  return outcome ? 0 : 1;
+}

@@ -1,0 +1,22 @@
+#include "daemon/serving.h"
+
+#include <csignal>
+
+#include "daemon/process.h"
+#include "log/log.h"
+
+namespace sluice::daemon {
+
+Result<Serving> begin_serving(const ClusterFolder& folder, const Daemon& daemon) {
+  auto setup = folder.read_setup();
+  if (!setup) return fail(setup.error());
+  auto lock = take_pid_lock(folder.pid_lock_path(daemon));
+  if (!lock) return fail(lock.error());
+  const auto level = log::parse_level(is_controller(daemon) ? setup->controller_debug : setup->node_debug);
+  log::set_level(level.value_or(log::Level::Info));
+  // A failed write is an error, not the end. Unlike SIG_IGN, a handler does not pass to the programs that we start.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});
+  return Serving{std::move(*setup), std::move(*lock)};
+}
+
+}  // namespace sluice::daemon
