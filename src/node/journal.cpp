@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <limits>
+#include <tuple>
 
 #include "log/log.h"
 #include "wire/socket.h"
@@ -76,7 +77,7 @@ Result<> Journal::flush() {
 
 void Journal::tidy() {
   // Erased notes include steps' variables, which are secret.
-  if (has_erased_ || !file_) rewrite();
+  if (has_erased_ || !file_) std::ignore = rewrite();
   unwritten_.shrink_to_fit();
 }
 

@@ -239,6 +239,7 @@ void Step::finish_place(std::uint32_t place, wire::PlaceOutcome outcome) {
   const auto [entry, is_new] = outcomes_.emplace(place, std::move(outcome));
   if (!is_new) return;
   std::vector<std::uint64_t> queries;
+  queries.reserve(measurements_.size());
   for (const auto& [query, measurement] : measurements_) queries.push_back(query);
   for (const auto query : queries) add_measurement(query, place, {});
   if (const std::string& why = entry->second.failure; !why.empty()) {

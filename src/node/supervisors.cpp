@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::int64_t kRetryMs = 1000;
 
-std::string frame_of(wire::ToSupervisor message) { return wire::encode(message); }
+std::string frame_of(const wire::ToSupervisor& message) { return wire::encode(message); }
 
 }  // namespace
 

@@ -108,7 +108,9 @@ Cell node_list(Row r) {
   return r.job.started() ? r.job.job.allocation.node_list : "None assigned";
 }
 
-std::string with_step(Row r, std::string id) { return r.step != nullptr ? id + "." + step_name(r.step->id) : id; }
+std::string with_step(Row r, const std::string& id) {
+  return r.step != nullptr ? id + "." + step_name(r.step->id) : id;
+}
 
 constexpr std::string_view kNoOwnLimit = "Partition_Limit";
 bool has_limit(Job r) { return r.started() || r.spec.time_limit != 0; }

@@ -24,6 +24,7 @@ constexpr Seconds kLongestLag = 300;
 constexpr std::uint64_t kPaidPerNode = 16;
 // Bounds the search for a taker, where many jobs could use a node and none would begin sooner for it.
 constexpr std::uint32_t kRepairsPerEvent = 4;
+constexpr std::uint32_t kOffersPerPasser = 4096;
 
 }  // namespace
 
@@ -238,11 +239,13 @@ bool Plan::offer(Promise& promise, Position node, Instant now) {
 
 bool Plan::defend(const Entry& passer, const PlacedJob& placed, Instant now) {
   if (!outdated_) return false;
+  std::uint32_t offers = 0;
   for (const auto& component : placed) {
     for (const auto& piece : component.fit.pieces) {
       const auto free_cpus = ledger_.free_now(piece.node).cpus.count();
       for (auto* promise : gatherers_) {
-        if (repairs_left_ == 0 || promise->rank >= passer.rank) break;
+        if (repairs_left_ == 0 || ++offers > kOffersPerPasser) return false;
+        if (promise->rank >= passer.rank) break;
         if (promise->made_in == changes_ || promise->rank.job == passer.rank.job) continue;
         if (promise->least.portion.cpus.count() <= free_cpus && offer(*promise, piece.node, now)) return true;
       }

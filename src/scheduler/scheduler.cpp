@@ -148,15 +148,15 @@ struct Scheduler::State {
   }
 
   // Replaces a job that would pass the first in line by the shortest that can.
-  const Entry& shortest_backfill(const Entry& entry, PlacedJob& placed, Instant now) {
-    if (!config->scheduling.shortest_first || !plan.has_promise_ahead(entry)) return entry;
+  const Entry* shortest_backfill(const Entry& entry, PlacedJob& placed, Instant now) {
+    if (!config->scheduling.shortest_first || !plan.has_promise_ahead(entry)) return &entry;
     for (const auto* shorter : agenda.shorter_than(entry)) {
       auto instead = job_placer.place_now(*shorter, now);
       if (!instead) continue;
       placed = std::move(*instead);
-      return *shorter;
+      return shorter;
     }
-    return entry;
+    return &entry;
   }
 
   // Whether the plan reached as far as the entry, and so was heeded.
@@ -187,7 +187,7 @@ struct Scheduler::State {
     }
     if (!displaces && plan.defend(entry, *placed, now)) return std::nullopt;
     if (displaces) return preemption.make_room(entry, *displacing, std::move(*placed));
-    const auto& chosen = shortest_backfill(entry, *placed, now);
+    const auto& chosen = *shortest_backfill(entry, *placed, now);
     if (&chosen != &entry && !was_planned_up_to(chosen, now)) return std::nullopt;
     job_placer.lengthen(chosen, *placed);
     return placed;

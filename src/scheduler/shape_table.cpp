@@ -12,7 +12,7 @@ namespace {
 template <class T>
   requires std::is_integral_v<T> || std::is_enum_v<T>
 void append(std::string& key, T value) {
-  auto rest = static_cast<std::uint64_t>(value);
+  auto rest = static_cast<std::uint64_t>(value);  // NOLINT(bugprone-signed-char-misuse): any one-to-one form will do.
   for (; rest >= 0x80; rest >>= 7) key += static_cast<char>(rest | 0x80);
   key += static_cast<char>(rest);
 }

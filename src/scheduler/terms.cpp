@@ -115,6 +115,7 @@ class LicenseGate {
   // The smallest layer first.
   std::vector<Pool> pools(const LicenseNeed& need) const {
     std::vector<Pool> pools;
+    pools.reserve(licenses_[need.license].layers.size());
     for (std::uint32_t layer = 0; layer < licenses_[need.license].layers.size(); ++layer) {
       pools.push_back({need.license, layer});
     }

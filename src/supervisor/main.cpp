@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/file.h"
@@ -11,7 +12,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (const auto status = sluice::supervisor::run_task_tool(arguments)) return *status;
   if (arguments.size() != 1 || !arguments.front().starts_with('/')) {
-    sluice::write_all(STDERR_FILENO, "sluice-supervisor: only a node daemon starts this program\n");
+    std::ignore = sluice::write_all(STDERR_FILENO, "sluice-supervisor: only a node daemon starts this program\n");
     return 2;
   }
   sluice::supervisor::serve_spawns(arguments.front());

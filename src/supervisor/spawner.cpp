@@ -11,6 +11,7 @@
 #include <csignal>
 #include <ctime>
 #include <map>
+#include <tuple>
 
 #include "base/text.h"
 #include "supervisor/poller.h"
@@ -30,7 +31,7 @@ constexpr int kFirstFreeDescriptor = 3;
 // A site may shield its daemons from the out-of-memory killer. Jobs must not inherit that.
 void drop_memory_shield() {
   const UniqueFd score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
-  write_all(score.get(), "0");
+  std::ignore = write_all(score.get(), "0");
 }
 
 // Nothing of the daemon's process state reaches a job. The result is the daemon's socket.

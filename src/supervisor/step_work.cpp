@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <set>
+#include <tuple>
 
 #include "base/overloaded.h"
 #include "base/text.h"
@@ -205,7 +206,7 @@ class StepWork final : public Work {
     if (part().task_epilog.empty() || !ended.setup_failure.empty()) return;
     ProcessPlan epilog = plan_beside(task, {part().task_epilog});
     epilog.variables.emplace_back("SLURM_SCRIPT_CONTEXT=epilog_task");
-    family().start(std::move(epilog), nullptr, Family::Role::Companion);
+    std::ignore = family().start(std::move(epilog), nullptr, Family::Role::Companion);
     epilog_deadline_ = now_ms() + kEpilogTimeoutMs;
   }
 

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 namespace sluice::supervisor {
 namespace {
@@ -120,7 +121,7 @@ void TaskStreams::write_input(std::uint32_t task) {
     if (bytes.empty()) {
       if (!place_.input_over(task)) return;
       // A terminal has no end but the key for it.
-      if (tasks_[task].terminal) write_all(input.get(), "\x04");
+      if (tasks_[task].terminal) std::ignore = write_all(input.get(), "\x04");
       return input.reset();
     }
     const auto count = ::write(input.get(), bytes.data(), bytes.size());

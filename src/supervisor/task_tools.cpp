@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -29,7 +30,7 @@ constexpr const char* kLabelTool = "--label";
 constexpr Seconds kPrologTimeout = 300;
 
 int complain(std::string_view message, int status) {
-  write_all(STDERR_FILENO, format("slurmstepd: error: {}\n", message));
+  std::ignore = write_all(STDERR_FILENO, format("slurmstepd: error: {}\n", message));
   return status;
 }
 
@@ -74,7 +75,7 @@ void apply_prolog_line(std::string_view line) {
   const auto [verb, rest] = split_once(line, ' ');
   if (!rest) return;
   if (verb == "print") {
-    write_all(STDOUT_FILENO, format("{}\n", *rest));
+    std::ignore = write_all(STDOUT_FILENO, format("{}\n", *rest));
   } else if (verb == "unset") {
     ::unsetenv(std::string(trim(*rest)).c_str());
   } else if (const auto [name, value] = split_once(*rest, '='); verb == "export" && value) {

@@ -69,6 +69,7 @@ class Twin {
       if (fit.front().begin > now) continue;
       running_.insert(running_.end(), fit.begin(), fit.end());
       std::vector<NodeIndex> nodes;
+      nodes.reserve(fit.size());
       for (const auto& booking : fit) nodes.push_back(booking.node);
       started[job.key] = fold_nodes(config_, nodes);
     }

@@ -1,5 +1,7 @@
 #include "steps/task_setup.h"
 
+#include <algorithm>
+
 #include "steps/bind_options.h"
 #include "steps/fixtures.h"
 #include "steps/rank_programs.h"
