@@ -6,6 +6,7 @@
 
 #include "controller/pages.h"
 #include "controller/requests.h"
+#include "core/privacy.h"
 #include "store/account_tables.h"
 
 namespace sluice::controller {
@@ -79,6 +80,8 @@ void answer(const SessionPtr& session, const ListAccounts& request) {
 }
 
 void answer(const SessionPtr& session, ListTransactions request) {
+  const core::Sight sight(session->service.engine.state(), session->actor(), core::Sight::Of::Records);
+  if (sight.hidden().users || sight.hidden().accounts) return session->reply(Error{ErrorCode::AccessDenied});
   auto scan = std::make_shared<TransactionScan>(session->service.host.options.store_path, std::move(request));
   send_pages_from_reader(session, [scan] { return page_of(scan->next_page()); });
 }

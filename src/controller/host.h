@@ -9,10 +9,11 @@
 #include "controller/worker.h"
 #include "net/loop.h"
 #include "net/user_directory.h"
-#include "store/report_reader.h"
 #include "store/store.h"
 
 namespace sluice::controller {
+
+struct ReportDesk;
 
 struct Host {
   const Options& options;
@@ -26,9 +27,9 @@ struct Host {
   net::UserDirectory users{loop};
   std::unique_ptr<store::Store> store;            // Only for `writer`.
   std::unique_ptr<store::HistoryReader> history;  // Only for `reader`.
-  std::unique_ptr<store::ReportReader> reports;   // Likewise.
   Worker writer;
   Worker reader;
+  std::shared_ptr<ReportDesk> reports;  // The first report makes it.
 };
 
 }  // namespace sluice::controller

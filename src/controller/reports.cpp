@@ -1,70 +1,77 @@
 // The questions of sreport, and of sacctmgr about events.
-#include <deque>
+#include <optional>
 
+#include "controller/pages.h"
 #include "controller/requests.h"
 #include "controller/usage_report.h"
 #include "core/queue_cursor.h"
-#include "wire/codec.h"
+#include "store/history_reader.h"
 
 namespace sluice::controller {
+
+// Reports have a thread and connections of their own, so that a long one holds up neither sacct nor a dependency.
+struct ReportDesk {
+  Result<UsagePage> make(const std::string& store_path, UsageTask& task) {
+    if (!reports) {
+      auto database = store::Database::open(store_path, store::Database::Access::Read);
+      auto opened = database ? store::open_history_reader(store_path) : fail(database.error());
+      if (!opened) return fail(opened.error());
+      history = std::move(*opened);
+      reports.emplace(std::move(*database));
+    }
+    return make_report(task, *reports, *history);
+  }
+
+  std::optional<store::ReportReader> reports;
+  std::unique_ptr<store::HistoryReader> history;
+  Worker worker;
+};
+
 namespace {
 
 using enum UsageQuery::Subject;
-using Frames = std::deque<std::string>;
 
-constexpr std::size_t kRowsPerPage = 8192;
+constexpr std::size_t kRowsPerPage = 4096;
 constexpr std::size_t kEventsPerPage = 512;
 constexpr std::size_t kJobsPerSlice = 16'384;
 
-// The first report opens it, so that a cluster without any pays nothing.
-Result<store::ReportReader*> reader_of(Host& host) {
-  if (host.reports) return host.reports.get();
-  auto database = store::Database::open(host.options.store_path, store::Database::Access::Read);
-  if (!database) return fail(database.error());
-  host.reports = std::make_unique<store::ReportReader>(std::move(*database));
-  return host.reports.get();
-}
-
 template <class Item>
-void add_pages(Frames& frames, std::vector<Item>& items, std::vector<Item> UsagePage::* list, std::size_t per_page) {
-  for (std::size_t next = 0; next < items.size();) {
-    UsagePage page{.more = true};
-    for (; next < items.size() && (page.*list).size() < per_page; ++next)
-      (page.*list).push_back(std::move(items[next]));
-    frames.push_back(wire::encode(wire::Reply{std::move(page)}));
+void move_some(std::vector<Item>& all, std::size_t& next, std::vector<Item>& part, std::size_t most) {
+  for (; next < all.size() && part.size() < most; ++next) part.push_back(std::move(all[next]));
+}
+
+class ReportPages {
+ public:
+  explicit ReportPages(UsagePage all) : all_(std::move(all)) {}
+
+  UsagePage next() {
+    UsagePage page{all_.cluster_name, all_.now, std::exchange(all_.tres, {}), std::exchange(all_.cluster, {})};
+    move_some(all_.parents, parents_, page.parents, kRowsPerPage);
+    move_some(all_.rows, rows_, page.rows, kRowsPerPage);
+    move_some(all_.reservations, reservations_, page.reservations, kEventsPerPage);
+    page.more = parents_ < all_.parents.size() || rows_ < all_.rows.size() || reservations_ < all_.reservations.size();
+    return page;
   }
-}
 
-Frames frames_of(Result<UsagePage> report) {
-  if (!report) return {wire::encode(wire::Reply{report.error()})};
-  Frames frames{wire::encode(
-      wire::Reply{UsagePage{report->cluster_name, report->now, report->tres, report->cluster, {}, {}, {}, true}})};
-  add_pages(frames, report->parents, &UsagePage::parents, kRowsPerPage);
-  add_pages(frames, report->rows, &UsagePage::rows, kRowsPerPage);
-  add_pages(frames, report->reservations, &UsagePage::reservations, kEventsPerPage);
-  frames.push_back(wire::encode(wire::Reply{UsagePage{}}));
-  return frames;
-}
-
-void send_frames(const SessionPtr& session, const std::shared_ptr<Frames>& frames) {
-  const auto frame = std::move(frames->front());
-  frames->pop_front();
-  if (frames->empty()) return session->send_page(frame, {});
-  session->send_page(frame, [weak = std::weak_ptr(session), frames] {
-    if (const auto self = weak.lock()) send_frames(self, frames);
-  });
-}
+ private:
+  UsagePage all_;
+  // How many have been sent.
+  std::size_t parents_ = 0;
+  std::size_t rows_ = 0;
+  std::size_t reservations_ = 0;
+};
 
 void report(const SessionPtr& session, const std::shared_ptr<UsageTask>& task) {
   auto& service = session->service;
-  service.engine.when_durable([&service, session, task] {
-    service.engine.in_background(
-        [&host = service.host, task] {
-          const auto reader = reader_of(host);
-          return std::make_shared<Frames>(
-              frames_of(reader ? make_report(*task, **reader, *host.history) : fail(reader.error())));
-        },
-        [session](const std::shared_ptr<Frames>& frames) { send_frames(session, frames); });
+  auto& host = service.host;
+  if (!host.reports) host.reports = std::make_shared<ReportDesk>();
+  const auto send = [session](Result<UsagePage> made) {
+    if (!made) return session->reply(made.error());
+    send_pages_from_reader(
+        session, [pages = std::make_shared<ReportPages>(std::move(*made))] { return page_of(pages->next()); });
+  };
+  service.engine.when_durable([&service, &desk = *host.reports, &path = host.options.store_path, task, send] {
+    service.engine.on_worker(desk.worker, [&desk, &path, task] { return desk.make(path, *task); }, send);
   });
 }
 
@@ -78,24 +85,15 @@ void gather_pending(const SessionPtr& session, const std::shared_ptr<UsageTask>&
   engine.soon([session, task, cursor] { gather_pending(session, task, cursor); });
 }
 
-void send_events(const SessionPtr& session, const ListEvents& query, std::uint64_t after) {
-  auto& service = session->service;
-  service.engine.in_background(
-      [&host = service.host, query, after] {
-        const auto reader = reader_of(host);
-        return reader ? (*reader)->events(query, after, kEventsPerPage) : fail(reader.error());
-      },
-      [session, query](Result<std::vector<Event>> events) {
-        if (!events) return session->reply(events.error());
-        const bool more = events->size() == kEventsPerPage;
-        const auto last = more ? events->back().id : 0;
-        const auto& cluster = session->service.engine.state().config->node.cluster_name;
-        const auto frame = wire::encode(wire::Reply{EventPage{std::move(*events), cluster, more}});
-        if (!more) return session->send_page(frame, {});
-        session->send_page(frame, [weak = std::weak_ptr(session), query, last] {
-          if (const auto self = weak.lock()) send_events(self, query, last);
-        });
-      });
+Result<EventPage> next_events(const Host& host, const ListEvents& query, const std::string& cluster,
+                              std::uint64_t& last) {
+  auto database = store::Database::open(host.options.store_path, store::Database::Access::Read);
+  if (!database) return fail(database.error());
+  auto events = store::ReportReader(std::move(*database)).events(query, last, kEventsPerPage);
+  if (!events) return fail(events.error());
+  const bool more = events->size() == kEventsPerPage;
+  if (more) last = events->back().id;
+  return EventPage{std::move(*events), cluster, more};
 }
 
 }  // namespace
@@ -137,7 +135,10 @@ void answer(const SessionPtr& session, const ListEvents& request) {
   if (request.reservations ? hidden.reservations : hidden.events || hidden.nodes) {
     return session->reply(Error{ErrorCode::AccessDenied});
   }
-  engine.when_durable([session, request] { send_events(session, request, 0); });
+  send_pages_from_reader(session, [&host = session->service.host, request, last = std::make_shared<std::uint64_t>(),
+                                   cluster = engine.state().config->node.cluster_name] {
+    return page_of(next_events(host, request, cluster, *last));
+  });
 }
 
 }  // namespace sluice::controller

@@ -1,6 +1,7 @@
 #include "controller/usage_report.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -31,26 +32,30 @@ std::uint32_t index_of(Term term, std::vector<Term>& terms, std::unordered_map<s
   return found->second;
 }
 
+// In parts, to bound its memory. The command adds up the rows that have the same names.
 Result<> sum_records(const UsageTask& task, store::HistoryReader& history, UsagePage& page) {
-  UsageTerms terms;
-  std::vector<Stretch> stretches;
-  std::unordered_map<std::string, std::uint32_t> payers;
-  std::unordered_map<std::string, std::uint32_t> charges;
+  constexpr std::size_t kStretchesPerPart = 1 << 20;
   for (Result<bool> more = true; *more;) {
-    std::vector<JobPtr> jobs;
-    more = task.scan->next_records(history, jobs);
-    if (!more) return fail(more.error());
-    for (const auto& job : jobs) {
-      for (auto& [stretch, charge] : stretches_of(*job)) {
-        stretch.payer = index_of(payer_of(*job), terms.payers, payers);
-        stretch.charge = index_of(std::move(charge), terms.charges, charges);
-        stretches.push_back(stretch);
+    UsageTerms terms;
+    std::vector<Stretch> stretches;
+    std::unordered_map<std::string, std::uint32_t> payers;
+    std::unordered_map<std::string, std::uint32_t> charges;
+    while (*more && stretches.size() < kStretchesPerPart) {
+      std::vector<JobPtr> jobs;
+      more = task.scan->next_records(history, jobs);
+      if (!more) return fail(more.error());
+      for (const auto& job : jobs) {
+        for (auto& [stretch, charge] : stretches_of(*job)) {
+          stretch.payer = index_of(payer_of(*job), terms.payers, payers);
+          stretch.charge = index_of(std::move(charge), terms.charges, charges);
+          stretches.push_back(stretch);
+        }
       }
     }
+    accounting::UsageSums sums(task.query, terms, admits_for(task));
+    sums.add(stretches);
+    std::ranges::move(sums.rows(), std::back_inserter(page.rows));
   }
-  accounting::UsageSums sums(task.query, terms, admits_for(task));
-  sums.add(stretches);
-  page.rows = sums.rows();
   return {};
 }
 

@@ -1,4 +1,4 @@
-// Works out the answer to one of sreport's questions, on the reader's thread.
+// Works out the answer to one of sreport's questions, off the controller's thread.
 #pragma once
 
 #include <memory>

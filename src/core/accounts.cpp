@@ -6,6 +6,7 @@
 #include "accounting/changes.h"
 #include "accounting/listing.h"
 #include "core/configure.h"
+#include "core/private_accounts.h"
 #include "core/review.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
@@ -91,6 +92,7 @@ Result<AccountPage> list_accounts(const State& state, const Actor& actor, const 
     return fail("Your user does not have sufficient privileges to dump clusters.");
   auto page = accounting::list(state.directory, request);
   if (!page) return page;
+  censor(Sight(state, actor, Sight::Of::Records), state.directory, request.entity, *page);
   const auto& config = *state.config;
   auto& own = page->own_cluster;
   own.tracked = config.accounting.tracked;

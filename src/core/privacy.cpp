@@ -107,9 +107,8 @@ bool Sight::sees_account(std::string_view name) const { return !hidden_.accounts
 bool Sight::sees_user(std::string_view name) const { return !hidden_.users || is_caller(name); }
 
 bool Sight::sees(const Association& association) const {
-  if (coordinated_.contains(association.account)) return true;
-  if (!association.user.empty()) return sees_user(association.user);
-  return (!hidden_.users && !hidden_.accounts) || above_.contains(association.account);
+  if (!hidden_.users || coordinated_.contains(association.account)) return true;
+  return association.user.empty() ? above_.contains(association.account) : is_caller(association.user);
 }
 
 bool has_private_data(const ClusterConfig& config) {

@@ -74,11 +74,11 @@ Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, J
   auto dependencies = prepare_dependencies(state, spec.dependency, recalled);
   if (!dependencies) return fail(dependencies.error());
   job.dependencies = std::move(*dependencies);
-  SLUICE_TRY(settle_label(state, user, spec));
   if (auto admitted = admit(state, user, spec, by_admin ? Admission::ByAdmin : Admission::First); !admitted) {
     if (spends_an_id(admitted.error().code)) take_job_id(state);
     return fail(admitted.error());
   }
+  SLUICE_TRY(settle_label(state, user, spec));
   if (spec.hold || spec.priority == 0U) job.hold = Hold::User;
   if (!spec.requeue) spec.requeue = spec.kind != JobKind::Batch || state.config->job_requeue;
   // The record has them parsed, and they can be long.

@@ -199,9 +199,9 @@ Result<> Revision::check() {
   // An administrator may put a job where its owner could not.
   Actor user = actor_;
   user.identity = before_.owner;
-  SLUICE_TRY(revise_label(state_, user, old, spec_));
   if (!actor_.owns(before_)) user.groups.clear();
-  return admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First);
+  SLUICE_TRY(admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First));
+  return revise_label(state_, user, old, spec_);
 }
 
 void Revision::set_throttle(JobId array) {

@@ -36,6 +36,8 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"down", Operand::None, "cdkq", down, "sluice down", "Stop the daemons. The queue and the history are kept."},
     {"backup", Operand::File, "cdfq", back_up, "sluice backup FILE", "Copy the store while jobs run, and verify it."},
     {"restore", Operand::File, "cdrq", restore, "sluice restore FILE", "Put a backup in the store's place."},
+    {"import", Operand::Files, "cdnsq", import, "sluice import FILE...",
+     "Add a Slurm site's sacctmgr dump, sacctmgr -P show qos and sacct -P."},
     {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
@@ -57,6 +59,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {"kill-jobs", 'k', "", "also kill the running jobs, which would otherwise go on"},
     {"force", 'f', "", "replace FILE if it exists"},
     {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
+    {"dry-run", 'n', "", "only check the files"},
+    {"delimiter", 's', "TEXT", "what separates their values, if not |"},
     {"quiet", 'q', "", "print nothing but errors"},
     {"help", 'h', "", "print this text"},
 });
@@ -68,7 +72,7 @@ bool takes(const Verb& verb, const Option& option) {
 std::string usage(const Verb& verb) {
   auto text = format("Usage: {} [OPTION...]\n{}\n", verb.synopsis, verb.summary);
   for (const auto& option : kOptions) {
-    if (takes(verb, option)) text += format("\n  {:15} {}", format("--{} {}", option.name, option.value), option.help);
+    if (takes(verb, option)) text += format("\n  {:16} {}", format("--{} {}", option.name, option.value), option.help);
   }
   return text;
 }
@@ -115,12 +119,14 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'k': arguments.kill_jobs = true; break;
       case 'f': arguments.force = true; break;
       case 'r': arguments.run_pending = true; break;
+      case 'n': arguments.dry_run = true; break;
+      case 's': arguments.delimiter = ::optarg; break;
       case 'q': arguments.quiet = true; break;
       case 'h': return std::nullopt;
       case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));
       default: return fail(format("unknown option '{}'", printable(argv[::optind - 1])));
     }
-    if (::optarg != nullptr && *::optarg == '\0') return fail("a path cannot be empty");
+    if (::optarg != nullptr && *::optarg == '\0') return fail("an option's value cannot be empty");
   }
   arguments.files.assign(argv + ::optind, argv + argc);
   const auto daemon = parse_operand(verb.operand, arguments.files);

@@ -23,9 +23,13 @@ std::vector<Process> running_supervisors(const ClusterFolder& folder, const Setu
   return find_supervisors(spool_folders);
 }
 
+Result<> stop_controller(const ClusterFolder& folder) {
+  return end_processes(running(folder, {the_controller()}), kStopGrace);
+}
+
 Result<> stop_daemons(const ClusterFolder& folder, const Setup& setup) {
   // The controller goes first, so that it does not take the nodes' going for a failure.
-  SLUICE_TRY(end_processes(running(folder, {the_controller()}), kStopGrace));
+  SLUICE_TRY(stop_controller(folder));
   ::unlink(setup.socket_path.c_str());
   const auto nodes = folder.known_nodes();
   SLUICE_TRY(end_processes(running(folder, nodes), kStopGrace));

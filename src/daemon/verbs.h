@@ -30,6 +30,7 @@ Result<> up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> down(const ClusterFolder& folder, const Arguments& arguments);
 Result<> back_up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> restore(const ClusterFolder& folder, const Arguments& arguments);
+Result<> import(const ClusterFolder& folder, const Arguments& arguments);
 
 // Runs the daemon in this process, with its log on standard error.
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments);

@@ -43,7 +43,12 @@ TableRow read_cells(const Row& row, int first) {
 
 Result<> edit_rows(Database& database, const HistoryEdit& edit) {
   const auto& table = *std::ranges::find(kTables, edit.kind_of_rows, &PlainTable::kind);
-  for (const auto& row : edit.restored_rows) SLUICE_TRY(insert(database, table, row));
+  for (const auto& row : edit.restored_rows) {
+    SLUICE_TRY(insert(database, table, row));
+    if (table.kind != RecordKind::Usage || row.cells.empty() || !row.cells.front().number) continue;
+    // Merged with others it would lose its id, and loading the archive again would add it again.
+    SLUICE_TRY(database.run("UPDATE usage SET is_full = 1 WHERE id = ?", {*row.cells.front().number}));
+  }
   for (const auto id : edit.purged_rows) {
     SLUICE_TRY(database.run(database.keep(format("DELETE FROM {} WHERE id = ?", table.name)), {id}));
   }

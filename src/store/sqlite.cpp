@@ -103,8 +103,11 @@ Result<std::int64_t> Database::number(const char* sql, std::initializer_list<Val
 }
 
 Result<> Database::transaction(const std::function<Result<>()>& work) {
+  if (in_transaction_) return work();
   SLUICE_TRY(run("BEGIN"));
+  in_transaction_ = true;
   auto outcome = work();
+  in_transaction_ = false;
   if (outcome) outcome = run("COMMIT");
   if (sqlite3_get_autocommit(handle()) == 0) std::ignore = run("ROLLBACK");
   return outcome;

@@ -55,7 +55,7 @@ class Database {
                      const std::function<Result<bool>(const Row&)>& on_row);
   // The first column of the last row; 0 if there is none.
   Result<std::int64_t> number(const char* sql, std::initializer_list<Value> values = {});
-  // Commits if `work` succeeds, else rolls back.
+  // Commits if `work` succeeds, else rolls back. One within another is only a part of that, and must make it fail.
   Result<> transaction(const std::function<Result<>()>& work);
 
   // The failure of the last call on handle(), which gave `status`.
@@ -70,6 +70,7 @@ class Database {
   };
 
   std::string path_;
+  bool in_transaction_ = false;
   std::unordered_set<std::string> kept_;
   std::unique_ptr<sqlite3, Release> handle_;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, Release>> statements_;

@@ -9,6 +9,7 @@
 #include "store/blob_cache.h"
 #include "store/history_reader.h"
 #include "store/history_writer.h"
+#include "store/past_records.h"
 #include "store/records.h"
 #include "store/report_writer.h"
 #include "store/schema.h"
@@ -18,6 +19,7 @@ namespace sluice::store {
 namespace {
 
 constexpr std::size_t kBlobCacheBytes = 16 << 20;
+constexpr std::size_t kBulkCacheBytes = 256 << 20;
 constexpr std::int64_t kProbeBytes = 512 << 10;
 constexpr std::string_view kCounters = "counters";
 constexpr std::string_view kReservations = "reservations";
@@ -68,6 +70,8 @@ class SqliteStore final : public Store {
   }
 
   Result<std::unique_ptr<HistoryReader>> open_reader() override { return open_history_reader(database_.path()); }
+
+  Database& database() { return database_; }
 
  private:
   Result<> read_state(StoredState& state) {
@@ -188,6 +192,17 @@ Result<std::unique_ptr<Store>> open_sqlite(const std::string& path) {
   auto database = open_for_writing(path);
   if (!database) return fail(database.error());
   return std::make_unique<SqliteStore>(std::move(*claim), std::move(*database));
+}
+
+Result<> change_at_once(const std::string& path, const std::function<Result<>(Store&, Database&)>& work) {
+  const auto opened = open_sqlite(path);
+  if (!opened) return fail(opened.error());
+  auto& store = static_cast<SqliteStore&>(**opened);
+  auto& database = store.database();
+  // A log would take every page twice. A journal takes only the old ones that change.
+  SLUICE_TRY(
+      database.run_script(format("PRAGMA journal_mode = DELETE; PRAGMA cache_size = -{}", kBulkCacheBytes >> 10)));
+  return database.transaction([&] { return work(store, database); });
 }
 
 Result<StoredState> read_sqlite(const std::string& path) {

@@ -26,6 +26,7 @@ const Command kUp{"up", run_in_sluiced, "start a cluster on this host"};
 const Command kDown{"down", run_in_sluiced, "stop that cluster; it keeps its queue and history"};
 const Command kBackup{"backup", run_in_sluiced, "copy the queue, accounts and history to a file while jobs run"};
 const Command kRestore{"restore", run_in_sluiced, "put such a copy in their place"};
+const Command kImport{"import", run_in_sluiced, "add a Slurm site's accounts, QOS and job history"};
 const Command kSimulate{"simulate", run_in_sluiced, "replay a log of jobs through the scheduler, to try a policy"};
 
 }  // namespace

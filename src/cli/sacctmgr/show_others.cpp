@@ -26,10 +26,6 @@ Result<int> print_texts(const Shell& shell, const Specification& asked, std::ini
   return print_rows(shell, asked, usual.empty() ? join(names) : usual, columns, rows);
 }
 
-bool is_wanted(const Texts& wanted, std::string_view text) {
-  return wanted.empty() || std::ranges::any_of(wanted, [&](const auto& one) { return iequals(one, text); });
-}
-
 }  // namespace
 
 Result<int> show_tres(Shell& shell, Words words) {

@@ -1,6 +1,7 @@
 // sacctmgr's listings.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <string>
@@ -12,6 +13,11 @@
 #include "cli/sacctmgr/shell.h"
 
 namespace sluice::cli::sacctmgr {
+
+// An empty list wants all.
+inline bool is_wanted(const std::vector<std::string>& wanted, std::string_view text) {
+  return wanted.empty() || std::ranges::any_of(wanted, [&](const auto& one) { return iequals(one, text); });
+}
 
 struct Heading {
   std::string_view spellings;

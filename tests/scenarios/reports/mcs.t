@@ -10,10 +10,10 @@ Jobs with different MCS labels share no node (row S4).
   > EOF
   $ job() { as $1 sbatch --parsable -o /dev/null -J $1 "${@:2}" --wrap 'sleep 600'; }
   $ queue() { as ${1:-root} squeue -h -S i -O Name:6,MCSLabel:8,StateCompact:3,NodeList:3 | mask; }
-  $ a=$(job alice -w n1); c=$(job carol -w n1); b=$(job bob -w n1); d=$(job carol); wait_state $a,$b,$d RUNNING; queue
+  $ a=$(job alice -w n1); b=$(job bob -w n1); c=$(job carol -w n1); d=$(job carol); wait_state $a,$b,$d RUNNING; queue
   alice physics R  n1
-  carol biology PD
   bob   physics R  n1
+  carol biology PD
   carol biology R  n2
   $ scontrol show node | field MCS_label; scontrol show job $a | field MCS_label
   MCS_label=physics
@@ -24,7 +24,7 @@ Jobs with different MCS labels share no node (row S4).
   sbatch: error: Batch job submission failed: Invalid mcs_label specified
   [1]
   $ as carol scontrol update JobId=$c MCSLabel=physics 2>&1 | head -1
-  Invalid mcs_label specified for job 2
+  Invalid mcs_label specified for job 3
 
 With privatedata, users see the jobs and nodes of their labels.
 

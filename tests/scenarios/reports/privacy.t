@@ -16,8 +16,8 @@ No command shows what PrivateData hides.
   $ wait_state $running RUNNING
   $ scontrol create reservation ReservationName=bobs StartTime=now Duration=60 Nodes=n2 Users=bob >/dev/null
   $ period='Start=now-2hours End=now'
-  $ leaks() {
-  >   while read -r command; do as $1 timeout 5 $command 2>/dev/null </dev/null | grep -q bob && echo "$command"; done <<EOF | cut -d' ' -f1,2 | xargs -d'\n' printf '%s, '
+  $ listings() {
+  >   while read -r command; do as $1 timeout 5 $command 2>/dev/null </dev/null | grep -q bob; (($? == $2)) && echo "$command"; done <<EOF
   > squeue -tall
   > squeue -s
   > squeue --json
@@ -44,12 +44,9 @@ No command shows what PrivateData hides.
   > sluice logs $past
   > sluice export -a
   > EOF
-  >   echo
   > }
-  $ leaks alice
-  , 
-  $ leaks root | tr , '\n' | grep -c '[a-z]'
-  25
+  $ listings alice 0 # Those that name bob.
+  $ listings root 1 # Those that do not.
 
 Another's job is as one that does not exist.
 
@@ -61,7 +58,7 @@ Another's job is as one that does not exist.
   $ as alice sreport -n job SizesByAccount $period; as alice sreport -n job SizesByAccount Jobs=$past $period
   $ as alice sreport cluster Utilization; as alice sacctmgr show events
   sreport: error: Access/permission denied
-  sacctmgr: error: Access/permission denied
+   Error with request: Access/permission denied
   [1]
 
 Users see their own, coordinators their accounts', and operators all.

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/time.h"
 #include "model/purge_age.h"
 #include "store/archive_load.h"

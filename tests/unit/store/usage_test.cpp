@@ -1,5 +1,6 @@
 #include <random>
 
+#include "base/text.h"
 #include "model/job_tres.h"
 #include "store/report_reader.h"
 #include "store/store_test.h"

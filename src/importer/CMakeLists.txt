@@ -1,0 +1,1 @@
+sluice_library(importer USES core store LIBRARIES Threads::Threads)

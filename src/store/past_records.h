@@ -1,0 +1,30 @@
+// What an import needs of a store that no controller has.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/sqlite.h"
+#include "store/store.h"
+
+namespace sluice::store {
+
+// All that `work` commits is one transaction, of any size.
+Result<> change_at_once(const std::string& path, const std::function<Result<>(Store&, Database&)>& work);
+
+struct PastAttempt {
+  AttemptId attempt;
+  UserId uid = 0;
+  Instant submit_time = 0;
+  Instant end_time = 0;
+};
+
+Result<std::vector<PastAttempt>> attempts_with_id(Database& database, JobId id);
+Result<JobId> highest_past_id(Database& database);
+// None if that user has no such array in history.
+Result<JobKey> first_key_of_array(Database& database, JobId id, UserId owner);
+Result<std::optional<Event>> first_cluster_event(Database& database);
+
+}  // namespace sluice::store
