@@ -115,6 +115,13 @@ class Planner {
                                return Result<>();
                              }));
     if (stored && *stored != row) return foreign();
+    // Usage names its payers by numbers that only the store which wrote it knows.
+    if (table->kind == RecordKind::Usage) {
+      const auto last_id = database_.number("SELECT seq FROM sqlite_sequence WHERE name = 'usage'");
+      if (!last_id) return fail(last_id.error());
+      if (*row.cells.front().number > *last_id)
+        return fail(format("{} holds usage, which loads only into the store that wrote it", path_));
+    }
     if (auto* edit = unless(stored.has_value())) {
       edit->kind_of_rows = table->kind;
       edit->restored_rows.push_back(std::move(row));

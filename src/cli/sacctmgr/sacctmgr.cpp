@@ -44,6 +44,7 @@ constexpr Subject kSubjects[] = {
     {"Coo/rdinator Coordinators", nullptr, Entity::Coordinator},
     {"E/vent Events", show_events},
     {"F/ederation Federations", show_federations},
+    {"J/ob Jobs", nullptr, std::nullopt, modify_jobs},
     {"P/roblem Problems", show_problems},
     {"Q/OS", show_qos, Entity::Qos},
     {"Rese/rvation Reservations", show_reservations},
@@ -131,6 +132,7 @@ struct Action {
 
 constexpr Action kCommands[] = {
     {"a/dd cr/eate", change_subject<Verb::Add>, "ENTITY NAMES KEY=VALUE...\tadd records; also create", true},
+    {"ar/chive", archive, "dump [KINDS] [KEY=VALUE...] | load File=PATH\tpurge old records, or load them", true},
     {"as/sociations", set_mode<&Shell::with_associations, true>, "\tas --associations"},
     {"cl/ear shutdown", no_daemon, ""},
     {"d/elete rem/ove", change_subject<Verb::Delete>, "ENTITY [where] CONDITIONS\tdelete records; also remove", true},

@@ -45,6 +45,8 @@ Handler show_events, show_reservations;
 // In changes.cpp.
 Result<int> change(Shell& shell, AccountChange::Verb verb, Entity entity, Words words);
 Handler dump, load;
+// In history.cpp.
+Handler modify_jobs, archive;
 
 // A command's words, sorted by what they are.
 struct Specification {
