@@ -60,11 +60,11 @@ Result<> add_clusters(Edit& edit) {
 }
 
 Result<> modify_clusters(Edit& edit) {
-  SLUICE_TRY(edit.require(AdminLevel::Administrator));
   Terms terms(*edit.change);
   const auto own = terms.take<ClusterRecord>();
   const auto limits = terms.take<Association>();
   SLUICE_TRY(terms.refuse_rest());
+  SLUICE_TRY(edit.require(own.empty() ? AdminLevel::Operator : AdminLevel::Administrator));
   const auto selected = select_clusters(edit.directory, edit.change->where);
   if (!selected) return fail(selected.error());
   for (const auto& top : selected->associations) {

@@ -104,7 +104,7 @@ Result<> move(const Edit& edit, Association& association, std::string_view paren
 }
 
 Result<> reset_usage(Edit& edit, const Association& association, const Term& term) {
-  SLUICE_TRY(edit.require(AdminLevel::Operator));
+  SLUICE_TRY(edit.require(AdminLevel::Administrator));
   if (term.value != "0") return fail("Raw usage can only be set to 0 (zero)");
   edit.applied.usage.push_back({.id = association.id});
   edit.tell(kUsageReset, subject_of(edit.directory, association));

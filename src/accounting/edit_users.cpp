@@ -197,7 +197,7 @@ Result<> settle_user(Edit& edit, const User& user) {
   const auto is_default = [&](AssociationId id) { return directory.association(id)->account == user.default_account; };
   if (std::ranges::none_of(associations, is_default)) {
     return fail(
-        format("User {} would have no association with the default account '{}'.", user.name, user.default_account));
+        format("User {} would have no association with their DefaultAccount, '{}'.", user.name, user.default_account));
   }
   if (!user.default_wckey.empty() &&
       std::ranges::count(directory.wckeys_of(user.name), user.default_wckey, &Wckey::name) == 0) {

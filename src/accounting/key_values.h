@@ -7,10 +7,20 @@
 #include <vector>
 
 #include "accounting/record_keys.h"
+#include "base/text.h"
 
 namespace sluice::accounting::values {
 
 using Count = std::optional<std::uint32_t>;
+using Operator = Term::Operator;
+using Dir = const Directory&;
+using Context = const KeyContext&;
+
+inline std::unexpected<Error> invalid(const Term& term) {
+  return fail(format("Invalid value for {} ({})", printable(term.key), printable(term.value)));
+}
+
+inline bool clears(const Term& term) { return term.value == "-1"; }
 
 template <class Field>
 struct Kind {

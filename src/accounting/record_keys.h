@@ -28,9 +28,21 @@ struct RecordKey {
   Result<> (*set)(Record&, const Term&, const KeyContext&) = nullptr;
 };
 
-// In the order of a dump. There are tables for clusters, accounts, users, associations, QOS and resources.
+// In the order of a dump.
 template <class Record>
 std::span<const RecordKey<Record>> keys_of();
+template <>
+std::span<const RecordKey<ClusterRecord>> keys_of();
+template <>
+std::span<const RecordKey<Account>> keys_of();
+template <>
+std::span<const RecordKey<User>> keys_of();
+template <>
+std::span<const RecordKey<Association>> keys_of();
+template <>
+std::span<const RecordKey<Qos>> keys_of();
+template <>
+std::span<const RecordKey<LicenseResource>> keys_of();
 
 template <class Record>
 const RecordKey<Record>* find_key(std::string_view word) {

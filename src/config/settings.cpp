@@ -27,6 +27,9 @@ void amend_shown(ClusterConfig& config) {
   const auto line = [&](std::string_view key) { return std::ranges::find(shown, key, &Setting::key); };
   line("ClusterName")->value = config.node.cluster_name;
   line("PreemptMode")->value = preempt_mode_name(config.preemption.mode);
+  auto& tracked = line("AccountingStorageTRES")->value;
+  tracked = find_key(cluster_keys(), "AccountingStorageTRES")->fallback;
+  for (const auto& tres : config.accounting.tracked) tracked += "," + to_string(tres);
   line("MaxNodeCount")->value = std::to_string(config.nodes.size());
   shown.erase(line(config.memory.default_per_cpu ? "DefMemPerNode" : "DefMemPerCPU"));
   shown.erase(line(config.memory.max_per_cpu ? "MaxMemPerNode" : "MaxMemPerCPU"));

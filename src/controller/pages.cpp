@@ -3,23 +3,20 @@
 #include <memory>
 
 namespace sluice::controller {
-namespace {
 
-void send_next(const SessionPtr& session, const std::function<Page()>& make) {
+void send_next_page(const SessionPtr& session, const std::function<Page()>& make) {
   session->service.engine.in_background(make, [weak = std::weak_ptr(session), make](const Page& page) {
     const auto self = weak.lock();
     if (!self) return;
     if (!page.more) return self->send_page(page.frame, {});
     self->send_page(page.frame, [weak, make] {
-      if (const auto again = weak.lock()) send_next(again, make);
+      if (const auto again = weak.lock()) send_next_page(again, make);
     });
   });
 }
 
-}  // namespace
-
 void send_pages_from_reader(const SessionPtr& session, std::function<Page()> make) {
-  session->service.engine.when_durable([session, make = std::move(make)] { send_next(session, make); });
+  session->service.engine.when_durable([session, make = std::move(make)] { send_next_page(session, make); });
 }
 
 }  // namespace sluice::controller

@@ -27,7 +27,9 @@ Page page_of(Result<Body> body) {
   return body ? page_of(std::move(*body)) : Page{wire::encode(wire::Reply{body.error()})};
 }
 
-// Once all that the controller has seen is durable, `make` is called for each page, on the reader's thread.
+// `make` is called on the reader's thread, for this page and each that follows.
+void send_next_page(const SessionPtr& session, const std::function<Page()>& make);
+// The same, once all that the controller has seen is durable.
 void send_pages_from_reader(const SessionPtr& session, std::function<Page()> make);
 
 }  // namespace sluice::controller

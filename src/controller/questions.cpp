@@ -29,22 +29,6 @@ void send_pages(const SessionPtr& session, const std::function<Page()>& make) {
   });
 }
 
-void send_history(const SessionPtr& session, const std::shared_ptr<HistoryScan>& scan) {
-  session->service.engine.in_background(
-      [&host = session->service.host, scan] {
-        auto page = scan->next_page(*host.history);
-        return page ? page_of(std::move(*page)) : Page{wire::encode(wire::Reply{page.error()})};
-      },
-      [weak = std::weak_ptr(session), scan](const Page& page) {
-        const auto self = weak.lock();
-        if (!self) return;
-        if (!page.more) return self->send_page(page.frame, {});
-        self->send_page(page.frame, [weak, scan] {
-          if (const auto again = weak.lock()) send_history(again, scan);
-        });
-      });
-}
-
 Result<std::vector<NodeIndex>> nodes_asked_for(const ClusterConfig& config, const wire::ListNodes& request) {
   std::vector<NodeIndex> indices;
   if (request.partitions_only) return indices;
@@ -149,8 +133,9 @@ void answer(const SessionPtr& session, const wire::ExplainJob& request) {
 
 void answer(const SessionPtr& session, HistoryQuery request) {
   if (!session->service.engine.state().config->accounting.record_jobs) return session->reply(HistoryPage{});
-  HistoryScan::start(session->service.engine, session->actor(), std::move(request),
-                     [session](const auto& scan) { send_history(session, scan); });
+  HistoryScan::start(session->service.engine, session->actor(), std::move(request), [session](const auto& scan) {
+    send_next_page(session, [&host = session->service.host, scan] { return page_of(scan->next_page(*host.history)); });
+  });
 }
 
 void answer(const SessionPtr& session, const wire::ListNodes& request) {

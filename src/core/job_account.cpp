@@ -99,6 +99,15 @@ void link_account(const State& state, JobRecord& job) {
 Reason settle_account(State& state, Job& job) {
   if (!uses_accounts(state)) return Reason::None;
   const auto& directory = state.directory;
+  // Its owner had no account when it was submitted.
+  if (const User* user = job->spec->account.empty() ? directory.find_user(job->owner.user) : nullptr) {
+    const auto partition = split_once(job->spec->partitions, ',').before;
+    if (directory.association_for(user->default_account, user->name, partition) != nullptr) {
+      state.jobs.change(job, [&](JobRecord& record) {
+        edit_spec(record, [&](JobSpec& spec) { spec.account = user->default_account; });
+      });
+    }
+  }
   const auto links = links_of(directory, *job);
   if (links.association != job->association || links.qos != job->qos || links.wckey != job->wckey) {
     state.jobs.change(job, [&](JobRecord& record) { link_account(state, record); });

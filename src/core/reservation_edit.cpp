@@ -246,6 +246,22 @@ class Draft {
     return {};
   }
 
+  // Where jobs need known accounts and QOS, a name that is new to the reservation must be known too.
+  Result<> check_accounts() const {
+    const auto has_unknown = [&](auto Reservation::* list, auto find) {
+      return std::ranges::any_of(record_.*list, [&](std::string_view name) {
+        return (before_ == nullptr || std::ranges::count(before_->*list, name) == 0) &&
+               (state_.directory.*find)(name.substr(name.starts_with('-') ? 1 : 0)) == nullptr;
+      });
+    };
+    using accounting::Directory;
+    if (config_.accounting.enforce_associations && has_unknown(&Reservation::accounts, &Directory::find_account)) {
+      return fail(ErrorCode::InvalidAccount);
+    }
+    const bool lacks_qos = config_.accounting.enforce_qos && has_unknown(&Reservation::qos, &Directory::find_qos);
+    return lacks_qos ? fail(ErrorCode::InvalidQos) : Result<>();
+  }
+
   Result<> settle_access(const std::vector<Membership>& members) {
     if (std::ranges::all_of(kAccessLists, [&](const auto& list) { return (record_.*list.names).empty(); })) {
       return fail("A reservation needs Users, Groups, Accounts, QOS or AllowedPartitions");
@@ -257,6 +273,7 @@ class Draft {
         return fail(ErrorCode::InvalidPartition);
       }
     }
+    SLUICE_TRY(check_accounts());
     auto& known = record_.members;
     known.insert(known.end(), members.begin(), members.end());
     std::erase_if(known, [&](const auto& member) { return std::ranges::count(record_.groups, member.group) == 0; });

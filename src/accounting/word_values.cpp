@@ -1,20 +1,12 @@
-#include "accounting/key_values.h"
-
+// Texts, choices and lists of names.
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "base/text.h"
-#include "base/time.h"
-#include "base/units.h"
+#include "accounting/key_values.h"
 #include "model/limits.h"
 
 namespace sluice::accounting::values {
 namespace {
-
-using Operator = Term::Operator;
-using Dir = const Directory&;
-using Context = const KeyContext&;
 
 // In QosFlag's order.
 constexpr auto kFlagNames = std::to_array<std::string_view>(
@@ -22,12 +14,6 @@ constexpr auto kFlagNames = std::to_array<std::string_view>(
      "PartitionMi/nNodes", "PartitionT/imeLimit", "Rel/ative", "Req/uiresReservation", "Usage/FactorSafe"});
 constexpr auto kLevelNames = std::to_array<std::string_view>({"N/one", "O/perator", "A/dministrator S/uperUser"});
 constexpr auto kActionNames = std::to_array<std::string_view>({"cluster off", "cancel", "requeue", "suspend"});
-
-std::unexpected<Error> invalid(const Term& term) {
-  return fail(format("Invalid value for {} ({})", printable(term.key), printable(term.value)));
-}
-
-bool clears(const Term& term) { return term.value == "-1"; }
 
 std::optional<std::size_t> position_in(std::span<const std::string_view> names, std::string_view word) {
   const auto found = std::ranges::find_if(names, [&](auto spellings) { return spells(spellings, word); });
@@ -62,72 +48,6 @@ Result<QosId> qos_called(Dir directory, std::string_view name) {
   return qos->id;
 }
 
-std::string show_count(const Count& count, Dir /*directory*/) { return count ? std::to_string(*count) : ""; }
-
-Result<> set_count(Count& count, const Term& term, Context /*context*/) {
-  count = parse_number<std::uint32_t>(term.value);
-  return clears(term) || count.value_or(kUnlimited) < kUnlimited - 1 ? Result<>() : invalid(term);
-}
-
-Result<> set_or_default(std::uint32_t& number, const Term& term, Context context, std::uint32_t fallback) {
-  Count count;
-  SLUICE_TRY(set_count(count, term, context));
-  number = count.value_or(fallback);
-  return {};
-}
-
-Result<> set_duration(std::optional<Seconds>& duration, const Term& term, Context /*context*/) {
-  duration = parse_duration(term.value);
-  if (!duration || (*duration < kForever && *duration / 60 >= kUnlimited - 2)) return invalid(term);
-  if (*duration >= kForever) duration.reset();
-  return {};
-}
-
-std::string show_factor(const std::optional<double>& factor, Dir /*directory*/) {
-  return factor ? format("{:.6f}", *factor) : "";
-}
-
-Result<> set_factor(std::optional<double>& factor, const Term& term, Context /*context*/) {
-  factor = parse_number<double>(term.value);
-  if (!factor || !std::isfinite(*factor) || (*factor < 0 && *factor != -1)) return invalid(term);
-  if (*factor == -1) factor.reset();
-  return {};
-}
-
-Result<> set_tres(TresList& list, const Term& term, Context context) {
-  for (const auto entry : split(term.value)) {
-    auto [name, amount] = split_once(entry, '=');
-    const auto op = name.ends_with('+') ? Operator::Add : name.ends_with('-') ? Operator::Remove : term.op;
-    if (name.ends_with('+') || name.ends_with('-')) name.remove_suffix(1);
-    const auto parsed = parse_tres_list(amount ? format("{}={}", name, *amount) : std::string(name));
-    if (!parsed) return fail(format("Invalid value for {}: {}", printable(term.key), parsed.error().detail));
-    for (const auto& [tres, count] : *parsed) {
-      if (count == kClearedTres) {
-        std::erase_if(list, [&](const TresCount& other) { return other.tres == tres; });
-        continue;
-      }
-      if (context.tracked != nullptr && std::ranges::count(standard_tres(), tres) == 0 &&
-          std::ranges::count(*context.tracked, tres) == 0) {
-        return fail(format("no TRES known by type {}: AccountingStorageTRES lacks it", printable(to_string(tres))));
-      }
-      auto& total = count_of(list, tres);
-      total = op == Operator::Set ? count : op == Operator::Add ? total + count : total - std::min(total, count);
-    }
-  }
-  return {};
-}
-
-template <TresType Type>
-constexpr Kind<TresList> kOneTres{
-    [](const TresList& list, Dir) {
-      const auto count = find_count(list, Type);
-      return !count ? "" : is_size(Type) ? format_memory(*count) : std::to_string(*count);
-    },
-    [](TresList& list, const Term& term, Context context) {
-      return set_tres(list, {term.key, term.op, format("{}={}", type_name(Type), term.value)}, context);
-    },
-    [](const TresList&, Dir) { return std::string(); }};
-
 std::string show_text(const std::string& text, Dir /*directory*/) { return text; }
 std::string dump_text(const std::string& text, Dir /*directory*/) { return text.empty() ? "" : quoted(text); }
 
@@ -141,6 +61,8 @@ Result<> set_text(std::string& text, const Term& term, Context /*context*/) {
 }
 
 Result<> set_lower_text(std::string& text, const Term& term, Context context) {
+  // The first QOS's description has capitals, which loading a dump should leave alone.
+  if (iequals(text, term.value)) return {};
   return set_text(text, {term.key, term.op, to_lower(term.value)}, context);
 }
 
@@ -192,58 +114,6 @@ std::string show_resource_flags(const bool& flag, Dir /*directory*/) { return fl
 
 }  // namespace
 
-constinit const Kind<Count> kCount{show_count, set_count};
-
-constinit const Kind<Count> kMinutes{
-    [](const Count& minutes, Dir) { return minutes ? format_duration_padded(Seconds{*minutes} * 60) : ""; },
-    [](Count& minutes, const Term& term, Context context) -> Result<> {
-      std::optional<Seconds> duration;
-      SLUICE_TRY(set_duration(duration, term, context));
-      minutes = duration ? Count((*duration + 59) / 60) : std::nullopt;
-      return {};
-    },
-    show_count};
-
-constinit const Kind<std::uint32_t> kNumber{
-    [](const std::uint32_t& number, Dir) { return std::to_string(number); },
-    [](std::uint32_t& number, const Term& term, Context context) { return set_or_default(number, term, context, 0); },
-    [](const std::uint32_t& number, Dir) { return number == 0 ? "" : std::to_string(number); }};
-
-constinit const Kind<std::uint32_t> kShares{
-    [](const std::uint32_t& shares, Dir) { return shares == kParentShares ? "parent" : std::to_string(shares); },
-    [](std::uint32_t& shares, const Term& term, Context context) -> Result<> {
-      shares = kParentShares;
-      return iequals(term.value, "parent") ? Result<>() : set_or_default(shares, term, context, 1);
-    }};
-
-constinit const Kind<Seconds> kGraceTime{
-    [](const Seconds& time, Dir) { return format_duration_padded(time); },
-    [](Seconds& time, const Term& term, Context context) -> Result<> {
-      std::optional<Seconds> duration = parse_number<std::uint32_t>(term.value);
-      if (!duration) SLUICE_TRY(set_duration(duration, term, context));
-      time = duration.value_or(0);
-      return {};
-    },
-    [](const Seconds& time, Dir) { return time == 0 ? "" : std::to_string(time); }};
-
-constinit const Kind<std::optional<Seconds>> kDuration{
-    [](const std::optional<Seconds>& time, Dir) { return time ? format_duration_padded(*time) : ""; }, set_duration,
-    [](const std::optional<Seconds>& time, Dir) { return time ? quoted(format_duration_padded(*time)) : ""; }};
-
-constinit const Kind<double> kUsageFactor{
-    [](const double& factor, Dir directory) { return show_factor(factor, directory); },
-    [](double& factor, const Term& term, Context context) -> Result<> {
-      std::optional<double> given;
-      SLUICE_TRY(set_factor(given, term, context));
-      factor = given.value_or(1);
-      return {};
-    },
-    [](const double& factor, Dir) { return factor == 1 ? "" : format("{}", factor); }};
-
-constinit const Kind<std::optional<double>> kFactor{
-    show_factor, set_factor,
-    [](const std::optional<double>& factor, Dir) { return factor ? format("{}", *factor) : ""; }};
-
 constinit const Kind<QosId> kOneQos{
     show_one_qos,
     [](QosId& id, const Term& term, Context context) -> Result<> {
@@ -253,16 +123,6 @@ constinit const Kind<QosId> kOneQos{
       return {};
     },
     kInQuotes<show_one_qos>};
-
-constinit const Kind<TresList> kTres{[](const TresList& list, Dir) { return to_string(list); }, set_tres,
-                                     [](const TresList& list, Dir) {
-                                       const auto text = to_string(list);
-                                       return text.contains(':') ? quoted(text) : text;
-                                     },
-                                     true};
-constinit const Kind<TresList> kCpus = kOneTres<TresType::Cpu>;
-constinit const Kind<TresList> kMemory = kOneTres<TresType::Memory>;
-constinit const Kind<TresList> kNodes = kOneTres<TresType::Node>;
 
 constinit const Kind<std::string> kText{show_text, set_text, dump_text};
 constinit const Kind<std::string> kLowerText{show_text, set_lower_text, dump_text};
