@@ -6,6 +6,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/logs/file_tail.h"
+#include "cli/sacct/history_stream.h"
 #include "cli/srun/job_link.h"
 #include "model/file_pattern.h"
 
@@ -21,11 +22,16 @@ constexpr std::int64_t kNodePatienceMs = 2000;
 
 Result<JobPtr> find_job(Client& client, const JobRef& ref) {
   auto page = client.list_jobs(wire::ListJobs{.filter = {.jobs = {ref}}, .with_hidden = true});
-  if (!page && page.error().code == ErrorCode::InvalidJobId)
-    page = client.list_jobs(HistoryQuery{.filter = {.jobs = {ref}}});
-  if (!page) return fail(page.error());
-  if (page->jobs.empty()) return fail(ErrorCode::InvalidJobId);
-  auto job = page->jobs.front().job;
+  if (!page && page.error().code != ErrorCode::InvalidJobId) return fail(page.error());
+  JobPtr job = page && !page->jobs.empty() ? page->jobs.front().job : nullptr;
+  if (!page) {
+    SLUICE_TRY(sacct::stream_history(
+        client, {.filter = {.jobs = {ref}}}, [&] { return !job; },
+        [&](const sacct::Attempt& attempt) {
+          if (!job) job = attempt.job;
+        }));
+  }
+  if (!job) return fail(ErrorCode::InvalidJobId);
   if (job->array && ref.tasks.empty() && job->array->id == ref.id && job->array->count > 1) {
     return fail(format("job {0} is an array: name one task, as {0}_{1}", ref.id, job->array->min));
   }

@@ -1,8 +1,7 @@
-#include <algorithm>
-
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/sacct/history_stream.h"
 #include "render/explanation.h"
 
 namespace sluice::cli {
@@ -12,12 +11,14 @@ constexpr OptionSyntax kOptions[] = {{kHelpOption.name, 'h', "", "", kHelpOption
 
 // For one of the caller's own jobs that has left the queue.
 Result<Explanation> recall(Client& client, const JobRef& ref) {
-  auto page = client.list_jobs(HistoryQuery{{.jobs = {ref}, .mine = true}});
-  SLUICE_TRY(page);
-  if (page->jobs.empty()) return fail(ErrorCode::InvalidJobId, to_string(ref));
-  const auto failed =
-      std::ranges::find_if(page->jobs, [](const auto& view) { return view.job->state != JobState::Completed; });
-  return Explanation{failed == page->jobs.end() ? page->jobs.back() : *failed, wall_clock()};
+  JobPtr shown;  // The first that did not complete, else the last.
+  SLUICE_TRY(sacct::stream_history(
+      client, {.filter = {.jobs = {ref}, .mine = true}}, [] { return true; },
+      [&](const sacct::Attempt& attempt) {
+        if (!shown || shown->state == JobState::Completed) shown = attempt.job;
+      }));
+  if (!shown) return fail(ErrorCode::InvalidJobId, to_string(ref));
+  return Explanation{{.job = shown, .reason = shown->reason}, wall_clock()};
 }
 
 Result<int> run(const Arguments& arguments) {
