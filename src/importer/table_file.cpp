@@ -25,6 +25,7 @@ Result<TableFile> TableFile::open(const std::string& path, std::string delimiter
   const auto found = file.next();
   if (!found) return fail(found.error());
   if (!*found) return fail(format("{} is empty", path));
+  if (file.line_.contains('\r')) return file.failure("its lines end in CR alone; save it with LF or CRLF");
   file.ends_in_delimiter_ = file.cells_.size() > 1 && file.cells_.back().empty();
   file.split_line();
   file.header_line_ = file.line_;

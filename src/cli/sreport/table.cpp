@@ -1,13 +1,11 @@
 #include "cli/sreport/table.h"
 
-#include <pwd.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <unordered_map>
+#include <optional>
 
 #include "base/time.h"
 #include "cli/command.h"
+#include "cli/sreport/proper_names.h"
 #include "model/job_tres.h"
 
 namespace sluice::cli::sreport {
@@ -23,7 +21,7 @@ struct Place {
   const Request& request;
   const UsagePage& page;
   const Line* line = nullptr;
-  std::unordered_map<std::string_view, std::string> proper_names;
+  ProperNames proper_names;
 
   ClusterUsage cluster() const { return page.cluster.empty() ? ClusterUsage{} : page.cluster[line->tres]; }
   const Event& period() const { return line->reservation->period; }
@@ -36,15 +34,6 @@ struct Place {
   }
   std::string amount(std::uint64_t seconds) const { return spell(*shell.time_format, {seconds, whole()}); }
 };
-
-std::string proper_name(Place& place) {
-  const auto login = place.line->login;
-  if (login.empty()) return {};
-  const auto [known, is_new] = place.proper_names.try_emplace(login);
-  const passwd* entry = is_new ? ::getpwnam(std::string(login).c_str()) : nullptr;
-  if (entry != nullptr && entry->pw_gecos != nullptr) known->second = split_once(entry->pw_gecos, ',').before;
-  return known->second;
-}
 
 std::string account(Place& place) {
   return std::string(place.request.tree ? place.line->depth : 0, ' ') += place.line->account;
@@ -104,7 +93,7 @@ constexpr Field kFields[] = {
     field("OverCommitted", "Over Comm", kAmount, of_cluster<&ClusterUsage::overcommitted>),
     field("Planned", "Planned", kAmount, of_cluster<&ClusterUsage::planned>),
     field("PlannedDown", "PLND Down", kAmount, of_cluster<&ClusterUsage::planned_down>),
-    field("Proper", "Proper Name", 15, proper_name),
+    field("Proper", "Proper Name", 15, [](Place& at) { return at.proper_names.of(at.line->login); }),
     field("QOS", "QOS", 15, label),
     field("Reported", "Reported", kAmount, reported),
     field("ReservationId", "Id", 8, [](Place& at) { return std::to_string(at.period().id); }),

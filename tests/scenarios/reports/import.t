@@ -27,6 +27,8 @@ A bad line is named, and nothing of any file is kept.
   $ bad "s/'test'/'other'/" site.cfg; bad '3s/|100|/|much|/' qos.txt | grep -c 'bad.txt: line 3'
   sluice: error: bad.txt is of cluster other, and this is test; change ClusterName, or the file's Cluster line
   1
+  $ tr '\n' '\r' <jobs.txt >cr.txt; bad '' cr.txt
+  sluice: error: bad.txt:1: its lines end in CR alone; save it with LF or CRLF
   $ sacct -anP -S 2020-01-01 -E 2030-01-01; sacctmgr -nP show qos Format=Name
   normal
 
@@ -37,6 +39,7 @@ Accounts, jobs and steps come over while a job runs, and a second run adds nothi
   Imported: 12 jobs, and N records of accounts.
   Passed over, since they have not ended: 2 jobs.
   Job ids go on from 17.
+  $ sed -i '1s/.*/\U&/; 1s/^/\xef\xbb\xbf/; s/$/\r\n/' all-fields.txt
   $ sluice import jobs.txt site.cfg qos.txt all-fields.txt
   Imported: 0 jobs, and 0 records of accounts.
   Passed over, since they are here already: 22 jobs.
