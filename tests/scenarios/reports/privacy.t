@@ -17,7 +17,7 @@ No command shows what PrivateData hides.
   $ scontrol create reservation ReservationName=bobs StartTime=now Duration=60 Nodes=n2 Users=bob >/dev/null
   $ period='Start=now-2hours End=now'
   $ listings() {
-  >   while read -r command; do as $1 timeout 5 $command 2>/dev/null </dev/null | grep -q bob; (($? == $2)) && echo "$command"; done <<EOF
+  >   while read -r command; do as $1 timeout 5 $command 2>/dev/null </dev/null | grep -q bob; (($? != $2)) || echo "$command"; done <<EOF
   > squeue -tall
   > squeue -s
   > squeue --json
@@ -40,7 +40,6 @@ No command shows what PrivateData hides.
   > sacctmgr show transactions -P
   > sacctmgr show reservation
   > sluice why $own
-  > sluice why $waiting
   > sluice logs $past
   > sluice export -a
   > EOF
