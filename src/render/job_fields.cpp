@@ -73,7 +73,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"AllocSID", 0, "ALLOC_SID"}, [](Job r) { return Cell(r.spec.submit_session); }},
     {{"ArrayJobID", 'F', "ARRAY_JOB_ID"}, [](Job r) { return Cell(r.base_id()); }},
     {{"ArrayTaskID", 'K', "ARRAY_TASK_ID"}, task_list},
-    {{"AssocID", 0, "ASSOC_ID"}, always_zero},
+    {{"AssocID", 0, "ASSOC_ID"}, [](Job r) { return Cell(r.job.association); }},
     {{"BatchFlag", 0, "BATCH_FLAG"}, [](Job r) { return Cell(r.spec.kind == JobKind::Batch); }},
     {{"BatchHost", 'B', "EXEC_HOST"}, [](Job r) { return text_or(r.batch_host(), "n/a"); }},
     {{"BoardsPerNode", 0, "BOARDS_PER_NODE"}, always_zero},

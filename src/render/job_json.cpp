@@ -192,7 +192,7 @@ constexpr JsonField kFields[] = {
     {"array_task_id", [](Job r) { return json_number(r.task); }},
     {"array_max_tasks", [](Job r) { return json_number(r.job.array ? r.job.array->throttle : 0); }},
     {"array_task_string", [](Job r) { return json_string(r.task ? "" : r.task_list()); }},
-    {"association_id", nullptr, kZero},
+    {"association_id", [](Job r) { return bare(r.job.association); }},
     {"batch_features", [](Job r) { return json_string(r.asked.batch_constraint); }},
     {"batch_flag", [](Job r) { return bare(r.spec.kind == JobKind::Batch); }},
     {"batch_host", [](Job r) { return json_string(r.batch_host()); }},

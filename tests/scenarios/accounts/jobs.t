@@ -16,6 +16,10 @@ Jobs follow changes to accounts, and each role has its own rights over them.
   sbatch: error: Batch job submission failed: Invalid wckey specification
   sbatch: error: Batch job submission failed: Invalid wckey specification
   [1]
+  $ scontrol create reservation StartTime=now+9days Duration=5 Nodes=n1 Accounts=none 2>&1 | grep -o 'Invalid account'
+  Invalid account
+  $ j=$(job alice -H); [[ $(squeue -h -j $j -O AssocID: ) == $(sacctmgr -nP show assoc user=alice account=phys format=ID) ]]; echo $?; scancel $j
+  0
 
 Without EnforcePartLimits, a job waits for a partition to admit it.
 
