@@ -156,6 +156,7 @@ Result<> modify_accounts(Edit& edit) {
 }
 
 Result<> delete_accounts(Edit& edit) {
+  SLUICE_TRY(edit.require(AdminLevel::Operator));
   auto selected = select_accounts(edit.directory, edit.change->where);
   if (!selected) return fail(selected.error());
   auto& tops = selected->associations;

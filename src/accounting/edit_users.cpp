@@ -10,6 +10,7 @@ namespace {
 
 constexpr Action kAdded{"Adding User(s)", "Add Users"};
 constexpr Action kModified{"Modified users...", "Modify Users"};
+constexpr Action kDefaultReplaced{"Replacing default accounts that users are not in...", "Modify Users"};
 constexpr Action kDeleted{"Deleting users...", "Remove Users"};
 constexpr Action kWckeyAdded{"WCKeys =", "Add WCKeys"};
 constexpr Action kWckeyDeleted{"Deleting WCKeys...", "Remove WCKeys"};
@@ -195,6 +196,16 @@ Result<> settle_user(Edit& edit, const User& user) {
     return {};
   }
   const auto is_default = [&](AssociationId id) { return directory.association(id)->account == user.default_account; };
+  if (std::ranges::none_of(associations, is_default) && edit.ensures()) {
+    // Slurm keeps, and dumps, a default account that the user has left.
+    User mended = user;
+    mended.default_account = directory.association(*associations.begin())->account;
+    edit.tell(kDefaultReplaced, {.text = format("U = {:9} A = {} in the place of {}", user.name, mended.default_account,
+                                                user.default_account),
+                                 .user = mended.name});
+    edit.save(mended);
+    return settle_user(edit, mended);
+  }
   if (std::ranges::none_of(associations, is_default)) {
     return fail(
         format("User {} would have no association with their DefaultAccount, '{}'.", user.name, user.default_account));

@@ -64,7 +64,8 @@ Result<std::vector<Term>> take_terms(std::string_view rest) {
     rest.remove_prefix(mark + 1);
     const auto value = take_value(rest);
     if (!value) return fail(value.error());
-    terms.push_back(make_term(key, *value));
+    // Slurm's word for what is not set.
+    if (*value != "(null)") terms.push_back(make_term(key, *value));
   }
   return terms;
 }

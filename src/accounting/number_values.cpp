@@ -4,7 +4,6 @@
 
 #include "accounting/key_values.h"
 #include "base/time.h"
-#include "base/units.h"
 
 namespace sluice::accounting::values {
 namespace {
@@ -68,7 +67,7 @@ template <TresType Type>
 constexpr Kind<TresList> kOneTres{
     [](const TresList& list, Dir) {
       const auto count = find_count(list, Type);
-      return !count ? "" : is_size(Type) ? format_memory(*count) : std::to_string(*count);
+      return count ? std::to_string(*count) : "";
     },
     [](TresList& list, const Term& term, Context context) {
       return set_tres(list, {term.key, term.op, format("{}={}", type_name(Type), term.value)}, context);

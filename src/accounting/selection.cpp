@@ -24,6 +24,11 @@ class Names {
   std::set<std::string, std::less<>> names_;
 };
 
+// An empty value names nothing. It may be a shell variable that was not set.
+Names names_in(const Term& term) {
+  return Names(split(term.value).empty() ? std::vector{term.value} : split_copy(term.value));
+}
+
 template <class Record>
 using Test = std::function<bool(const Record&)>;
 template <class Record>
@@ -37,6 +42,7 @@ bool passes(const Tests<Record>& tests, const Record& record) {
 // Values are compared as they are shown, so "MaxWall=60" finds 01:00:00. Of "1,2" either will do.
 template <class Record>
 Result<Test<Record>> equals(const Directory& directory, const RecordKey<Record>& key, const Term& term) {
+  if (split(term.value, ", ").empty()) return [](const Record&) { return false; };
   std::set<std::string> wanted;
   auto values = term.value.contains('=') ? std::vector<std::string>() : split_copy(term.value);
   if (values.empty()) values.push_back(term.value);
@@ -54,7 +60,7 @@ Result<Test<Record>> equals(const Directory& directory, const RecordKey<Record>&
 
 template <class Record>
 Test<Record> has_id(const Term& term) {
-  return [ids = Names(split_copy(term.value))](const Record& record) { return ids.has(std::to_string(record.id)); };
+  return [ids = names_in(term)](const Record& record) { return ids.has(std::to_string(record.id)); };
 }
 
 // Takes the conditions on Record's own keys out of `conditions`.
@@ -251,7 +257,7 @@ Selected<LicenseResource> select_resources(const Directory& directory, const Acc
   for (const auto& term : conditions) {
     const bool by_server = spells("S/ervers", term.key);
     if (!by_server && !spells("T/ypes", term.key)) SLUICE_TRY(refuse_rest({term}));
-    const Names wanted(split_copy(term.value));
+    const auto wanted = names_in(term);
     std::erase_if(*found, [&](const auto& resource) { return !wanted.has(by_server ? resource->server : "license"); });
   }
   return found;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "accounting/changes.h"
 #include "accounting/listing.h"
@@ -16,22 +17,23 @@ namespace {
 
 constexpr std::size_t kMaxJobsNamed = 20;
 
-bool deletes_any(const auto& records) {
-  return std::ranges::any_of(records, [](const auto& record) { return record->deleted; });
-}
-
-// A job that has nodes is still being charged, so what it is charged to must stay.
-Result<> check_running_jobs(State& state, const AccountRecords& changed) {
-  if (!deletes_any(changed.associations) && !deletes_any(changed.qos)) return {};
-  std::set<JobKey> running;
-  for (const auto& node : state.nodes) running.insert(node.jobs.begin(), node.jobs.end());
+// An association stays while it has jobs, and a QOS while it has running ones.
+Result<> check_jobs(State& state, const AccountRecords& changed) {
+  std::set<std::uint32_t> users;
+  for (const auto& association : changed.associations) {
+    if (association->deleted) users.insert(summary_hash(association->user));
+  }
+  const bool deletes_qos = std::ranges::any_of(changed.qos, [](const auto& qos) { return qos->deleted; });
+  if (users.empty() && !deletes_qos) return {};
   std::vector<std::string> lines;
-  for (const auto key : running) {
-    const JobPtr job = wire::unpack(state.jobs.all().at(key));
+  for (const auto& [key, entry] : state.jobs.all()) {
+    const auto& summary = entry.summary;
+    if (summary.finished || (!users.contains(summary.user_hash) && !(deletes_qos && summary.holds_nodes))) continue;
+    const JobPtr job = wire::unpack(entry);
     const auto* association = state.directory.association(job->association);
     const auto* qos = state.directory.qos(job->qos);
-    const bool stranded = (association != nullptr && association->deleted) || (qos != nullptr && qos->deleted);
-    if (!is_active(job->state) || !stranded) continue;
+    const bool loses_qos = qos != nullptr && qos->deleted && is_active(job->state);
+    if (is_over(job->state) || (!loses_qos && (association == nullptr || !association->deleted))) continue;
     lines.push_back(format(" JobID = {:10} A = {:10} U = {}", display_id(*job), job->spec->account, job->owner.user));
     if (lines.size() == kMaxJobsNamed) break;
   }
@@ -74,7 +76,7 @@ Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const 
                                    : AdminLevel::None,
       .now = state.now,
       .tracked = &state.config->accounting.tracked,
-      .approve = [&](const accounting::Applied& applied) { return check_running_jobs(state, applied.records); }};
+      .approve = [&](const accounting::Applied& applied) { return check_jobs(state, applied.records); }};
   auto applied = accounting::apply(state.directory, context, request);
   if (!applied) return fail(applied.error());
   AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },

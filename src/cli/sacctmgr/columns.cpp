@@ -53,6 +53,7 @@ void add_cluster_columns(Columns& columns, const ClusterFacts& own) {
   add({"ControlH/ost", "ControlHost", 15}, own.controller_host);
   add({"ControlP/ort", "ControlPort", 12}, std::to_string(own.controller_port), "0");
   add({"RPC", "RPC", 5}, std::to_string(wire::kProtocolVersion), "0");
+  add({"CPUC/ount", "CPU Cnt", 7}, std::to_string(find_count(own.tres, TresType::Cpu).value_or(0)));
   add({"NodeC/ount", "NodeCount", 9}, std::to_string(find_count(own.tres, TresType::Node).value_or(0)));
   add({"NodeN/ames ClusterN/odes", "NodeNames", -20}, own.nodes);
   add({"T/RES", "TRES", 20}, to_string(own.tres));

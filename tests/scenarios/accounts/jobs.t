@@ -26,14 +26,17 @@ Without EnforcePartLimits, a job waits for a partition to admit it.
   $ a=$(job alice -p bought); wait_reason $a AccountNotAllowed
   $ adm modify account phys set Parent=bio; wait_state $a RUNNING; adm modify account phys set Parent=root
 
-What has running jobs stays. A waiting job outlasts the loss of its association or QOS.
+An association that has jobs stays. A waiting job outlasts the loss of its QOS, and a requeued one that of its association.
 
   $ adm delete user alice 2>&1 | sed "s/= $a /= ID /"
    Error with request: Job(s) active, cancel job(s) before remove
     JobID = ID          A = phys       U = alice
   $ b=$(job bob -A bio -q fast -n4); wait_reason $b Resources
-  $ adm modify user bob set QOS-=fast; wait_reason $b InvalidQOS; adm delete user bob Account=bio; wait_reason $b InvalidAccount
-  $ adm add user bob Account=bio; wait_reason $b Resources
+  $ adm modify user bob set QOS-=fast; wait_reason $b InvalidQOS; adm delete user bob Account=bio 2>/dev/null
+  [1]
+  $ adm modify user bob set QOS+=fast; wait_reason $b Resources
+  $ c=$(job bob -H); scancel $c; adm modify user bob set DefaultAccount=bio; adm delete user bob Account=phys
+  $ scontrol requeue $c; scontrol release $c; wait_reason $c InvalidAccount; scancel $c; adm add user bob Account=phys
 
 A coordinator cannot raise a job, or move it out of reach.
 

@@ -94,7 +94,7 @@ TEST(FlatFile, MeansTheSameHoweverItWasSaved) {
 
 TEST(FlatFile, NamesABadLineAndLoadsNothing) {
   for (const auto* line : {"User - 'carol':MaxJobs=many", "User - 'carol':Colour=blue", "User - 'carol", "Usr - carol",
-                           "User - 'carol':DefaultAccount='none'", "User - carol:QOS=none", "carol", "Cluster - two"}) {
+                           "User - 'carol':Coordinator='none'", "User - carol:QOS=none", "carol", "Cluster - two"}) {
     Site site;
     const auto before = site.dump();
     EXPECT_TRUE(site.load(format("{}{}\n", kFile, line)).starts_with("line 12: ")) << line;
@@ -120,6 +120,28 @@ TEST(Changes, ARecordThatComesBackHasItsOldId) {
   EXPECT_EQ(site.directory.find_association("lab", "alice")->id, id);
   EXPECT_EQ(site.directory.find_association("lab", "alice")->limits, Limits{});
   EXPECT_FALSE(site.directory.coordinates("alice", "lab"));
+}
+
+TEST(FlatFile, MendsDefaultAccountsThatSlurmLeavesBehind) {
+  Site site;
+  ASSERT_EQ(site.load("Cluster - test\nAccount - lab\nParent - lab\nUser - ann:DefaultAccount='(null)'\n"
+                      "User - ben:DefaultAccount='elsewhere'"),
+            "");
+  EXPECT_EQ(site.directory.find_user("ann")->default_account, "lab");
+  EXPECT_EQ(site.directory.find_user("ben")->default_account, "lab");
+}
+
+TEST(Changes, AnEmptyConditionSelectsNothing) {
+  Site site;
+  ASSERT_EQ(site.load(kFile), "");
+  ASSERT_TRUE(site.run({{change_of(Add, Entity::Resource, {.names = {"matlab"}}, {"Count=1"})}}));
+  for (const auto entity : {Entity::Qos, Entity::User, Entity::Account, Entity::Wckey, Entity::Resource}) {
+    for (const auto* key :
+         {"ID", "Server", "Type", "Flags", "Preempt", "MaxJobs", "Comment", "GrpTRES", "DefaultQOS"}) {
+      const auto applied = site.run({{change_of(Delete, entity, {.conditions = {make_term(key, "")}})}});
+      EXPECT_TRUE(!applied || applied->records.size() == 0) << key;
+    }
+  }
 }
 
 AccountChange any_change() {
