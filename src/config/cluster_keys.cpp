@@ -58,7 +58,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      choice("accounting_storage/slurmdbd accounting_storage/none accounting_storage/filetxt accounting_storage/mysql"),
      "accounting_storage/slurmdbd",
      does("Accounting is always on. If the file names `accounting_storage/slurmdbd`, root's jobs get the account "
-          "`root` even before any user is added.")},
+          "`root` even before any user is added."),
+     store_storage_type},
     {"AccountingStoreFlags", flags("job_env job_script unneeded: job_comment job_extra no_stdio"), "",
      does("Keeps jobs' scripts and environments after `MinJobAge`."), store_accounting_flags},
     {"AcctGatherEnergyType",

@@ -61,6 +61,10 @@ void store_enforcement(ClusterConfig& config, const Value& value) {
   settings.record_steps = settings.record_jobs && !value.has("nosteps");
 }
 
+void store_storage_type(ClusterConfig& config, const Value& value) {
+  config.accounting.declared = value.text == "accounting_storage/slurmdbd";
+}
+
 void store_tracked_tres(ClusterConfig& config, const Value& value) {
   auto& tracked = config.accounting.tracked;
   for (const auto name : split(value.text)) {

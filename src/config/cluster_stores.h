@@ -8,6 +8,7 @@ namespace sluice::config {
 
 void store_accounting_flags(ClusterConfig& config, const Value& value);
 void store_enforcement(ClusterConfig& config, const Value& value);
+void store_storage_type(ClusterConfig& config, const Value& value);
 void store_tracked_tres(ClusterConfig& config, const Value& value);
 void store_wckey_tracking(ClusterConfig& config, const Value& value);
 void store_cluster_name(ClusterConfig& config, const Value& value);

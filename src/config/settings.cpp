@@ -69,8 +69,8 @@ void Settings::finish(ClusterConfig& config) {
     }
     show(config.shown, key, values);
   }
-  const Entry* storage = find("AccountingStorageType");
-  config.accounting.declared = storage != nullptr && to_lower(storage->value).ends_with("slurmdbd");
+  // The default is stored like any value, but declares nothing.
+  config.accounting.declared = config.accounting.declared && find("AccountingStorageType") != nullptr;
   amend_shown(config);
   check_combinations(config);
   check_queue_policy(config, [this](std::string_view key) { return find(key); }, report_);

@@ -103,13 +103,22 @@ TEST_F(ClusterKeys, TuningIsANote) {
 }
 
 TEST_F(ClusterKeys, DaemonsRefuseUnenforcedPolicyByName) {
-  for (const std::string_view line : {"JobSubmitPlugins=lua", "AccountingStorageEnforce=limits", "PrivateData=jobs",
-                                      "Prolog=/bin/sh", "LaunchParameters=test_exec", "FrontendName=gate"}) {
+  for (const std::string_view line :
+       {"JobSubmitPlugins=lua", "Prolog=/bin/sh", "LaunchParameters=test_exec", "FrontendName=gate"}) {
     for (const auto& problem : read(line).problems) EXPECT_EQ(problem.severity, Severity::Warning) << line;
     const auto refused = load_for_daemon(path());
     ASSERT_FALSE(refused) << line;
     EXPECT_TRUE(refused.error().detail.starts_with(format("{}:1: {}", path(), split_once(line, '=').before))) << line;
   }
+}
+
+TEST_F(ClusterKeys, EnforcementImpliesWhatItRestsOn) {
+  const auto safe = read("AccountingStorageEnforce=safe,nojobs").config.accounting;
+  EXPECT_TRUE(safe.enforce_limits && safe.enforce_associations);
+  EXPECT_FALSE(safe.enforce_qos || safe.record_steps || safe.declared);
+  const auto all =
+      read("AccountingStorageEnforce=all AccountingStorageType=accounting_storage/slurmdbd").config.accounting;
+  EXPECT_TRUE(all.enforce_qos && all.track_wckeys && all.record_steps && all.declared);
 }
 
 TEST_F(ClusterKeys, DaemonsRunWithKeysThatSetNoPolicy) {
