@@ -74,9 +74,10 @@ def history_lines(site: Site) -> Iterator[str]:
             outcome = "FAILED|1:0" if job % 17 == 0 else "COMPLETED|0:0"
             end = start + length + task
             yield f"{shown}|{job}|{who}|{outcome}|{submit}|{submit}|{start}|{end}|{where}"
+            step = f"||||||||{outcome}|{start}|{start}|{start}|{end}|n{node}|||{size}|"
+            yield f"{shown}.batch|{job}.batch|batch{step}1|09:41.250|{job % 900_000}K||\n"
             if task == 0:
-                yield f"{shown}.0|{job}.0|solver||||||||{outcome}|{start}|{start}|{start}|{end}|n{node}|||{size}|" \
-                      f"{cpus}|10:00.000|{cpus}G||srun solver\n"
+                yield f"{shown}.0|{job}.0|solver{step}{cpus}|10:00.000|{cpus}G||srun solver\n"
 
 
 def write_history(site: Site, path: Path) -> None:

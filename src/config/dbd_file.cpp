@@ -39,8 +39,8 @@ constexpr Use kNoDaemon = unneeded("the controller keeps the records itself");
 constexpr Use kSuspensions = unneeded("suspensions are part of their job's record");
 
 constexpr auto kKeys = std::to_array<Key<D>>({
-    {"AllowNoDefAcct", kYesNo, "", kNoDaemon},
-    {"AllResourcesAbsolute", kYesNo, "", kNoDaemon},
+    {"AllowNoDefAcct", kYesNo, "no", inert("users without a default account")},
+    {"AllResourcesAbsolute", kYesNo, "no", inert("default of `Flags=Absolute` for new resources")},
     {"ArchiveDir", kText, "", does("Where archives go. Unset: `archive`, beside the store."),
      set<&D::retention, &RetentionPolicy::folder>},
     {"ArchiveEvents", kYesNo, "no", does("Archives node events before they are purged."), store_archived<Event>},
@@ -76,7 +76,7 @@ constexpr auto kKeys = std::to_array<Key<D>>({
     {"MaxPurgeLimit", kText, "", kNoDaemon},
     {"MaxQueryTimeRange", kText, "", unneeded("a long listing delays nothing else")},
     {"MessageTimeout", kText, "", kNoDaemon},
-    {"Parameters", kText, "", kNoDaemon},
+    {"Parameters", kText, "", inert("parameters for accounting, such as `PreserveCaseUser`")},
     {"PidFile", kText, "", kNoDaemon},
     {"PluginDir", kText, "", kNoDaemon},
     {"PrivateData",

@@ -161,14 +161,6 @@ std::string flags(Job r) {
 
 Cell wckey(Job r) { return shown_wckey(r.job); }
 
-// History is read without the scheduler, so this is as much as a pending job's record tells.
-Reason obstacle_of(Job r) {
-  if (r.job.hold == Hold::User) return Reason::JobHeldUser;
-  if (r.job.hold != Hold::None) return r.job.hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
-  if (!r.job.dependencies.terms.empty()) return Reason::Dependency;
-  return r.spec.begin > r.context.now ? Reason::BeginTime : r.job.reason;
-}
-
 Cell frequency_not_asked(Row r) { return r.step != nullptr && r.step->id == kBatchStep ? "0" : "Unknown"; }
 Cell frequency_not_measured(Row r) { return r.step != nullptr ? Cell(0) : Cell(); }
 
@@ -318,9 +310,10 @@ Catalogue accounting_fields() { return catalogue_of<Field<AccountingRow>>(kField
 std::string blocking_reason(const JobRow& row) {
   using enum Reason;
   constexpr Reason kNotBlocking[] = {Priority, Resources, NonZeroExitCode, RaisedSignal, TimeLimit};
-  const auto reason = row.job.state == JobState::Pending ? obstacle_of(row) : row.job.reason;
-  return std::string(
-      reason_name(std::ranges::count(kNotBlocking, reason) == 0 && reason != None ? reason : row.job.last_obstacle));
+  const auto reason = row.view.reason;
+  if (reason == None || std::ranges::count(kNotBlocking, reason) != 0)
+    return std::string(reason_name(row.job.last_obstacle));
+  return std::string(split_once(row.reason(), ',').before);
 }
 
 std::int64_t held_count(const JobRow& row, TresType type) {

@@ -108,10 +108,11 @@ class Planner {
     if (row.cells.empty() || !row.cells.front().number || std::ssize(row.cells) != *columns) {
       return fail(format("{} has records that this release does not know", path_));
     }
+    row = as_restored(*table, std::move(row));
     std::optional<TableRow> stored;
     SLUICE_TRY(database_.run(database_.keep(format("SELECT * FROM {} WHERE id = ?", table->name)),
                              {*row.cells.front().number}, [&](const Row& found) {
-                               stored = read_cells(found);
+                               stored = as_restored(*table, read_cells(found));
                                return Result<>();
                              }));
     if (stored && *stored != row) return foreign();

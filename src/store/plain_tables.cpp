@@ -41,14 +41,16 @@ TableRow read_cells(const Row& row, int first) {
   return copy;
 }
 
+TableRow as_restored(const PlainTable& table, TableRow row) {
+  // Merged with others, a row of usage would lose its id, and loading the archive again would add it again.
+  constexpr std::size_t kIsFull = 3;
+  if (table.kind == RecordKind::Usage) row.cells.at(kIsFull).number = 1;
+  return row;
+}
+
 Result<> edit_rows(Database& database, const HistoryEdit& edit) {
   const auto& table = *std::ranges::find(kTables, edit.kind_of_rows, &PlainTable::kind);
-  for (const auto& row : edit.restored_rows) {
-    SLUICE_TRY(insert(database, table, row));
-    if (table.kind != RecordKind::Usage || row.cells.empty() || !row.cells.front().number) continue;
-    // Merged with others it would lose its id, and loading the archive again would add it again.
-    SLUICE_TRY(database.run("UPDATE usage SET is_full = 1 WHERE id = ?", {*row.cells.front().number}));
-  }
+  for (const auto& row : edit.restored_rows) SLUICE_TRY(insert(database, table, row));
   for (const auto id : edit.purged_rows) {
     SLUICE_TRY(database.run(database.keep(format("DELETE FROM {} WHERE id = ?", table.name)), {id}));
   }

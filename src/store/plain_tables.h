@@ -20,6 +20,8 @@ struct PlainTable {
 std::span<const PlainTable> plain_tables();
 // From the column `first` on.
 TableRow read_cells(const Row& row, int first = 0);
+// A whole row of the table, as it is stored when it comes from an archive.
+TableRow as_restored(const PlainTable& table, TableRow row);
 // Restores and purges its rows.
 Result<> edit_rows(Database& database, const HistoryEdit& edit);
 

@@ -153,6 +153,8 @@ Result<Database> open_for_writing(const std::string& path) {
              kPageBytes, 2 * kLogBytes)));
   sqlite3_wal_hook(database->handle(), checkpoint_when_due, nullptr);
   SLUICE_TRY(migrate(*database, *version, kMigrations));
+  // Where the store has just been switched to WAL mode, as after an import, only a read opens the log.
+  SLUICE_TRY(database->number("SELECT count(*) FROM sqlite_schema"));
   lengthen_log(*database);
   return database;
 }

@@ -64,8 +64,9 @@ Result<int> run(const Arguments& arguments) {
   if (arguments.has("helpformat")) return print(render::list_fields(render::accounting_fields())), 0;
   const auto fields = read_fields(arguments);
   if (!fields) return fail(fields.error());
-  const auto selection = Selection::read(arguments, Selection::Reach::AllHistory);
+  auto selection = Selection::read(arguments, Selection::Reach::AllHistory);
   if (!selection) return fail(selection.error());
+  selection->shows_reasons = render::find_field(*fields, "Reason") != nullptr;
   Client client;
   auto context = read_context(client, arguments, true);
   if (!context) return fail(context.error());

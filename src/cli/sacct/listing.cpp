@@ -1,6 +1,7 @@
 #include "cli/sacct/listing.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/time.h"
 #include "cli/query/common.h"
@@ -35,10 +36,27 @@ std::vector<Attempt> by_size(Attempt whole) {
   return pieces;
 }
 
+struct Waiting {
+  Reason reason;
+  std::string detail;
+};
+using Reasons = std::map<JobKey, Waiting>;
+
+// What holds a pending job back is not in its record, so it is asked for as squeue does.
+Result<Reasons> ask_reasons(Client& client, JobFilter filter) {
+  filter.states = {JobState::Pending};
+  const auto page = client.list_jobs(wire::ListJobs{std::move(filter), true});
+  if (!page && page.error().code != ErrorCode::InvalidJobId) return fail(page.error());
+  Reasons reasons;
+  if (!page) return reasons;
+  for (const auto& view : page->jobs) reasons[view.job->key] = {view.reason, view.reason_detail};
+  return reasons;
+}
+
 class Listing {
  public:
-  Listing(const Selection& selection, const render::Context& context, const VisitRow& visit)
-      : selection_(selection), context_(context), visit_(visit) {}
+  Listing(const Selection& selection, const render::Context& context, const VisitRow& visit, Reasons reasons)
+      : selection_(selection), context_(context), visit_(visit), reasons_(std::move(reasons)) {}
 
   // Of a job's attempts that pass, only the last is shown unless all were asked for. So each waits for the next.
   void add(Attempt attempt) {
@@ -49,7 +67,7 @@ class Listing {
     } else {
       fresh_ = by_size(std::move(attempt));
     }
-    std::erase_if(fresh_, [&](const Attempt& piece) { return !selection_.passes({{piece.job}, context_}); });
+    std::erase_if(fresh_, [&](const Attempt& piece) { return !selection_.passes({view_of(piece.job), context_}); });
     if (fresh_.empty()) return;
     if (selection_.query().all_attempts || last_.empty() || last_.front().job->key != key) show_last();
     std::swap(last_, fresh_);
@@ -61,15 +79,21 @@ class Listing {
   }
 
  private:
+  JobView view_of(const JobPtr& job) const {
+    const auto found = job->state == JobState::Pending ? reasons_.find(job->key) : reasons_.end();
+    if (found == reasons_.end()) return {job, job->reason};
+    return {job, found->second.reason, found->second.detail};
+  }
+
   void show_last() {
     for (const auto& [job, steps] : last_) {
       const bool may_fold = job->array && (job->state == JobState::Pending || !job->array->is_task);
       const bool joins = may_fold && !tasks_.empty() && tasks_.front().job->array->first_key == job->array->first_key;
       if (!joins || tasks_.size() == kMostFolded) show_waiting_tasks();
       if (may_fold) {
-        tasks_.push_back({job, job->reason});
+        tasks_.push_back(view_of(job));
       } else {
-        show({{job, job->reason}, context_}, steps);
+        show({view_of(job), context_}, steps);
       }
     }
   }
@@ -96,6 +120,7 @@ class Listing {
   const Selection& selection_;
   const render::Context& context_;
   const VisitRow& visit_;
+  Reasons reasons_;
   std::vector<Attempt> last_;
   std::vector<Attempt> fresh_;
   std::vector<JobView> tasks_;  // Records of one array, whose tasks have not started.
@@ -117,7 +142,9 @@ Result<HistoryQuery> with_leaders(Client& client, HistoryQuery query) {
 Result<> list_rows(Client& client, const Selection& selection, render::Context& context, const VisitRow& visit) {
   auto query = selection.wants_whole_jobs() ? with_leaders(client, selection.query()) : selection.query();
   if (!query) return fail(query.error());
-  Listing listing(selection, context, visit);
+  auto reasons = selection.needs_reasons() ? ask_reasons(client, query->filter) : Reasons{};
+  if (!reasons) return fail(reasons.error());
+  Listing listing(selection, context, visit, std::move(*reasons));
   bool found = false;
   const auto on_answer = [&] {
     context.now = wall_clock();

@@ -105,8 +105,9 @@ Result<int> run(const Arguments& arguments) {
     return fail("--batch-script and --env-vars exclude each other");
   const auto report = read_report(arguments);
   if (!report) return fail(report.error());
-  const auto selection = Selection::read(arguments);
+  auto selection = Selection::read(arguments);
   if (!selection) return fail(selection.error());
+  selection->shows_reasons = report->shows("Reason");
   if (const auto& query = selection->query(); arguments.has("verbose")) {
     print_notice(format("Jobs Eligible in the time window from {} to {}", format_instant(query.since, "Epoch 0"),
                         format_instant(query.until, "now")));

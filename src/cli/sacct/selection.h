@@ -21,6 +21,7 @@ class Selection {
   const HistoryQuery& query() const { return query_; }
   // Whether naming a component names all of its job.
   bool wants_whole_jobs() const { return components_ == Components::All && !refs_.empty(); }
+  bool needs_reasons() const { return shows_reasons || !reasons_.empty(); }
   bool each_task() const { return each_task_; }
   // For a job that the query has found.
   bool passes(const render::JobRow& row) const;
@@ -28,6 +29,8 @@ class Selection {
   bool shows_job(const JobRecord& job) const;
   bool shows_step(const JobRecord& job, const StepRecord& step) const;
   render::Period clip() const { return truncates_ ? render::Period{query_.since, query_.until} : render::Period{}; }
+
+  bool shows_reasons = false;
 
  private:
   struct Bounds {

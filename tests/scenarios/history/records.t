@@ -60,6 +60,11 @@ Filters on history. One QOS is not another whose id starts alike.
   
   srun true ...
 
+A pending job has the reason that squeue gives.
+
+  $ scontrol update PartitionName=main State=DOWN; p=$(sbatch --parsable --wrap true); sacct -XnP -R partitiondown -o Reason; scancel $p
+  PartitionDown
+
 Amendments.
 
   $ as alice sacctmgr -i modify job where jobid=1 set comment='by Alice' derivedexitcode=768 | mask
@@ -86,6 +91,6 @@ Exports.
   $ sluice export --jsonl -X -j 4_1 -o JobID,JobName,AllocCPUS,Comment,jobid
   {"JobID":"4_1","JobName":"=cmd|\"x\",y","AllocCPUS":1,"Comment":null}
   $ sluice export -a --jsonl -o ALL | jq -s length; sluice export -X -s RQ -n -o JobID; sluice export -j 99 -o JobID
-  16
+  17
   2
   JobID

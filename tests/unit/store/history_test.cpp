@@ -96,7 +96,8 @@ TEST_F(StoreTest, ManyStepsComeInPieces) {
     batch.steps.push_back({.attempt = attempt, .id = id, .name = std::string(1000, 'n')});
   commit(batch);
   std::vector<std::string> piece;
-  EXPECT_EQ(store->open_reader().value()->steps(attempt, 0, piece).value(), piece.size());
+  const auto next = store->open_reader().value()->steps(attempt, 0, piece).value();
+  EXPECT_EQ(next, piece.size());
   const auto steps = steps_of(attempt);
   ASSERT_EQ(steps.size(), 500);
   EXPECT_TRUE(std::ranges::is_sorted(steps, std::less_equal{}, &StepRecord::id));
