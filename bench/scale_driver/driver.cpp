@@ -9,6 +9,7 @@
 #include "core/listing.h"
 #include "core/nodes.h"
 #include "core/submit.h"
+#include "core/usage.h"
 
 namespace sluice::bench {
 namespace {
@@ -62,6 +63,14 @@ void Driver::register_nodes() {
   settle();
 }
 
+void Driver::add_accounts(const AccountRecords& records) {
+  commit();
+  state_->directory.put_all(state_->batch.accounts = records);
+  core::follow_directory(state(), records);
+  settle();
+  commit();
+}
+
 void Driver::stop() {
   commit();
   state_.reset();
@@ -70,9 +79,11 @@ void Driver::stop() {
 
 void Driver::submit(const JobSpec& spec) {
   const auto user = workload_.next_user();
-  const core::Submission submission{{spec},
-                                    blob_of(format("#!/bin/sh\nsrun ./model {}\n", user.identity.user)),
-                                    blob_of(user.identity.user + std::string(3000, 'e'))};
+  core::Submission submission{{spec},
+                              blob_of(format("#!/bin/sh\nsrun ./model {}\n", user.identity.user)),
+                              blob_of(user.identity.user + std::string(3000, 'e'))};
+  // Each user has one account, the default.
+  if (config_.accounting.enforce_limits) submission.components.front().account.clear();
   must(timed([&] { return core::submit(state(), user, false, submission, {}); }));
   ++pending_;
   settle();

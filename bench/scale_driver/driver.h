@@ -38,6 +38,7 @@ class Driver {
   // From the store, up to the first answer. Throws if that fails, as all of these do.
   void start();
   void register_nodes();
+  void add_accounts(const AccountRecords& records);
   void stop();
   void submit(const JobSpec& spec);
   // Moves the clock to the next job's end, and reports it.

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "accounts.h"
 #include "base/file.h"
 #include "driver.h"
 
@@ -19,6 +20,7 @@ struct Settings {
   std::uint64_t starts = 100'000;
   double cap_s = 60;
   Case kind = Case::Mixed;
+  Accounting accounting;
   unsigned seed = 1;
   bool refill = false;
   bool json = false;
@@ -60,10 +62,12 @@ void run_steadily(Driver& driver, Workload& workload, const Settings& settings) 
 Figures measure(const Settings& settings, const std::string& folder) {
   auto config = make_config(folder, settings.nodes, settings.kind);
   if (!config) throw std::runtime_error(describe(config.error()));
+  if (settings.accounting.enabled) enforce_accounting(*config);
   Workload workload(settings.kind, settings.nodes, settings.seed);
   Driver driver(std::move(*config), resolve_path(folder, "sluice.db"), workload);
   driver.start();
   driver.register_nodes();
+  if (settings.accounting.enabled) driver.add_accounts(make_accounts(settings.accounting, *driver.state().config));
   const double idle_bytes = resident_bytes();
 
   const Stopwatch filling;
@@ -129,6 +133,9 @@ int run(int argc, char** argv) {
   app.add_option("--starts", settings.starts, "Starts to time");
   app.add_option("--cap", settings.cap_s, "Seconds after which to stop timing starts");
   app.add_option("--case", settings.kind)->transform(CLI::CheckedTransformer(cases));
+  app.add_flag("--accounting", settings.accounting.enabled, "Enforce limits, and order jobs by fair share");
+  app.add_option("--associations", settings.accounting.associations)->check(CLI::Range(2200, 1'000'000));
+  app.add_option("--max-jobs", settings.accounting.max_jobs, "Each user's MaxJobs")->check(CLI::PositiveNumber);
   app.add_option("--seed", settings.seed);
   app.add_flag("--refill", settings.refill, "Submit a job after each start, and not all of them beforehand");
   app.add_flag("--json", settings.json);

@@ -6,7 +6,8 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "max_array_tasks=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# bf_shortest_first "
+    "max_array_tasks=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# bf_min_prio_reserve=# "
+    "bf_shortest_first "
     "preempt_youngest_first "
     "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
     "bf_licenses bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start "
@@ -22,7 +23,7 @@ constexpr Syntax kSchedulerParameters = open_flags(
     "nohold_on_prolog_fail "
     "requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes sbatch_wait_nodes spec_cores_first "
     "time_min_as_soft_limit "
-    "unenforced: bf_hetjob_prio bf_min_age_reserve bf_min_prio_reserve disable_hetjob_steps disable_job_shrink "
+    "unenforced: bf_hetjob_prio bf_min_age_reserve disable_hetjob_steps disable_job_shrink "
     "Ignore_NUMA ignore_constraint_validation ignore_prefer_validation max_script_size pack_serial_at_end");
 
 constexpr Syntax kSelectParameters = flags(

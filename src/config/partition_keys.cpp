@@ -96,7 +96,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"PriorityJobFactor", kPriority, "1", does("The partition's factor in a job's priority."),
      set<&P::priority_job_factor>},
     {"PriorityTier", kPriority, "1", does("Jobs of a higher tier go first."), set<&P::priority_tier>},
-    {"QOS", kText, "", unenforced("QOS limits")},
+    {"QOS", kText, "", does("The QOS whose limits hold for all of its jobs."), store_partition_qos},
     {"ReqResv", kYesNo, "no", does("Takes only jobs that name a reservation."), set<&P::requires_reservation>},
     {"ResumeTimeout", limit(), "", adjusts(kPowerSaving)},
     {"RootOnly", kYesNo, "no", does("Takes only jobs that root submits."), set<&P::root_only>},

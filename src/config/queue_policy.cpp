@@ -19,7 +19,7 @@ constexpr std::string_view kSuspendNeedsGang = "PreemptMode=SUSPEND needs GANG i
 
 // Of several actions the last in kActions holds, which loses the least work.
 PreemptMode mode_of(const Value& value) {
-  PreemptMode mode{.gang = value.has("GANG")};
+  PreemptMode mode{.gang = value.has("GANG"), .within = value.has("WITHIN")};
   for (const auto& [name, action] : kActions) {
     if (value.has(name)) mode.action = action;
   }
@@ -66,8 +66,8 @@ void check_cluster_mode(const PreemptionSettings& settings, const Entry& entry, 
     report.error(entry.place, "PreemptMode names more than one of OFF, CANCEL, REQUEUE and SUSPEND");
   } else if (action == PreemptAction::Suspend && !settings.mode.gang) {
     report.error(entry.place, std::string(kSuspendNeedsGang));
-  } else if (action != PreemptAction::Off && !settings.by_tier) {
-    report.warning(entry.place, "PreemptMode preempts no job without PreemptType=preempt/partition_prio");
+  } else if (action != PreemptAction::Off && !settings.enabled()) {
+    report.warning(entry.place, "PreemptMode preempts no job without a PreemptType");
   }
 }
 
@@ -89,6 +89,10 @@ void store_priority_flags(ClusterConfig& config, const Value& value) {
   if (value.has("DEPTH_OBLIVIOUS")) usage.method = FairShareMethod::DepthOblivious;
 }
 
+void store_partition_qos(PartitionConfig& partition, const Value& value) {
+  partition.qos = iequals(value.text, "N/A") ? "" : to_lower(value.text);
+}
+
 void store_billing_weights(PartitionConfig& partition, const Value& value) {
   partition.billing_text = value.text;
   partition.billing_weights = parse_tres_weights(value.text, true).value_or(std::vector<TresWeight>());
@@ -108,11 +112,13 @@ void store_backfill_parameters(ClusterConfig& config, const Value& value) {
   auto& scheduling = config.scheduling;
   scheduling.shortest_first = value.has("bf_shortest_first");
   if (scheduling.shortest_first) scheduling.backfill_depth = 1;
+  if (const Flag* flag = value.find("bf_min_prio_reserve")) config.priority.least_to_reserve = flag->number;
   if (const Flag* flag = value.find("bf_max_job_test")) scheduling.backfill_depth = std::max(flag->number, 1U);
 }
 
 void store_preempt_type(ClusterConfig& config, const Value& value) {
   config.preemption.by_tier = value.has("preempt/partition_prio");
+  config.preemption.by_qos = value.has("preempt/qos");
 }
 
 void store_preempt_mode(ClusterConfig& config, const Value& value) { config.preemption.mode = mode_of(value); }

@@ -10,15 +10,16 @@ namespace sluice::config {
 
 constexpr Syntax kPriorityFlags = flags(
     "ACCRUE_ALWAYS CALCULATE_RUNNING NO_NORMAL_ALL NO_NORMAL_PART NO_NORMAL_TRES SMALL_RELATIVE_TO_TIME "
-    "MAX_TRES MAX_TRES_GRES inert: DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE NO_NORMAL_ASSOC NO_NORMAL_QOS "
+    "MAX_TRES MAX_TRES_GRES DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE NO_NORMAL_ASSOC NO_NORMAL_QOS "
     "unenforced: INCR_ONLY");
-constexpr Syntax kPreemptModes = flags("CANCEL GANG REQUEUE SUSPEND OFF CLUSTER inert: WITHIN unenforced: PRIORITY ON");
+constexpr Syntax kPreemptModes = flags("CANCEL GANG REQUEUE SUSPEND OFF CLUSTER WITHIN unenforced: PRIORITY ON");
 constexpr Syntax kPreemptParameters = flags(
     "min_exempt_priority=# send_user_signal youngest_first unneeded: reorder_count strict_order "
     "unenforced: reclaim_licenses suspend_grace_time");
 
 void store_priority_flags(ClusterConfig& config, const Value& value);
 void store_tres_weights(ClusterConfig& config, const Value& value);
+void store_partition_qos(PartitionConfig& partition, const Value& value);
 void store_billing_weights(PartitionConfig& partition, const Value& value);
 void store_backfill_parameters(ClusterConfig& config, const Value& value);
 void store_preempt_type(ClusterConfig& config, const Value& value);

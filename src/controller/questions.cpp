@@ -7,10 +7,12 @@
 #include "controller/requests.h"
 #include "core/attempts.h"
 #include "core/explain.h"
+#include "core/limit_listing.h"
 #include "core/listing.h"
 #include "core/partitions.h"
 #include "core/privacy.h"
 #include "core/reservations.h"
+#include "core/shares.h"
 #include "core/topology.h"
 #include "wire/codec.h"
 
@@ -122,9 +124,20 @@ void answer(const SessionPtr& session, wire::ListLicenses /*request*/) {
   session->reply(wire::LicenseList{core::list_licenses(session->service.engine.state())});
 }
 
-void answer(const SessionPtr& session, ListShares /*request*/) { session->reply(Error{ErrorCode::NotSupported}); }
+void answer(const SessionPtr& session, ListShares request) {
+  if (request.only_own) request.users = {session->actor().identity.user};
+  const auto listing = std::make_shared<core::ShareListing>(
+      core::Sight(session->service.engine.state(), session->actor()), std::move(request));
+  send_pages(session,
+             [&engine = session->service.engine, listing] { return page_of(listing->next_page(engine.state())); });
+}
 
-void answer(const SessionPtr& session, ListLimits /*request*/) { session->reply(Error{ErrorCode::NotSupported}); }
+void answer(const SessionPtr& session, ListLimits request) {
+  const auto listing = std::make_shared<core::LimitListing>(
+      core::Sight(session->service.engine.state(), session->actor()), std::move(request));
+  send_pages(session,
+             [&engine = session->service.engine, listing] { return page_of(listing->next_page(engine.state())); });
+}
 
 void answer(const SessionPtr& session, const wire::ExplainJob& request) {
   auto explanation = core::explain(session->service.engine.state(), session->actor(), request.job);

@@ -20,8 +20,8 @@ bool is_any(const wire::Request& request) {
 
 bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
-                wire::ListReservations, wire::ListLicenses, wire::WaitForJobs, HistoryQuery, UsageQuery, ListEvents,
-                ListAccounts, ListTransactions>(request);
+                wire::ListReservations, wire::ListLicenses, ListShares, ListLimits, wire::WaitForJobs, HistoryQuery,
+                UsageQuery, ListEvents, ListAccounts, ListTransactions>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
@@ -31,7 +31,8 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
-  return is_any<Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation, ChangeAccounts>(request);
+  return is_any<ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation,
+                ChangeAccounts>(request);
 }
 
 }  // namespace

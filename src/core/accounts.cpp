@@ -8,7 +8,7 @@
 #include "accounting/listing.h"
 #include "core/configure.h"
 #include "core/private_accounts.h"
-#include "core/review.h"
+#include "core/usage.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
 
@@ -42,10 +42,12 @@ Result<> check_jobs(State& state, const AccountRecords& changed) {
 }
 
 void take_effect(State& state, const accounting::Applied& applied) {
-  if (!applied.records.resources.empty()) return rebuild(state);
-  for (auto& [key, job] : state.jobs.all()) {
-    if (job.summary.shown_state == JobState::Pending) request_review(state, job);
+  follow_directory(state, applied.records);
+  for (const auto& [of_qos, id, usage] : applied.usage) {
+    set_usage(state, of_qos ? accounting::Holder::Qos : accounting::Holder::Association, id,
+              static_cast<double>(usage));
   }
+  if (!applied.records.resources.empty() || state.config_outdated) rebuild(state);
 }
 
 }  // namespace

@@ -4,10 +4,12 @@
 
 #include "core/attempts.h"
 #include "core/configure.h"
+#include "core/limits.h"
 #include "core/nodes.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
+#include "core/usage.h"
 
 namespace sluice::core {
 namespace {
@@ -23,7 +25,7 @@ Instant first_time(const Timers& timers) {
 }
 
 // Starts come last, so that every job that has become ready competes for the room.
-bool take_step(State& state) {
+bool take_step(State& state, bool may_start) {
   if (!state.to_review.empty()) {
     Job* job = state.jobs.find(state.to_review.front());
     state.to_review.pop_front();
@@ -34,12 +36,14 @@ bool take_step(State& state) {
     review_reservations(state);
   } else if (first_time(state.job_timers) <= state.now) {
     review(state, state.jobs.at(state.job_timers.begin()->second));
+  } else if (follow_limits(state)) {
+    return true;
   } else if (const auto intervention = state.scheduler->next_intervention(state.now)) {
     intervene(state, *intervention);
-  } else if (const auto start = is_paused(state.starting) ? std::nullopt : state.scheduler->next_start(state.now)) {
-    start_job(state, *start);
+  } else if (const auto start = may_start ? state.scheduler->next_start(state.now) : std::nullopt) {
+    if (allow_start(state, *start)) start_job(state, *start);
   } else {
-    return false;
+    return may_start && offer_spare_job(state);
   }
   return true;
 }
@@ -49,22 +53,27 @@ bool take_step(State& state) {
 bool advance(State& state) {
   if (state.config_outdated) rebuild(state);
   check_returning_nodes(state);
+  const bool policy_lags = advance_policy(state);
   const auto work = [&] { return state.scheduler->work() + kWorkPerOrder * state.effects.orders.size(); };
   const auto limit = work() + kWorkPerSlice;
   for (std::uint64_t steps = 0; work() + kWorkPerStep * steps < limit; ++steps) {
-    if (!take_step(state)) return !is_paused(state.starting) && state.scheduler->has_work();
+    const bool may_start = !policy_lags && !is_paused(state.starting);
+    if (take_step(state, may_start)) continue;
+    return policy_lags || state.policy->next_to_review || (may_start && state.scheduler->has_work());
   }
   return true;
 }
 
 Instant next_wake_time(const State& state) {
-  const auto for_policy = std::min(state.scheduler->next_wake_time(), state.returning_nodes.until);
+  const auto for_policy =
+      std::min({state.scheduler->next_wake_time(), state.returning_nodes.until, next_policy_time(state)});
   return std::min(
       {first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time, for_policy});
 }
 
 Batch take_batch(State& state) {
   state.jobs.save_into(state.batch);
+  save_usage(state, state.batch);
   return std::exchange(state.batch, {});
 }
 

@@ -21,7 +21,7 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
   Job& job = waiting->array ? split_off(state, waiting, IndexSet::of(waiting->array->tasks.front())) : waiting;
   withdraw(state, job);
   const auto& partition = *find_partition(*state.config, placement.allocation.partition);
-  const auto resources = fit_into(*state.config, partition, *job->spec).choice.resources;
+  const auto resources = fit_job(state, partition, *job).choice.resources;
   state.jobs.change(job, [&](JobRecord& record) {
     record.state = JobState::Running;
     record.reason = Reason::None;

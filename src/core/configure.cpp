@@ -8,6 +8,8 @@
 #include "core/attempts.h"
 #include "core/events.h"
 #include "core/nodes.h"
+#include "core/partitions.h"
+#include "core/policy.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
@@ -109,6 +111,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
     }
   }
   restore_accounts(state, stored.accounts);
+  restore_policy(state, stored.usage);
   state.counters = stored.counters;
   state.counters.next_key = std::max<std::uint64_t>(state.counters.next_key, 1);
   ++state.counters.epoch;
@@ -122,6 +125,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   restore_reservations(state, std::move(stored.reservations));
   SLUICE_TRY(state.jobs.restore(std::move(stored.jobs)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
+  configure_usage(state);
   rebuild(state);
 
   bool has_victims = false;
@@ -151,6 +155,7 @@ Result<> reconfigure(State& state, ClusterConfig files, const std::string& files
     node.record.weight.reset();
     state.batch.nodes.push_back(node.record);
   }
+  configure_usage(state);
   rebuild(state);
   for (auto& node : state.nodes) {
     if (node.connected) recheck_hardware(state, node);
@@ -163,6 +168,10 @@ Result<> edit_partition(State& state, const Actor& actor, const EditPartition& e
   if (!actor.admin) return fail(ErrorCode::InvalidUser);
   auto edited = state.site;
   SLUICE_TRY(config::edit_partition(edited, edit));
+  const auto* changed = find_partition(edited, edit.name);
+  const auto* before = find_partition(state.site, edit.name);
+  if (changed != nullptr && (before == nullptr || before->qos != changed->qos) && lacks_its_qos(state, *changed))
+    return fail(ErrorCode::InvalidQos);
   if (edit.verb == PartitionVerb::Delete) {
     if (auto stranded = stranded_by(state, edited); !stranded.empty()) {
       return fail(ErrorCode::PartitionInUse, std::move(stranded));
@@ -205,6 +214,7 @@ void rebuild(State& state) {
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
   state.scheduler = std::make_unique<scheduler::Scheduler>(config, &state.directory);
   note_cluster_size(state);
+  configure_policy(state);
   rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();
   for (auto& [key, job] : state.jobs.all()) {

@@ -4,9 +4,11 @@
 #include <ranges>
 
 #include "core/job_demands.h"
+#include "core/limit_outlook.h"
 #include "core/listing.h"
 #include "core/partitions.h"
 #include "core/priority.h"
+#include "core/privacy.h"
 #include "core/queue_cursor.h"
 #include "wire/packed_job.h"
 
@@ -56,7 +58,7 @@ PartitionOutlook outlook_in(State& state, const Sight& sight, const PartitionCon
   const auto choices = choices_of(state, here);
   if (choices.usable.empty()) outlook.obstacle = choices.obstacle;
 
-  auto choice = choices.usable.empty() ? fit_into(*state.config, partition, *job.spec).choice : choices.usable.front();
+  auto choice = choices.usable.empty() ? fit_job(state, partition, job).choice : choices.usable.front();
   const auto demands = node_demands(choice.resources);
   for (const auto& [options, resources] : demands.each) {
     outlook.demands.push_back({options, outlook.nodes - state.scheduler->count_suitable({&partition, resources})});
@@ -148,6 +150,7 @@ Result<Explanation> explain(State& state, const Actor& actor, const JobRef& ref)
     if (first != JobKey::None && first != job->key) explanation.namesake = display_id(*state.jobs.at(first));
   }
   const Job& leader = *state.jobs.components(state.jobs.at(job->key)).front();
+  explanation.limits = limit_outlooks(state, Sight(state, actor), *leader);
   if (!may_be_too_large(leader)) return explanation;
   for (const auto name : split(job->spec->partitions)) {
     if (sight.hidden().nodes || sight.hidden().partitions) break;

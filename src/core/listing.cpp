@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/limit_outlook.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -83,6 +84,10 @@ JobView view_of(State& state, const JobPtr& stored) {
             &leader == job ? std::move(waiting.expected_nodes) : ""};
   }
   view.reason = leader.parked;
+  if (view.reason == Reason::Limit) {
+    view.reason_detail = limit_reason(state, leader.summary.key);
+    if (view.reason_detail.empty()) view.reason = Reason::Priority;
+  }
   if (view.reason == Reason::BeginTime) view.expected_start = record->spec->begin;
   if (view.reason != Reason::Reservation) return view;
   if (record->hold == Hold::ReservationDeleted)

@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/job_account.h"
+#include "core/limits.h"
 #include "core/reservation_access.h"
 #include "core/topology.h"
 #include "model/gres_request.h"
@@ -197,16 +198,15 @@ Reason reason_to_wait(const Error& refusal) {
   return refusal.code == ErrorCode::ReservationAccess ? Reason::Reservation : Reason::BadConstraints;
 }
 
-}  // namespace
-
-Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec) {
+Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec,
+             const accounting::Allowance& allowance) {
   Fit fit{.choice = {&partition, spec.resources, spec.time_limit, spec.time_min}};
   auto& resources = fit.choice.resources;
   auto& time_limit = fit.choice.time_limit;
   const auto time_min = spec.time_min;
-  resources.preempts_as = 0;
+  resources.preempts_as = allowance.preempts_as;
   resources.yields_within.reset();
-  if (resources.min_nodes == 0 && partition.min_nodes > 1) {
+  if (resources.min_nodes == 0 && partition.min_nodes > 1 && !allowance.has(QosFlag::PartitionMinNodes)) {
     resources.min_nodes = partition.min_nodes;
     if (resources.tasks != 0) resources.tasks = std::max(resources.tasks, partition.min_nodes);
   }
@@ -220,22 +220,43 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
       !fit_memory(policy, config.scheduling.memory_is_consumable, resources)) {
     breaks(Reason::MaxMemPerLimit, ErrorCode::InvalidMemory);
   }
+  const bool may_outlast = allowance.has(QosFlag::PartitionTimeLimit);
   if (time_limit == 0) {
-    time_limit = std::min(partition.default_time != 0 ? partition.default_time : kForever, partition.max_time);
-    time_limit = std::max(time_limit, time_min);
+    const auto longest = may_outlast && allowance.max_wall < kForever ? kForever : partition.max_time;
+    time_limit =
+        std::min({partition.default_time != 0 ? partition.default_time : kForever, longest, allowance.max_wall});
+    time_limit = std::max({time_limit, time_min, Seconds{1}});
   }
-  const bool too_long = time_limit > partition.max_time && !spec.time_granted;
+  if (time_min != 0 && time_min <= allowance.max_wall && !spec.time_granted)
+    time_limit = std::min(time_limit, allowance.max_wall);
+  const bool too_long = time_limit > partition.max_time && !spec.time_granted && !may_outlast;
   if (too_long && time_min != 0 && time_min <= partition.max_time) {
     time_limit = partition.max_time;
   } else if (too_long) {
     breaks(Reason::PartitionTimeLimit, ErrorCode::InvalidTimeLimit);
   }
   if (exceeds_cpus_of(config, partition, resources)) breaks(Reason::PartitionConfig, ErrorCode::TooManyCpus);
-  if (requested_nodes(resources) > std::min<std::size_t>(partition.max_nodes, partition.nodes.size()) ||
-      (resources.max_nodes != 0 && resources.max_nodes < partition.min_nodes)) {
+  const auto most_nodes = allowance.has(QosFlag::PartitionMaxNodes) ? kUnlimited : partition.max_nodes;
+  const auto least_nodes = allowance.has(QosFlag::PartitionMinNodes) ? 0 : partition.min_nodes;
+  if (requested_nodes(resources) > std::min<std::size_t>(most_nodes, partition.nodes.size()) ||
+      (resources.max_nodes != 0 && resources.max_nodes < least_nodes)) {
     breaks(Reason::PartitionNodeLimit, ErrorCode::InvalidNodeCount);
   }
   return fit;
+}
+
+}  // namespace
+
+Fit fit_job(const State& state, const PartitionConfig& partition, const JobRecord& job) {
+  const auto& terms = *terms_of(state, job, partition);
+  auto fit = fit_into(*state.config, partition, *job.spec, terms.allowance);
+  if (!terms.rules.empty()) narrow_to_limits(state, terms, *job.spec, fit.choice);
+  if (lacks_its_qos(state, partition)) fit.violation = Reason::InvalidQos;
+  return fit;
+}
+
+bool lacks_its_qos(const State& state, const PartitionConfig& partition) {
+  return !partition.qos.empty() && state.directory.find_qos(partition.qos) == nullptr;
 }
 
 bool is_shown_to(const PartitionConfig& partition, const Actor& actor) {
@@ -249,14 +270,18 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
   SLUICE_TRY(choose_account(state, user.identity, *partitions, spec));
   SLUICE_TRY(admit_to_reservations(state, user, spec));
   const auto enforce = config.enforce_partition_limits;
+  const auto* qos = spec.qos.empty() ? state.directory.qos(kNormalQos) : state.directory.find_qos(spec.qos);
   std::vector<std::string> open;
   std::optional<Error> problem;
   bool could_run = false;
   for (const auto* partition : *partitions) {
     auto verdict = check_access(state, *partition, user, spec, admission);
     if (admission != Admission::Again && is_closed(*partition)) verdict = fail(ErrorCode::PartitionNotAvailable);
+    const auto allowance = accounting::allowance_of(config, state.directory, qos, *partition);
+    if (verdict && allowance.has(QosFlag::RequiresReservation) && spec.resources.reservation.empty())
+      verdict = fail(ErrorCode::InvalidQos, "the QOS can be used only in a reservation");
     if (verdict) open.push_back(partition->name);
-    const auto fit = fit_into(config, *partition, spec);
+    const auto fit = fit_into(config, *partition, spec, allowance);
     const bool over_limit = fit.violation != Reason::None;
     if (verdict && over_limit && enforce != PartitionLimitCheck::No) verdict = fail(fit.refusal);
     if (!verdict && enforce == PartitionLimitCheck::All) return verdict;
@@ -278,7 +303,7 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
 void apply_defaults(const State& state, JobRecord& job) {
   const auto* partition = find_partition(*state.config, split_once(job.spec->partitions, ',').before);
   if (partition == nullptr) return;
-  const auto choice = fit_into(*state.config, *partition, *job.spec).choice;
+  const auto choice = fit_job(state, *partition, job).choice;
   job.time_limit = job.spec->time_limit != 0 ? job.spec->time_limit : choice.time_limit;
   job.memory_per_node = choice.resources.memory_per_node;
   job.memory_per_cpu = choice.resources.memory_per_cpu;
@@ -290,7 +315,7 @@ Choices choices_of(State& state, const JobRecord& job) {
   for (const auto name : split(job.spec->partitions)) {
     const auto* partition = find_partition(*state.config, name);
     if (partition == nullptr) continue;
-    auto fit = fit_into(*state.config, *partition, *job.spec);
+    auto fit = fit_job(state, *partition, job);
     if (state.now >= switch_deadline(*state.config, job)) fit.choice.resources.switches = 0;
     if (partition->state == PartitionState::Down) {
       choices.obstacle = Reason::PartitionDown;

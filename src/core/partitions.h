@@ -12,7 +12,10 @@ struct Fit {
   ErrorCode refusal = ErrorCode::Other;
 };
 
-Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, const JobSpec& spec);
+// With what the job's QOS and association allow.
+Fit fit_job(const State& state, const PartitionConfig& partition, const JobRecord& job);
+// Whether it names a QOS that does not exist. Its jobs then wait.
+bool lacks_its_qos(const State& state, const PartitionConfig& partition);
 
 bool is_shown_to(const PartitionConfig& partition, const Actor& actor);
 

@@ -12,6 +12,10 @@ namespace {
 
 constexpr Seconds kLongestWaitForNodes = 30;
 
+PreemptTerms terms_of(const State& state, const Job& job) {
+  return preempt_terms(*state.config, *job, state.directory.qos(job->qos));
+}
+
 // Returns whether it sent the job's own signal.
 bool send_user_signal(State& state, Job& job) {
   const auto& warning = job->spec->warning;
@@ -21,8 +25,7 @@ bool send_user_signal(State& state, Job& job) {
 }
 
 void serve_notice(State& state, Job& job, bool requeue) {
-  const auto* partition = find_partition(*state.config, job->allocation.partition);
-  const auto granted = partition != nullptr && job->state == JobState::Running ? partition->grace_time : 0;
+  const auto granted = job->state == JobState::Running ? terms_of(state, job).grace_time : 0;
   const auto grace = std::clamp<Seconds>(job->end_time - state.now, 0, granted);
   state.jobs.change(job, [&](JobRecord& record) {
     record.preempted = Preempted{state.now, state.now + grace, requeue};
@@ -40,14 +43,12 @@ void serve_notice(State& state, Job& job, bool requeue) {
   request_review(state, job);
 }
 
-// A heterogeneous job is requeued if any of its partitions says so.
+// A heterogeneous job is requeued if any of its partitions, or QOS, says so.
 void preempt(State& state, Job& victim) {
   auto components = state.jobs.components(victim);
-  const bool requeue =
-      may_requeue(state, **components.front()) && std::ranges::any_of(components, [&](const Job* job) {
-        const auto* partition = find_partition(*state.config, (*job)->allocation.partition);
-        return partition != nullptr && preempt_action(*state.config, *partition) == PreemptAction::Requeue;
-      });
+  const bool requeue = may_requeue(state, **components.front()) && std::ranges::any_of(components, [&](const Job* job) {
+                         return terms_of(state, *job).action == PreemptAction::Requeue;
+                       });
   std::erase_if(components, [](const Job* job) { return !is_active((*job)->state) || (*job)->preempted; });
   for (Job* job : components) serve_notice(state, *job, requeue);
   for (Job* job : components) {
@@ -96,7 +97,7 @@ void set_suspension(State& state, Job& job, Suspension suspension) {
 }
 
 void await_returning_nodes(State& state, bool has_victims) {
-  if (!state.config->preemption.by_tier) return;
+  if (!state.config->preemption.enabled()) return;
   state.returning_nodes = {0, state.now + kLongestWaitForNodes, has_victims ? state.starting : Pause()};
 }
 

@@ -17,7 +17,7 @@ double exact_priority(const State& state, const JobRecord& job);
 
 scheduler::Candidate candidate_of(const State& state, const JobRecord& leader,
                                   std::vector<scheduler::Component> components);
-// When the job's age factor stops growing and it must be queued anew; kForever if it does not grow.
-Instant end_of_ageing(const State& state, const JobRecord& job);
+// When the job must be queued anew, as its age factor stops growing or it may earn a promise; kForever if never.
+Instant next_priority_review(const State& state, const JobRecord& job);
 
 }  // namespace sluice::core

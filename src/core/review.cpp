@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/job_account.h"
+#include "core/limits.h"
 #include "core/partitions.h"
 #include "core/preemption.h"
 #include "core/priority.h"
@@ -30,19 +31,27 @@ void set_timer(State& state, Job& job, Instant time) {
 bool is_throttled(const JobRecord& job) { return job.array && job.array->throttle != 0; }
 
 void unqueue(State& state, Job& job) {
+  state.policy->waitlist.leave(job->key, false);
   if (std::exchange(job.queued, false)) state.scheduler->dequeue(job->key);
+}
+
+void set_copies(State& state, JobKey key, std::uint32_t copies, std::uint32_t leaving = 0) {
+  state.scheduler->set_copies(key, state.policy->waitlist.set_copies(key, copies, leaving));
 }
 
 // Hands the job, with its other components, to the scheduler. Returns what stands in the way, if anything.
 Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
+  state.policy->waitlist.leave(leader->key, false);
+  const auto jobs = state.jobs.components(leader);
   std::vector<scheduler::Component> components;
-  for (const Job* job : state.jobs.components(leader)) {
+  for (const Job* job : jobs) {
     auto choices = choices_of(state, **job);
     if (choices.usable.empty()) return choices.obstacle;
     components.push_back({(*job)->key, std::move(choices.usable)});
   }
   auto candidate = candidate_of(state, *leader, std::move(components));
   candidate.copies = copies;
+  if (!pass_limits(state, jobs, candidate)) return Reason::Limit;
   state.scheduler->enqueue(candidate);
   leader.queued = true;
   return Reason::None;
@@ -85,12 +94,15 @@ void note_eligibility(State& state, Job& job, Reason obstacle) {
   if (obstacle == Reason::None) time = job->eligible_time != 0 ? std::min(job->eligible_time, state.now) : state.now;
   const auto always_from =
       state.config->priority.accrue_always ? std::max(job->always_accrues_from, job->submit_time) : 0;
-  if (time == job->eligible_time && always_from == job->always_accrues_from) return;
+  const auto natural = always_from != 0 ? always_from : obstacle == Reason::None ? time : 0;
+  const auto granted = grant_accrual(state, *job, natural);
+  if (time == job->eligible_time && always_from == job->always_accrues_from && granted == job->accrual_granted) return;
   state.jobs.change(job, [&](JobRecord& record) {
     record.eligible_time = time;
     if (const auto last = obstacle != Reason::None ? obstacle : job.parked; last != Reason::None)
       record.last_obstacle = last;
     record.always_accrues_from = always_from;
+    record.accrual_granted = granted;
   });
 }
 
@@ -109,12 +121,13 @@ void review_pending(State& state, Job& leader) {
     return end_job(state, leader, {JobState::Cancelled, obstacle});
   }
   for (Job* job : components) {
+    withdraw(state, *job);
     note_eligibility(state, *job, obstacle);
     if (const auto due = switch_deadline(*state.config, **job); due > state.now) wake_time = std::min(wake_time, due);
   }
-  if (obstacle == Reason::None) wake_time = std::min(wake_time, end_of_ageing(state, *leader));
+  if (obstacle == Reason::None)
+    wake_time = std::min({wake_time, next_priority_review(state, *leader), next_limit_review(state, *leader)});
   set_timer(state, leader, wake_time);
-  withdraw(state, leader);
   for (const Job* job : components) {
     if (obstacle == Reason::None && reservation_opening(state, **job) != 0) obstacle = Reason::Reservation;
   }
@@ -129,6 +142,11 @@ void review_pending(State& state, Job& leader) {
 }
 
 void review_running(State& state, Job& job) {
+  const auto budget_time = next_budget_review(state, *job);
+  if (budget_time <= state.now) {
+    state.note("job {} has used up the minutes of its association or QOS", display_id(*job));
+    return end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
+  }
   const auto* partition = find_partition(*state.config, job->allocation.partition);
   const auto grace =
       partition != nullptr && partition->over_time_limit ? *partition->over_time_limit : state.config->over_time_limit;
@@ -136,14 +154,14 @@ void review_running(State& state, Job& job) {
   if (warning.signal != 0 && !job->warned) {
     const Instant earliest = std::min(job->start_time + kTimeToSetTraps, job->end_time);
     if (const Instant due = std::max(job->end_time - warning.before, earliest); state.now < due) {
-      return set_timer(state, job, job->end_time >= kForever ? 0 : due);
+      return set_timer(state, job, std::min(job->end_time >= kForever ? kForever : due, budget_time));
     }
     // A signal is not sent again, so it waits for the node to be there.
     const Node* node = state.find_node(step_manager(state, *job));
     if (node != nullptr && !node->connected && state.now < job->end_time) return set_timer(state, job, state.now + 1);
     send_warning(state, job);
   }
-  if (state.now < job->end_time + grace) return set_timer(state, job, job->end_time + grace);
+  if (state.now < job->end_time + grace) return set_timer(state, job, std::min(job->end_time + grace, budget_time));
   end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
 }
 
@@ -187,6 +205,7 @@ void review(State& state, Job& job) {
 }
 
 void withdraw(State& state, Job& job) {
+  state.policy->waitlist.leave(job->key, true);
   unqueue(state, job);
   if (job->array) state.jobs.find_array(job->array->id)->ready.erase(job->key);
 }
@@ -195,7 +214,7 @@ void recount_copies(State& state, Job& job) {
   if (is_throttled(*job)) {
     share_throttle(state, *job);
   } else if (job.queued) {
-    state.scheduler->set_copies(job->key, task_count(*job));
+    set_copies(state, job->key, task_count(*job), 1);
   }
 }
 
@@ -208,7 +227,7 @@ void share_throttle(State& state, const JobRecord& member) {
     if (taken >= job->array->throttle) break;
     const auto copies = std::min(task_count(*job), job->array->throttle - taken);
     if (job.queued) {
-      state.scheduler->set_copies(key, copies);
+      set_copies(state, key, copies);
     } else if ((job.parked = enqueue(state, job, copies)) != Reason::None) {
       continue;
     }

@@ -6,6 +6,8 @@
 #include "core/attempts.h"
 #include "core/identity.h"
 #include "core/job_account.h"
+#include "core/limit_outlook.h"
+#include "core/limits.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -128,8 +130,11 @@ Result<> start_at_once(State& state, Job& job) {
   }
   if (job->state != JobState::Pending) return {};
   const auto obstacle = job.parked;
-  end_job(state, job, {JobState::Failed, obstacle == Reason::None ? Reason::Resources : obstacle});
+  const auto limit = limit_reason(state, job->key);
+  end_job(state, job,
+          {JobState::Failed, obstacle == Reason::None || obstacle == Reason::Limit ? Reason::Resources : obstacle});
   if (obstacle == Reason::None) return fail(ErrorCode::NodesBusy);
+  if (obstacle == Reason::Limit) return fail(ErrorCode::AccountingPolicy, limit);
   return fail(format("Immediate execution impossible ({})", reason_name(obstacle)));
 }
 
@@ -156,6 +161,7 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   if (!has_room_for(state, drafts.size() * task_count(drafts.front()))) {
     return fail(ErrorCode::TooManyJobs, format("the queue is at its limit of {} jobs", state.config->max_job_count));
   }
+  SLUICE_TRY(check_limits(state, drafts));
   name_records(state, drafts);
   if (submission.test_only) return estimate(state, drafts);
 

@@ -6,6 +6,7 @@
 #include "core/dependencies.h"
 #include "core/identity.h"
 #include "core/job_account.h"
+#include "core/limits.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
 #include "core/priority.h"
@@ -201,7 +202,11 @@ Result<> Revision::check() {
   user.identity = before_.owner;
   if (!actor_.owns(before_)) user.groups.clear();
   SLUICE_TRY(admit(state_, user, spec_, spec_.partitions == old.partitions ? Admission::Again : Admission::First));
-  return revise_label(state_, user, old, spec_);
+  SLUICE_TRY(revise_label(state_, user, old, spec_));
+  auto draft = before_;
+  draft.spec = std::make_shared<JobSpec>(spec_);
+  link_account(state_, draft);
+  return check_limits(state_, {&draft, 1}, &before_);
 }
 
 void Revision::set_throttle(JobId array) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/identity.h"
+#include "core/usage.h"
 
 namespace sluice::importer {
 namespace {
@@ -56,6 +57,7 @@ void JobWriter::charge(JobRecord& job) {
   job.qos = qos != nullptr ? qos->id : 0;
   job.wckey = wckey != nullptr ? wckey->id : 0;
   if (association == nullptr) ++progress_.uncharged;
+  core::add_past_usage(state_, job);
 }
 
 Result<> JobWriter::write(std::vector<PastJob> jobs) {
@@ -84,6 +86,7 @@ Result<> JobWriter::write(std::vector<PastJob> jobs) {
   highest_stored_ = std::max(*highest_stored_, highest_);
   unwritten_.clear();
   arrays_.clear();
+  core::save_usage(state_, batch);
   return store_.commit(batch);
 }
 

@@ -68,6 +68,7 @@ std::string cause_of_wait(const JobRow& r) {
         return format("it can no longer use reservation {}", job.lost_reservation);
       if (r.view.expected_start > r.context.now) return format("reservation {} has not begun", reservation_of(job));
       break;
+    case Reason::Limit: return format("a limit of its account or QOS holds it back ({})", r.view.reason_detail);
     case Reason::Dependency:
       if (job.het && job.dependencies.terms.empty()) return "another of its components is not ready";
       break;
@@ -110,6 +111,7 @@ class Writer {
     write_dependencies();
     write_remedy();
     write_licenses(licenses);
+    for (const auto& limit : explanation_.limits) write_limit(limit);
     for (const auto& partition : explanation_.partitions) write_partition(partition);
     write_start();
     return std::move(text_);
@@ -194,6 +196,15 @@ class Writer {
              license.reserved);
       }
     }
+  }
+
+  void write_limit(const LimitOutlook& limit) {
+    line("The limit {} of {} is {} {} ({}).", limit.key, limit.holder, limit.is_minimum ? "at least" : "at most",
+         limit.limit, limit.unit);
+    if (!limit.scope.empty()) line("  Counted now for {}: {}.", limit.scope, limit.used);
+    if (!limit.needed.empty()) line("  This job: {}.", limit.needed);
+    line("  {}", limit.can_pass ? "It can start once the limit has room, and until then holds up no other job."
+                                : "It cannot start unless the job or the limit is changed.");
   }
 
   void write_obstacle(const PartitionOutlook& partition) {

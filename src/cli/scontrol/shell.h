@@ -59,6 +59,9 @@ int show(Shell& shell, Words words);
 int show_completing(Shell& shell, Words words);
 int ping(Shell& shell, Words words);
 
+// limits.cpp
+int show_limits(Shell& shell, Words words);
+
 // error_numbers.cpp
 int describe_error_number(Shell& shell, Words words);
 

@@ -118,7 +118,7 @@ int show_nothing(Shell& /*shell*/, Words /*words*/) { return 0; }
 
 constexpr Action kEntities[] = {
     {{"aliases", 1}, show_aliases, 0, 1, "[HOST]", "the nodes that a host has"},
-    {{"assoc_mgr", 2}},
+    {{"assoc_mgr", 2}, show_limits, 0, 4, "[KEY=LIST...]", "limits, and what counts against them"},
     {{"bbstat", 2}},
     {{"burstbuffer", 2}, show_nothing, 0, 1},
     {{"config", 1}, show_config, 0, 1, "", "every configuration key"},

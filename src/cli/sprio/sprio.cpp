@@ -46,7 +46,8 @@ std::vector<render::PriorityRow> rows_of(const std::vector<JobView>& jobs, const
                                          std::string_view cluster) {
   std::vector<render::PriorityRow> rows;
   for (const auto& view : jobs) {
-    const auto accrues_from = accrue_time(*view.job);
+    const auto accrues_from =
+        view.job->always_accrues_from != 0 ? view.job->always_accrues_from : view.job->eligible_time;
     if (view.job->hold != Hold::None || accrues_from == 0) continue;
     if (view.reason == Reason::BeginTime && accrues_from == view.job->eligible_time) continue;
     for (const auto& factors : view.factors) {

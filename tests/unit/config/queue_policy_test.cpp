@@ -25,8 +25,8 @@ TEST_F(QueuePolicy, TakesOldNamesOfFlags) {
 
 TEST_F(QueuePolicy, RefusesWhatIsWrongOrMissing) {
   for (const std::string_view line :
-       {"PriorityWeightTRES=CPU", "PriorityWeightTRES=CPU=nan", "PriorityWeightTRES=Energy=1", "PriorityWeightQOS=1",
-        "PriorityWeightFairShare=1", "PriorityFlags=INCR_ONLY", "PreemptType=preempt/qos", "PreemptMode=SUSPEND",
+       {"PriorityWeightTRES=CPU", "PriorityWeightTRES=CPU=nan", "PriorityWeightTRES=Energy=1",
+        "PartitionName=p TRESBillingWeights=Mem=1X", "PriorityFlags=INCR_ONLY", "PreemptMode=SUSPEND",
         "PreemptMode=CANCEL,REQUEUE", "PreemptType=preempt/partition_prio", "PreemptParameters=reclaim_licenses",
         "PreemptType=preempt/partition_prio PreemptMode=CANCEL\nPartitionName=low PreemptMode=SUSPEND"}) {
     EXPECT_NE(problems(line), "") << line;

@@ -132,6 +132,9 @@ void TestCluster::commit() {
   for (const auto key : batch.removed_jobs) live_.erase(key);
   for (const auto& job : batch.history) history_[attempt_of(*job)] = job;
   for (const auto& node : batch.nodes) stored_nodes_[node.name] = node;
+  for (const auto& record : batch.usage) usage_[record.key] = record;
+  AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },
+                            accounts_, batch.accounts);
   state_->jobs.pack_idle();
   counters_ = batch.counters.value_or(counters_);
   reservations_ = batch.reservations.value_or(reservations_);
@@ -217,6 +220,8 @@ void TestCluster::crash() {
   StoredState stored{.counters = counters_, .reservations = reservations_};
   for (const auto& [key, job] : live_) stored.jobs.push_back({.packed = wire::pack(*job)});
   for (const auto& [name, node] : stored_nodes_) stored.nodes.push_back(node);
+  for (const auto& [key, record] : usage_) stored.usage.push_back(record);
+  stored.accounts = accounts_;
   uncommitted_orders_.clear();
   state_ = std::make_unique<State>();
   state_->now = now_;

@@ -45,6 +45,8 @@ class TestCluster {
   void reboot(const std::string& node);
   void exit_one(const std::string& node, std::size_t choice);
   void crash();
+  // Time that the controller does not see. A crash must follow.
+  void stay_away(Seconds seconds) { now_ += seconds; }
 
   const std::map<AttemptId, int>& starts() const { return starts_; }
   // The last attempt of every record that the store has.
@@ -73,6 +75,8 @@ class TestCluster {
   std::map<AttemptId, JobPtr> history_;
   std::map<std::string, NodeRecord> stored_nodes_;
   Counters counters_;
+  std::map<std::uint64_t, UsageRecord> usage_;
+  AccountRecords accounts_;  // The later of two wins.
   StoredReservations reservations_;
   std::vector<std::pair<int, Order>> uncommitted_orders_;
   std::map<std::string, FakeNode> nodes_;
