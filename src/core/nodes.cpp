@@ -85,6 +85,8 @@ void give_up_missing(State& state, Node& node, const std::set<AttemptId>& listed
     state.jobs.change(job, [](JobRecord& record) { record.failure = "its result is not in the restored backup"; });
     Ending ending{JobState::NodeFail, Reason::None, EndCause::NodeFailure};
     ending.already_clear = &node;
+    // Nobody knows when it ended, and a backup may be weeks old. So it is charged only what is certain.
+    ending.time = std::max(job->start_time, job->suspend_time);
     end_job(state, job, ending);
   }
 }

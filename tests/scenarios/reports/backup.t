@@ -49,6 +49,8 @@ After a restore nothing runs twice. The job that still runs goes on, and the one
   long RUNNING None
   short NODE_FAIL None
   waiting PENDING JobHeldUser
+  $ sacct -nXP -j 2 -o ElapsedRaw
+  0
   $ sbatch --parsable --wait -o /dev/null --wrap true
   1000004
   $ touch long.stop; wait_state 1 COMPLETED; wc -l *.runs | xargs
