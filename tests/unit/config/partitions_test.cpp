@@ -79,7 +79,8 @@ TEST_F(PartitionLines, AFailedEditChangesNothing) {
     return edit_partition(config, {Update, "main", {{"State", "DOWN"}, change}}).error();
   };
   EXPECT_EQ(refusal({"Nodes", "n9"}).code, ErrorCode::InvalidNodeName);
-  EXPECT_EQ(refusal({"QOS", "fast"}).code, ErrorCode::NotSupported);
+  EXPECT_EQ(refusal({"TRESBillingWeights", "CPU=x"}).detail,
+            "TRESBillingWeights: CPU needs a weight of at most 4294967295");
   EXPECT_EQ(refusal({"MaxTim", "5"}).detail, "unknown key 'MaxTim' for a partition; did you mean MaxTime?");
   EXPECT_FALSE(edit_partition(config, {Create, "main", {}}));
   EXPECT_FALSE(edit_partition(config, {Create, "a b", {}}));

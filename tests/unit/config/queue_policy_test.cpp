@@ -1,4 +1,5 @@
 #include "config/site.h"
+#include "model/job_tres.h"
 
 namespace sluice::config {
 namespace {
@@ -21,6 +22,15 @@ TEST_F(QueuePolicy, TakesOldNamesOfFlags) {
   EXPECT_TRUE(config.preemption.youngest_first && config.preemption.send_user_signal);
   EXPECT_EQ(config.preemption.exempt_time, 0);
   EXPECT_EQ(config.scheduling.backfill_depth, 1);
+}
+
+TEST_F(QueuePolicy, BillsByEachRule) {
+  const auto held = parse_tres_list("cpu=4,mem=24G,gres/gpu=1,license/cad=1").value();
+  for (const auto& [flag, billing] : {std::pair("FAIR_TREE", 15.5), {"MAX_TRES", 6.5}, {"MAX_TRES_GRES", 11.5}}) {
+    const auto config = accept(
+        format("PriorityFlags={}\nPartitionName=p TRESBillingWeights=CPU=1,Mem=.25g,GRES/GPU=5,License/cad=.5", flag));
+    EXPECT_EQ(billing_of(config, config.partitions.back(), held), billing) << flag;
+  }
 }
 
 TEST_F(QueuePolicy, RefusesWhatIsWrongOrMissing) {

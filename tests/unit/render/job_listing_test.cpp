@@ -73,7 +73,7 @@ TEST(JobRow, ACompletingJobShowsOnlyWhatItStillHolds) {
   EXPECT_EQ(row.node_list(), "n[2-3]");
   EXPECT_EQ(row.node_count(), 2U);
   EXPECT_EQ(row.cpu_count(), 6U);
-  EXPECT_EQ(row.allocated_tres().cpus, 7U);
+  EXPECT_EQ(find_count(row.allocated_tres(), TresType::Cpu), 7U);
 }
 
 TEST(FieldTables, NoLetterOrNameIsTakenTwice) {

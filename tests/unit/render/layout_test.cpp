@@ -81,14 +81,14 @@ RC_GTEST_PROP(Layout, AnyFormatGivesAsManyLinesAsItsHeader, (const std::string& 
 TEST(Report, RulesColumnsAndMarksWhatItCuts) {
   const auto report = Report::parse("name,nameo,s%-2", fields(), {});
   ASSERT_TRUE(report);
-  EXPECT_EQ(report->header(), "  Name NameOf Si \n------ ------ -- \n");
+  EXPECT_EQ(report->header(), "  NAME HOST   SI \n------ ------ -- \n");
   EXPECT_EQ(line_of(*report, {"abcdefg", 7}), "abcde+ abcde+ 7  \n");
 }
 
 TEST(Report, DelimitedValuesAreWhole) {
   EXPECT_EQ(line_of(*Report::parse("Name%2,Size", fields(), {ReportStyle::Delimited, "::"}), {"a\nb", 7}),
             "a\\nb::7\n");
-  EXPECT_EQ(Report::parse("Name,Size", fields(), {ReportStyle::DelimitedWithLast})->header(), "Name|Size|\n");
+  EXPECT_EQ(Report::parse("Name,Size", fields(), {ReportStyle::DelimitedWithLast})->header(), "NAME|SIZE|\n");
 }
 
 TEST(Report, RefusesWhatIsNoField) {
@@ -116,7 +116,7 @@ TEST(Sizes, FollowTheUnits) {
   EXPECT_EQ(format_bytes(5000 << 10), "5000K");
   EXPECT_EQ(format_bytes(3 << 20), "3M");
   EXPECT_EQ(format_bytes(3 << 20, {.convert = false}), "3145728");
-  EXPECT_EQ(format_tres_by_name({.cpus = 2, .nodes = 1, .billing = 2}), "billing=2,cpu=2,node=1");
+  EXPECT_EQ(format_tres_by_name(parse_tres_list("cpu=2,node=1,billing=2").value()), "billing=2,cpu=2,node=1");
 }
 
 }  // namespace
