@@ -71,6 +71,14 @@ void Driver::add_accounts(const AccountRecords& records) {
   commit();
 }
 
+void Driver::reconfigure() {
+  must(timed([&] { return core::reconfigure(state(), config_, ""); }));
+  while (!state_->to_review.empty()) {
+    core::advance(state());
+    state_->jobs.pack_idle();
+  }
+}
+
 void Driver::stop() {
   commit();
   state_.reset();

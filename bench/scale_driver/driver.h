@@ -44,6 +44,8 @@ class Driver {
   // Moves the clock to the next job's end, and reports it.
   void end_next_job();
   void commit();
+  // With the same files, until jobs start again.
+  void reconfigure();
 
   core::State& state() { return *state_; }
   std::size_t pending() const { return pending_; }

@@ -100,6 +100,11 @@ Figures measure(const Settings& settings, const std::string& folder) {
       {"idle_mib", idle_bytes / (1 << 20)},
       {"bytes_per_job", (resident_bytes() - idle_bytes) / records},
   };
+  driver.tally = {};
+  const Stopwatch reconfiguring;
+  driver.reconfigure();
+  figures.emplace_back("reconfigure_stall_ms", tally.longest_stall_ms);
+  figures.emplace_back("reconfigure_s", reconfiguring.ms() / 1000);
   driver.stop();
   ::mi_collect(true);
   const Stopwatch restarting;

@@ -1,6 +1,7 @@
 // What became of the cluster's time, and of its reservations'.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
