@@ -20,6 +20,8 @@ bool continues(const JobRecord& job, const store::PastAttempt& earlier) {
 }  // namespace
 
 Result<bool> JobWriter::identify(JobRecord& job) {
+  // Its usage outlasts its record.
+  if (job.id <= purged_.highest_id && job.end_time <= purged_.last_end) return false;
   auto namesakes = job.id <= highest_stored_ ? store::attempts_with_id(database_, job.id)
                                              : Result<std::vector<store::PastAttempt>>();
   if (!namesakes) return fail(namesakes.error());
@@ -65,6 +67,9 @@ Result<> JobWriter::write(std::vector<PastJob> jobs) {
     const auto highest = store::highest_past_id(database_);
     if (!highest) return fail(highest.error());
     highest_stored_ = *highest;
+    const auto purged = store::purged_jobs(database_);
+    if (!purged) return fail(purged.error());
+    purged_ = *purged;
   }
   Batch batch;
   for (auto& [job, spec, steps] : jobs) {

@@ -34,6 +34,7 @@ class JobWriter {
   store::Database& database_;
   Progress& progress_;
   std::optional<JobId> highest_stored_;
+  store::Purged purged_;
   JobId highest_ = 0;
   Instant first_submit_ = kForever;
   // Of the jobs that are not in the store yet.

@@ -42,6 +42,7 @@ struct HistoryEdit {
   std::vector<AttemptId> purged;
   std::vector<StepKey> purged_steps;
   std::vector<std::int64_t> purged_rows;
+  Instant seal_usage_before = 0;  // Older rows of usage are merged no more, so that they can be purged by their ids.
   std::vector<std::string> released_blobs;  // That no job in the queue uses. Those that history refers to stay.
 };
 

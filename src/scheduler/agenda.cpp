@@ -1,6 +1,7 @@
 #include "scheduler/agenda.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <tuple>
 
@@ -58,6 +59,15 @@ void Agenda::set_due(Line& line, const std::optional<Rank>& from) {
   line.due_from = from;
 }
 
+// If so, it cannot start before that one has been tried with success.
+bool Agenda::is_behind_smaller(const Line& line, const Entry& entry) const {
+  if (line.shape == nullptr || line.has_exceptions || unsorted_) return false;
+  const auto size = entry.size();
+  const std::array<Misfit, 2> larger{{{.memory = size.memory + 1}, {.duration = size.duration + 1}}};
+  const auto* smaller = line.entries.first(line.entries.front().rank, larger);
+  return smaller != nullptr && smaller->rank < entry.rank;
+}
+
 void Agenda::add(Entry& entry) {
   const auto [place, is_new] = lines_.try_emplace(line_key(entry));
   auto& line = place->second;
@@ -65,8 +75,10 @@ void Agenda::add(Entry& entry) {
     line.shape = place->first.first;
     for (const auto node : watched_by(line)) watchers_.emplace(node, &line);
   }
+  const bool is_covered = !is_new && is_behind_smaller(line, entry);
   line.entries.insert(entry);
   fencing_entries_ += entry.shape().fence != nullptr ? 1 : 0;
+  if (is_covered) return;
   line.misfits.clear();
   line.has_untried = true;
   line.asleep_until = 0;
@@ -200,7 +212,11 @@ std::optional<Agenda::Trial> Agenda::next() {
   return std::nullopt;
 }
 
-void Agenda::skip(const Entry& entry) { set_due(lines_.at(line_key(entry)), entry.rank.successor()); }
+void Agenda::skip(const Entry& entry) {
+  auto& line = lines_.at(line_key(entry));
+  line.has_exceptions = true;
+  set_due(line, entry.rank.successor());
+}
 
 std::vector<const Entry*> Agenda::shorter_than(const Entry& entry) const {
   std::vector<const Entry*> shorter;
@@ -216,7 +232,8 @@ void Agenda::failed(const Entry& entry, const Floor& size, const Shortfall& shor
   auto& line = lines_.at(line_key(entry));
   const Misfit misfit{size.memory, size.duration, shortfall.reserved_for};
   if (line.shape != nullptr) line.misfits.push_back(misfit);
-  if (line.shape == nullptr || !misfit.rules_out(line.entries.floor())) return skip(entry);
+  line.has_exceptions |= misfit.except_users != 0;
+  if (line.shape == nullptr || !misfit.rules_out(line.entries.floor())) return set_due(line, entry.rank.successor());
   if (&entry == &line.entries.front() && shortfall.nodes != kUnlimited) line.asleep_until = gains_ + shortfall.nodes;
   line.has_untried = false;
   set_due(line, std::nullopt);

@@ -57,6 +57,7 @@ class Agenda {
     std::optional<Rank> due_from;
     std::vector<Misfit> misfits;
     bool has_untried = false;        // Those may fit where nothing has changed.
+    bool has_exceptions = false;     // Some entry has failed for a cause that need not stop a larger one.
     std::uint64_t asleep_until = 0;  // A value of gains_.
   };
 
@@ -67,6 +68,7 @@ class Agenda {
   void note_gain(Position node);
   void wake(Line& line);
   void reconsider(Line& line);
+  bool is_behind_smaller(const Line& line, const Entry& entry) const;
   bool may_gain(const Line& line) const;
   void wake_for_gains();
   bool catch_up();

@@ -59,7 +59,13 @@ Result<> HistoryWriter::apply(Database& database, const HistoryEdit& edit) {
   for (const auto& [digest, bytes] : edit.restored_blobs) {
     SLUICE_TRY(database.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", {digest, *bytes}));
   }
-  for (const auto attempt : edit.purged) SLUICE_TRY(remove(database, attempt));
+  for (const auto attempt : edit.purged) {
+    SLUICE_TRY(database.run(
+        "INSERT INTO history_purged SELECT 0, end_time, id FROM history WHERE place = ? ON CONFLICT DO UPDATE "
+        "SET last_end = max(last_end, excluded.last_end), highest_id = max(highest_id, excluded.highest_id)",
+        {place_of(attempt)}));
+    SLUICE_TRY(remove(database, attempt));
+  }
   for (const auto& [attempt, id] : edit.purged_steps) {
     SLUICE_TRY(database.run("DELETE FROM steps WHERE key = ? AND attempt = ? AND id = ?",
                             {to_column(attempt.job), attempt.number, id}));

@@ -14,6 +14,15 @@ Result<std::vector<PastAttempt>> attempts_with_id(Database& database, JobId id) 
   return found;
 }
 
+Result<Purged> purged_jobs(Database& database) {
+  Purged purged;
+  SLUICE_TRY(database.run("SELECT last_end, highest_id FROM history_purged", {}, [&](const Row& row) {
+    purged = {row.number(0), static_cast<JobId>(row.number(1))};
+    return Result<>();
+  }));
+  return purged;
+}
+
 Result<JobId> highest_past_id(Database& database) {
   const auto id = database.number("SELECT max(id) FROM history");
   if (!id) return fail(id.error());

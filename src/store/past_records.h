@@ -21,6 +21,13 @@ struct PastAttempt {
   Instant end_time = 0;
 };
 
+// No job that has been purged lies beyond these.
+struct Purged {
+  Instant last_end = 0;
+  JobId highest_id = 0;
+};
+
+Result<Purged> purged_jobs(Database& database);
 Result<std::vector<PastAttempt>> attempts_with_id(Database& database, JobId id);
 Result<JobId> highest_past_id(Database& database);
 // None if that user has no such array in history.

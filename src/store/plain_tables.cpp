@@ -13,7 +13,7 @@ constexpr auto kTables = std::to_array<PlainTable>({
     {RecordKind::Event, "event", "events", "end_time"},
     {RecordKind::Reservation, "resv", "past_reservations", "end_time"},
     {RecordKind::Transaction, "txn", "transactions", "time"},
-    {RecordKind::Usage, "usage", "usage", "last_end"},
+    {RecordKind::Usage, "usage", "usage", "CASE WHEN is_full THEN last_end ELSE 1 << 62 END"},
 });
 
 Result<> insert(Database& database, const PlainTable& table, const TableRow& row) {
@@ -51,6 +51,10 @@ TableRow as_restored(const PlainTable& table, TableRow row) {
 Result<> edit_rows(Database& database, const HistoryEdit& edit) {
   const auto& table = *std::ranges::find(kTables, edit.kind_of_rows, &PlainTable::kind);
   for (const auto& row : edit.restored_rows) SLUICE_TRY(insert(database, table, row));
+  if (edit.seal_usage_before != 0) {
+    SLUICE_TRY(
+        database.run("UPDATE usage SET is_full = 1 WHERE is_full = 0 AND last_end < ?", {edit.seal_usage_before}));
+  }
   for (const auto id : edit.purged_rows) {
     SLUICE_TRY(database.run(database.keep(format("DELETE FROM {} WHERE id = ?", table.name)), {id}));
   }

@@ -14,7 +14,7 @@ struct PlainTable {
   RecordKind kind;
   std::string_view archive_name;
   std::string_view name;
-  std::string_view time_column;  // A row is old once this is.
+  std::string_view time;  // An expression. A row is old once this is.
 };
 
 std::span<const PlainTable> plain_tables();

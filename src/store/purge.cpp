@@ -102,7 +102,7 @@ Result<bool> Purge::read_jobs(Instant cutoff) {
 Result<bool> Purge::read_rows(const PlainTable& table, Instant cutoff) {
   records_.table = table.archive_name;
   const char* sql =
-      database_->keep(format("SELECT {}, * FROM {} WHERE id > ? ORDER BY id LIMIT ?", table.time_column, table.name));
+      database_->keep(format("SELECT {}, * FROM {} WHERE id > ? ORDER BY id LIMIT ?", table.time, table.name));
   std::int64_t rows = 0;
   SLUICE_TRY(database_->run_while(sql, {last_row_, kRowsPerSlice}, [&](const Row& row) {
     ++rows;
@@ -142,6 +142,7 @@ Result<Parcel> Purge::advance() {
     database_ = std::move(*database);
   }
   const auto [kind, cutoff] = stages_.front();
+  if (kind == RecordKind::Usage && !std::exchange(usage_sealed_, true)) return Parcel{{{.seal_usage_before = cutoff}}};
   const auto table = std::ranges::find(plain_tables(), kind, &PlainTable::kind);
   const auto more = kind == RecordKind::Step  ? read_steps(cutoff)
                     : kind == RecordKind::Job ? read_jobs(cutoff)

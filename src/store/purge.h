@@ -49,6 +49,7 @@ class Purge {
   StepKey last_step_;
   std::unique_ptr<HistoryCursor> jobs_;
   std::int64_t last_row_ = 0;
+  bool usage_sealed_ = false;
 
   Parcel parcel_;
   Archive records_;

@@ -53,6 +53,7 @@ CREATE TABLE history (
   name BLOB NOT NULL,  -- In lower case.
   script BLOB, environment BLOB);
 CREATE TABLE history_spans (span INTEGER PRIMARY KEY, first_submit INTEGER NOT NULL, last_end INTEGER NOT NULL);
+CREATE TABLE history_purged (only INTEGER PRIMARY KEY, last_end INTEGER NOT NULL, highest_id INTEGER NOT NULL);
 CREATE TABLE history_users (name BLOB, uid INTEGER, PRIMARY KEY (name, uid)) WITHOUT ROWID;
 CREATE INDEX history_by_id ON history (id);
 CREATE INDEX history_by_family ON history (family, place, task) WHERE family IS NOT NULL;
