@@ -88,9 +88,11 @@ class Listing {
   void show_last() {
     for (const auto& [job, steps] : last_) {
       const bool may_fold = job->array && (job->state == JobState::Pending || !job->array->is_task);
-      const bool joins = may_fold && !tasks_.empty() && tasks_.front().job->array->first_key == job->array->first_key;
+      // A task that lies between waiting ones must not keep them apart.
+      const bool joins = job->array && steps.empty() && !tasks_.empty() &&
+                         tasks_.front().job->array->first_key == job->array->first_key;
       if (!joins || tasks_.size() == kMostFolded) show_waiting_tasks();
-      if (may_fold) {
+      if (may_fold || (joins && !tasks_.empty())) {
         tasks_.push_back(view_of(job));
       } else {
         show({view_of(job), context_}, steps);
@@ -123,7 +125,7 @@ class Listing {
   Reasons reasons_;
   std::vector<Attempt> last_;
   std::vector<Attempt> fresh_;
-  std::vector<JobView> tasks_;  // Records of one array, whose tasks have not started.
+  std::vector<JobView> tasks_;  // Records of one array, from the first whose tasks have not started.
 };
 
 // With --whole-hetjob, a component stands for its leader.
