@@ -74,6 +74,7 @@ Figures measure(const Settings& settings, const std::string& folder) {
   fill(driver, workload, settings);
   const double fill_s = filling.ms() / 1000;
   const auto submitted = static_cast<double>(driver.pending() + driver.running());
+  const auto most_records = static_cast<double>(driver.state().jobs.all().size());
   const double fill_stall_ms = std::exchange(driver.tally, {}).longest_stall_ms;
 
   const Stopwatch running;
@@ -98,7 +99,7 @@ Figures measure(const Settings& settings, const std::string& folder) {
       {"decision_p99_ms", percentile(tally.decision_ms, 99)},
       {"longest_stall_ms", std::max(tally.longest_stall_ms, fill_stall_ms)},
       {"idle_mib", idle_bytes / (1 << 20)},
-      {"bytes_per_job", (resident_bytes() - idle_bytes) / records},
+      {"bytes_per_job", (resident_bytes() - idle_bytes) / std::max(records, most_records)},
   };
   driver.tally = {};
   const Stopwatch reconfiguring;

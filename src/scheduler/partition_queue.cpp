@@ -14,7 +14,7 @@ constexpr std::size_t kFewGroups = 8;
 double work_in(const Entry* tree) { return tree != nullptr ? tree->subtree_work : 0; }
 
 void sum_work(Entry& entry) {
-  entry.subtree_work = work_in(entry.in_lane.left) + entry.work() + work_in(entry.in_lane.right);
+  entry.subtree_work = static_cast<float>(work_in(entry.in_lane.left) + entry.work() + work_in(entry.in_lane.right));
 }
 
 using LaneTree = Treap<&Entry::in_lane, sum_work>;

@@ -68,8 +68,8 @@ struct Entry {
   // If the subtree has several cohorts, the Drift::share_changes at which `best` was right; else kUnlimited.
   std::uint32_t sorted_at = 0;
   // Its place in a PartitionQueue.
+  float subtree_work = 0;  // Only estimates read it, and a double would cost a million jobs 32 MB.
   Branches in_lane;
-  double subtree_work = 0;
 
   const Shape& shape() const { return *request.demand.shape; }
   PartitionIndex partition() const { return shape().manners.partition; }
