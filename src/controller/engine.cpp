@@ -13,6 +13,8 @@ namespace {
 
 // Replies and orders that may wait for one commit. More means memory without bound while a disk stalls.
 constexpr std::size_t kMaxWaiting = 16'384;
+// A sync that only acknowledges a node's report would stand in the way of the next submission's.
+constexpr std::int64_t kUnwantedCommitDelayMs = 10;
 // The wall clock may be set while a timer runs, so look at it this often.
 constexpr std::int64_t kLongestAlarmMs = 60'000;
 // An alarm later than this means that the process was stopped, the machine slept or the clock was set.
@@ -66,6 +68,11 @@ void Engine::catch_up() {
 }
 
 void Engine::when_durable(net::Callback callback) {
+  commit_wanted_ = true;
+  sometime_durable(std::move(callback));
+}
+
+void Engine::sometime_durable(net::Callback callback) {
   waiting_.push_back(std::move(callback));
   request_turn();
 }
@@ -95,12 +102,21 @@ void Engine::request_turn() {
 void Engine::take_turn() {
   turn_requested_ = false;
   catch_up();
-  if (!committing_) commit();
+  if (!committing_ && commit_wanted_) {
+    commit();
+  } else if (!commit_timer_) {
+    commit_timer_ = host_.loop.after(kUnwantedCommitDelayMs, [this] {
+      commit_wanted_ = true;
+      request_turn();
+    });
+  }
   state_.jobs.pack_idle();
   if (!fault_) set_alarm();
 }
 
 void Engine::commit() {
+  commit_wanted_ = false;
+  commit_timer_.reset();
   auto batch = core::take_batch(state_);
   if (fault_) batch = {};
   in_commit_ = std::exchange(waiting_, {});

@@ -34,6 +34,8 @@ class Engine {
 
   // Calls back, in the order asked, once all changes so far are durable; never if that fails.
   void when_durable(net::Callback callback);
+  // The same, for what nobody waits for. It joins the next commit, and asks for one only after a moment.
+  void sometime_durable(net::Callback callback);
   // Makes the blob available from blob() to the callbacks of the same commit.
   void fetch_blob(const std::string& digest);
   const std::string* blob(const std::string& digest) const;
@@ -79,6 +81,8 @@ class Engine {
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   bool turn_requested_ = false;
   bool committing_ = false;
+  bool commit_wanted_ = false;
+  net::Handle commit_timer_;
   std::vector<net::Callback> waiting_;
   std::vector<net::Callback> in_commit_;
   Blobs wanted_blobs_;

@@ -117,7 +117,10 @@ void NodeLinks::welcome_all() {
 }
 
 void NodeLinks::send_when_durable(const net::LinkPtr& link, const wire::ToNode& message) {
-  engine_.when_durable([link, frame = wire::encode(message)] { link->send(frame); });
+  auto send = [link, frame = wire::encode(message)] { link->send(frame); };
+  const bool acknowledges =
+      std::holds_alternative<ForgetAttempt>(message) || std::holds_alternative<StepsCommitted>(message);
+  acknowledges ? engine_.sometime_durable(std::move(send)) : engine_.when_durable(std::move(send));
 }
 
 void NodeLinks::send_launch(const net::LinkPtr& link, core::LaunchOrder order) {

@@ -47,7 +47,7 @@ void Service::on_effects(core::Effects effects) {
   for (const auto& job : effects.transitions) watchers.on_transition(*job);
   if (effects.log.empty() || engine.fault() || !log::enabled(log::Level::Info)) return;
   // A turn later than the replies and orders of the same commit, which should not wait for the log.
-  engine.when_durable([this, lines = std::move(effects.log)]() mutable {
+  engine.sometime_durable([this, lines = std::move(effects.log)]() mutable {
     engine.soon([lines = std::move(lines)] {
       for (const auto& line : lines) log::write(log::Level::Info, line);
     });

@@ -7,6 +7,7 @@
 #include "core/attempts.h"
 #include "core/cancel.h"
 #include "core/listing.h"
+#include "wire/codec.h"
 
 namespace sluice::controller {
 namespace {
@@ -127,6 +128,10 @@ void Watchers::stop_waiting(Session& session) {
 
 void Watchers::on_transition(const JobRecord& job) {
   if (const auto follower = followers_.find(job.key); follower != followers_.end()) {
+    // It tells srun only that a later command will not find the job running, so it need not wait for the disk.
+    if (is_finished(job) && job.spec->kind == JobKind::Srun) {
+      follower->second->send_page(wire::encode(wire::Reply{wire::WaitProgress{.finished = true}}), nullptr);
+    }
     send_allocation(*follower->second, job.key);
   }
   if (!is_finished(job)) return;

@@ -15,7 +15,7 @@ using Texts = std::vector<std::string>;
 
 // For rows that are text already, with a cell for each heading.
 Result<int> print_texts(const Shell& shell, const Specification& asked, std::initializer_list<Heading> headings,
-                        const std::vector<Texts>& rows, std::string usual = {}) {
+                        const std::vector<Texts>& rows, const std::string& usual = {}) {
   SLUICE_TRY(asked.finish());
   std::vector<Column<Texts>> columns;
   Texts names;

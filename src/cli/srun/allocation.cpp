@@ -116,6 +116,7 @@ void OwnedAllocation::take_frames() {
     const auto* error = reply ? std::get_if<Error>(&*reply) : nullptr;
     if (!reply || (error != nullptr && error->code == ErrorCode::Unreachable)) return disconnect();
     if (error != nullptr) end_ = JobState::Cancelled;
+    is_clear_ |= std::holds_alternative<wire::WaitProgress>(*reply);
     if (auto* state = std::get_if<wire::AllocationState>(&*reply)) {
       backoff_.reset();
       state_ = std::move(*state);
@@ -128,7 +129,7 @@ void OwnedAllocation::take_frames() {
 
 void OwnedAllocation::release(ExitStatus exit, bool cancelled, bool insist) {
   const ReleaseAllocation request{id_, exit, cancelled};
-  if (client_.fd() >= 0 && client_.send(request) && await_finish()) return;
+  if (client_.fd() >= 0 && client_.send(request) && await_finish(insist)) return;
   if (!insist) return;
   client_.take_fd().reset();
   if (const auto again = client_.exchange(request); !again && again.error().code == ErrorCode::Unreachable) {
@@ -136,13 +137,15 @@ void OwnedAllocation::release(ExitStatus exit, bool cancelled, bool insist) {
   }
 }
 
-bool OwnedAllocation::await_finish() {
+bool OwnedAllocation::await_finish(bool insist) {
   const auto deadline_ms = now_ms() + kFinishPatienceMs;
   while (state_.components.empty() || !is_finished(*state_.components.front().job)) {
+    if (is_clear_ && !insist) return true;
     const auto left_ms = std::max<std::int64_t>(deadline_ms - now_ms(), 0);
     const auto frame = wire::receive_frame(client_.fd(), client_.buffer(), static_cast<int>(left_ms));
     auto reply = frame ? wire::decode<wire::Reply>(*frame) : fail(frame.error());
     if (!reply || std::holds_alternative<Error>(*reply)) break;
+    is_clear_ |= std::holds_alternative<wire::WaitProgress>(*reply);
     if (auto* state = std::get_if<wire::AllocationState>(&*reply)) state_ = std::move(*state);
   }
   return !state_.components.empty() && is_over(state_.components.front().job->state);

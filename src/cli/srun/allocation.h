@@ -33,7 +33,7 @@ class OwnedAllocation {
 
  private:
   // Returns whether the job is known to be over.
-  bool await_finish();
+  bool await_finish(bool insist);
   void read();
   void take_frames();
   void reconnect();
@@ -47,6 +47,7 @@ class OwnedAllocation {
   std::optional<std::int64_t> deadline_ms_;
   wire::AllocationState state_;
   std::optional<JobState> end_;
+  bool is_clear_ = false;  // The controller has seen the job finish, and may not have stored that yet.
   Backoff backoff_;
 };
 
