@@ -24,6 +24,7 @@ void Archivist::look_at_clock() {
   timer_ = host_.loop.after(kLookIntervalMs, [this] { look_at_clock(); });
   const auto& policy = host_.site.config.retention;
   std::vector<Instant> cutoffs;
+  cutoffs.reserve(policy.rules.size());
   for (const auto& rule : policy.rules) cutoffs.push_back(cutoff_of(rule.age, wall_clock()));
   if (cutoffs == cutoffs_ || !tasks_.empty()) return;
   cutoffs_ = std::move(cutoffs);

@@ -87,8 +87,10 @@ bool extreme_task(Line& line, std::string_view value, Memory& /*memory*/) {
 template <auto Member>
 bool duration(Line& line, std::string_view value, Memory& /*memory*/) {
   const auto seconds = value.contains(':') ? parse_duration(value) : std::nullopt;
-  if (seconds) line.*Member = *seconds;
-  return seconds.has_value();
+  if (!seconds) return false;
+  const Seconds length = *seconds;
+  line.*Member = length;
+  return true;
 }
 
 bool elapsed_seconds(Line& line, std::string_view value, Memory& /*memory*/) {

@@ -174,7 +174,8 @@ bool Agenda::catch_up() {
   for (auto budget = kSortedPerCall; !to_sort_->empty(); to_sort_->pop_back()) {
     const auto found = lines_.find(to_sort_->back());
     if (found == lines_.end()) continue;
-    if (!found->second.entries.catch_up(budget) || budget-- == 0) return false;
+    if (!found->second.entries.catch_up(budget) || budget == 0) return false;
+    --budget;
     reconsider(found->second);
   }
   unsorted_ = false;

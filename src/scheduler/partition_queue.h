@@ -33,9 +33,9 @@ class PartitionQueue {
   };
   struct ByHead {
     using is_transparent = void;
-    static const Rank& rank_of(const Group* group) { return group->head->rank; }
-    static const Rank& rank_of(const Rank& rank) { return rank; }
-    bool operator()(const auto& a, const auto& b) const { return rank_of(a) < rank_of(b); }
+    static const Rank* rank_of(const Group* group) { return &group->head->rank; }
+    static const Rank* rank_of(const Rank& rank) { return &rank; }
+    bool operator()(const auto& a, const auto& b) const { return *rank_of(a) < *rank_of(b); }
   };
   using Order = std::set<const Group*, ByHead>;
 

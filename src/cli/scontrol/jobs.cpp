@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "cli/command.h"
 #include "cli/scontrol/shell.h"
 
@@ -64,6 +66,9 @@ int control_jobs(Shell& shell, JobVerb verb, Words words) {
   if (filter.jobs.empty() == filter.names.empty()) return shell.complain("Give either job ids or job names");
   if (!filter.names.empty())
     filter.states = {JobState::Pending, JobState::Running, JobState::Suspended, JobState::SpecialExit};
+  // A job that requeues itself may get its SIGTERM before the answer, and its caller would take that for a failure.
+  const bool requeues = verb == JobVerb::Requeue || verb == JobVerb::RequeueHold || verb == JobVerb::RequeueSpecialExit;
+  if (requeues && environment_value("SLURM_JOB_ID")) std::signal(SIGTERM, SIG_IGN);
   // Each job in turn goes to the top, so the one that is to be first goes last.
   if (verb == JobVerb::Top) {
     int status = 0;
