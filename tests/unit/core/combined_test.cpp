@@ -89,7 +89,7 @@ TEST(Combined, NothingIsGivenTwiceNoBoundIsPassedAndAllJobsFinish) {
     ReservingCluster cluster(config);
     ASSERT_EQ(cluster.create("r", "Duration=6000 Nodes=n4 TRES=cpu=2,gres/gpu=1,license/a=1 Users=alice"), "n4");
     const auto is_done = [&] {
-      return std::ranges::all_of(cluster.records(), [](auto job) { return is_finished(*job); });
+      return std::ranges::all_of(cluster.records(), [](const auto& job) { return is_finished(*job); });
     };
     for (int round = 0; round < 30 || !is_done(); ++round) {
       ASSERT_LT(round, 1000) << cluster.queue();

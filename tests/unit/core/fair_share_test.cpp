@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <tuple>
 
 #include "base/time.h"
 #include "core/accounted.h"
@@ -64,7 +65,7 @@ TEST(FairShare, ReordersWaitingJobsWhetherOrNotALimitHoldsThem) {
   for (const bool limited : {false, true}) {
     AccountedCluster cluster(sharing(FairShareMethod::FairTree, limited ? 8 : 1));
     if (limited) cluster.edit(kRootAssociation, [](auto& root) { root.limits.group.running_jobs = 1; });
-    for (const auto& user : {kAlice, kAlice, kBob, kCarol}) cluster.submit(sized(1, 100), user);
+    for (const auto& user : {kAlice, kAlice, kBob, kCarol}) std::ignore = cluster.submit(sized(1, 100), user);
     for (const auto& [ends, next] : {std::pair("1", 4), {"4", 3}, {"3", 2}}) {
       cluster.pass(next == 3 ? 1200 : 600);
       cluster.exit(ends);
@@ -140,7 +141,7 @@ TEST(Usage, IsCountedOnceThroughCrashesRequeuesAndSuspensions) {
       const auto any = jobs_named(std::to_string(1 + dice() % (jobs.size() + 1)));
       constexpr JobVerb kVerbs[] = {JobVerb::Requeue, JobVerb::Suspend, JobVerb::Resume};
       const auto kind = dice() % 8;
-      if (kind < 3) cluster.submit(sized(1 + dice() % 3, 10'000), dice() % 2 == 0 ? kAlice : kBob);
+      if (kind < 3) std::ignore = cluster.submit(sized(1 + dice() % 3, 10'000), dice() % 2 == 0 ? kAlice : kBob);
       if (kind == 3) cluster.exit_one(format("n{}", 1 + dice() % 2), dice());
       if (kind > 3) cluster.run(control_jobs(cluster.state(), kRoot, {kVerbs[dice() % 3], any}));
       // What has not been committed is lost.
@@ -217,7 +218,7 @@ TEST(QosPreemption, TakesNoMoreVictimsThanALimitLetsJobsStart) {
     for (int count = 0; count < 6; ++count) cluster.try_job(sized(1));
     auto urgent = sized(1, 10, "urgent");
     if (as_array) urgent.array = "1-5";
-    for (int count = 0; count < (as_array ? 1 : 5); ++count) cluster.submit(urgent, kBob);
+    for (int count = 0; count < (as_array ? 1 : 5); ++count) std::ignore = cluster.submit(urgent, kBob);
     const auto count_of = [&](const Actor& owner, JobState state) {
       return std::ranges::count_if(cluster.records(), [&](const JobPtr& job) {
         return job->owner.uid == owner.identity.uid && job->state == state;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <tuple>
 
 #include "core/accounted.h"
 #include "core/cancel.h"
@@ -63,7 +64,7 @@ TEST(Limits, AJobBehindTheFirstMayUseTheRoom) {
 TEST(Limits, AnEndReviewsOnlyAFewOfThoseWhoWait) {
   AccountedCluster cluster;
   cluster.edit(Alice, [](auto& one) { one.limits.per_user.running_jobs = 1; });
-  for (int count = 0; count < 200; ++count) cluster.submit(sized(1 + count % 8));
+  for (int count = 0; count < 200; ++count) ASSERT_TRUE(cluster.submit(sized(1 + count % 8)));
   cluster.settle();
   const auto work = cluster.state().scheduler->work();
   cluster.exit("1");
@@ -203,7 +204,7 @@ class LimitChaos {
     if (kind < 40) {
       auto spec = sized(1 + roll(4), 1000, roll(4) == 0 ? "other" : "");
       if (roll(6) == 0) spec.array = roll(2) == 0 ? "1-4" : "1-4%2";
-      cluster_.submit(spec, std::array{kAlice, kBob, kCarol}[roll(3)]);
+      std::ignore = cluster_.submit(spec, std::array{kAlice, kBob, kCarol}[roll(3)]);
     } else if (kind < 75) {
       cluster_.exit_one(format("n{}", 1 + roll(kNodes)), roll(8));
     } else if (kind < 80 && !any.contains('%')) {

@@ -108,6 +108,7 @@ std::string programs(std::string_view text, std::uint32_t tasks) {
   const wire::PartSpec part{.command = {"more"}, .programs = *parsed, .program_file = "f"};
   if (const auto checked = check_rank_programs(part, tasks); !checked) return describe(checked.error());
   std::vector<std::string> lines;
+  lines.reserve(tasks);
   for (std::uint32_t rank = 0; rank < tasks; ++rank) lines.push_back(join(arguments_of(part, rank), "|"));
   return join(lines, " ");
 }
