@@ -92,7 +92,10 @@ Result<> receive(std::span<char*> arguments) {
   Draft draft;
   SLUICE_TRY(draft.create(path));
   SLUICE_TRY(write_all(STDOUT_FILENO, "\n"));
-  SLUICE_TRY(copy_input(draft.fd(), parse_number<std::uint64_t>(arguments[Size]).value_or(0)));
+  const auto size = parse_number<off_t>(arguments[Size]).value_or(0);
+  // Where it works, ext4 has no need to write the whole file out before it replaces another.
+  ::fallocate(draft.fd(), FALLOC_FL_KEEP_SIZE, 0, size);
+  SLUICE_TRY(copy_input(draft.fd(), size));
   const std::array times = {time_of(arguments[Accessed]), time_of(arguments[Modified])};
   const auto mode = parse_number<mode_t>(arguments[Mode]).value_or(0600);
   if (::fchmod(draft.fd(), mode) != 0 || ::futimens(draft.fd(), times.data()) != 0) return fail_errno(path);
