@@ -93,6 +93,11 @@ void answer(const SessionPtr& session, wire::Ping /*request*/) {
   session->send_page(wire::encode(wire::Reply{pong}), {});
 }
 
+void answer(const SessionPtr& session, wire::ShowRights /*request*/) {
+  const auto& actor = session->actor();
+  session->reply(wire::Rights{actor.identity.user, actor.admin, actor.operates()});
+}
+
 void answer(const SessionPtr& session, wire::ListJobs request) {
   auto& engine = session->service.engine;
   auto& state = engine.state();

@@ -36,6 +36,7 @@ void answer(const SessionPtr& session, ListTransactions request);
 
 // In questions.cpp.
 void answer(const SessionPtr& session, wire::Ping request);
+void answer(const SessionPtr& session, wire::ShowRights request);
 void answer(const SessionPtr& session, wire::ListJobs request);
 void answer(const SessionPtr& session, HistoryQuery request);
 void answer(const SessionPtr& session, const wire::ListNodes& request);

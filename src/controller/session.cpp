@@ -31,8 +31,8 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
-  return is_any<ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition, EditReservation,
-                ChangeAccounts>(request);
+  return is_any<wire::ShowRights, ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition,
+                EditReservation, ChangeAccounts>(request);
 }
 
 }  // namespace

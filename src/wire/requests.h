@@ -36,6 +36,14 @@ struct Pong {
   Owner caller;  // Who the controller takes the caller for; numbers only, so that no directory can delay a ping.
 };
 
+// Answer: Rights. So that a page offers only what its user may do; each request is still authorized by itself.
+struct ShowRights {};
+struct Rights {
+  std::string user;
+  bool admin = false;
+  bool operates = false;
+};
+
 // The answer to Submit. An allocation (any JobKind but Batch) is then followed as by FollowAllocation.
 struct Submitted {
   JobId id = 0;
@@ -178,13 +186,13 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights>
       body;
 };
 
 using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
                            ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
                            ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
-                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage>;
+                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights>;
 
 }  // namespace sluice::wire
