@@ -13,7 +13,12 @@ enum class Entity : std::uint8_t { Cluster, Account, User, Association, Coordina
 
 // "QOS+=long"
 struct Term {
-  enum class Operator : std::uint8_t { Set, Add, Remove };
+  enum class Operator : std::uint8_t {
+    Set,
+    Add,
+    Remove,
+    Replace,  // For a list of TRES, of which Set keeps those that it does not name.
+  };
   std::string key;
   Operator op = Operator::Set;
   std::string value;
@@ -38,6 +43,7 @@ struct AccountChange {
     Modify,
     Delete,
     Ensure,  // Adds, or modifies what is there: a line of a loaded file.
+    Put,     // The same for one record alone, as REST has it. A value that is inherited already stays inherited.
   };
   Verb verb = Verb::Add;
   Entity entity = Entity::Account;
@@ -52,8 +58,14 @@ struct ChangeAccounts {
   bool dry_run = false;
   std::string clean_cluster;  // Its associations that the changes do not name are deleted.
 };
+struct Deed {
+  std::string action;                 // As Transaction::action.
+  std::vector<std::string> subjects;  // As in the report.
+};
 struct AccountsChanged {
   std::vector<std::string> report;  // What sacctmgr prints. Empty if nothing changed.
+  std::vector<Deed> deeds;
+  std::vector<std::string> warnings;
 };
 
 // Answer: AccountPage, in pages.
@@ -63,7 +75,8 @@ struct ListAccounts {
   bool with_associations = false;
   bool with_coordinators = false;
   bool only_defaults = false;
-  bool for_dump = false;  // With the associations come their accounts and wckeys.
+  bool for_dump = false;     // With the associations come their accounts and wckeys.
+  bool with_wckeys = false;  // Those of the users that are listed.
 };
 struct ClusterFacts {
   std::string controller_host;

@@ -97,6 +97,7 @@ struct Allocation {
   std::uint32_t batch_share = 0;  // Runs the script and allocates steps; the first unless --batch says otherwise.
   std::vector<LicenseCount> licenses;
   std::string reservation;
+  std::uint64_t reservation_id = 0;  // Of the reservation's Event in which it started.
 };
 
 struct Usage {
