@@ -69,6 +69,10 @@ enum class ErrorCode : std::uint8_t {
   InvalidTime,
   InvalidWckey,
   AccountingPolicy,
+  RateLimited,
+  NotAuthenticated,
+  NotFound,
+  InvalidRequest,
 };
 
 struct Error {

@@ -83,6 +83,7 @@ void submit_now(const SessionPtr& session, const std::string& token, const core:
                 const Recalled& recalled) {
   auto& service = session->service;
   const bool follow = is_allocation(request);
+  auto fingerprint = std::move(request.fingerprint);
   auto submission = recalled ? prepare(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
   auto& state = service.engine.state();
   auto accepted = submission
@@ -95,7 +96,8 @@ void submit_now(const SessionPtr& session, const std::string& token, const core:
            wire::Reply{wire::Submitted{.id = accepted->id,
                                        .cluster_name = state.config->node.cluster_name,
                                        .expected_start = accepted->expected_start,
-                                       .expected_allocation = std::move(accepted->expected_allocation)}});
+                                       .expected_allocation = std::move(accepted->expected_allocation),
+                                       .fingerprint = std::move(fingerprint)}});
   if (follow) service.watchers.follow(*session, accepted->id);
 }
 

@@ -1,19 +1,27 @@
 #include "controller/receipts.h"
 
+#include <limits>
+
+#include "wire/requests.h"
+
 namespace sluice::controller {
 namespace {
 
-// Longer than a command goes on retrying (cli/client.cpp).
+// Longer than a command goes on retrying (wire/client.cpp).
 constexpr Seconds kReceiptLife = 300;
+constexpr Seconds kKeyLife = 24 * 3600;
+constexpr std::size_t kMaxKeys = 1'000'000;
 // Dropping many at once spares most commits a second page.
 constexpr Seconds kDropInterval = 5;
 
 }  // namespace
 
-Receipts::Receipts(std::vector<Receipt> stored, Instant now) {
+Receipts::Receipts(std::vector<Receipt> stored, Instant now)
+    : of_commands_{kReceiptLife, std::numeric_limits<std::size_t>::max(), 1},
+      lasting_{kKeyLife, kMaxKeys, Receipt::kFirstLasting} {
   for (auto& receipt : stored) {
     remember(receipt.token, std::move(receipt.reply), now);
-    next_serial_ = receipt.serial + 1;
+    shelf_of(receipt.token).next_serial = receipt.serial + 1;
   }
 }
 
@@ -23,19 +31,31 @@ const std::string* Receipts::find(const std::string& token) const {
 }
 
 void Receipts::finish(const std::string& token, const std::string& reply, Instant now, Batch& batch) {
-  if (!by_serial_.empty() && by_serial_.front().expiry + kDropInterval <= now) {
-    for (; !by_serial_.empty() && by_serial_.front().expiry <= now; by_serial_.pop_front()) {
-      replies_.erase(replies_.find(*by_serial_.front().token));
-    }
-    batch.drop_receipts_below = next_serial_ - by_serial_.size();
-  }
+  drop_old(of_commands_, now, batch);
+  drop_old(lasting_, now, batch);
   remember(token, reply, now);
-  batch.receipts.push_back({next_serial_++, token, reply});
+  batch.receipts.push_back({shelf_of(token).next_serial++, token, reply});
+}
+
+// The caller's uid and a colon come first.
+Receipts::Shelf& Receipts::shelf_of(const std::string& token) {
+  return std::string_view(token).substr(token.find(':') + 1).starts_with(wire::kLastingToken) ? lasting_ : of_commands_;
+}
+
+void Receipts::drop_old(Shelf& shelf, Instant now, Batch& batch) {
+  auto& entries = shelf.by_serial;
+  const auto oldest_is_due = [&](Instant by) {
+    return entries.size() > shelf.capacity || (!entries.empty() && entries.front().expiry <= by);
+  };
+  if (!oldest_is_due(now - kDropInterval)) return;
+  for (; oldest_is_due(now); entries.pop_front()) replies_.erase(replies_.find(*entries.front().token));
+  batch.dropped_receipts.emplace_back(shelf.first_serial, shelf.next_serial - entries.size());
 }
 
 void Receipts::remember(const std::string& token, std::string reply, Instant now) {
   const auto entry = replies_.try_emplace(token).first;
-  if (entry->second.empty()) by_serial_.push_back({now + kReceiptLife, &entry->first});
+  auto& shelf = shelf_of(token);
+  if (entry->second.empty()) shelf.by_serial.push_back({now + shelf.life, &entry->first});
   entry->second = std::move(reply);
 }
 

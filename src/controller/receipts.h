@@ -25,11 +25,21 @@ class Receipts {
     Instant expiry;
     const std::string* token;
   };
+  // Those that are kept equally long.
+  struct Shelf {
+    Seconds life;
+    std::size_t capacity;
+    std::uint64_t first_serial;
+    std::uint64_t next_serial = first_serial;
+    std::deque<Entry> by_serial;
+  };
+  Shelf& shelf_of(const std::string& token);
+  void drop_old(Shelf& shelf, Instant now, Batch& batch);
   void remember(const std::string& token, std::string reply, Instant now);
 
   std::unordered_map<std::string, std::string> replies_;
-  std::deque<Entry> by_serial_;
-  std::uint64_t next_serial_ = 1;
+  Shelf of_commands_;
+  Shelf lasting_;
 };
 
 }  // namespace sluice::controller

@@ -50,6 +50,9 @@ void answer(const SessionPtr& session, ListShares request);
 void answer(const SessionPtr& session, ListLimits request);
 void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
+// In tokens.cpp.
+void answer(const SessionPtr& session, wire::IssueToken request);
+
 // In reports.cpp.
 void answer(const SessionPtr& session, UsageQuery request);
 void answer(const SessionPtr& session, const ListEvents& request);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/accounts.h"
@@ -33,7 +34,9 @@ struct PartitionEdits {
 
 // A request's answer, committed with its changes, so that a retry gets the answer and changes nothing.
 struct Receipt {
-  std::uint64_t serial = 0;  // Ascending.
+  static constexpr std::uint64_t kFirstLasting = 1ULL << 62;
+
+  std::uint64_t serial = 0;  // Ascending; from kFirstLasting for idempotency keys, which are dropped on their own.
   std::string token;
   std::string reply;
 };
@@ -57,7 +60,7 @@ struct Batch {
   std::vector<Event> events;              // Insert or replace, by id.
   std::vector<UsageRecord> usage;         // Insert or replace, by key.
   std::vector<Receipt> receipts;
-  std::uint64_t drop_receipts_below = 0;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> dropped_receipts;  // Ranges of serials, without their ends.
   std::optional<Counters> counters;
   std::optional<PartitionEdits> partition_edits;
   std::optional<StoredReservations> reservations;
@@ -68,7 +71,7 @@ struct Batch {
   bool empty() const {
     if (!events.empty() || !usage.empty()) return false;
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
-           unused_blobs.empty() && nodes.empty() && receipts.empty() && drop_receipts_below == 0 && !counters &&
+           unused_blobs.empty() && nodes.empty() && receipts.empty() && dropped_receipts.empty() && !counters &&
            !partition_edits && !reservations && accounts.size() == 0 && transactions.empty() && history_edits.empty();
   }
 };

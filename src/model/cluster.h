@@ -174,6 +174,22 @@ struct DaemonSettings {
   std::string node_debug;
 };
 
+struct RestSettings {
+  std::vector<std::string> listen;  // URLs. Empty: a port on loopback.
+  std::string certificate_path;
+  std::string private_key_path;
+  std::vector<std::string> host_names;
+  bool only_socket = false;
+  bool plain_beyond_loopback = false;
+  bool open_metrics = false;
+  // AuthAltParameters
+  std::string token_key_path;
+  std::string key_set_path;
+  std::string user_claim;
+  bool only_admins_make_tokens = false;
+  Seconds max_token_life = 0;  // For those who are not administrators. 0: any.
+};
+
 struct NodeDirectory;
 
 struct AccountingSettings {
@@ -234,6 +250,7 @@ struct ClusterConfig {
   PreemptionSettings preemption;
   AccountingSettings accounting;
   RetentionPolicy retention;
+  RestSettings rest;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -17,7 +17,8 @@ struct Submit {
   std::string script;
   Environment environment;
   bool test_only = false;
-  bool immediate = false;  // Fail with NodesBusy unless it starts at once.
+  bool immediate = false;   // Fail with NodesBusy unless it starts at once.
+  std::string fingerprint;  // Comes back in the answer, so that a retry can tell whether it asked for the same.
 };
 
 enum class SignalScope : std::uint8_t {

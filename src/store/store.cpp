@@ -171,9 +171,11 @@ class SqliteStore final : public Store {
       SLUICE_TRY(
           database_.run("REPLACE INTO receipts VALUES (?, ?, ?)", {static_cast<std::int64_t>(serial), token, reply}));
     }
-    if (batch.drop_receipts_below == 0) return {};
-    return database_.run("DELETE FROM receipts WHERE serial < ?",
-                         {static_cast<std::int64_t>(batch.drop_receipts_below)});
+    for (const auto& [first, end] : batch.dropped_receipts) {
+      SLUICE_TRY(database_.run("DELETE FROM receipts WHERE serial >= ? AND serial < ?",
+                               {static_cast<std::int64_t>(first), static_cast<std::int64_t>(end)}));
+    }
+    return {};
   }
 
   UniqueFd claim_;

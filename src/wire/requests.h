@@ -52,6 +52,7 @@ struct Submitted {
   // Only for test_only.
   Instant expected_start = 0;
   Allocation expected_allocation;
+  std::string fingerprint;
 };
 
 // Makes this connection the owner of an allocation again, after the last one broke. If its owner goes away without
@@ -179,6 +180,20 @@ struct TopologyUnits {
   std::vector<TopologyUnitView> all;
 };
 
+// Answer: Token.
+struct IssueToken {
+  std::string user;          // Empty: the caller. Only administrators may name another.
+  Seconds lifespan = 0;      // 0: the default.
+  bool for_sign_in = false;  // A code that the dashboard trades for a token, once.
+};
+struct Token {
+  std::string text;
+  std::string url;  // Where REST is served; empty if only on its socket.
+};
+
+// A request's token that starts with this is a caller's idempotency key, and is kept for much longer.
+constexpr std::string_view kLastingToken = "idempotency:";
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -186,13 +201,14 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken>
       body;
 };
 
-using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
-                           ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
-                           ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
-                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights>;
+using Reply =
+    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
+                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
+                 AccountsChanged, AccountPage, TransactionPage, Rights, Token>;
 
 }  // namespace sluice::wire

@@ -18,7 +18,7 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
                     {.attempt = {JobKey{8}, 0}, .id = 2}},
           .nodes = {{.name = "n1"}, {.name = "n1", .reason = "fan"}},
           .receipts = {{1, "old", "x"}, {2, "token", ""}},
-          .drop_receipts_below = 2,
+          .dropped_receipts = {{0, 2}},
           .counters = Counters{3, 10, 11},
           .partition_edits = PartitionEdits{.config_digest = "digest"}});
   commit({});

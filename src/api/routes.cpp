@@ -1,0 +1,19 @@
+#include "api/routes.h"
+
+namespace sluice::api {
+
+const std::vector<const Route*>& all_routes() {
+  static const auto all = [] {
+    const std::vector<std::span<const Route>> tables = {
+        // One table to a line.
+    };
+    std::vector<const Route*> routes;
+    for (const auto table : tables) {
+      for (const auto& route : table) routes.push_back(&route);
+    }
+    return routes;
+  }();
+  return all;
+}
+
+}  // namespace sluice::api
