@@ -89,7 +89,10 @@ Result<const core::Job*> job_to_open(core::State& state, const core::Actor& acto
 
 void answer(const SessionPtr& session, wire::Ping /*request*/) {
   auto& service = session->service;
-  const wire::Pong pong{service.engine.state().config->node.cluster_name, service.host.name, session->actor().identity};
+  const wire::Pong pong{service.engine.state().config->node.cluster_name,
+                        service.host.name,
+                        session->actor().identity,
+                        {{service.host.name, true, true}}};
   session->send_page(wire::encode(wire::Reply{pong}), {});
 }
 
@@ -201,7 +204,7 @@ void answer(const SessionPtr& session, const wire::ShowTopology& request) {
 void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
   const auto& host = session->service.host;
   const auto& state = session->service.engine.state();
-  wire::ConfigText text{state.config->shown, host.name};
+  wire::ConfigText text{state.config->shown, host.name, {{host.name, true, true}}};
   const auto fill_in = [&](std::string_view key, std::string value) {
     auto found = std::ranges::find_if(text.settings, [&](const auto& setting) { return setting.key.starts_with(key); });
     if (found == text.settings.end()) {

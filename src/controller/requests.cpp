@@ -79,6 +79,7 @@ void serve(const SessionPtr& session, wire::Request request) {
   std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },
                         [&](wire::Shutdown&) { shut_down(session); },
+                        [&](wire::Takeover&) { session->reply(Error{ErrorCode::NotSupported}); },
                         [&](wire::SetLogLevel& level) { set_log_level(session, level); },
                         [&](wire::ListProcesses& list) { redirect_to_local_node(session, list.node); },
                         [&](auto& body) {

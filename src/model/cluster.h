@@ -211,7 +211,9 @@ struct ClusterConfig {
   NodeSettings node;
   SchedulingSettings scheduling;
   DaemonSettings daemons;
-  std::string admin_user;  // SlurmUser
+  std::string store_url;           // Empty: SQLite.
+  Seconds controller_timeout = 5;  // SlurmctldTimeout
+  std::string admin_user;          // SlurmUser
   JobId first_job_id = 1;
   JobId max_job_id = 67'043'328;
   std::uint32_t max_array_size = 10'000'001;

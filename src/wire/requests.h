@@ -28,12 +28,20 @@ constexpr std::uint32_t kProtocolVersion = 1;
 
 struct Done {};
 
+// One for each SlurmctldHost, in order.
+struct ControllerStatus {
+  std::string host;
+  bool is_up = false;
+  bool leads = false;
+};
+
 // Answer: Pong.
 struct Ping {};
 struct Pong {
   std::string cluster_name;
   std::string controller_host;
   Owner caller;  // Who the controller takes the caller for; numbers only, so that no directory can delay a ping.
+  std::vector<ControllerStatus> controllers;
 };
 
 // Answer: Rights. So that a page offers only what its user may do; each request is still authorized by itself.
@@ -107,6 +115,7 @@ struct ShowConfig {};
 struct ConfigText {
   std::vector<Setting> settings;
   std::string controller_host;
+  std::vector<ControllerStatus> controllers;
 };
 
 // Answer: Script. Only for the job's owner and administrators.
@@ -166,6 +175,10 @@ struct ExplainJob {
 
 struct Reconfigure {};
 struct Shutdown {};
+// Answer: Done, from that controller once it leads.
+struct Takeover {
+  std::uint32_t index = 0;  // Among the SlurmctldHost lines.
+};
 struct SetLogLevel {
   std::string level;
 };
@@ -201,7 +214,7 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover>
       body;
 };
 
