@@ -82,10 +82,9 @@ void store_wckey_tracking(ClusterConfig& config, const Value& value) {
 void store_cluster_name(ClusterConfig& config, const Value& value) { config.node.cluster_name = to_lower(value.text); }
 
 void store_controller(ClusterConfig& config, const Value& value) {
-  if (!config.daemons.controller_host.empty()) return;
   const auto [host, address] = split_once(value.text, '(');
-  config.daemons.controller_host = split_once(host, ',').before;
-  if (address) config.daemons.controller_address = split_once(*address, ')').before;
+  config.daemons.controllers.push_back(
+      {std::string(split_once(host, ',').before), std::string(address ? split_once(*address, ')').before : "")});
 }
 
 void store_controller_parameters(ClusterConfig& config, const Value& value) {

@@ -71,6 +71,7 @@ void Settings::finish(ClusterConfig& config) {
   }
   // The default is stored like any value, but declares nothing.
   config.accounting.declared = config.accounting.declared && find("AccountingStorageType") != nullptr;
+  complete_controllers(config.daemons.controllers);
   amend_shown(config);
   check_combinations(config);
   check_queue_policy(config, [this](std::string_view key) { return find(key); }, report_);
@@ -80,6 +81,20 @@ void Settings::finish(ClusterConfig& config) {
 const Entry* Settings::find(std::string_view key) const {
   const auto& entries = given_[position_of(find_key(cluster_keys(), key))];
   return entries.empty() ? nullptr : &entries.back();
+}
+
+void Settings::complete_controllers(std::vector<ControllerHost>& hosts) const {
+  const auto value_of = [this](std::string_view key) { return find(key) != nullptr ? find(key)->value : ""; };
+  if (hosts.empty()) return;
+  for (const auto* key : {"ControlAddr", "SlurmctldAddr"}) {
+    if (hosts.front().address.empty()) hosts.front().address = value_of(key);
+  }
+  if (hosts.size() == 1 && !value_of("BackupController").empty()) {
+    hosts.push_back({value_of("BackupController"), value_of("BackupAddr")});
+  }
+  for (auto& host : hosts) {
+    if (host.address.empty()) host.address = host.name;
+  }
 }
 
 void Settings::check_combinations(const ClusterConfig& config) {

@@ -34,6 +34,11 @@ void change(const SessionPtr& session, const std::string& token, const ChangeAcc
 void answer(const SessionPtr& session, const ListAccounts& request);
 void answer(const SessionPtr& session, ListTransactions request);
 
+// In roster.cpp.
+void change(const SessionPtr& session, const std::string& token, const MakeJoinToken& request);
+void change(const SessionPtr& session, const std::string& token, const ChangeRoster& request);
+void answer(const SessionPtr& session, ListRoster request);
+
 // In questions.cpp.
 void answer(const SessionPtr& session, wire::Ping request);
 void answer(const SessionPtr& session, wire::ShowRights request);

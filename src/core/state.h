@@ -60,12 +60,14 @@ struct Node {
   Instant daemon_start_time = 0;
   Instant last_busy_time = 0;
   std::string version;
+  std::vector<NumberedOrder> unconfirmed;  // By serial.
 };
 
 // While a copy of one is alive, the activity that it stands for waits.
 using Pause = std::shared_ptr<const bool>;
 
 struct Policy;
+class Roster;
 
 struct State {
   Instant now = 0;
@@ -87,6 +89,8 @@ struct State {
   std::vector<Node> nodes;                                         // By NodeIndex.
   std::map<std::pair<EventKind, std::string>, Event> open_events;  // By kind and name.
   ReservationTable reservations;
+  std::shared_ptr<Roster> roster;     // Joined hosts and their tokens: core/roster.h.
+  std::uint32_t orders_numbered = 0;  // In this epoch.
 
   std::deque<JobKey> to_review;
   std::set<std::pair<Instant, JobKey>> job_timers;

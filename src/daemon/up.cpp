@@ -61,7 +61,7 @@ NodePlaces place_nodes(const ClusterConfig& config, bool all_here) {
 
 // Slurm needs SlurmctldHost, so a file without it describes no real hosts.
 bool is_sketch(const ClusterConfig& config) {
-  return config.daemons.controller_host.empty() && !place_nodes(config, false).elsewhere.empty();
+  return config.daemons.controllers.empty() && !place_nodes(config, false).elsewhere.empty();
 }
 
 Result<> check_places(const NodePlaces& nodes) {

@@ -46,6 +46,12 @@ struct Blob {
   std::shared_ptr<const std::string> bytes;
 };
 
+// A record that the store keeps without reading it.
+struct NamedRecord {
+  std::string name;   // "kind/key"
+  std::string bytes;  // Empty: delete it.
+};
+
 struct HistoryEdit;
 
 // One atomic commit. The store applies the members in this order.
@@ -56,9 +62,10 @@ struct Batch {
   std::vector<JobPtr> history;            // Insert or replace, by key and attempt.
   std::vector<StepRecord> steps;          // Insert or replace, by attempt and id.
   std::vector<std::string> unused_blobs;  // Digests. Those that history refers to stay.
-  std::vector<NodeRecord> nodes;          // Insert or replace, by name.
-  std::vector<Event> events;              // Insert or replace, by id.
-  std::vector<UsageRecord> usage;         // Insert or replace, by key.
+  std::vector<std::string> removed_nodes;
+  std::vector<NodeRecord> nodes;   // Insert or replace, by name.
+  std::vector<Event> events;       // Insert or replace, by id.
+  std::vector<UsageRecord> usage;  // Insert or replace, by key.
   std::vector<Receipt> receipts;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> dropped_receipts;  // Ranges of serials, without their ends.
   std::optional<Counters> counters;
@@ -67,8 +74,10 @@ struct Batch {
   AccountRecords accounts;
   std::vector<Transaction> transactions;
   std::vector<std::shared_ptr<const HistoryEdit>> history_edits;
+  std::vector<NamedRecord> named;
 
   bool empty() const {
+    if (!named.empty() || !removed_nodes.empty()) return false;
     if (!events.empty() || !usage.empty()) return false;
     return new_blobs.empty() && jobs.empty() && removed_jobs.empty() && history.empty() && steps.empty() &&
            unused_blobs.empty() && nodes.empty() && receipts.empty() && dropped_receipts.empty() && !counters &&
@@ -95,6 +104,7 @@ struct StoredState {
   PartitionEdits partition_edits;
   StoredReservations reservations;
   AccountRecords accounts;
+  std::vector<NamedRecord> named;
 };
 
 }  // namespace sluice

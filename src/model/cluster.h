@@ -113,6 +113,9 @@ struct PartitionConfig {
 struct NodeSet {
   std::string name;
   std::vector<NodeIndex> nodes;
+  // What takes in nodes that are created later: a feature, and ALL or earlier sets.
+  std::string feature;
+  std::vector<std::string> sets;
 };
 
 enum class PartitionLimitCheck : std::uint8_t { No, Any, All };
@@ -161,10 +164,15 @@ struct SchedulingSettings {
   bool shortest_first = false;         // bf_shortest_first
 };
 
+struct ControllerHost {
+  std::string name;
+  std::string address;  // Numeric, or a name to look up. Defaults to the name.
+};
+
 // The settings that only the daemons' start-up reads. Empty or 0 where the file is silent.
 struct DaemonSettings {
-  std::string controller_host;
-  std::string controller_address;
+  std::vector<ControllerHost> controllers;
+  bool listen_on_own_address = false;  // NoCtldInAddrAny
   std::uint16_t controller_port = 0;
   std::string state_folder;  // StateSaveLocation
   std::string spool_folder;  // SlurmdSpoolDir, with any %n
@@ -172,6 +180,8 @@ struct DaemonSettings {
   std::string node_log;
   std::string controller_debug;
   std::string node_debug;
+  std::string controller_syslog_debug;
+  std::string node_syslog_debug;
 };
 
 struct RestSettings {
@@ -191,6 +201,7 @@ struct RestSettings {
 };
 
 struct NodeDirectory;
+struct NodeTemplates;
 
 struct AccountingSettings {
   bool declared = false;  // The file names slurmdbd, so even root's jobs get an account.
@@ -253,6 +264,8 @@ struct ClusterConfig {
   AccountingSettings accounting;
   RetentionPolicy retention;
   RestSettings rest;
+  std::uint32_t max_node_count = 0;                     // 0: unset.
+  std::shared_ptr<const NodeTemplates> node_templates;  // What the files say of nodes that are created later.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -64,9 +64,12 @@ struct UpdateStep {
   Seconds time_limit = 0;
 };
 
+enum class NodeVerb : std::uint8_t { Update, Create, Delete };
+
 struct UpdateNodes {
   std::string nodes;
-  std::vector<Setting> changes;  // State, Reason, ResumeAfter, Comment, Extra, Weight, AvailableFeatures, ...
+  std::vector<Setting> changes;      // State, Reason, ResumeAfter, Comment, Extra, Weight, AvailableFeatures, ...
+  NodeVerb verb = NodeVerb::Update;  // To create, the changes are the keys of a NodeName line.
 };
 
 enum class PartitionVerb : std::uint8_t { Update, Create, Delete };

@@ -47,6 +47,9 @@ struct NodeRecord {
   Hardware hardware;
   bool drained_from_itself = false;
   bool from_backup = false;  // Until it registers. An attempt that it lacks then may have run and been forgotten.
+  // The NodeName line of a dynamic node, one that slurm.conf does not have. Empty for any other.
+  std::vector<Setting> definition;
+  std::string address;  // From which a dynamic node last registered.
 };
 
 struct NodeHealth {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "model/commands.h"
@@ -50,6 +51,17 @@ struct LimitStep {
 struct NotifyAttempt {
   AttemptId attempt;
   std::string message;
+};
+
+// An order that does not follow from a job's record. It is stored, and sent on each new link, until the node answers
+// Obeyed. A node obeys none whose serial is not above all before it.
+struct NumberedOrder {
+  std::uint64_t serial = 0;
+  std::variant<SignalAttempt, LimitStep, NotifyAttempt> what;
+};
+
+struct Obeyed {
+  std::uint64_t serial = 0;
 };
 
 // The controller has committed the end of the attempt on this node.

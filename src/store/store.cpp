@@ -97,6 +97,10 @@ class SqliteStore final : public Store {
     SLUICE_TRY(database_.run("SELECT record FROM balances ORDER BY key", {}, decode_each_into(state.usage)));
     SLUICE_TRY(read_open_events(database_, state.open_events));
     SLUICE_TRY(read_accounts(database_, state.accounts));
+    SLUICE_TRY(database_.run("SELECT name, record FROM singles", {}, [&](const Row& row) {
+      if (row.bytes(0).contains('/')) state.named.emplace_back(std::string(row.bytes(0)), std::string(row.bytes(1)));
+      return Result<>();
+    }));
     SLUICE_TRY(read_single(kCounters, state.counters));
     SLUICE_TRY(read_single(kReservations, state.reservations));
     return read_single(kPartitionEdits, state.partition_edits);
@@ -126,6 +130,11 @@ class SqliteStore final : public Store {
     for (const auto& step : batch.steps) SLUICE_TRY(write_step(database_, step));
     for (const auto& edit : batch.history_edits) SLUICE_TRY(edit_history(*edit, batch));
     for (const auto& digest : batch.unused_blobs) SLUICE_TRY(drop_blob(digest));
+    for (const auto& [name, bytes] : batch.named) {
+      SLUICE_TRY(bytes.empty() ? database_.run("DELETE FROM singles WHERE name = ?", {name})
+                               : database_.run("REPLACE INTO singles VALUES (?, ?)", {name, bytes}));
+    }
+    for (const auto& name : batch.removed_nodes) SLUICE_TRY(database_.run("DELETE FROM nodes WHERE name = ?", {name}));
     for (const auto& node : batch.nodes) {
       SLUICE_TRY(database_.run("REPLACE INTO nodes VALUES (?, ?)", {node.name, wire::encode(node)}));
     }

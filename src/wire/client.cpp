@@ -33,7 +33,7 @@ bool is_any(const RequestBody& body) {
 
 bool changes_state(const RequestBody& body) {
   return is_any<AmendJobs, DumpArchive, LoadArchive, Submit, Cancel, ControlJobs, UpdateJobs, UpdateStep, UpdateNodes,
-                EditPartition, EditReservation, ChangeAccounts>(body);
+                EditPartition, EditReservation, ChangeAccounts, MakeJoinToken, ChangeRoster>(body);
 }
 
 template <class Answer>

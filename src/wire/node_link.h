@@ -62,6 +62,6 @@ struct Launch {
 
 using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged>;
 using ToNode = std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt,
-                            LimitStep, NotifyAttempt, ForgetAttempt, StepsCommitted>;
+                            LimitStep, NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder>;
 
 }  // namespace sluice::wire

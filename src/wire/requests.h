@@ -16,6 +16,7 @@
 #include "model/node.h"
 #include "model/queries.h"
 #include "model/reservation.h"
+#include "model/roster.h"
 #include "model/shares.h"
 #include "model/step.h"
 #include "model/usage_report.h"
@@ -214,7 +215,7 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover, MakeJoinToken, ChangeRoster, ListRoster>
       body;
 };
 
@@ -222,6 +223,6 @@ using Reply =
     std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
                  ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
                  ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
-                 AccountsChanged, AccountPage, TransactionPage, Rights, Token>;
+                 AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList>;
 
 }  // namespace sluice::wire

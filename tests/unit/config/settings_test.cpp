@@ -40,15 +40,15 @@ TEST_F(ClusterKeys, ShowsSlurmsSpellingsAndForms) {
   EXPECT_EQ(shown(config, "SLURM_CONF"), path());
   EXPECT_EQ(std::ranges::count(config.shown, "secret", &Setting::value), 0);
   EXPECT_EQ(config.over_time_limit, 300);
-  EXPECT_EQ(config.daemons.controller_host, "a");
-  EXPECT_EQ(config.daemons.controller_address, "10.0.0.1");
+  EXPECT_EQ(config.daemons.controllers.at(0).name, "a");
+  EXPECT_EQ(config.daemons.controllers.at(0).address, "10.0.0.1");
 }
 
 TEST_F(ClusterKeys, OldNamesMeanTheirSuccessors) {
   const auto config = accept(
       "ControlMachine=head ControlAddr=10.0.0.2 SelectType=select/cons_res FastSchedule=2 EnforcePartLimits=YES");
-  EXPECT_EQ(config.daemons.controller_host, "head");
-  EXPECT_EQ(config.daemons.controller_address, "10.0.0.2");
+  EXPECT_EQ(config.daemons.controllers.at(0).name, "head");
+  EXPECT_EQ(config.daemons.controllers.at(0).address, "10.0.0.2");
   EXPECT_EQ(shown(config, "SelectType"), "select/cons_tres");
   EXPECT_TRUE(config.node.trust_configured_hardware);
   EXPECT_EQ(config.enforce_partition_limits, PartitionLimitCheck::Any);
