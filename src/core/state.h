@@ -61,6 +61,7 @@ struct Node {
   Instant last_busy_time = 0;
   std::string version;
   std::vector<NumberedOrder> unconfirmed;  // By serial.
+  std::size_t announced = 0;               // A hash of its state as the event stream last told it.
 };
 
 // While a copy of one is alive, the activity that it stands for waits.
@@ -68,6 +69,7 @@ using Pause = std::shared_ptr<const bool>;
 
 struct Policy;
 class Roster;
+struct Activity;
 
 struct State {
   Instant now = 0;
@@ -82,7 +84,8 @@ struct State {
   std::unique_ptr<const scheduler::Multifactor> multifactor;
 
   accounting::Directory directory;
-  std::shared_ptr<Policy> policy;  // Usage, limits and fair share: core/policy.h.
+  std::shared_ptr<Policy> policy;      // Usage, limits and fair share: core/policy.h.
+  std::shared_ptr<Activity> activity;  // What is counted and announced: core/activity.h.
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;

@@ -200,6 +200,21 @@ struct RestSettings {
   Seconds max_token_life = 0;  // For those who are not administrators. 0: any.
 };
 
+// SlurmctldParameters=rl_*: each user has a bucket of tokens, and a request takes one.
+struct RateLimitSettings {
+  bool enabled = false;
+  std::uint32_t bucket_size = 30;
+  std::uint32_t refill_rate = 2;
+  Seconds refill_period = 1;
+  Seconds log_interval = 0;  // Negative: never.
+  std::uint32_t table_size = 8192;
+};
+
+struct MetricsSettings {
+  std::vector<std::string> readers;  // MetricsAuthUsers
+  bool ignore_private_data = false;
+};
+
 struct NodeDirectory;
 struct NodeTemplates;
 
@@ -266,6 +281,8 @@ struct ClusterConfig {
   RestSettings rest;
   std::uint32_t max_node_count = 0;                     // 0: unset.
   std::shared_ptr<const NodeTemplates> node_templates;  // What the files say of nodes that are created later.
+  RateLimitSettings rate_limit;
+  MetricsSettings metrics;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ struct Hardware {
   std::string operating_system;
   Instant boot_time = 0;
 };
+
+struct NodeTally;
 
 // The part of a node's state that is stored.
 struct NodeRecord {
@@ -49,7 +52,8 @@ struct NodeRecord {
   bool from_backup = false;  // Until it registers. An attempt that it lacks then may have run and been forgotten.
   // The NodeName line of a dynamic node, one that slurm.conf does not have. Empty for any other.
   std::vector<Setting> definition;
-  std::string address;  // From which a dynamic node last registered.
+  std::string address;                                    // From which a dynamic node last registered.
+  std::optional<std::shared_ptr<const NodeTally>> tally;  // Unset while there is nothing to tell.
 };
 
 struct NodeHealth {

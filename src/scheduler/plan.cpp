@@ -186,6 +186,7 @@ void Plan::make(Promise& promise, PlacedJob placed, Instant now) {
 }
 
 void Plan::plan_for(const Entry& entry, Instant now) {
+  ++searches_;
   auto& partition = partitions_[entry.lane()];
   const auto job = entry.rank.job;
   if (promises_.contains(job) || left_out_.contains(job)) return;

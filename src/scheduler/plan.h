@@ -73,6 +73,8 @@ class Plan {
   // Whether the entry could run, were the usable nodes idle.
   bool could_run(const Entry& entry);
   void usable_nodes_changed() { ++usable_version_; }
+  std::uint64_t searches() const { return searches_; }
+  std::size_t promise_count() const { return promises_.size(); }
 
  private:
   struct Partition {
@@ -121,6 +123,7 @@ class Plan {
   std::uint32_t repairs_left_ = 0;
   bool outdated_ = false;
   std::uint64_t usable_version_ = 1;
+  std::uint64_t searches_ = 0;
 };
 
 }  // namespace sluice::scheduler

@@ -54,6 +54,7 @@ struct Scheduler::State {
   std::map<JobKey, QueuedJob> queued;
   std::unordered_map<JobKey, Running> running;
   std::size_t running_with_limit = 0;
+  std::uint64_t trials = 0;
   // Each lane's first job that could run, as far as it was asked for since the last change.
   std::map<std::uint32_t, JobKey> first_in_line;
 
@@ -405,6 +406,7 @@ std::optional<Start> Scheduler::next_start(Instant now) {
   for (std::uint64_t trials = 0; state.placer.work() + trials < work_limit; ++trials) {
     const auto trial = state.agenda.next();
     if (!trial) break;
+    ++state.trials;
     if (const auto placed = state.attempt(*trial, now)) {
       auto start = state.start_of(*placed);
       start.backfilled = state.plan.queue(trial->entry->lane()).first()->rank.job != placed->front().key;
@@ -420,6 +422,10 @@ bool Scheduler::has_work() const {
 }
 
 std::uint64_t Scheduler::work() const { return state_->placer.work(); }
+
+Effort Scheduler::effort() const {
+  return {state_->trials, state_->plan.searches(), state_->queued.size(), state_->plan.promise_count()};
+}
 
 Waiting Scheduler::waiting(JobKey key, Instant now) {
   auto& state = *state_;

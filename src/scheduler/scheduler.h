@@ -93,6 +93,14 @@ struct NodeLoad {
   std::vector<Gres> gres;
 };
 
+// What it has done since it was made, and what it holds now.
+struct Effort {
+  std::uint64_t trials = 0;   // Tries to start a job.
+  std::uint64_t planned = 0;  // Searches for a later start.
+  std::uint64_t queued = 0;
+  std::uint64_t promises = 0;
+};
+
 class Scheduler {
  public:
   // Every node starts unusable. For a new configuration the core makes a new Scheduler. A node whose memory is 0 has
@@ -140,6 +148,7 @@ class Scheduler {
   bool has_work() const;
   // Counts the nodes ever looked at.
   std::uint64_t work() const;
+  Effort effort() const;
 
   // For a queued candidate. Cheap enough to ask for every job of a listing.
   Waiting waiting(JobKey key, Instant now);

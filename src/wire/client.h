@@ -54,6 +54,9 @@ class Client {
   // Answers within two seconds, and never waits for a restart.
   Result<Pong> ping();
 
+  // A caller who is over the rate limit waits for a turn. After this, the next exchange fails with RateLimited instead.
+  void fail_next_if_limited() { waits_for_turn_ = false; }
+
   // For requests with several replies. They fail with Unreachable if the connection breaks, and do not retry.
   Result<Reply> receive();
   Result<Reply> receive_page();  // Does not wait for ever.
@@ -78,6 +81,7 @@ class Client {
   UniqueFd fd_;
   FrameBuffer buffer_;
   bool answered_ = true;
+  bool waits_for_turn_ = true;
 };
 
 }  // namespace sluice::wire

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -208,6 +209,27 @@ struct Token {
 // A request's token that starts with this is a caller's idempotency key, and is kept for much longer.
 constexpr std::string_view kLastingToken = "idempotency:";
 
+// Answer: FigurePage, in pages. wire/figures.h has the contents.
+struct FigureQuery;
+struct Figures;
+struct GetFigures {
+  std::shared_ptr<const FigureQuery> query;
+};
+struct FigurePage {
+  std::shared_ptr<const Figures> figures;
+  bool more = false;
+};
+
+// Answer: one NoticePage, once there is something to tell. wire/notices.h has the contents.
+struct NoticeQuery;
+struct Notices;
+struct ReadNotices {
+  std::shared_ptr<const NoticeQuery> query;
+};
+struct NoticePage {
+  std::shared_ptr<const Notices> notices;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -215,14 +237,15 @@ struct Request {
                UpdateNodes, EditPartition, ListJobs, HistoryQuery, AmendJobs, DumpArchive, LoadArchive, ListNodes,
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
-               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover, MakeJoinToken, ChangeRoster, ListRoster>
+               UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
+               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices>
       body;
 };
 
-using Reply =
-    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
-                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
-                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
-                 AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList>;
+using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                           ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
+                           ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
+                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights,
+                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage>;
 
 }  // namespace sluice::wire
