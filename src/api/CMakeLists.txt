@@ -1,1 +1,1 @@
-sluice_library(api USES net render LIBRARIES libboost_json.a jwt)
+sluice_library(api USES net documents LIBRARIES libboost_json.a jwt)

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "cli/command.h"
 #include "cli/option_table.h"
+#include "render/writer.h"
 
 namespace sluice::cli {
 namespace {
@@ -44,7 +45,7 @@ bool read_command_line(const QueryCommand& command, std::span<char*> words, Argu
     arguments.given.push_back({rows[row], value == nullptr ? "" : value, true});
   }
   arguments.operands.assign(words.begin() + optind, words.end());
-  if (arguments.has("json")) arguments.command_line.assign(words.begin(), words.end());
+  if (arguments.has("json") || arguments.has("yaml")) arguments.command_line.assign(words.begin(), words.end());
   return true;
 }
 
@@ -55,6 +56,9 @@ Result<int> answer(const QueryCommand& command, const Arguments& arguments) {
     print(help_of(command));
   } else if (arguments.has("usage")) {
     print(format("Usage: {}\n{}", command.synopsis, list_options(rows_of(command))));
+  } else if (arguments.value("json") == "list" || arguments.value("yaml") == "list") {
+    print_stderr("Possible data_parser plugins:");
+    for (auto n = render::kOldestApi; n <= render::kNewestApi; ++n) print(render::api_version_name(n) + '\n');
   } else {
     for (const auto& given : arguments.given) {
       if (given.option->help.empty()) return fail(format("--{} is not supported", given.option->flag()));

@@ -18,9 +18,8 @@ constexpr OptionSyntax kVersionOption{"version", 'V', "", "", "show the release 
 constexpr OptionSyntax kClustersOption{"clusters cluster", 'M', "NAMES", "SLURM_CLUSTERS", "this cluster, or all"};
 // A cluster is in no federation, so Slurm's options for one change nothing.
 constexpr std::string_view kNoFederation = "accepted; there is no federation";
-// A row without help is an option of Slurm's that is refused by name.
-constexpr OptionSyntax kJsonOption{"json", 0, "[PARSER]"};
-constexpr OptionSyntax kYamlOption{"yaml", 0, "[PARSER]"};
+constexpr OptionSyntax kJsonOption{"json", 0, "[PARSER]", "", "print JSON, in the newest form or that one; or `list`"};
+constexpr OptionSyntax kYamlOption{"yaml", 0, "[PARSER]", "", "print YAML, likewise"};
 
 class Arguments {
  public:
@@ -43,12 +42,12 @@ class Arguments {
 
   std::vector<Given> given;
   std::vector<std::string> operands;
-  std::vector<std::string> command_line;  // Only with --json, which repeats it.
+  std::vector<std::string> command_line;  // Only with --json and --yaml, which repeat it.
 };
 
 struct QueryCommand {
   std::string_view synopsis;
-  std::span<const OptionSyntax> options;
+  std::span<const OptionSyntax> options;  // A row without help is an option of Slurm's that is refused by name.
   std::string (*more_help)();
   // Returns the exit status. A failure is printed as "NAME: error: ...", with status 1.
   Result<int> (*run)(const Arguments&);

@@ -1,0 +1,1 @@
+sluice_library(documents USES wire render)
