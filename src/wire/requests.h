@@ -44,6 +44,7 @@ struct Pong {
   std::string controller_host;
   Owner caller;  // Who the controller takes the caller for; numbers only, so that no directory can delay a ping.
   std::vector<ControllerStatus> controllers;
+  Instant last_change = 0;  // No listing has changed since.
 };
 
 // Answer: Rights. So that a page offers only what its user may do; each request is still authorized by itself.
@@ -87,11 +88,22 @@ struct ListJobs {
   bool with_hidden = false;  // Also jobs in partitions that the caller is not shown.
   bool with_steps = false;   // Running steps, the batch step included.
   bool with_factors = false;
+  JobKey after = JobKey::None;  // Takes up a listing behind this record.
+  bool with_shapes = false;
+};
+struct NodeShape {
+  std::string name;
+  std::uint32_t sockets = 0;
+  std::uint32_t cores_per_socket = 0;
+  std::uint32_t threads_per_core = 0;
 };
 struct JobPage {
   std::vector<JobView> jobs;      // By key. A record of several array tasks has only those that the filter names.
   std::vector<StepRecord> steps;  // Of this page's jobs, in order of their start.
   bool more = false;
+  // For with_shapes: the nodes that this page's jobs have, by name, and SelectTypeParameters.
+  std::vector<NodeShape> shapes;
+  std::string select_parameters;
 };
 // HistoryQuery is answered with HistoryPage.
 
