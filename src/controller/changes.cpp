@@ -76,7 +76,8 @@ Result<core::Submission> prepare(const Host& host, UserId owner, Submit request)
 }
 
 bool is_allocation(const Submit& request) {
-  return !request.test_only && !request.components.empty() && request.components.front().kind != JobKind::Batch;
+  if (request.test_only || request.components.empty()) return false;
+  return request.components.front().kind != JobKind::Batch && request.components.front().kind != JobKind::Unattended;
 }
 
 void submit_now(const SessionPtr& session, const std::string& token, const core::Actor& user, Submit request,

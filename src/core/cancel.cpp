@@ -76,6 +76,7 @@ void abandon_allocation(State& state, JobKey key) {
 
 bool needs_follower(const JobRecord& job) {
   if (is_over(job.state) || job.spec->kind == JobKind::Batch || (job.het && job.het->offset != 0)) return false;
+  if (job.spec->kind == JobKind::Unattended) return false;
   return job.spec->kind != JobKind::Detached || job.state == JobState::Pending;
 }
 

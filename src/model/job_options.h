@@ -1,4 +1,5 @@
-// The one table of job options. Flags, directives, environment variables, help and `scontrol update` all come from it.
+// The one table of job options. Flags, directives, environment variables, help, REST and `scontrol update` all come
+// from it.
 #pragma once
 
 #include <cstdint>
@@ -105,11 +106,21 @@ struct UpdateKey {
 // Whether the later components of a heterogeneous job keep an option's value.
 enum class Reach : std::uint8_t { Component, Onward };
 
+// The member of a REST job description that sets an option by itself. api/job_description.cpp has the other members.
+struct RestField {
+  // Number is {set, infinite, number}, and Moment such a number of seconds since 1970. Words is a list.
+  enum class Form : std::uint8_t { Text, Integer, Boolean, Number, Moment, Words };
+
+  std::string_view name;
+  Form form = Form::Text;
+};
+
 struct JobOption {
   OptionSyntax syntax;  // Without a name, only an update can set it.
   Verdict (*set)(JobRequest&, const OptionValue&) = nullptr;
   UpdateKey update;
   Reach reach = Reach::Component;
+  RestField rest;
 };
 
 std::span<const JobOption> job_options();

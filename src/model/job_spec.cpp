@@ -124,7 +124,7 @@ Result<> validate_job_spec(const JobSpec& spec) {
   if (!parse_distribution(spec.resources.distribution)) return fail("Invalid --distribution specification");
   if (spec.warning.signal < 0 || spec.warning.signal >= NSIG) return fail("Invalid --signal specification");
   if (spec.nice < -setters::kMaxNice || spec.nice > setters::kMaxNice) return fail("Invalid --nice value");
-  if (spec.kind > JobKind::Detached || spec.open_mode > OpenMode::Truncate ||
+  if (spec.kind > JobKind::Unattended || spec.open_mode > OpenMode::Truncate ||
       spec.resources.sharing > Sharing::ExclusiveTopo) {
     return fail(ErrorCode::NotSupported);
   }

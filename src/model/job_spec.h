@@ -77,9 +77,10 @@ enum class OpenMode : std::uint8_t { Default, Append, Truncate };
 
 enum class JobKind : std::uint8_t {
   Batch,
-  Srun,      // Ends with the srun that made it.
-  Salloc,    // Ends with the salloc that made it.
-  Detached,  // salloc --no-shell: once granted, it outlives the command.
+  Srun,        // Ends with the srun that made it.
+  Salloc,      // Ends with the salloc that made it.
+  Detached,    // salloc --no-shell: once granted, it outlives the command.
+  Unattended,  // Asked for over REST: no command ever holds it.
 };
 
 struct JobSpec {
