@@ -20,18 +20,19 @@ struct Verbs {
   Verb* add;
   Verb* modify;
   Verb* remove;
+  Verb* put;
 };
 
 // In Entity's order.
 constexpr auto kVerbs = std::to_array<Verbs>({
-    {"cluster", add_clusters, modify_clusters, delete_clusters},
-    {"account", add_accounts, modify_accounts, delete_accounts},
-    {"user", add_users, modify_users, delete_users},
-    {"association", nullptr, modify_associations, nullptr},
-    {"coordinator", add_coordinators, nullptr, delete_coordinators},
-    {"qos", add_qos, modify_qos, delete_qos},
-    {"wckey", nullptr, nullptr, delete_wckeys},
-    {"resource", add_resources, modify_resources, delete_resources},
+    {"cluster", add_clusters, modify_clusters, delete_clusters, add_clusters},
+    {"account", add_accounts, modify_accounts, delete_accounts, put_account},
+    {"user", add_users, modify_users, delete_users, put_user},
+    {"association", nullptr, modify_associations, delete_selected_associations, put_association},
+    {"coordinator", add_coordinators, nullptr, delete_coordinators, nullptr},
+    {"qos", add_qos, modify_qos, delete_qos, add_qos},
+    {"wckey", nullptr, nullptr, delete_wckeys, put_wckey},
+    {"resource", add_resources, modify_resources, delete_resources, nullptr},
 });
 
 bool selects_all(const AccountSelection& where) {
@@ -50,11 +51,11 @@ std::size_t records_to_add(const AccountSelection& where) {
 Result<> make(Edit& edit, const AccountChange& change) {
   edit.change = &change;
   const auto index = static_cast<std::size_t>(change.entity);
-  if (index >= kVerbs.size() || change.verb > Kind::Ensure || change.where.with_deleted) {
+  if (index >= kVerbs.size() || change.verb > Kind::Put || change.where.with_deleted) {
     return fail(ErrorCode::NotSupported);
   }
-  const auto& [noun, add, modify, remove] = kVerbs[index];
-  Verb* verb = change.verb == Kind::Modify ? modify : change.verb == Kind::Delete ? remove : add;
+  const auto& [noun, add, modify, remove, put] = kVerbs[index];
+  Verb* verb = std::array{add, modify, remove, add, put}[static_cast<std::size_t>(change.verb)];
   if (verb == nullptr) return fail(format("That cannot be done to an entity of the kind {}.", noun));
   if (change.verb == Kind::Ensure) SLUICE_TRY(edit.require(AdminLevel::Administrator));
   if (verb == add && change.where.names.empty()) return fail(format("Need name of {} to add.", noun));
@@ -108,16 +109,18 @@ Result<Applied> apply(Directory& directory, const ChangeContext& context, const 
   std::vector<std::string> settings;
   if (first.verb == Kind::Ensure) {
     settings.emplace_back("loaded from a file");
+  } else if (first.verb == Kind::Put && request.changes.size() > 1) {
+    settings.emplace_back("posted together");
   } else {
     for (const auto& term : first.set) settings.push_back(to_string(term));
   }
   auto& applied = edit.conclude(settings);
-  if (first.verb == Kind::Add && !applied.report.empty() && !settings.empty()) {
-    applied.report.emplace_back(" Settings");
-    for (const auto& setting : settings) applied.report.push_back("  " + setting);
+  if (auto& report = applied.answer.report; first.verb == Kind::Add && !report.empty() && !settings.empty()) {
+    report.emplace_back(" Settings");
+    for (const auto& setting : settings) report.push_back("  " + setting);
   }
   if (context.approve) SLUICE_TRY(context.approve(applied));
-  if (request.dry_run) return Applied{.report = std::move(applied.report)};
+  if (request.dry_run) return Applied{.answer = std::move(applied.answer)};
   edit.keep();
   return std::move(applied);
 }

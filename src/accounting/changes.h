@@ -23,7 +23,7 @@ struct Applied {
   AccountRecords records;  // For the store.
   std::vector<Transaction> transactions;
   std::vector<UsageSetting> usage;
-  std::vector<std::string> report;
+  AccountsChanged answer;
 };
 
 struct ChangeContext {

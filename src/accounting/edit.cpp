@@ -62,7 +62,7 @@ template bool Edit::save(Wckey);
 template bool Edit::save(LicenseResource);
 
 void Edit::tell(const Action& action, const Subject& subject, bool differs) {
-  if (!differs && ensures()) return;
+  if (!differs && updates()) return;
   auto section = std::ranges::find(sections_, &action, &Section::action);
   if (section == sections_.end()) section = sections_.insert(section, {&action});
   if (++section->count <= kMaxLinesTold) section->lines.push_back(subject.text);
@@ -75,9 +75,10 @@ Applied& Edit::conclude(const std::vector<std::string>& settings) {
   const auto listed = [](const std::set<std::string>& names) { return std::vector(names.begin(), names.end()); };
   for (auto& [action, lines, count, clusters, accounts, users] : sections_) {
     if (count > lines.size()) lines.push_back(format("and {} more", count - lines.size()));
-    applied.report.push_back(format(" {}", action->heading));
+    applied.answer.deeds.push_back({std::string(action->transaction), lines});
+    applied.answer.report.push_back(format(" {}", action->heading));
     for (auto& line : lines) {
-      applied.report.push_back("  " + line);
+      applied.answer.report.push_back("  " + line);
       line = squeezed(line);
     }
     applied.transactions.push_back({0, context.now, std::string(action->transaction), context.user, join(lines, ", "),

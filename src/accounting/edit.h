@@ -39,7 +39,7 @@ class Edit {
   // Returns whether it differs from what was there.
   template <class Record>
   bool save(Record record);
-  // A line of a loaded file is told of only if it `differs`.
+  // What is loaded or put is told of only if it `differs`.
   void tell(const Action& action, const Subject& subject, bool differs = true);
   // With the report and the transactions. `settings` says what was set.
   Applied& conclude(const std::vector<std::string>& settings);
@@ -48,6 +48,9 @@ class Edit {
   // As an operator, or as a coordinator of it or of one above.
   Result<> require_account(std::string_view account, ClusterId cluster) const;
   bool ensures() const { return change->verb == AccountChange::Verb::Ensure; }
+  bool puts() const { return change->verb == AccountChange::Verb::Put; }
+  // Whether adding what is there already changes it.
+  bool updates() const { return ensures() || puts(); }
 
   const Directory& directory;
   const ChangeContext& context;
@@ -57,6 +60,9 @@ class Edit {
   // What can be checked only when all changes are made, each with the line that last touched it.
   std::map<std::string, std::uint32_t> users_to_check;
   std::vector<AssociationId> trees_to_check;
+  std::set<std::string> users_leaving;  // They go if no association is left to them.
+  // The default accounts that users had before the request put another.
+  std::map<std::string, std::string> earlier_defaults;
 
   bool cleans = false;
   std::set<AssociationId> named;  // Only if it cleans.

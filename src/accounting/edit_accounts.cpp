@@ -49,7 +49,7 @@ Result<> add_clusters(Edit& edit) {
     const auto name = checked_name("a cluster", given);
     if (!name) return fail(name.error());
     const auto* present = directory.find_cluster(*name);
-    if (present != nullptr && !edit.ensures()) continue;
+    if (present != nullptr && !edit.updates()) continue;
     const auto cluster = present != nullptr ? *present : ClusterRecord{id_for_cluster(directory, *name), *name};
     SLUICE_TRY(revise_cluster(edit, cluster, own, present != nullptr ? kClusterModified : kClusterAdded));
     SLUICE_TRY(add_association(edit, {.cluster = cluster.id, .account = root}, limits));
@@ -96,6 +96,17 @@ Result<> delete_clusters(Edit& edit) {
   return delete_associations(edit, selected->associations);
 }
 
+Result<> save_account(Edit& edit, std::string_view given, std::string_view parent, const Assignments<Account>& values) {
+  const auto name = checked_name("an account", given);
+  if (!name) return fail(name.error());
+  if (const auto* present = edit.directory.find_account(*name)) {
+    return edit.updates() ? revise_account(edit, *present, values, kModified) : Result<>();
+  }
+  const Account fresh{
+      .name = *name, .description = *name, .organization = parent == kRootName ? *name : std::string(parent)};
+  return revise_account(edit, fresh, values, kAdded);
+}
+
 Result<> add_accounts(Edit& edit) {
   const auto& directory = edit.directory;
   const auto& where = edit.change->where;
@@ -116,16 +127,9 @@ Result<> add_accounts(Edit& edit) {
     return fail(format("Parent account '{}' doesn't exist.", printable(parent)));
   }
   for (const auto& given : where.names) {
-    const auto name = checked_name("an account", given);
-    if (!name) return fail(name.error());
-    if (const auto* present = directory.find_account(*name); present == nullptr) {
-      const Account fresh{.name = *name, .description = *name, .organization = parent == kRootName ? *name : parent};
-      SLUICE_TRY(revise_account(edit, fresh, own, kAdded));
-    } else if (edit.ensures()) {
-      SLUICE_TRY(revise_account(edit, *present, own, kModified));
-    }
+    SLUICE_TRY(save_account(edit, given, parent, own));
     for (auto wanted : tops) {
-      wanted.account = *name;
+      wanted.account = to_lower(given);
       SLUICE_TRY(add_association(edit, std::move(wanted), limits));
     }
   }
@@ -144,11 +148,10 @@ Result<> modify_accounts(Edit& edit) {
   if (names_users && parent != nullptr) return fail("Only an account has a parent.");
   const auto selected = select_accounts(edit.directory, edit.change->where);
   if (!selected) return fail(selected.error());
-  std::set<std::string> revised;
+  for (const auto& account : selected->matching) {
+    if (!own.empty()) SLUICE_TRY(revise_account(edit, *account, own, kModified));
+  }
   for (const auto& association : selected->associations) {
-    if (!own.empty() && revised.insert(association->account).second) {
-      SLUICE_TRY(revise_account(edit, *edit.directory.find_account(association->account), own, kModified));
-    }
     if (!association->user.empty() && !names_users) continue;
     SLUICE_TRY(revise_association(edit, *association, limits, parent, raw_usage));
   }
@@ -163,7 +166,9 @@ Result<> delete_accounts(Edit& edit) {
   if (std::ranges::any_of(tops, [](const auto& top) { return top->account == kRootName; })) {
     return fail("You are not allowed to remove the root account.");
   }
-  return delete_associations(edit, tops);
+  std::set<std::string> accounts;
+  for (const auto& account : selected->matching) accounts.insert(account->name);
+  return delete_associations(edit, tops, std::move(accounts));
 }
 
 }  // namespace sluice::accounting

@@ -80,7 +80,13 @@ Result<> check_depth(const Directory& directory, const Association& association)
 }
 
 Result<> assign(const Edit& edit, const Assignments<Association>& values, Association& association) {
-  SLUICE_TRY(values.apply(edit, association));
+  if (edit.puts()) {
+    auto wanted = with_inherited(edit.directory, association);
+    SLUICE_TRY(values.apply(edit, wanted));
+    association = without_inherited(edit.directory, association, std::move(wanted));
+  } else {
+    SLUICE_TRY(values.apply(edit, association));
+  }
   if (association.parent != 0 || association.qos.replaces) return {};
   // A cluster's root has nothing to inherit, so it starts from the default.
   auto& grants = association.qos;
@@ -147,7 +153,7 @@ Result<> add_association(Edit& edit, Association wanted, const Assignments<Assoc
   if (wanted.id == 0) wanted.id = next_id(directory.associations());
   if (edit.cleans) edit.named.insert(wanted.id);
   if (present != nullptr && !present->deleted) {
-    if (!edit.ensures()) return {};
+    if (!edit.updates()) return {};
     if (present->parent == wanted.parent) return revise_association(edit, *present, values);
     const Term parent{.value = directory.parent(wanted)->account};
     return revise_association(edit, *present, values, &parent);
@@ -157,6 +163,11 @@ Result<> add_association(Edit& edit, Association wanted, const Assignments<Assoc
   SLUICE_TRY(check_within_parent(edit, wanted, {}));
   if (!edit.ensures()) edit.trees_to_check.push_back(wanted.id);
   edit.tell(kAdded, subject_of(directory, wanted));
+  if (const User* user = directory.find_user(wanted.user); user != nullptr && user->default_account.empty()) {
+    User settled = *user;
+    settled.default_account = wanted.account;
+    edit.save(std::move(settled));
+  }
   edit.save(std::move(wanted));
   return {};
 }
@@ -195,10 +206,20 @@ Result<> modify_associations(Edit& edit) {
   return {};
 }
 
-Result<> delete_associations(Edit& edit, std::span<const Shared<Association>> tops) {
+Result<> delete_selected_associations(Edit& edit) {
+  const auto selected = select_associations(edit.directory, edit.change->where);
+  if (!selected) return fail(selected.error());
+  for (const auto& one : *selected) {
+    if (one->account == kRootName && (one->user.empty() || (one->user == kRootName && one->partition.empty()))) {
+      return fail("You are not allowed to remove the root account, or the user root from it.");
+    }
+  }
+  return delete_associations(edit, *selected);
+}
+
+Result<> delete_associations(Edit& edit, std::span<const Shared<Association>> tops, std::set<std::string> accounts) {
   const auto& directory = edit.directory;
   for (const auto& top : tops) SLUICE_TRY(require_parent(edit, *top));
-  std::set<std::string> accounts;
   for (const auto& top : tops) {
     if (directory.association(top->id)->deleted) continue;
     for (const auto id : subtree(directory, top->id)) {
@@ -207,6 +228,7 @@ Result<> delete_associations(Edit& edit, std::span<const Shared<Association>> to
         accounts.insert(gone.account);
       } else {
         edit.users_to_check.emplace(gone.user, 0);
+        edit.users_leaving.insert(gone.user);
       }
       edit.tell(kDeleted, subject_of(directory, gone));
       edit.save(gone);

@@ -65,7 +65,7 @@ Result<> add_qos(Edit& edit) {
     const auto name = checked_name("a QOS", given);
     if (!name) return fail(name.error());
     if (const Qos* present = directory.find_qos(*name)) {
-      if (edit.ensures()) SLUICE_TRY(revise(edit, *present, values, kModified));
+      if (edit.updates()) SLUICE_TRY(revise(edit, *present, values, kModified));
       continue;
     }
     Qos fresh{.name = *name, .description = *name};

@@ -12,8 +12,6 @@ constexpr Action kAdded{"Adding User(s)", "Add Users"};
 constexpr Action kModified{"Modified users...", "Modify Users"};
 constexpr Action kDefaultReplaced{"Replacing default accounts that users are not in...", "Modify Users"};
 constexpr Action kDeleted{"Deleting users...", "Remove Users"};
-constexpr Action kWckeyAdded{"WCKeys =", "Add WCKeys"};
-constexpr Action kWckeyDeleted{"Deleting WCKeys...", "Remove WCKeys"};
 constexpr Action kAppointed{"Adding Coordinator User(s), also of all sub-accounts", "Add Account Coord"};
 constexpr Action kDismissed{"Removed Coordinators (sub accounts not listed)...", "Remove Account Coords"};
 
@@ -24,39 +22,6 @@ Result<> check_rights(const Edit& edit, const User* before, const User& after) {
   const bool appoints = before != nullptr ? before->coordinates != after.coordinates : !after.coordinates.empty();
   if (appoints || (before != nullptr && after.name != edit.context.user)) return edit.require(AdminLevel::Operator);
   return {};
-}
-
-Result<> save_user(Edit& edit, const User* before, const User& after) {
-  SLUICE_TRY(check_rights(edit, before, after));
-  edit.users_to_check[after.name] = edit.change->line;
-  const auto& action = before != nullptr ? kModified : kAdded;
-  edit.tell(action, {.text = after.name, .user = after.name}, edit.save(after));
-  return {};
-}
-
-Subject subject_of(const Directory& directory, const Wckey& wckey) {
-  return {.text = format("U = {:9} W = {:10} C = {}", wckey.user, wckey.name, directory.cluster(wckey.cluster)->name),
-          .user = wckey.user,
-          .cluster = wckey.cluster};
-}
-
-Result<> add_wckey(Edit& edit, const std::string& user, std::string_view given, ClusterId cluster) {
-  const auto name = checked_name("a wckey", given);
-  if (!name) return fail(name.error());
-  if (edit.directory.find_wckey(user, *name, cluster) != nullptr) return {};
-  SLUICE_TRY(edit.require(AdminLevel::Operator));
-  Wckey wckey{.cluster = cluster, .user = user, .name = *name};
-  wckey.id = edit.directory.id_of(wckey);
-  if (wckey.id == 0) wckey.id = next_id(edit.directory.wckeys());
-  edit.tell(kWckeyAdded, subject_of(edit.directory, wckey));
-  edit.save(std::move(wckey));
-  return {};
-}
-
-void delete_wckey(Edit& edit, const Wckey& wckey) {
-  const auto gone = as_deleted(wckey);
-  edit.tell(kWckeyDeleted, subject_of(edit.directory, gone));
-  edit.save(gone);
 }
 
 Result<> add_to_account(Edit& edit, const std::string& user, std::string_view account,
@@ -80,7 +45,43 @@ Result<> add_to_account(Edit& edit, const std::string& user, std::string_view ac
   return fail(format("This account '{}' doesn't exist.", printable(account)));
 }
 
-Result<> rename(Edit& edit, const User& user, std::string_view given) {
+bool is_in(const Directory& directory, const std::string& user, const std::string& account) {
+  const auto is_its = [&](AssociationId id) { return directory.association(id)->account == account; };
+  return std::ranges::any_of(directory.associations_of(user), is_its);
+}
+
+// For a user who is not in their default account.
+Result<> mend_default_account(Edit& edit, User user) {
+  const auto& directory = edit.directory;
+  const auto& associations = directory.associations_of(user.name);
+  const auto first = associations.empty() ? "" : directory.association(*associations.begin())->account;
+  const auto wanted = std::exchange(user.default_account, first);
+  if (const auto earlier = edit.earlier_defaults.find(user.name); earlier != edit.earlier_defaults.end()) {
+    if (is_in(directory, user.name, earlier->second)) user.default_account = earlier->second;
+    edit.applied.answer.warnings.push_back(format(
+        "The default account of {} was not changed to {}: the user has no association with it.", user.name, wanted));
+  } else if (edit.ensures()) {
+    // Slurm keeps, and dumps, a default account that the user has left.
+    edit.tell(kDefaultReplaced,
+              {.text = format("U = {:9} A = {} in the place of {}", user.name, first, wanted), .user = user.name});
+  } else {
+    return fail(format("User {} would have no association with their DefaultAccount, '{}'.", user.name, wanted));
+  }
+  edit.save(std::move(user));
+  return {};
+}
+
+}  // namespace
+
+Result<> save_user(Edit& edit, const User* before, const User& after) {
+  SLUICE_TRY(check_rights(edit, before, after));
+  edit.users_to_check[after.name] = edit.change->line;
+  const auto& action = before != nullptr ? kModified : kAdded;
+  edit.tell(action, {.text = after.name, .user = after.name}, edit.save(after));
+  return {};
+}
+
+Result<> rename_user(Edit& edit, const User& user, std::string_view given) {
   SLUICE_TRY(edit.require(std::max(user.level, AdminLevel::Operator)));
   const auto& directory = edit.directory;
   const auto name = checked_name("a user", given);
@@ -111,8 +112,6 @@ Result<> set_coordinator(Edit& edit, User user, const std::string& account, bool
   edit.tell(appoints ? kAppointed : kDismissed, {format("U = {:9} A = {}", user.name, account), account, user.name});
   return {};
 }
-
-}  // namespace
 
 Result<> add_users(Edit& edit) {
   const auto& directory = edit.directory;
@@ -168,7 +167,7 @@ Result<> modify_users(Edit& edit) {
     if (!own.empty()) SLUICE_TRY(save_user(edit, before.get(), after));
     if (new_name == nullptr) continue;
     SLUICE_TRY(settle_user(edit, after));
-    SLUICE_TRY(rename(edit, after, new_name->value));
+    SLUICE_TRY(rename_user(edit, after, new_name->value));
   }
   return {};
 }
@@ -181,34 +180,25 @@ Result<> delete_users(Edit& edit) {
       return fail("You are not allowed to remove the user root from the root account.");
     }
   }
+  for (const auto& user : selected->matching) {
+    if (!edit.directory.associations_of(user->name).empty()) continue;
+    SLUICE_TRY(edit.require(AdminLevel::Operator));
+    edit.users_to_check.emplace(user->name, 0);
+    edit.users_leaving.insert(user->name);
+  }
   return delete_associations(edit, selected->associations);
 }
 
 Result<> settle_user(Edit& edit, const User& user) {
   const auto& directory = edit.directory;
   const auto& associations = directory.associations_of(user.name);
-  if (associations.empty()) {
+  if (associations.empty() && edit.users_leaving.contains(user.name)) {
     // Their rights go with the record, so it takes one who has those rights.
     SLUICE_TRY(edit.require(user.level));
     for (const auto* wckey : directory.wckeys_of(user.name)) delete_wckey(edit, *wckey);
     edit.tell(kDeleted, {.text = user.name, .user = user.name});
     edit.save(as_deleted(user));
     return {};
-  }
-  const auto is_default = [&](AssociationId id) { return directory.association(id)->account == user.default_account; };
-  if (std::ranges::none_of(associations, is_default) && edit.ensures()) {
-    // Slurm keeps, and dumps, a default account that the user has left.
-    User mended = user;
-    mended.default_account = directory.association(*associations.begin())->account;
-    edit.tell(kDefaultReplaced, {.text = format("U = {:9} A = {} in the place of {}", user.name, mended.default_account,
-                                                user.default_account),
-                                 .user = mended.name});
-    edit.save(mended);
-    return settle_user(edit, mended);
-  }
-  if (std::ranges::none_of(associations, is_default)) {
-    return fail(
-        format("User {} would have no association with their DefaultAccount, '{}'.", user.name, user.default_account));
   }
   if (!user.default_wckey.empty() &&
       std::ranges::count(directory.wckeys_of(user.name), user.default_wckey, &Wckey::name) == 0) {
@@ -217,7 +207,9 @@ Result<> settle_user(Edit& edit, const User& user) {
   for (const auto& account : user.coordinates) {
     if (directory.find_account(account) == nullptr) return fail(format("This account '{}' doesn't exist.", account));
   }
-  return {};
+  const bool is_settled =
+      associations.empty() ? user.default_account.empty() : is_in(directory, user.name, user.default_account);
+  return is_settled ? Result<>() : mend_default_account(edit, user);
 }
 
 Result<> add_coordinators(Edit& edit) {
@@ -247,20 +239,6 @@ Result<> delete_coordinators(Edit& edit) {
       if (!accounts.empty() && std::ranges::none_of(accounts, is_it)) continue;
       SLUICE_TRY(set_coordinator(edit, *edit.directory.find_user(user->name), account, false));
     }
-  }
-  return {};
-}
-
-Result<> delete_wckeys(Edit& edit) {
-  SLUICE_TRY(edit.require(AdminLevel::Operator));
-  const auto selected = select_wckeys(edit.directory, edit.change->where);
-  if (!selected) return fail(selected.error());
-  for (const auto& wckey : *selected) {
-    delete_wckey(edit, *wckey);
-    User user = *edit.directory.find_user(wckey->user);
-    if (edit.directory.wckeys_of(user.name).empty()) user.default_wckey.clear();
-    edit.save(user);
-    edit.users_to_check.emplace(user.name, 0);
   }
   return {};
 }

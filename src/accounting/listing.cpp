@@ -69,11 +69,19 @@ void add_coordinators(const Directory& directory, Entity entity, AccountPage& pa
   std::map<std::string, std::vector<std::string>> lists;
   for (const auto& [name, user] : directory.users()) {
     if (user->deleted) continue;
+    // It tells which of them were appointed to that very account.
+    if (entity == Entity::Account && !user->coordinates.empty()) page.records.add(user);
     for (const auto& account : coordinated_by(directory, *user)) {
       entity == Entity::User ? lists[name].push_back(account) : lists[account].push_back(name);
     }
   }
   for (const auto& name : page.selected_names) page.coordinators.push_back(join(lists[name]));
+}
+
+void add_wckeys(const Directory& directory, AccountPage& page) {
+  for (const auto& name : page.selected_names) {
+    for (const auto* wckey : directory.wckeys_of(name)) page.records.add(directory.wckeys()[wckey->id]);
+  }
 }
 
 Result<> add_association_listing(const Directory& directory, const ListAccounts& request, AccountPage& page) {
@@ -121,6 +129,7 @@ Result<AccountPage> list(const Directory& directory, const ListAccounts& request
   }
   SLUICE_TRY(add_selected(directory, request, page));
   if (request.with_coordinators) add_coordinators(directory, request.entity, page);
+  if (request.with_wckeys && request.entity == Entity::User) add_wckeys(directory, page);
   return page;
 }
 

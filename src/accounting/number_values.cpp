@@ -41,6 +41,10 @@ Result<> set_factor(std::optional<double>& factor, const Term& term, Context /*c
 }
 
 Result<> set_tres(TresList& list, const Term& term, Context context) {
+  if (term.op == Operator::Replace) {
+    list.clear();
+    return set_tres(list, {.key = term.key, .value = term.value}, context);
+  }
   for (const auto entry : split(term.value)) {
     auto [name, amount] = split_once(entry, '=');
     const auto op = name.ends_with('+') ? Operator::Add : name.ends_with('-') ? Operator::Remove : term.op;

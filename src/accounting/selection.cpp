@@ -170,6 +170,18 @@ std::set<AssociationId> candidates(const Directory& directory, const AccountSele
   return ids;
 }
 
+template <class Value>
+void keep_own(Value& wanted, const Value& shown, const Value& own) {
+  if (wanted == shown) wanted = own;
+}
+
+// Each entry is inherited by itself.
+void keep_own(TresList& wanted, const TresList& shown, const TresList& own) {
+  std::erase_if(wanted, [&](const TresCount& entry) {
+    return entry.count == find_count(shown, entry.tres) && !find_count(own, entry.tres);
+  });
+}
+
 }  // namespace
 
 Selected<Association> select_associations(const Directory& directory, const AccountSelection& where) {
@@ -274,9 +286,36 @@ Association with_inherited(const Directory& directory, const Association& associ
   return full;
 }
 
+Association without_inherited(const Directory& directory, const Association& present, Association wanted) {
+  const auto shown = with_inherited(directory, present);
+  const auto keep = [&](auto... path) { keep_own((wanted.*....*path), (shown.*....*path), (present.*....*path)); };
+  constexpr auto kLimits = &Association::limits;
+  for (const auto list : {&JobLimits::tres, &JobLimits::tres_per_node, &JobLimits::tres_minutes}) {
+    keep(kLimits, &Limits::job, list);
+  }
+  for (const auto count : {&Quota::running_jobs, &Quota::accruing_jobs, &Quota::submitted_jobs}) {
+    keep(kLimits, &Limits::per_user, count);
+  }
+  keep(kLimits, &Limits::job, &JobLimits::wall_minutes);
+  keep(kLimits, &Limits::per_user, &Quota::tres_run_minutes);
+  keep(kLimits, &Limits::min_priority_threshold);
+  keep(&Association::priority);
+  keep(&Association::default_qos);
+  if (wanted.qos.added == shown.qos.added) wanted.qos = present.qos;
+  return wanted;
+}
+
 bool is_default(const Directory& directory, const Association& association) {
   const User* user = directory.find_user(association.user);
   return user != nullptr && user->default_account == association.account;
+}
+
+std::string lineage(const Directory& directory, const Association& association) {
+  if (association.parent == 0) return "/";
+  const auto above = lineage(directory, *directory.parent(association));
+  if (association.user.empty()) return format("{}{}/", above, association.account);
+  return format("{}0-{}/{}{}", above, association.user, association.partition,
+                association.partition.empty() ? "" : "/");
 }
 
 std::vector<AssociationId> subtree(const Directory& directory, AssociationId top) {

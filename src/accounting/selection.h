@@ -1,7 +1,7 @@
 // Which records a selection means. A condition on a key that the entity lacks is an error.
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "accounting/directory.h"
@@ -33,8 +33,12 @@ Selected<LicenseResource> select_resources(const Directory& directory, const Acc
 
 // With what it inherits in the place of its own values.
 Association with_inherited(const Directory& directory, const Association& association);
+// The record that shows as `wanted`, with no more values of its own than `present` has, and those that differ.
+Association without_inherited(const Directory& directory, const Association& present, Association wanted);
 // Whether it is a user's, in that user's default account.
 bool is_default(const Directory& directory, const Association& association);
+// "/science/phys/0-alice/"
+std::string lineage(const Directory& directory, const Association& association);
 // It and all that are below it, parents first.
 std::vector<AssociationId> subtree(const Directory& directory, AssociationId top);
 

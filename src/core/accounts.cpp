@@ -88,7 +88,7 @@ Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const 
     state.batch.transactions.push_back(std::move(transaction));
   }
   if (applied->records.size() != 0 || !applied->usage.empty()) take_effect(state, *applied);
-  return AccountsChanged{std::move(applied->report)};
+  return std::move(applied->answer);
 }
 
 Result<AccountPage> list_accounts(const State& state, const Actor& actor, const ListAccounts& request) {

@@ -26,6 +26,10 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
     record.state = JobState::Running;
     record.reason = Reason::None;
     record.allocation = placement.allocation;
+    if (const auto& name = record.allocation.reservation; !name.empty()) {
+      const auto period = state.open_events.find({EventKind::Reservation, name});
+      if (period != state.open_events.end()) record.allocation.reservation_id = period->second.id;
+    }
     record.memory_per_node = resources.memory_per_node;
     record.memory_per_cpu = resources.memory_per_cpu;
     note_tres_asked(*state.config, partition, resources, record);

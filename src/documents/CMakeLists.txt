@@ -1,1 +1,1 @@
-sluice_library(documents USES wire render)
+sluice_library(documents USES wire render accounting)

@@ -1,11 +1,11 @@
 #include "render/accounting_fields.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 #include "base/time.h"
 #include "model/job_tres.h"
+#include "model/sluid.h"
 #include "render/report.h"
 #include "render/usage_figures.h"
 
@@ -14,9 +14,6 @@ namespace {
 
 using Row = const AccountingRow&;
 using Job = const JobRow&;
-
-constexpr std::array<std::string_view, 4> kStarters{"", "SchedSubmit", "SchedMain", "SchedBackfill"};  // By StartedBy.
-constexpr std::string_view kStartReceived = "StartReceived";
 
 // Blank on a step's line.
 template <auto Get>
@@ -33,67 +30,18 @@ Cell cpu_time(std::uint64_t microseconds) {
   return format("{:02}:{:02}.{:03}", seconds / 60, seconds % 60, microseconds % kPerSecond / 1000);
 }
 
-Instant clipped(Row r, Instant when) { return when == 0 ? 0 : std::clamp(when, r.clip.since, r.clip.until); }
+Cell start(Row r) { return format_instant(r.start(), is_over(r.job.job.state) ? "None" : "Unknown"); }
 
-Instant start_of(Row r) {
-  if (r.step != nullptr) return r.step->start_time;
-  return r.job.started() ? r.job.job.start_time : 0;
-}
-
-Instant end_of(Row r) {
-  if (r.step != nullptr) return r.step->end_time;
-  return is_over(r.job.job.state) ? r.job.job.end_time : 0;
-}
-
-Cell start(Row r) { return format_instant(clipped(r, start_of(r)), is_over(r.job.job.state) ? "None" : "Unknown"); }
-
-Cell end(Row r) {
-  const bool runs_past_clip = end_of(r) == 0 && start_of(r) != 0 && r.clip.until <= r.job.context.now;
-  return format_instant(runs_past_clip ? r.clip.until : clipped(r, end_of(r)));
-}
-
-Seconds elapsed_of(Row r) {
-  if (start_of(r) == 0) return 0;
-  const auto now = r.job.context.now;
-  const auto whole = r.step != nullptr ? StepRow{r.job, *r.step}.elapsed() : elapsed(r.job.job, now);
-  return std::min(whole, std::max<Seconds>(clipped(r, end_of(r) != 0 ? end_of(r) : now) - clipped(r, start_of(r)), 0));
-}
-
-Seconds suspended(Row r) {
-  const auto& job = r.job.job;
-  if (r.step != nullptr && r.step->id != kBatchStep) return 0;
-  return job.suspended_for + (job.state == JobState::Suspended ? r.job.context.now - job.suspend_time : 0);
-}
-
-// From when it could have started until it did, or ended without starting.
-Seconds planned(Job r) {
-  const auto until = r.started() ? r.job.start_time : is_over(r.job.state) ? r.job.end_time : r.context.now;
-  return r.job.eligible_time == 0 ? 0 : std::max<Seconds>(until - r.job.eligible_time, 0);
-}
 Seconds planned_cpu(Job r) { return planned(r) * requested_cpus(r.asked); }
 
 std::int64_t held_cpus(Row r) { return r.step != nullptr ? r.step->cpus : held_count(r.job, TresType::Cpu); }
 std::int64_t held_nodes(Row r) { return r.step != nullptr ? r.step->nodes : held_count(r.job, TresType::Node); }
-Seconds cpu_seconds(Row r) { return elapsed_of(r) * held_cpus(r); }
+Seconds cpu_seconds(Row r) { return r.elapsed() * held_cpus(r); }
 
 template <TresType Type>
 Cell asked_count(Row r) {
   if (r.step != nullptr) return Type == TresType::Cpu ? r.step->cpus : r.step->nodes;
   return find_count(tres_asked(r.job.job), Type).value_or(0);
-}
-
-// Of its generic resources, a step shows those that are tracked for its job.
-Cell held_tres_text(Row r) {
-  auto held = r.job.started() ? tres_held(r.job.job) : TresList{};
-  if (r.step != nullptr) {
-    auto own = r.step->gres;
-    std::erase_if(own, [&](const TresCount& entry) { return !find_count(held, entry.tres); });
-    count_of(own, {TresType::Cpu}) = r.step->cpus;
-    if (r.step->memory != 0) count_of(own, {TresType::Memory}) = r.step->memory;
-    count_of(own, {TresType::Node}) = r.step->nodes;
-    held = std::move(own);
-  }
-  return format_tres_by_name(held, r.job.context.units);
 }
 
 Cell state(Row r) {
@@ -103,21 +51,15 @@ Cell state(Row r) {
   return state_name(job.state);
 }
 
-Cell node_list(Row r) {
-  if (r.step != nullptr) return r.step->node_list;
-  return r.job.started() ? r.job.job.allocation.node_list : "None assigned";
-}
-
 std::string with_step(Row r, const std::string& id) {
   return r.step != nullptr ? id + "." + step_name(r.step->id) : id;
 }
 
 constexpr std::string_view kNoOwnLimit = "Partition_Limit";
-bool has_limit(Job r) { return r.started() || r.spec.time_limit != 0; }
-Cell time_limit(Job r) { return has_limit(r) ? clock_time(r.job.time_limit) : kNoOwnLimit; }
+Cell time_limit(Job r) { return has_time_limit(r) ? clock_time(r.job.time_limit) : kNoOwnLimit; }
 
 Cell limit_in_minutes(Job r) {
-  return has_limit(r) && r.job.time_limit < kForever ? Cell((r.job.time_limit + 59) / 60) : time_limit(r);
+  return has_time_limit(r) && r.job.time_limit < kForever ? Cell((r.job.time_limit + 59) / 60) : time_limit(r);
 }
 
 template <Stream Which>
@@ -125,12 +67,9 @@ Cell stream(Row r) {
   return r.step == nullptr ? r.job.stream_path(Which, r.job.context.expand_patterns) : "";
 }
 
-// A step's own, or the sum of a job's steps.
 template <auto... Members>
 Cell total_cpu(Row r) {
-  std::uint64_t total = 0;
-  for (const auto& step : r.step != nullptr ? std::span(r.step, 1) : r.steps) total += (... + (step.usage.*Members));
-  return cpu_time(total);
+  return cpu_time((... + r.total(Members)));
 }
 
 Figures figures_of(Row r) {
@@ -150,15 +89,6 @@ Cell given_out(Row r) {
   return figures_of(r).given_out(Kind);
 }
 
-std::string_view starter_of(Job r) {
-  return r.started() ? kStarters.at(static_cast<std::size_t>(r.job.started_by) % kStarters.size()) : "";
-}
-
-std::string flags(Job r) {
-  if (!r.started()) return {};
-  return starter_of(r).empty() ? std::string(kStartReceived) : format("{},{}", starter_of(r), kStartReceived);
-}
-
 Cell wckey(Job r) { return shown_wckey(r.job); }
 
 Cell frequency_not_asked(Row r) { return r.step != nullptr && r.step->id == kBatchStep ? "0" : "Unknown"; }
@@ -173,7 +103,8 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("AdminComment", 15), of_job<[](Job r) { return r.spec.admin_comment; }>},
     {report_field("AllocCPUS", 10), [](Row r) { return Cell(held_cpus(r)); }},
     {report_field("AllocNodes", 10), [](Row r) { return Cell(held_nodes(r)); }},
-    {report_field("AllocTRES", 10), held_tres_text},
+    {report_field("AllocTRES", 10),
+     [](Row r) { return Cell(format_tres_by_name(r.held_tres(), r.job.context.units)); }},
     {report_field("AssocID", 7), [](Row r) { return Cell(r.job.job.association); }},
     {report_field("AveCPU", 10), measured<Cpu, Ave>},
     {report_field("AveCPUFreq", 10), frequency_not_measured},
@@ -193,17 +124,17 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("CPUTimeRAW", 10), [](Row r) { return Cell(cpu_seconds(r)); }},
     {report_field("DBIndex", 10), [](Row r) { return Cell(static_cast<std::uint64_t>(r.job.job.key)); }},
     {report_field("DerivedExitCode", 15), of_job<[](Job r) { return format_exit(r.job.derived_exit); }>},
-    {report_field("Elapsed", 10), [](Row r) { return clock_time(elapsed_of(r)); }},
-    {report_field("ElapsedRaw", 10), [](Row r) { return Cell(elapsed_of(r)); }},
+    {report_field("Elapsed", 10), [](Row r) { return clock_time(r.elapsed()); }},
+    {report_field("ElapsedRaw", 10), [](Row r) { return Cell(r.elapsed()); }},
     {report_field("Eligible", 19),
      [](Row r) { return Cell(format_instant(r.step != nullptr ? r.step->start_time : r.job.job.eligible_time)); }},
-    {report_field("End", 19), end},
+    {report_field("End", 19), [](Row r) { return Cell(format_instant(r.end())); }},
     {report_field("ExitCode", 8),
      [](Row r) { return Cell(format_exit(r.step != nullptr ? r.step->exit : r.job.job.exit)); }},
     {report_field("Exclusive", 9), of_job<[](Job r) { return r.exclusive(); }>},
     {report_field("Extra", 19), of_job<[](Job r) { return r.spec.extra; }>},
     {report_field("FailedNode", 10), of_job<[](Job r) { return r.job.failed_node; }>},
-    {report_field("Flags", 19), of_job<flags>},
+    {report_field("Flags", 19), of_job<job_flags>},
     {report_field("GID", 6), of_job<[](Job r) { return r.job.owner.gid; }>},
     {report_field("Group", 9), of_job<[](Job r) { return r.job.owner.group; }>},
     {report_field("JobID", -12), [](Row r) { return Cell(with_step(r, r.job.id())); }},
@@ -233,10 +164,10 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("MinCPUTask", 10), measured<Cpu, MinTask>},
     {report_field("NCPUS", 10), [](Row r) { return Cell(held_cpus(r)); }},
     {report_field("NNodes", 8),
-     [](Row r) { return start_of(r) != 0 ? Cell(held_nodes(r)) : asked_count<TresType::Node>(r); }},
-    {report_field("NodeList", 15), node_list},
+     [](Row r) { return r.start() != 0 ? Cell(held_nodes(r)) : asked_count<TresType::Node>(r); }},
+    {report_field("NodeList", 15), [](Row r) { return Cell(r.node_list()); }},
     {report_field("NTasks", 8), [](Row r) { return r.step != nullptr ? Cell(r.step->tasks) : Cell(); }},
-    {report_field("OriginalSLUID", 14), always_blank},
+    {report_field("OriginalSLUID", 14), [](Row r) { return Cell(original_sluid_of(r.job.job)); }},
     {report_field("OverSubscribe", 13), of_job<[](Job r) { return r.oversubscribe(); }>},
     {report_field("Partition", 10), of_job<[](Job r) { return r.partition; }>},
     {report_field("Planned Reserved", 10), of_job<[](Job r) { return clock_time(planned(r)); }>},
@@ -260,10 +191,12 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("ReqTRES", 10),
      of_job<[](Job r) { return format_tres_by_name(r.requested_tres(), r.context.units); }>},
     {report_field("Reservation", 20), of_job<[](Job r) { return r.job.allocation.reservation; }>},
-    {report_field("ReservationId", 8), always_blank},
+    {report_field("ReservationId", 8), of_job<[](Job r) {
+       return r.job.allocation.reservation_id == 0 ? Cell() : Cell(r.job.allocation.reservation_id);
+     }>},
     {report_field("Restarts", 8), of_job<[](Job r) { return r.job.attempt; }>},
     {report_field("SegmentSize", 11), of_job<[](Job r) { return count_or(r.asked.segment, ""); }>},
-    {report_field("SLUID", 14), always_blank},
+    {report_field("SLUID", 14), [](Row r) { return Cell(with_step(r, sluid_of(r.job.job))); }},
     {report_field("Start", 19), start},
     {report_field("State", 10), state},
     {report_field("StdErr", 20), stream<Stream::Error>},
@@ -273,8 +206,8 @@ constexpr Field<AccountingRow> kFields[] = {
      [](Row r) { return Cell(format_instant(r.step != nullptr ? r.step->start_time : r.job.job.submit_time)); }},
     {report_field("SubmitLine", 20),
      [](Row r) { return Cell(r.step != nullptr ? r.step->submit_line : r.job.spec.submit_line); }},
-    {report_field("Suspended", 10), [](Row r) { return clock_time(suspended(r)); }},
-    {report_field("SystemComment", 15), of_job<[](Job r) { return text_or(r.job.system_comment, r.job.failure); }>},
+    {report_field("Suspended", 10), [](Row r) { return clock_time(r.suspended()); }},
+    {report_field("SystemComment", 15), of_job<system_comment>},
     {report_field("SystemCPU", 10), total_cpu<&Usage::system_cpu_us>},
     {report_field("Timelimit", 10), of_job<time_limit>},
     {report_field("TimelimitRaw", 10), of_job<limit_in_minutes>},
@@ -306,31 +239,5 @@ constexpr Field<AccountingRow> kFields[] = {
 }  // namespace
 
 Catalogue accounting_fields() { return catalogue_of<Field<AccountingRow>>(kFields); }
-
-std::string blocking_reason(const JobRow& row) {
-  using enum Reason;
-  constexpr Reason kNotBlocking[] = {Priority, Resources, NonZeroExitCode, RaisedSignal, TimeLimit};
-  const auto reason = row.view.reason;
-  if (reason == None || std::ranges::count(kNotBlocking, reason) != 0)
-    return std::string(reason_name(row.job.last_obstacle));
-  return std::string(split_once(row.reason(), ',').before);
-}
-
-std::int64_t held_count(const JobRow& row, TresType type) {
-  if (!row.started()) return 0;
-  const auto& job = row.job;
-  if (job.state == JobState::Resizing)
-    return static_cast<std::int64_t>(find_count(job.allocated_tres, type).value_or(0));
-  return type == TresType::Cpu ? allocated_cpus(job.allocation) : std::ssize(job.allocation.shares);
-}
-
-bool is_job_flag(std::string_view name) {
-  return iequals(name, kStartReceived) ||
-         std::ranges::any_of(kStarters, [&](auto flag) { return iequals(flag, name); });
-}
-
-bool has_job_flag(const JobRow& row, std::string_view name) {
-  return row.started() && (iequals(name, kStartReceived) || iequals(name, starter_of(row)));
-}
 
 }  // namespace sluice::render

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/job_environment.h"
+#include "model/sluid.h"
 
 namespace sluice::render {
 namespace {
@@ -161,7 +162,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"SiblingsActiveRaw", 0, "ACTIVE_SIBLINGS_RAW"}, outside_federation},
     {{"SiblingsViable", 0, "VIABLE_SIBLINGS"}, outside_federation},
     {{"SiblingsViableRaw", 0, "VIABLE_SIBLINGS_RAW"}, outside_federation},
-    {{"Sluid", 's', "SLUID"}, always_not_available},
+    {{"Sluid", 's', "SLUID"}, [](const JobRow& r) { return Cell(sluid_of(r.job)); }},
     {{"Sockets", 'H', "SOCKETS_PER_NODE"}, [](Job r) { return count_or(r.asked.sockets_per_node, "*"); }},
     {{"SPerBoard", 0, "SOCKETS_PER_BOARD"}, always_zero},
     {{"StartTime", 'S', "START_TIME"}, [](Job r) { return instant(r.start_time()); }},

@@ -6,8 +6,8 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/logs/file_tail.h"
-#include "cli/sacct/history_stream.h"
 #include "cli/srun/job_link.h"
+#include "documents/history_stream.h"
 #include "model/file_pattern.h"
 
 namespace sluice::cli {
@@ -25,9 +25,9 @@ Result<JobPtr> find_job(Client& client, const JobRef& ref) {
   if (!page && page.error().code != ErrorCode::InvalidJobId) return fail(page.error());
   JobPtr job = page && !page->jobs.empty() ? page->jobs.front().job : nullptr;
   if (!page) {
-    SLUICE_TRY(sacct::stream_history(
+    SLUICE_TRY(documents::stream_history(
         client, {.filter = {.jobs = {ref}}}, [&] { return !job; },
-        [&](const sacct::Attempt& attempt) {
+        [&](const documents::Attempt& attempt) {
           if (!job) job = attempt.job;
         }));
   }

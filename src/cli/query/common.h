@@ -10,6 +10,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/query/arguments.h"
+#include "model/job_states.h"
 #include "render/job_row.h"
 #include "render/layout.h"
 #include "render/sort.h"
@@ -47,14 +48,8 @@ Result<std::vector<std::string>> read_hosts(std::string_view list_or_path);
 // The same as JobFilter::nodes wants it.
 Result<std::vector<std::string>> read_node_filter(std::string_view list_or_path);
 
-// Slurm's states that no job is ever in are valid, and add nothing. The error's detail is the word that is no state.
-Result<std::vector<JobState>> parse_states(std::string_view list);
-std::string known_job_states();
-
 // The first of `users` that this host does not know. It asks the user directory, so it is for empty answers only.
 std::optional<std::string> unknown_user(const std::vector<std::string>& users);
-// Without their steps, which the controller would pass over anyway.
-std::vector<JobRef> whole_jobs(std::vector<JobRef> refs);
 
 // Flushes the output, which may end in a prompt, and reads a line of standard input. Nothing at its end.
 std::optional<std::string> read_input_line();

@@ -64,7 +64,7 @@ Result<int> run(const Arguments& arguments) {
   if (arguments.has("helpformat")) return print(render::list_fields(render::accounting_fields())), 0;
   const auto fields = read_fields(arguments);
   if (!fields) return fail(fields.error());
-  auto selection = Selection::read(arguments, Selection::Reach::AllHistory);
+  auto selection = read_selection(arguments, documents::HistoryRequest::Reach::AllHistory);
   if (!selection) return fail(selection.error());
   selection->shows_reasons = render::find_field(*fields, "Reason") != nullptr;
   Client client;

@@ -3,13 +3,18 @@
 
 #include <functional>
 
-#include "cli/sacct/selection.h"
+#include "cli/client.h"
+#include "cli/query/arguments.h"
+#include "documents/history_listing.h"
+#include "render/accounting_fields.h"
 
 namespace sluice::cli::sacct {
 
-using VisitRow = std::function<void(const render::AccountingRow&)>;
+Result<documents::HistorySelection> read_selection(
+    const Arguments& arguments, documents::HistoryRequest::Reach reach = documents::HistoryRequest::Reach::Today);
 
-// Visits each line as it comes. It keeps the context's time at that of the answer, which may have waited for a restart.
-Result<> list_rows(Client& client, const Selection& selection, render::Context& context, const VisitRow& visit);
+// Visits each line as it comes.
+Result<> list_rows(Client& client, const documents::HistorySelection& selection, render::Context& context,
+                   const std::function<void(const render::AccountingRow&)>& visit);
 
 }  // namespace sluice::cli::sacct

@@ -63,8 +63,8 @@ std::optional<std::string> list_of_values(const Arguments& arguments) {
 }
 
 // An array has one script and one environment.
-Result<int> print_submitted_texts(Client& client, const Selection& selection, render::Context& context,
-                                  bool environment) {
+Result<int> print_submitted_texts(Client& client, const documents::HistorySelection& selection,
+                                  render::Context& context, bool environment) {
   std::set<JobId> ids;
   SLUICE_TRY(list_rows(client, selection, context, [&](const auto& row) { ids.insert(row.job.base_id()); }));
   for (const JobId id : ids) {
@@ -77,7 +77,7 @@ Result<int> print_submitted_texts(Client& client, const Selection& selection, re
   return 0;
 }
 
-Result<int> print_rows(Client& client, const Selection& selection, render::Context& context,
+Result<int> print_rows(Client& client, const documents::HistorySelection& selection, render::Context& context,
                        const render::Report& report, bool with_header) {
   // Not before the first answer, so that a failure prints nothing.
   const auto print_header = [&] {
@@ -105,7 +105,7 @@ Result<int> run(const Arguments& arguments) {
     return fail("--batch-script and --env-vars exclude each other");
   const auto report = read_report(arguments);
   if (!report) return fail(report.error());
-  auto selection = Selection::read(arguments);
+  auto selection = read_selection(arguments);
   if (!selection) return fail(selection.error());
   selection->shows_reasons = report->shows("Reason");
   if (const auto& query = selection->query(); arguments.has("verbose")) {

@@ -3,11 +3,13 @@
 
 #include "base/time.h"
 #include "cli/query/common.h"
-#include "cli/sacct/history_stream.h"
+#include "documents/history_stream.h"
 #include "model/job_tres.h"
 
 namespace sluice::cli::sacct {
 namespace {
+
+using documents::Attempt;
 
 constexpr OptionSyntax kOptions[] = {
     kClustersOption,
@@ -101,7 +103,7 @@ void print_job(const Attempt& attempt, std::string_view cluster) {
 Result<std::optional<Attempt>> find_job(Client& client, const JobRef& ref) {
   std::optional<Attempt> found;
   const bool by_part = !ref.tasks.empty() || ref.het_offset;
-  SLUICE_TRY(stream_history(
+  SLUICE_TRY(documents::stream_history(
       client, {.filter = {.jobs = {ref}}, .with_steps = true}, [] { return true; },
       [&](Attempt attempt) {
         if (by_part || attempt.job->id == ref.id) found = std::move(attempt);

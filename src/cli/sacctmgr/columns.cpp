@@ -8,7 +8,6 @@
 namespace sluice::cli::sacctmgr {
 namespace {
 
-using accounting::Directory;
 using Row = const TreeRow&;
 using Columns = std::vector<Column<TreeRow>>;
 
@@ -16,32 +15,11 @@ auto of_association(auto get) {
   return [get](Row row) { return row.association != nullptr ? std::string(get(*row.association)) : ""; };
 }
 
-// "+long,-short,normal": what it and those above it have added, removed and set.
-std::string raw_qos(const Directory& directory, const Association& shown, bool own_only) {
-  const auto& key = *accounting::find_key<Association>("QOS");
-  std::vector<std::string> words;
-  for (const auto* at = directory.association(shown.id); at != nullptr; at = directory.parent(*at)) {
-    for (auto& word : split_copy(key.show(*at, directory))) words.push_back(std::move(word));
-    if (own_only || at->qos.replaces) break;
-  }
-  std::ranges::sort(words);
-  return join(words);
-}
-
 std::string qos_ids(const Association& association) {
   std::vector<std::string> ids;
   ids.reserve(association.qos.added.size());
   for (const auto id : association.qos.added) ids.push_back(std::to_string(id));
   return join(ids);
-}
-
-// "/science/phys/0-alice/"
-std::string lineage(const Directory& directory, const Association& association) {
-  if (association.parent == 0) return "/";
-  const auto above = lineage(directory, *directory.parent(association));
-  if (association.user.empty()) return format("{}{}/", above, association.account);
-  return format("{}0-{}/{}{}", above, association.user, association.partition,
-                association.partition.empty() ? "" : "/");
 }
 
 void add_cluster_columns(Columns& columns, const ClusterFacts& own) {
@@ -94,7 +72,8 @@ Columns tree_columns(const Fetched& fetched, const TreeStyle& style) {
       {{"Pa/rentName", "ParentName", 10}, of_association([=](const Association& one) {
          return parent_of(one) != nullptr && one.user.empty() ? parent_of(one)->account : "";
        })},
-      {{"Li/neage", "Lineage", -20}, of_association([&](const Association& one) { return lineage(directory, one); })},
+      {{"Li/neage", "Lineage", -20},
+       of_association([&](const Association& one) { return accounting::lineage(directory, one); })},
       {{"QosR/aw", "QOS_RAW", 10}, of_association(qos_ids)},
       {{"IsD/efault", "IsDefault", 9},
        of_association([&](const Association& one) { return accounting::is_default(directory, one) ? "1" : "0"; })},
@@ -102,7 +81,7 @@ Columns tree_columns(const Fetched& fetched, const TreeStyle& style) {
   };
   if (style.raw_qos) {
     columns.push_back({{"Q/OS QosL/evel", "QOS", 20}, of_association([&directory, style](const Association& one) {
-                         return raw_qos(directory, one, style.own_values_only);
+                         return accounting::raw_qos(directory, one, style.own_values_only);
                        })});
   }
   add_cluster_columns(columns, fetched.page.own_cluster);

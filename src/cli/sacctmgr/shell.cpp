@@ -121,14 +121,4 @@ Result<> Specification::finish() const {
   return {};
 }
 
-Result<Fetched> fetch(Shell& shell, const ListAccounts& request) {
-  auto page = shell.client.gather<AccountPage>(request, [](AccountPage& all, AccountPage& next) {
-    AccountPage::each_list([](auto& list, auto& more) { move_to_end(list, more); }, all, next);
-  });
-  if (!page) return fail(page.error());
-  Fetched fetched{.page = std::move(*page), .by_name = !request.where.names.empty()};
-  fetched.directory.put_all(fetched.page.records);
-  return fetched;
-}
-
 }  // namespace sluice::cli::sacctmgr

@@ -8,10 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/directory.h"
 #include "cli/client.h"
 #include "cli/query/conversation.h"
-#include "model/account_requests.h"
+#include "documents/account_listing.h"
 #include "render/report.h"
 
 namespace sluice::cli::sacctmgr {
@@ -67,12 +66,9 @@ struct Specification {
   Result<> finish() const;
 };
 
-// A listing's records, with all that they refer to.
-struct Fetched {
-  AccountPage page;
-  accounting::Directory directory;
-  bool by_name = false;  // The request named them.
-};
-Result<Fetched> fetch(Shell& shell, const ListAccounts& request);
+using documents::Fetched;
+inline Result<Fetched> fetch(Shell& shell, const ListAccounts& request) {
+  return documents::fetch_accounts(shell.client, request);
+}
 
 }  // namespace sluice::cli::sacctmgr

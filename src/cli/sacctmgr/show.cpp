@@ -3,7 +3,6 @@
 #include <map>
 #include <unordered_set>
 
-#include "accounting/listing.h"
 #include "accounting/selection.h"
 #include "cli/sacctmgr/columns.h"
 
@@ -85,13 +84,9 @@ class TreeListing {
   std::vector<TreeRow> association_rows(const Fetched& fetched) const {
     const auto& directory = fetched.directory;
     const auto& ids = fetched.page.selected_associations;
-    std::vector<const Association*> sorted;
-    sorted.reserve(ids.size());
-    for (const auto id : ids) sorted.push_back(directory.association(id));
-    accounting::sort_as_tree(directory, sorted);
     const std::unordered_set<AssociationId> listed(ids.begin(), style_.indented ? ids.end() : ids.begin());
     std::vector<TreeRow> rows;
-    for (const auto* association : sorted) {
+    for (const auto* association : fetched.associations()) {
       auto& row = rows.emplace_back(association);
       for (const auto* at = association; listed.contains(at->parent); at = directory.parent(*at)) ++row.indent;
       if (request_.entity == Entity::Cluster) row.cluster = directory.cluster(association->cluster);
@@ -137,15 +132,6 @@ Result<Fetched> fetch_plain(Shell& shell, Specification& asked, Entity entity) {
   return fetch(shell, request);
 }
 
-template <class Record>
-std::vector<const Record*> selected_of(const Fetched& fetched, const accounting::ById<Record>& table) {
-  std::vector<const Record*> records;
-  records.reserve(fetched.page.selected_ids.size());
-  for (const auto id : fetched.page.selected_ids) records.push_back(table.at(id).get());
-  std::ranges::stable_sort(records, {}, &Record::name);
-  return records;
-}
-
 }  // namespace
 
 Result<int> show_accounts(Shell& shell, Words words) { return TreeListing(shell, Entity::Account, words).print(); }
@@ -164,10 +150,7 @@ Result<int> show_qos(Shell& shell, Words words) {
       {{"I/D", "ID", 6}, [](const Qos* qos) { return std::to_string(qos->id); }},
   };
   add_key_columns<Qos>(columns, fetched->directory, [](const Qos* qos) { return qos; });
-  auto rows = selected_of(*fetched, fetched->directory.all_qos());
-  // Slurm lists all in the order of their making, and named ones by name.
-  if (!fetched->by_name) std::ranges::sort(rows, {}, &Qos::id);
-  return print_rows(shell, asked, kQosFormat, columns, rows);
+  return print_rows(shell, asked, kQosFormat, columns, fetched->qos());
 }
 
 Result<int> show_wckeys(Shell& shell, Words words) {
@@ -181,7 +164,7 @@ Result<int> show_wckeys(Shell& shell, Words words) {
       {{"U/sers", "User", 10}, [](const Wckey* key) { return key->user; }},
       {{"I/D", "ID", 6}, [](const Wckey* key) { return std::to_string(key->id); }},
   };
-  return print_rows(shell, asked, "WCKey,Cluster,User", columns, selected_of(*fetched, directory.wckeys()));
+  return print_rows(shell, asked, "WCKey,Cluster,User", columns, fetched->wckeys());
 }
 
 Result<int> show_resources(Shell& shell, Words words) {
@@ -207,7 +190,7 @@ Result<int> show_resources(Shell& shell, Words words) {
   };
   add_key_columns<LicenseResource>(columns, fetched->directory, [](const Row& row) { return row.resource; });
   std::vector<Row> rows;
-  for (const auto* resource : selected_of(*fetched, fetched->directory.resources())) {
+  for (const auto* resource : fetched->resources()) {
     if (!by_cluster) rows.push_back({resource});
     for (const auto& [cluster, allowed] : resource->shares) {
       const auto& name = fetched->directory.cluster(cluster)->name;

@@ -5,11 +5,10 @@
 
 #include "base/time.h"
 #include "cli/sacctmgr/table.h"
+#include "model/tres_ids.h"
 
 namespace sluice::cli::sacctmgr {
 namespace {
-
-constexpr std::uint32_t kFirstSiteTres = 1001;
 
 using Texts = std::vector<std::string>;
 
@@ -38,14 +37,10 @@ Result<int> show_tres(Shell& shell, Words words) {
   const auto fetched = fetch(shell, {.entity = Entity::Qos});
   if (!fetched) return fail(fetched.error());
   std::vector<Texts> rows;
-  const auto add = [&](const std::vector<Tres>& list, std::uint32_t next_id) {
-    for (const auto& [type, name] : list) {
-      Texts row{std::string(type_name(type)), name, std::to_string(next_id++)};
-      if (is_wanted(types, row[0]) && is_wanted(names, name) && is_wanted(ids, row[2])) rows.push_back(std::move(row));
-    }
-  };
-  add(standard_tres(), 1);
-  add(fetched->page.own_cluster.tracked, kFirstSiteTres);
+  for (const auto& one : number_tres(fetched->page.own_cluster.tracked)) {
+    Texts row{std::string(type_name(one.tres.type)), one.tres.name, std::to_string(one.id)};
+    if (is_wanted(types, row[0]) && is_wanted(names, row[1]) && is_wanted(ids, row[2])) rows.push_back(std::move(row));
+  }
   return print_texts(shell, asked, {{"T/ype", "Type", 8}, {"N/ame", "Name", 15}, {"I/D", "ID", 6}}, rows);
 }
 

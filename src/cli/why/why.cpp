@@ -1,7 +1,7 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
-#include "cli/sacct/history_stream.h"
+#include "documents/history_stream.h"
 #include "render/explanation.h"
 
 namespace sluice::cli {
@@ -12,9 +12,9 @@ constexpr OptionSyntax kOptions[] = {{kHelpOption.name, 'h', "", "", kHelpOption
 // For one of the caller's own jobs that has left the queue.
 Result<Explanation> recall(Client& client, const JobRef& ref) {
   JobPtr shown;  // The first that did not complete, else the last.
-  SLUICE_TRY(sacct::stream_history(
+  SLUICE_TRY(documents::stream_history(
       client, {.filter = {.jobs = {ref}, .mine = true}}, [] { return true; },
-      [&](const sacct::Attempt& attempt) {
+      [&](const documents::Attempt& attempt) {
         if (!shown || shown->state == JobState::Completed) shown = attempt.job;
       }));
   if (!shown) return fail(ErrorCode::InvalidJobId, to_string(ref));

@@ -1,4 +1,4 @@
-// Which jobs sacct shows: the question for the controller, and the tests that are left for the command.
+// Which jobs sacct and REST show: the question for the controller, and the tests that are left for the caller.
 #pragma once
 
 #include <cstdint>
@@ -6,17 +6,34 @@
 #include <string>
 #include <vector>
 
-#include "cli/client.h"
-#include "cli/query/arguments.h"
-#include "render/accounting_fields.h"
+#include "model/queries.h"
+#include "render/accounting_row.h"
 
-namespace sluice::cli::sacct {
+namespace sluice::documents {
 
-class Selection {
- public:
-  // Where the period begins if no option says.
+// What was asked for, mostly as it was typed for the option of sacct that errors name. Lists have commas.
+struct HistoryRequest {
+  // Where the period begins if nothing says.
   enum class Reach : std::uint8_t { Today, AllHistory };
-  static Result<Selection> read(const Arguments& arguments, Reach reach = Reach::Today);
+  using Text = std::optional<std::string>;
+
+  Reach reach = Reach::Today;
+  Text jobs, users, groups, names, partitions, accounts, qos, wckeys, reservations, reservation_ids;
+  Text states, constraints, reasons, flags, associations, exit_code;
+  Text start, end, cpus, node_count, least_time_limit, most_time_limit, whole_hetjob;
+  std::vector<std::string> nodes;  // As JobFilter::nodes.
+  bool all_users = false;
+  bool duplicates = false;
+  bool with_steps = true;
+  bool each_task = false;
+  bool truncates = false;
+  bool by_submit_time = false;  // The period is that in which jobs were submitted.
+  AttemptId after;
+};
+
+class HistorySelection {
+ public:
+  static Result<HistorySelection> read(const HistoryRequest& request);
 
   const HistoryQuery& query() const { return query_; }
   // Whether naming a component names all of its job.
@@ -40,10 +57,10 @@ class Selection {
   };
   enum class Components { OfNamedLeaders, All, OnlyNamed };
 
-  Result<> read_filter(const Arguments& arguments);
-  Result<> read_period(const Arguments& arguments, Reach reach);
-  Result<> read_bounds(const Arguments& arguments);
-  Result<> read_flags_and_associations(const Arguments& arguments);
+  Result<> read_filter(const HistoryRequest& request);
+  Result<> read_period(const HistoryRequest& request);
+  Result<> read_bounds(const HistoryRequest& request);
+  Result<> read_flags_and_ids(const HistoryRequest& request);
   bool was_in(JobState state, const render::JobRow& row) const;
 
   HistoryQuery query_;
@@ -55,7 +72,10 @@ class Selection {
   std::vector<std::string> constraints_;
   std::vector<std::string> reasons_;
   std::vector<std::string> flags_;
-  std::vector<AssociationId> associations_;
+  std::vector<std::uint64_t> associations_;
+  std::vector<std::uint64_t> reservation_ids_;
+  std::vector<std::uint64_t> exit_codes_;
+  bool by_submit_time_ = false;
   bool each_task_ = false;
   bool truncates_ = false;
   Bounds cpus_;
@@ -63,4 +83,4 @@ class Selection {
   Bounds time_limit_;
 };
 
-}  // namespace sluice::cli::sacct
+}  // namespace sluice::documents

@@ -1,16 +1,18 @@
-#include "cli/sacct/selection.h"
+#include "documents/history_selection.h"
 
 #include <algorithm>
+#include <tuple>
 
+#include "base/text.h"
 #include "base/time.h"
-#include "cli/query/common.h"
+#include "model/job_states.h"
 
-namespace sluice::cli::sacct {
+namespace sluice::documents {
 namespace {
 
-std::vector<std::string> list_of(const Arguments& arguments, std::string_view flag) {
-  return split_copy(arguments.all_values(flag));
-}
+using Text = HistoryRequest::Text;
+
+std::vector<std::string> list_of(const Text& text) { return split_copy(text.value_or("")); }
 
 std::optional<std::int64_t> parse_count(std::string_view text) {
   const bool kilo = text.ends_with('k') || text.ends_with('K');
@@ -18,56 +20,55 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
   return count ? std::optional(std::int64_t{*count} * (kilo ? 1024 : 1)) : std::nullopt;
 }
 
-std::unexpected<Error> invalid(const Arguments& arguments, std::string_view flag) {
-  return fail(format("Invalid --{} specification: {}", flag, printable(arguments.value(flag))));
+std::unexpected<Error> invalid(std::string_view flag, const Text& text) {
+  return fail(format("Invalid --{} specification: {}", flag, printable(text.value_or(""))));
+}
+
+bool is_wanted(const std::vector<std::uint64_t>& wanted, std::uint64_t number) {
+  return wanted.empty() || std::ranges::count(wanted, number) != 0;
 }
 
 }  // namespace
 
-Result<> Selection::read_filter(const Arguments& arguments) {
-  auto refs = parse_job_refs(arguments.all_values("jobs"));
+Result<> HistorySelection::read_filter(const HistoryRequest& request) {
+  auto refs = parse_job_refs(request.jobs.value_or(""));
   if (!refs) return fail(format("Bad job/step specified: {}", printable(refs.error().detail)));
   refs_ = std::move(*refs);
   names_steps_ = std::ranges::any_of(refs_, [](const auto& ref) { return ref.step.has_value(); });
-  query_.all_users = arguments.prefers("allusers", "user");
   query_.filter = {.jobs = whole_jobs(refs_),
-                   .users = query_.all_users ? std::vector<std::string>() : list_of(arguments, "user"),
-                   .groups = list_of(arguments, "group"),
-                   .names = list_of(arguments, "name"),
-                   .partitions = list_of(arguments, "partition"),
-                   .accounts = list_of(arguments, "accounts"),
-                   .qos = list_of(arguments, "qos"),
-                   .wckeys = list_of(arguments, "wckeys")};
-  if (arguments.has("nodelist")) {
-    auto nodes = read_node_filter(arguments.value("nodelist"));
-    if (!nodes) return fail(nodes.error());
-    query_.filter.nodes = std::move(*nodes);
-  }
-  if (const auto list = arguments.all_values("state"); !list.empty()) {
+                   .users = list_of(request.users),
+                   .groups = list_of(request.groups),
+                   .names = list_of(request.names),
+                   .partitions = list_of(request.partitions),
+                   .accounts = list_of(request.accounts),
+                   .qos = list_of(request.qos),
+                   .wckeys = list_of(request.wckeys),
+                   .reservations = list_of(request.reservations),
+                   .nodes = request.nodes};
+  if (const auto list = request.states.value_or(""); !list.empty()) {
     auto states = parse_states(list);
     if (!states) return fail(format("unrecognized job state value '{}'", states.error().detail));
     states_ = std::move(*states);
   }
-  if (arguments.has("whole-hetjob")) {
-    const auto answer = arguments.value("whole-hetjob");
-    if (!istarts_with("yes", answer) && !istarts_with("no", answer)) return invalid(arguments, "whole-hetjob");
-    components_ = istarts_with("yes", answer) ? Components::All : Components::OnlyNamed;
+  if (const auto& answer = request.whole_hetjob) {
+    if (!istarts_with("yes", *answer) && !istarts_with("no", *answer)) return invalid("whole-hetjob", answer);
+    components_ = istarts_with("yes", *answer) ? Components::All : Components::OnlyNamed;
   }
-  constraints_ = list_of(arguments, "constraints");
-  reasons_ = list_of(arguments, "reason");
+  constraints_ = list_of(request.constraints);
+  reasons_ = list_of(request.reasons);
   return {};
 }
 
-Result<> Selection::read_period(const Arguments& arguments, Reach reach) {
+Result<> HistorySelection::read_period(const HistoryRequest& request) {
   const auto now = wall_clock();
   std::optional<Instant> since;
   std::optional<Instant> until;
-  for (auto [flag, instant] : {std::pair("starttime", &since), std::pair("endtime", &until)}) {
-    if (arguments.has(flag) && !(*instant = parse_instant(arguments.value(flag), now, Tense::Past))) {
-      return fail(format("Invalid time specification: {}", printable(arguments.value(flag))));
+  for (auto [text, instant] : {std::pair(&request.start, &since), std::pair(&request.end, &until)}) {
+    if (*text && !(*instant = parse_instant(**text, now, Tense::Past))) {
+      return fail(format("Invalid time specification: {}", printable(**text)));
     }
   }
-  if (reach == Reach::Today) {
+  if (request.reach == HistoryRequest::Reach::Today) {
     at_present_ = states_ && refs_.empty() && !since && !until;
     if (states_ && since && !until) until = since;
     if (!since && refs_.empty()) since = states_ ? now : parse_instant("today", now, Tense::Past);
@@ -81,52 +82,59 @@ Result<> Selection::read_period(const Arguments& arguments, Reach reach) {
   return {};
 }
 
-Result<> Selection::read_bounds(const Arguments& arguments) {
-  for (auto [flag, bounds] : {std::pair("ncpus", &cpus_), std::pair("nnodes", &nodes_)}) {
-    if (!arguments.has(flag)) continue;
-    const auto [first, last] = split_once(arguments.value(flag), '-');
+Result<> HistorySelection::read_bounds(const HistoryRequest& request) {
+  for (auto [flag, text, bounds] :
+       {std::tuple("ncpus", &request.cpus, &cpus_), std::tuple("nnodes", &request.node_count, &nodes_)}) {
+    if (!*text) continue;
+    const auto [first, last] = split_once(**text, '-');
     const auto least = parse_count(first);
     const auto most = parse_count(last.value_or(first));
-    if (!least || !most || *least > *most) return invalid(arguments, flag);
+    if (!least || !most || *least > *most) return invalid(flag, *text);
     *bounds = {*least, *most};
   }
-  if (!arguments.has("timelimit-min")) return {};
-  const auto least = parse_time_limit(arguments.value("timelimit-min"));
-  const auto most = arguments.has("timelimit-max") ? parse_time_limit(arguments.value("timelimit-max")) : least;
-  if (!least || !most) return invalid(arguments, least ? "timelimit-max" : "timelimit-min");
+  if (!request.least_time_limit) return {};
+  const auto least = parse_time_limit(*request.least_time_limit);
+  const auto most = request.most_time_limit ? parse_time_limit(*request.most_time_limit) : least;
+  if (!least) return invalid("timelimit-min", request.least_time_limit);
+  if (!most) return invalid("timelimit-max", request.most_time_limit);
   time_limit_ = {*least, *most};
   return {};
 }
 
-Result<> Selection::read_flags_and_associations(const Arguments& arguments) {
-  flags_ = list_of(arguments, "flags");
+Result<> HistorySelection::read_flags_and_ids(const HistoryRequest& request) {
+  flags_ = list_of(request.flags);
   for (const auto& flag : flags_) {
     if (!render::is_job_flag(flag)) return fail(format("Invalid job flag {}", printable(flag)));
   }
-  for (const auto& text : list_of(arguments, "associations")) {
-    const auto id = parse_number<AssociationId>(text);
-    if (!id) return invalid(arguments, "associations");
-    associations_.push_back(*id);
+  for (auto [flag, list, ids] : {std::tuple("associations", &request.associations, &associations_),
+                                 std::tuple("reservation-id", &request.reservation_ids, &reservation_ids_),
+                                 std::tuple("exit-code", &request.exit_code, &exit_codes_)}) {
+    for (const auto& text : list_of(*list)) {
+      const auto id = parse_number<std::uint32_t>(text);
+      if (!id) return invalid(flag, *list);
+      ids->push_back(*id);
+    }
   }
   return {};
 }
 
-Result<Selection> Selection::read(const Arguments& arguments, Reach reach) {
-  if (!arguments.operands.empty())
-    return fail(format("Unknown arguments: {}", printable(join(arguments.operands, " "))));
-  Selection selection;
-  SLUICE_TRY(selection.read_filter(arguments));
-  SLUICE_TRY(selection.read_period(arguments, reach));
-  SLUICE_TRY(selection.read_flags_and_associations(arguments));
-  SLUICE_TRY(selection.read_bounds(arguments));
-  selection.query_.all_attempts = arguments.has("duplicates");
-  selection.query_.with_steps = !arguments.has("allocations");
-  selection.each_task_ = arguments.has("array");
-  selection.truncates_ = arguments.has("truncate");
+Result<HistorySelection> HistorySelection::read(const HistoryRequest& request) {
+  HistorySelection selection;
+  SLUICE_TRY(selection.read_filter(request));
+  SLUICE_TRY(selection.read_period(request));
+  SLUICE_TRY(selection.read_flags_and_ids(request));
+  SLUICE_TRY(selection.read_bounds(request));
+  selection.query_.all_attempts = request.duplicates;
+  selection.query_.with_steps = request.with_steps;
+  selection.query_.all_users = request.all_users;
+  selection.query_.after = request.after;
+  selection.each_task_ = request.each_task;
+  selection.truncates_ = request.truncates;
+  selection.by_submit_time_ = request.by_submit_time;
   return selection;
 }
 
-bool Selection::was_in(JobState state, const render::JobRow& row) const {
+bool HistorySelection::was_in(JobState state, const render::JobRow& row) const {
   const auto& job = row.job;
   if (state == JobState::Pending && job.eligible_time > row.context.now) return false;
   if (at_present_) return state == JobState::Running ? is_active(job.state) : job.state == state && !is_over(state);
@@ -144,12 +152,13 @@ bool Selection::was_in(JobState state, const render::JobRow& row) const {
   }
 }
 
-bool Selection::passes(const render::JobRow& row) const {
+bool HistorySelection::passes(const render::JobRow& row) const {
   const auto& job = row.job;
   if (job.submit_time > query_.until || (is_over(job.state) && job.end_time < query_.since)) return false;
+  if (by_submit_time_ && job.submit_time < query_.since) return false;
   // As in Slurm, a job that may not start yet is left out, unless its id is given.
   const bool eligible = job.eligible_time != 0 && job.eligible_time <= std::min(query_.until, row.context.now);
-  if (refs_.empty() &&
+  if (refs_.empty() && !by_submit_time_ &&
       (job.state == JobState::Pending ? !eligible : row.started() && job.eligible_time > query_.until)) {
     return false;
   }
@@ -166,17 +175,17 @@ bool Selection::passes(const render::JobRow& row) const {
   return cpus_.hold(render::held_count(row, TresType::Cpu)) && nodes_.hold(render::held_count(row, TresType::Node)) &&
          time_limit_.hold(job.time_limit) && std::ranges::all_of(constraints_, was_asked) &&
          (reasons_.empty() || std::ranges::any_of(reasons_, is_reason)) &&
-         (flags_.empty() || std::ranges::any_of(flags_, has_flag)) &&
-         (associations_.empty() || std::ranges::count(associations_, job.association) != 0);
+         (flags_.empty() || std::ranges::any_of(flags_, has_flag)) && is_wanted(associations_, job.association) &&
+         is_wanted(reservation_ids_, job.allocation.reservation_id) && is_wanted(exit_codes_, job.exit.code);
 }
 
-bool Selection::shows_job(const JobRecord& job) const {
+bool HistorySelection::shows_job(const JobRecord& job) const {
   return !names_steps_ || std::ranges::any_of(refs_, [&](const auto& ref) { return !ref.step && names(ref, job); });
 }
 
-bool Selection::shows_step(const JobRecord& job, const StepRecord& step) const {
+bool HistorySelection::shows_step(const JobRecord& job, const StepRecord& step) const {
   const bool in_period = step.start_time <= query_.until && (step.end_time == 0 || step.end_time >= query_.since);
   return in_period && (!names_steps_ || render::names_step(refs_, job, step));
 }
 
-}  // namespace sluice::cli::sacct
+}  // namespace sluice::documents

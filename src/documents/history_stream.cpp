@@ -1,4 +1,4 @@
-#include "cli/sacct/history_stream.h"
+#include "documents/history_stream.h"
 
 #include <algorithm>
 #include <deque>
@@ -10,7 +10,7 @@
 #include "wire/codec.h"
 #include "wire/packed_job.h"
 
-namespace sluice::cli::sacct {
+namespace sluice::documents {
 namespace {
 
 // Attempts come by key, and an array's task gets its key when it starts. So a task is listed with its array unless this
@@ -29,7 +29,8 @@ struct Held {
 
 class Sorter {
  public:
-  Sorter(bool with_steps, const std::function<void(Attempt)>& visit) : with_steps_(with_steps), visit_(visit) {}
+  Sorter(bool with_steps, AttemptOrder order, const std::function<void(Attempt)>& visit)
+      : with_steps_(with_steps), sorts_(order == AttemptOrder::Listing), visit_(visit) {}
 
   Result<> add(HistoryPage sent) {
     const auto page = std::make_shared<const HistoryPage>(std::move(sent));
@@ -38,7 +39,7 @@ class Sorter {
       if (row.spec >= page->specs.size()) return fail(ErrorCode::Malformed, "a job lacks its options");
       std::size_t bytes = row.record.size() + (row.spec == specs ? page->specs[specs++].size() : 0);
       for (const auto& step : row.steps) bytes += step.size();
-      Held held{row.place, row.attempt, page, &row, 1 + bytes / 1024};
+      Held held{sorts_ ? row.place : ListingPlace{}, row.attempt, page, &row, 1 + bytes / 1024};
       weight_ += held.weight;
       if (in_order_.empty() || held > in_order_.back()) {
         in_order_.push_back(std::move(held));
@@ -46,7 +47,7 @@ class Sorter {
         late_.push(std::move(held));
       }
     }
-    return release(kAttemptsHeld);
+    return release(sorts_ ? kAttemptsHeld : 0);
   }
 
   Result<> release(std::size_t keep) {
@@ -94,6 +95,7 @@ class Sorter {
   }
 
   bool with_steps_;
+  bool sorts_;
   const std::function<void(Attempt)>& visit_;
   std::deque<Held> in_order_;
   std::priority_queue<Held, std::vector<Held>, std::greater<>> late_;
@@ -103,9 +105,9 @@ class Sorter {
 };
 
 // Gives the last row of `page` the steps that did not fit on it.
-Result<> complete(Client& client, HistoryPage& page) {
+Result<> complete(wire::Client& client, HistoryPage& page) {
   while (page.more_steps && !page.rows.empty()) {
-    auto rest = Client::as<HistoryPage>(client.receive_page());
+    auto rest = wire::Client::as<HistoryPage>(client.receive_page());
     if (!rest) return fail(rest.error());
     auto& steps = page.rows.back().steps;
     for (auto& row : rest->rows) std::ranges::move(row.steps, std::back_inserter(steps));
@@ -117,11 +119,11 @@ Result<> complete(Client& client, HistoryPage& page) {
 
 }  // namespace
 
-Result<> stream_history(Client& client, HistoryQuery query, const std::function<bool()>& on_answer,
-                        const std::function<void(Attempt)>& visit) {
+Result<> stream_history(wire::Client& client, HistoryQuery query, const std::function<bool()>& on_answer,
+                        const std::function<void(Attempt)>& visit, AttemptOrder order) {
   std::optional<Sorter> sorter;
   for (bool asked = false, more = true; more;) {
-    auto page = Client::as<HistoryPage>(asked ? client.receive_page() : client.exchange(query));
+    auto page = wire::Client::as<HistoryPage>(asked ? client.receive_page() : client.exchange(query));
     const auto whole = page ? complete(client, *page) : fail(page.error());
     if (!whole && ((!asked && !page) || whole.error().code != ErrorCode::Unreachable)) return whole;
     asked = whole.has_value();
@@ -129,10 +131,10 @@ Result<> stream_history(Client& client, HistoryQuery query, const std::function<
     if (!on_answer()) return {};
     more = page->more;
     if (!page->rows.empty()) query.after = page->rows.back().attempt;
-    if (!sorter) sorter.emplace(page->with_steps, visit);
+    if (!sorter) sorter.emplace(page->with_steps, order, visit);
     SLUICE_TRY(sorter->add(std::move(*page)));
   }
   return sorter->release(0);
 }
 
-}  // namespace sluice::cli::sacct
+}  // namespace sluice::documents
