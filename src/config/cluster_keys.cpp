@@ -22,7 +22,7 @@ using Y = PreemptionSettings;
 constexpr Use kStorage = unneeded("accounting is built in and always on");
 constexpr Use kAuthentication = unneeded("Sluice authenticates with Unix sockets and its own certificates");
 constexpr Use kPidFile = unneeded("the daemons keep their process ids with their state");
-constexpr Use kLogging = unneeded("Sluice's logs have one format and one level for each daemon");
+constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics to choose");
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("standby controllers");
 constexpr Use kRest = inert("REST API");
@@ -91,7 +91,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"CliFilterParameters", kText, "", adjusts(kFilters)},
     {"CliFilterPlugins", kText, "", kFilters},
     {"ClusterName", kName, "sluice", does("The cluster's name, in lower case."), store_cluster_name},
-    {"CommunicationParameters", kText, "", kTuning},
+    {"CommunicationParameters", kText, "",
+     does("With `NoCtldInAddrAny`, the controller listens on its own address alone. The rest is not needed."),
+     store_communication},
     {"CompleteWait", kSeconds, "0", kTuning},
     {"CpuFreqDef", kText, "Unknown", kFrequency},
     {"CpuFreqGovernors", kText, "OnDemand,Performance,UserSpace", adjusts(kFrequency)},
@@ -178,7 +180,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set_memory<&M::max_per_cpu, &M::max_per_node>},
     {"MaxMemPerNode", kMemory, "0", does("The same for each node. It replaces `MaxMemPerCPU`."),
      set_memory<&M::max_per_node, &M::max_per_cpu>},
-    {"MaxNodeCount", kNumber, "", inert("dynamic nodes")},
+    {"MaxNodeCount", kNumber, "", does("The most nodes, with [dynamic ones](many-hosts.md#dynamic-nodes)."),
+     set<&C::max_node_count>},
     {"MaxStepCount", number(1, kUnlimited), "40000", does("The most steps of one job."),
      set<&C::node, &N::max_step_count>},
     {"MaxTasksPerNode", number(1, 65533), "512", does("The most tasks of one step on one node."),
@@ -302,7 +305,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmctldLogFile", kText, "", does("The controller's log."), set<&C::daemons, &D::controller_log>},
     {"SlurmctldPort", kPorts, "", does("Where the controller listens for nodes; of a range, the first port."),
      set<&C::daemons, &D::controller_port>},
-    {"SlurmctldSyslogDebug", kLogLevel, "", kLogging},
+    {"SlurmctldSyslogDebug", kLogLevel, "", does("What the controller also sends to syslog."),
+     set<&C::daemons, &D::controller_syslog_debug>},
     {"SlurmctldPrimaryOffProg", kProgram, "", kStandby},
     {"SlurmctldPrimaryOnProg", kProgram, "", kStandby},
     {"SlurmctldTimeout", kSeconds, "120", kStandby},
@@ -317,7 +321,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmdPort", kPorts, "6818", kNoPort},
     {"SlurmdSpoolDir", kText, "", does("A node daemon's state; `%n` is the node's name."),
      set<&C::daemons, &D::spool_folder>},
-    {"SlurmdSyslogDebug", kLogLevel, "", kLogging},
+    {"SlurmdSyslogDebug", kLogLevel, "", does("What node daemons also send to syslog."),
+     set<&C::daemons, &D::node_syslog_debug>},
     {"SlurmdTimeout", kSeconds, "300", does("Seconds of silence after which a node is down; 0 is never."),
      set<&C::node, &N::node_timeout>},
     {"SlurmdUser", kText, "root", unneeded("a node daemon runs as the user who starts it")},

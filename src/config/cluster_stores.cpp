@@ -81,6 +81,11 @@ void store_wckey_tracking(ClusterConfig& config, const Value& value) {
 
 void store_cluster_name(ClusterConfig& config, const Value& value) { config.node.cluster_name = to_lower(value.text); }
 
+void store_communication(ClusterConfig& config, const Value& value) {
+  config.daemons.listen_on_own_address =
+      std::ranges::any_of(split(value.text), [](auto word) { return iequals(word, "NoCtldInAddrAny"); });
+}
+
 void store_controller(ClusterConfig& config, const Value& value) {
   const auto [host, address] = split_once(value.text, '(');
   config.daemons.controllers.push_back(

@@ -12,6 +12,7 @@ void store_storage_type(ClusterConfig& config, const Value& value);
 void store_tracked_tres(ClusterConfig& config, const Value& value);
 void store_wckey_tracking(ClusterConfig& config, const Value& value);
 void store_cluster_name(ClusterConfig& config, const Value& value);
+void store_communication(ClusterConfig& config, const Value& value);
 void store_controller(ClusterConfig& config, const Value& value);
 void store_controller_parameters(ClusterConfig& config, const Value& value);
 void store_dependency_parameters(ClusterConfig& config, const Value& value);

@@ -131,4 +131,9 @@ void GresFile::finish(ClusterConfig& config) {
   }
 }
 
+std::shared_ptr<const NodeTemplates> GresFile::take_templates() {
+  for (auto& line : lines_) line.place = {};
+  return std::make_shared<const NodeTemplates>(std::move(lines_));
+}
+
 }  // namespace sluice::config

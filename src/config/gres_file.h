@@ -34,11 +34,13 @@ Keys<GresLine> gres_keys();
 
 class GresFile {
  public:
-  explicit GresFile(Report& report) : report_(report) {}
+  explicit GresFile(Report& report, std::vector<GresLine> lines = {}) : report_(report), lines_(std::move(lines)) {}
 
   void add(Statement statement);
   // Where the files disagree it warns, and a node gets no more than both give it.
   void finish(ClusterConfig& config);
+  // For nodes that are created later. Their places are blank, since the report has gone by then.
+  std::shared_ptr<const NodeTemplates> take_templates();
 
  private:
   bool read_values(GresLine& line);
@@ -48,3 +50,7 @@ class GresFile {
 };
 
 }  // namespace sluice::config
+
+struct sluice::NodeTemplates {
+  std::vector<config::GresLine> gres_lines;
+};

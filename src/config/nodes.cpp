@@ -73,8 +73,6 @@ const std::string& pick(const std::vector<std::string>& names, std::size_t index
   return names.empty() ? fallback : names[std::min(index, names.size() - 1)];
 }
 
-bool is_free_name(std::string_view name) { return is_valid_name(name) && !has_name("ALL|DEFAULT", name); }
-
 Result<std::vector<std::string>> expand_node_names(std::string_view list, std::size_t defined) {
   auto names = expand_hostlist(list);
   if (!names) return names;
@@ -98,6 +96,8 @@ void report_line(Report& report, const Entry& head, std::string_view cause) {
 }
 
 }  // namespace
+
+bool is_free_name(std::string_view name) { return is_valid_name(name) && !has_name("ALL|DEFAULT", name); }
 
 void Nodes::add_nodes(Statement statement) {
   const Entry& head = statement.front();
@@ -174,7 +174,9 @@ void Nodes::define_set(Statement statement, ClusterConfig& config) {
   }
   std::ranges::sort(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  config.node_sets.push_back({head.value, std::move(nodes)});
+  auto sets = expand_hostlist(line.nodes).value_or(std::vector<std::string>());
+  std::erase_if(sets, [&](const std::string& name) { return find_node(config, name).has_value(); });
+  config.node_sets.push_back({head.value, std::move(nodes), line.feature, std::move(sets)});
 }
 
 void Nodes::mark_down(Statement statement, ClusterConfig& config) {

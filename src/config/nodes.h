@@ -51,6 +51,8 @@ class Nodes {
   std::vector<std::vector<Entry>> down_;
 };
 
+// Whether a node or a set could be called that.
+bool is_free_name(std::string_view name);
 // resolve_nodes(), with an error that names the cause.
 Result<std::vector<NodeIndex>> resolve_listed(const ClusterConfig& config, std::string_view list);
 

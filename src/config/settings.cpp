@@ -30,7 +30,7 @@ void amend_shown(ClusterConfig& config) {
   auto& tracked = line("AccountingStorageTRES")->value;
   tracked = find_key(cluster_keys(), "AccountingStorageTRES")->fallback;
   for (const auto& tres : config.accounting.tracked) tracked += "," + to_string(tres);
-  line("MaxNodeCount")->value = std::to_string(config.nodes.size());
+  line("MaxNodeCount")->value = std::to_string(std::max<std::size_t>(config.nodes.size(), config.max_node_count));
   shown.erase(line(config.memory.default_per_cpu ? "DefMemPerNode" : "DefMemPerCPU"));
   shown.erase(line(config.memory.max_per_cpu ? "MaxMemPerNode" : "MaxMemPerCPU"));
   if (line("PropagateResourceLimitsExcept")->value != "(null)") line("PropagateResourceLimits")->value = "(null)";

@@ -83,6 +83,7 @@ class Siblings {
       file.add(line);
     });
     file.finish(config_);
+    config_.node_templates = file.take_templates();
   }
 
   void check_cgroup() {

@@ -130,6 +130,10 @@ void conclude(const SessionPtr& session, const std::string& token, const Result<
 }
 
 void change(const SessionPtr& session, const std::string& token, Submit request) {
+  const auto host = session->host();
+  for (auto& component : request.components) {
+    if (split_once(component.submit_host, '.').before != host) component.submit_host = host;
+  }
   const auto& caller = session->actor().identity;
   const auto* spec = request.components.empty() ? nullptr : request.components.data();
   const UserId uid = spec != nullptr ? spec->run_as_user.value_or(caller.uid) : caller.uid;

@@ -88,6 +88,7 @@ Result<> run(const Options& options) {
   if (!site) return fail(site.error());
   const auto credentials = net::load_credentials(options.credentials_path);
   if (!credentials) return fail(credentials.error());
+  net::admit_applicants(**credentials);
   Host host{.options = options,
             .site = std::move(*site),
             .name = short_host_name(),
@@ -109,7 +110,7 @@ Result<> run(const Options& options) {
       });
   if (!links) return fail(links.error());
   const auto commands = net::serve_unix(host.loop, options.socket_path, [&](net::ConnectionPtr connection) {
-    if (auto* service = recovery.service()) service->accept_command(std::move(connection), "");
+    if (auto* service = recovery.service()) service->accept_command(std::move(connection), {});
   });
   if (!commands) return fail(commands.error());
   const auto stop = [&] { host.loop.stop(); };

@@ -14,10 +14,13 @@ struct Options {
   std::string config_path;
   std::string store_path;
   std::string credentials_path;
+  std::string authority_path;
   std::string socket_path;
-  std::string listen_address;  // Numeric.
-  std::uint16_t port = 0;
-  std::optional<UserId> only_user;  // A cluster of one's own refuses everyone else.
+  std::string name;                            // Which SlurmctldHost this is; empty if there is none.
+  std::string listen_address;                  // Numeric, or net::kAnyAddress.
+  std::uint16_t port = 0;                      // The same on every controller.
+  std::vector<std::string> other_controllers;  // Their addresses.
+  std::optional<UserId> only_user;             // A cluster of one's own refuses everyone else.
   // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
   bool trust_configured_hardware = false;
 };

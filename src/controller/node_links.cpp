@@ -1,14 +1,28 @@
 #include "controller/node_links.h"
 
+#include <algorithm>
+#include <chrono>
+
 #include "base/overloaded.h"
 #include "core/attempts.h"
+#include "core/node_table.h"
 #include "core/nodes.h"
+#include "core/numbered_orders.h"
+#include "core/roster.h"
 #include "log/log.h"
+#include "net/socket.h"
+#include "net/tcp.h"
 #include "wire/codec.h"
 #include "wire/requests.h"
 
 namespace sluice::controller {
 namespace {
+
+// Hosts that come together become nodes in one change, and such changes take at most a tenth of the time.
+constexpr std::int64_t kNewcomersDelayMs = 20;
+constexpr std::int64_t kNewcomersRestFactor = 9;
+// Each change has every job reviewed, so the next waits until no more than this many are left.
+constexpr std::size_t kShortReviewQueue = 10'000;
 
 // A node that does not run the script needs only its own share, which keeps a wide launch linear.
 JobPtr with_one_share(const JobRecord& job, std::uint32_t share) {
@@ -37,7 +51,8 @@ JobPtr with_one_share(const JobRecord& job, std::uint32_t share) {
 }  // namespace
 
 void NodeLinks::accept(net::LinkPtr link) {
-  if (link->peer().role != net::Role::Node || engine_.fault()) return;
+  if (engine_.fault()) return;
+  if (link->peer().role == net::Role::Applicant) return registrar.accept(std::move(link));
   net::Link* raw = link.get();
   link->receive([this, raw](std::string_view frame) { on_frame(raw, frame); },
                 [this, raw](net::CloseCause) { drop(raw); });
@@ -52,50 +67,153 @@ const NodeLinks::Peer* NodeLinks::find(const std::string& node) const {
 void NodeLinks::on_frame(net::Link* link, std::string_view frame) {
   auto message = wire::decode<wire::FromNode>(frame);
   if (!message) return refuse(link, describe(message.error()));
+  if (unregistered_.contains(link)) return on_greeting(link, *message);
   auto& state = engine_.state();
-  core::Node* node = state.find_node(link->peer().name);
-  if (node == nullptr) return refuse(link, "it is not in the configuration");
-  if (unregistered_.contains(link) != std::holds_alternative<wire::Register>(*message)) {
-    return refuse(link, "it must register first, and once");
-  }
-  std::visit(Overloaded{[&](wire::Register& registration) { on_register(link, registration); },
-                        [&](const wire::Heartbeat& heartbeat) {
-                          core::node_heartbeat(state, *node, heartbeat.health);
+  const auto gateway = gateways_.find(link);
+  core::Node* node = gateway == gateways_.end() ? state.find_node(link->peer().name) : nullptr;
+  if (gateway == gateways_.end() && node == nullptr) return refuse(link, "it is not in the configuration");
+  std::visit(Overloaded{[&](const wire::Heartbeat& heartbeat) {
+                          if (node != nullptr) core::node_heartbeat(state, *node, heartbeat.health);
                           link->send(wire::encode(wire::ToNode{wire::Heartbeat{}}));
+                          registrar.renew_if_due(node != nullptr ? peers_.at(node->record.name).link : gateway->second,
+                                                 heartbeat.certificate_expires);
                         },
-                        [&](const auto& report) { core::node_reports(state, *node, report); }},
+                        [&](const auto& report) {
+                          if constexpr (requires { core::node_reports(state, *node, report); }) {
+                            if (node != nullptr) return core::node_reports(state, *node, report);
+                          }
+                          refuse(link, "that message is not for it to send");
+                        }},
              *message);
 }
 
+void NodeLinks::on_greeting(net::Link* link, wire::FromNode& message) {
+  const auto& [role, name] = link->peer();
+  if (auto* hello = std::get_if<wire::StandbyHello>(&message); hello != nullptr && role == net::Role::Controller) {
+    return open_gateway(link, std::move(hello->host));
+  }
+  auto* registration = std::get_if<wire::Register>(&message);
+  if (registration == nullptr || role == net::Role::Controller) return refuse(link, "it must register first");
+  if (is_revoked(*link)) return refuse(link, "its certificate is revoked; it must join again");
+  if (registration->version > wire::kProtocolVersion) return refuse(link, "it is newer than the controller");
+  if (role == net::Role::Login) return open_gateway(link, name);
+  if (registration->incarnation.empty()) return refuse(link, "it has no incarnation");
+  if (engine_.state().find_node(name) != nullptr) return on_register(link, *registration);
+  if (!registration->definition || !link->proof().has_joined()) return refuse(link, "it is not in the configuration");
+  newcomers_[link] = std::move(*registration);
+  if (!newcomers_timer_) admit_newcomers_soon(kNewcomersDelayMs);
+}
+
 void NodeLinks::on_register(net::Link* link, wire::Register& registration) {
-  if (registration.version > wire::kProtocolVersion) return refuse(link, "it is newer than the controller");
-  if (registration.incarnation.empty()) return refuse(link, "it has no incarnation");
   const std::string name = link->peer().name;
   // Orders made so far are for the link that it had.
   engine_.catch_up();
+  const auto address = link->peer_address();
+  const bool is_here =
+      registration.boot_id == host_.boot_id && (net::is_loopback(address) || address == link->own_address());
+  if (!net::is_loopback(address)) outer_address_ = link->own_address();
+  newcomers_.erase(link);
   Peer& peer = peers_[name];
   if (peer.link) peer.link->close(net::CloseCause::Lost);
-  peer = {std::move(unregistered_.extract(link).mapped()), link->peer_address(), registration.peer_port,
-          registration.boot_id == host_.boot_id ? registration.socket : ""};
-  link->accept_channels([this, name](net::ConnectionPtr command) { on_relay_(std::move(command), name); });
+  peer = {std::move(unregistered_.extract(link).mapped()), address, registration.peer_port,
+          is_here ? registration.socket : ""};
   auto& state = engine_.state();
-  core::register_node(state, *state.find_node(name),
+  core::Node& node = *state.find_node(name);
+  Via via{link->peer(), link->proof().serial};
+  if (!is_here || link->proof().has_joined()) {
+    // A dynamic node's host name may be its own word.
+    const auto& host = node.record.definition.empty() ? state.config->nodes[state.index_of(node)].host_name : name;
+    via.host = net::is_numeric_address(host) ? name : std::string(split_once(host, '.').before);
+  }
+  link->accept_channels([this, via](net::ConnectionPtr command) { on_relay_(std::move(command), via); });
+  core::register_node(state, node,
                       {std::move(registration.incarnation), std::move(registration.release), registration.hardware,
-                       registration.health, registration.start_time, std::move(registration.attempts)});
-  send_when_durable(peer.link, welcome_for(name));
+                       registration.health, registration.start_time, std::move(registration.attempts), address});
+  send_when_durable(peer.link, welcome_for(*link));
+  registrar.renew_if_due(peer.link, link->proof().expires);
+}
+
+void NodeLinks::open_gateway(net::Link* link, std::string host) {
+  const auto& gateway = gateways_.insert(unregistered_.extract(link)).position->second;
+  link->accept_channels([this, via = Via{link->peer(), link->proof().serial, std::move(host)}](auto command) {
+    on_relay_(std::move(command), via);
+  });
+  if (link->peer().role == net::Role::Controller) return send_when_durable(gateway, wire::Heartbeat{});
+  log::info("login host {} is connected", link->peer().name);
+  send_when_durable(gateway, welcome_for(*link));
+  registrar.renew_if_due(gateway, link->proof().expires);
+}
+
+void NodeLinks::admit_newcomers_soon(std::int64_t delay_ms) {
+  newcomers_timer_ = host_.loop.after(delay_ms, [this] {
+    using namespace std::chrono;
+    if (newcomers_.empty()) return newcomers_timer_.reset();
+    const auto start = steady_clock::now();
+    if (engine_.state().to_review.size() <= kShortReviewQueue) admit_newcomers();
+    const auto spent_ms = duration_cast<milliseconds>(steady_clock::now() - start).count();
+    admit_newcomers_soon(std::max(kNewcomersDelayMs, kNewcomersRestFactor * spent_ms));
+  });
+}
+
+void NodeLinks::admit_newcomers() {
+  auto waiting = std::exchange(newcomers_, {});
+  std::vector<core::Newcomer> newcomers;
+  newcomers.reserve(waiting.size());
+  for (const auto& [link, registration] : waiting) {
+    newcomers.push_back({link->peer().name, *registration.definition, registration.hardware});
+  }
+  const auto outcomes = core::admit_newcomers(engine_.state(), newcomers);
+  for (auto outcome = outcomes.begin(); auto& [link, registration] : waiting) {
+    *outcome ? on_register(link, registration) : refuse(link, describe(outcome->error()));
+    ++outcome;
+  }
+}
+
+bool NodeLinks::is_revoked(const net::Link& link) {
+  return link.proof().has_joined() && engine_.state().roster->find(link.peer().name, link.proof().serial) == nullptr;
+}
+
+std::vector<net::LinkPtr> NodeLinks::all_links() const {
+  std::vector<net::LinkPtr> links;
+  for (const auto& [name, peer] : peers_) {
+    if (peer.link) links.push_back(peer.link);
+  }
+  for (const auto& [raw, link] : gateways_) links.push_back(link);
+  return links;
+}
+
+void NodeLinks::enforce_revocations() {
+  const wire::ToNode revocations{wire::Revocations{engine_.state().roster->revoked_serials()}};
+  auto links = all_links();
+  for (const auto& [link, registration] : newcomers_) links.push_back(unregistered_.at(link));
+  std::erase_if(links, [&](const net::LinkPtr& link) {
+    if (!is_revoked(*link)) return link->peer().role != net::Role::Node || unregistered_.contains(link.get());
+    drop(link.get());
+    return true;
+  });
+  engine_.when_durable([links = std::move(links), frame = wire::encode(revocations)] {
+    for (const auto& link : links) link->send(frame);
+  });
+}
+
+std::map<std::uint64_t, std::string> NodeLinks::addresses_by_serial() const {
+  std::map<std::uint64_t, std::string> addresses;
+  for (const auto& link : all_links()) addresses[link->proof().serial] = link->peer_address();
+  return addresses;
 }
 
 void NodeLinks::drop(net::Link* link) {
   const std::string name = link->peer().name;
   link->close(net::CloseCause::Lost);
-  if (unregistered_.erase(link) != 0) return;
+  newcomers_.erase(link);
+  if (unregistered_.erase(link) != 0 || gateways_.erase(link) != 0) return;
   peers_.at(name).link.reset();
   auto& state = engine_.state();
   if (core::Node* node = state.find_node(name)) core::node_disconnected(state, *node);
 }
 
 void NodeLinks::refuse(net::Link* link, const std::string& why) {
-  log::warning("node {} refused: {}", link->peer().name, why);
+  net::warn_sparingly(format("node {} refused: {}", link->peer().name, why));
   link->send(wire::encode(wire::ToNode{Error{ErrorCode::Other, format("the controller refuses this node: {}", why)}}));
   drop(link);
 }
@@ -111,8 +229,8 @@ void NodeLinks::send(core::Order order) {
 
 void NodeLinks::welcome_all() {
   engine_.catch_up();
-  for (const auto& [name, peer] : peers_) {
-    if (peer.link) send_when_durable(peer.link, welcome_for(name));
+  for (const auto& link : all_links()) {
+    if (link->peer().role != net::Role::Controller) send_when_durable(link, welcome_for(*link));
   }
 }
 
@@ -157,10 +275,23 @@ void NodeLinks::send_launch(const net::LinkPtr& link, core::LaunchOrder order) {
   });
 }
 
-wire::Welcome NodeLinks::welcome_for(const std::string& node) {
+wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
   auto& state = engine_.state();
-  wire::Welcome welcome{state.counters.epoch, state.config->node, state.config->nodes[*find_node(*state.config, node)],
-                        state.config->path};
+  const ClusterConfig& config = *state.config;
+  wire::Welcome welcome{.epoch = state.counters.epoch,
+                        .settings = config.node,
+                        .config_path = config.path,
+                        .controllers = config.daemons.controllers,
+                        .log_level = config.daemons.node_debug,
+                        .syslog_level = config.daemons.node_syslog_debug};
+  if (link.peer().role == net::Role::Node) {
+    welcome.node = config.nodes[*find_node(config, link.peer().name)];
+    welcome.revocations.serials = state.roster->revoked_serials();
+  }
+  // A cluster that is kept to this host dials no other, whatever its files name.
+  if (net::is_loopback(host_.options.listen_address)) {
+    std::erase_if(welcome.controllers, [](const ControllerHost& other) { return !net::is_loopback(other.address); });
+  }
   welcome.settings.trust_configured_hardware |= state.trust_configured_hardware;
   return welcome;
 }
@@ -169,6 +300,7 @@ wire::NodeContact NodeLinks::contact_of(const std::string& node) {
   const auto found = peers_.find(node);
   if (found == peers_.end()) return {node};
   wire::NodeContact contact{node, found->second.address, found->second.port};
+  if (net::is_loopback(contact.address) && !outer_address_.empty()) contact.address = outer_address_;
   const ClusterConfig& config = *engine_.state().config;
   if (const auto index = find_node(config, node)) {
     contact.threads_per_core = config.nodes[*index].threads_per_core;

@@ -13,14 +13,14 @@ Service::Service(Host& host, std::vector<Receipt> stored_receipts, std::optional
       receipts(std::move(stored_receipts), wall_clock()),
       engine(host, std::move(fault),
              {[this](core::Effects effects) { on_effects(std::move(effects)); }, std::move(on_store_failure)}),
-      nodes(host, engine, [this](auto command, const auto& node) { accept_command(std::move(command), node); }),
+      nodes(host, engine, [this](auto command, const Via& via) { accept_command(std::move(command), via); }),
       watchers(*this) {}
 
 Service::~Service() {
   for (const auto& [raw, session] : sessions_) session->sever();
 }
 
-void Service::accept_command(net::ConnectionPtr connection, std::string via) {
+void Service::accept_command(net::ConnectionPtr connection, Via via) {
   auto session = std::make_shared<Session>(*this, std::move(connection), std::move(via));
   sessions_[session.get()] = session;
   session->start();

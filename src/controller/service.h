@@ -21,8 +21,7 @@ class Service {
           std::function<void(const Error&)> on_store_failure);
   ~Service();
 
-  // `via` names the node that relays it; it is empty on the controller's own socket.
-  void accept_command(net::ConnectionPtr connection, std::string via);
+  void accept_command(net::ConnectionPtr connection, Via via);
   bool serves(Session& session) const { return sessions_.contains(&session); }
   void forget(Session& session) { sessions_.erase(&session); }
   // Rereads the files, and calls back once the result is in force.

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "base/process.h"
 #include "controller/requests.h"
 #include "core/accounts.h"
 #include "core/nodes.h"
 #include "core/privacy.h"
+#include "core/roster.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -58,16 +60,23 @@ Result<> Session::identify(const wire::Request& request) {
     return fail(ErrorCode::AccessDenied, "this cluster serves only the user who started it");
   }
   actor_ = actor_of(service.host, {.uid = caller.uid, .gid = caller.gid});
-  if (is_local()) return {};
+  if (is_local() || via_.daemon.role == net::Role::Controller) return {};
   auto& state = service.engine.state();
-  const core::Node* node = state.find_node(via_);
+  const auto& name = via_.daemon.name;
+  if (const auto* joined = state.roster->find(name, via_.serial); joined != nullptr && joined->terms.trusted) return {};
+  const core::Node* node = via_.daemon.role == net::Role::Node ? state.find_node(name) : nullptr;
   if (node != nullptr && core::has_work_of(state, *node, caller.uid)) return {};
-  if (caller.uid != 0 || !(only_reads(request) || is_any<UpdateNodes>(request))) {
-    return fail(ErrorCode::AccessDenied, format("node {} speaks only for users who have a job on it", via_));
+  if (caller.uid != 0 || !(only_reads(request) || (node != nullptr && is_any<UpdateNodes>(request)))) {
+    return fail(ErrorCode::AccessDenied, format("node {} speaks only for users who have a job on it", name));
   }
   actor_.admin = false;
-  actor_.confined_to_node = via_;
+  actor_.confined_to_node = name;
   return {};
+}
+
+std::string Session::host() const {
+  static const std::string own_host = short_host_name();
+  return via_.host.empty() ? own_host : via_.host;
 }
 
 void Session::on_frame(std::string_view frame) {

@@ -12,7 +12,7 @@ namespace sluice::controller {
 
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(Service& service, net::ConnectionPtr connection, std::string via)
+  Session(Service& service, net::ConnectionPtr connection, Via via)
       : service(service), connection_(std::move(connection)), via_(std::move(via)) {}
 
   void start();
@@ -28,7 +28,9 @@ class Session : public std::enable_shared_from_this<Session> {
   net::ConnectionPtr surrender();
   void hold_frames() { connection_->pause(true); }
 
-  bool is_local() const { return via_.empty(); }
+  bool is_local() const { return via_.daemon.name.empty(); }
+  // Where the command runs, without a domain. It is not the command's word.
+  std::string host() const;
   const core::Actor& actor() const { return actor_; }
 
   Service& service;
@@ -38,7 +40,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Result<> identify(const wire::Request& request);
 
   net::ConnectionPtr connection_;
-  std::string via_;
+  Via via_;
   core::Actor actor_;
 };
 

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/attempts.h"
+#include "core/numbered_orders.h"
 #include "core/steps.h"
 
 namespace sluice::core {
@@ -16,7 +17,7 @@ Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, s
   const auto manager = step_manager(state, job);
   const Node* node = state.find_node(manager);
   if (node == nullptr || !node->connected) return fail(ErrorCode::NodeNotAvailable, manager);
-  state.effects.orders.push_back({manager, SignalAttempt{attempt_of(job), request.signal, request.scope, step}});
+  order_once(state, job, SignalAttempt{attempt_of(job), request.signal, request.scope, step});
   state.note("job {}{} sent {}", display_id(job), step ? "." + step_name(*step) : "",
              request.signal ? format("signal {}", *request.signal) : "a cancellation");
   return {};

@@ -7,12 +7,15 @@
 #include "core/accounts.h"
 #include "core/attempts.h"
 #include "core/events.h"
+#include "core/node_table.h"
 #include "core/nodes.h"
+#include "core/numbered_orders.h"
 #include "core/partitions.h"
 #include "core/policy.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
+#include "core/roster.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
 
@@ -20,36 +23,6 @@ namespace sluice::core {
 namespace {
 
 constexpr std::size_t kMaxJobsNamed = 20;
-
-Node new_node(const State& state, const NodeConfig& defined) {
-  using enum InitialNodeState;
-  Node node{.record = {.name = defined.name,
-                       .down = defined.state == Down,
-                       .drain = defined.state == Drain,
-                       .fail = defined.state == Fail,
-                       .future = defined.state == Future,
-                       .reason = defined.reason},
-            .heard_time = state.now};
-  if (!defined.reason.empty()) {
-    node.record.reason_user = "root";
-    node.record.reason_time = state.now;
-  }
-  return node;
-}
-
-// Lines the nodes up with State::site, keeping what is known of those that remain.
-void arrange_nodes(State& state, std::vector<Node> known) {
-  state.nodes.clear();
-  state.node_timers.clear();
-  for (const auto& defined : state.site.nodes) state.nodes.push_back(new_node(state, defined));
-  for (auto& node : known) {
-    if (const auto index = find_node(state.site, node.record.name)) {
-      state.nodes[*index] = std::move(node);
-    } else if (node.connected) {
-      state.effects.orders.push_back({node.record.name, Disconnect{}});
-    }
-  }
-}
 
 // The first node or partition that the job needs and `config` lacks.
 std::string missing_for(const ClusterConfig& config, const JobRecord& job) {
@@ -103,7 +76,11 @@ bool reattach(State& state, const JobPtr& job) {
 }  // namespace
 
 Result<> restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored) {
+  std::vector<Node> known;
+  known.reserve(stored.nodes.size());
+  for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   state.site = std::move(files);
+  restore_dynamic_nodes(state, known);
   state.partition_edits = {files_digest};
   if (stored.partition_edits.config_digest == files_digest) {
     for (auto& edit : stored.partition_edits.edits) {
@@ -118,10 +95,9 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   state.batch.counters = state.counters;
   for (auto& event : stored.open_events) state.open_events[{event.kind, event.name}] = event;
 
-  std::vector<Node> known;
-  known.reserve(stored.nodes.size());
-  for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   arrange_nodes(state, std::move(known));
+  SLUICE_TRY(restore_numbered_orders(state, stored.named));
+  SLUICE_TRY(restore_roster(state, stored.named));
   restore_reservations(state, std::move(stored.reservations));
   SLUICE_TRY(state.jobs.restore(std::move(stored.jobs)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
@@ -142,11 +118,15 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
 }
 
 Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest) {
+  const auto overtaken = keep_dynamic_nodes(state, files);
+  if (!overtaken)
+    return fail(format("The new configuration does not suit a dynamic node: {}", describe(overtaken.error())));
   if (const auto stranded = stranded_by(state, files); !stranded.empty()) {
     return fail(format("The new configuration removes what jobs still use: {}", stranded));
   }
   state.site = std::move(files);
   state.batch.partition_edits = state.partition_edits = {files_digest};
+  for (Node* node : *overtaken) make_static(state, *node);
   arrange_nodes(state, std::move(state.nodes));
   for (auto& node : state.nodes) {
     if (!node.record.features && !node.record.weight && !node.record.topology) continue;

@@ -5,10 +5,10 @@
 
 #include "core/attempts.h"
 #include "core/identity.h"
+#include "core/numbered_orders.h"
 #include "core/preemption.h"
 #include "core/priority.h"
 #include "core/review.h"
-#include "core/steps.h"
 #include "model/limits.h"
 #include "wire/packed_job.h"
 
@@ -113,7 +113,7 @@ Result<> notify(State& state, const Actor& actor, const JobRecord& job, const st
   if (!actor.may_change(job)) return fail(ErrorCode::InvalidUser);
   if (message.size() > kMaxTextBytes) return fail(ErrorCode::TooLarge);
   if (!is_active(job.state)) return fail(is_over(job.state) ? ErrorCode::AlreadyDone : ErrorCode::JobPending);
-  state.effects.orders.push_back({step_manager(state, job), NotifyAttempt{attempt_of(job), message}});
+  order_once(state, job, NotifyAttempt{attempt_of(job), message});
   return {};
 }
 

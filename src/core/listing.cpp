@@ -123,6 +123,7 @@ NodeView view_of(State& state, NodeIndex index) {
   add_to(view.allocated_tres, only_tracked(*state.config, tres_of(load.gres)));
   view.mcs_label = label_of(state, node);
   view.record.incarnation.clear();
+  if (!node.record.address.empty()) view.config.address = node.record.address;
   if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
     view.reservation = by_node[index]->name;
     view.maintenance = by_node[index]->has(ReservationFlag::Maintenance);

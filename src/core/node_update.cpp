@@ -4,6 +4,7 @@
 #include <array>
 
 #include "config/topologies.h"
+#include "core/node_table.h"
 #include "core/nodes.h"
 #include "model/limits.h"
 
@@ -147,6 +148,8 @@ void apply(State& state, const Actor& actor, Node& node, const Change& change) {
 }  // namespace
 
 Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& update) {
+  if (update.verb == NodeVerb::Create) return create_nodes(state, actor, update);
+  if (update.verb == NodeVerb::Delete) return delete_nodes(state, actor, update);
   if (!actor.admin && actor.confined_to_node.empty()) return fail(ErrorCode::InvalidUser);
   Change change;
   std::string summary;

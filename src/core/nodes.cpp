@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/events.h"
+#include "core/numbered_orders.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/steps.h"
@@ -134,6 +135,7 @@ void register_node(State& state, Node& node, const Registration& registration) {
   record.incarnation = registration.incarnation;
   record.hardware = registration.hardware;
   record.future = false;
+  if (!record.definition.empty()) record.address = registration.address;
   state.note("node {} registered with {} attempts", record.name, registration.attempts.size());
   check_hardware(state, node);
   const auto policy = state.config->return_to_service;
@@ -149,6 +151,7 @@ void register_node(State& state, Node& node, const Registration& registration) {
     Job& job = state.jobs.at(key);
     repeat_orders(state, node, job, listed.erase(attempt_of(*job)) != 0);
   }
+  repeat_numbered_orders(state, node);
   for (const auto attempt : listed) supersede(state, node, attempt, EndCause::Superseded);
   save_node(state, node);
 }
@@ -247,7 +250,18 @@ void set_reason(State& state, Node& node, std::string reason, const Owner& by) {
   node.record.reason_uid = by.uid;
 }
 
+void shut_out(State& state, Node& node, std::string reason, const Owner& by) {
+  node_disconnected(state, node);
+  node.record.down = true;
+  node.record.went_silent = false;
+  node.record.resume_time = 0;
+  set_reason(state, node, std::move(reason), by);
+  evict_jobs(state, node);
+  save_node(state, node);
+}
+
 void evict_jobs(State& state, Node& node) {
+  drop_numbered_orders(state, node);
   for (const auto key : std::vector(node.jobs.begin(), node.jobs.end())) {
     if (!node.jobs.contains(key)) continue;
     Job& job = state.jobs.at(key);

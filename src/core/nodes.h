@@ -12,6 +12,7 @@ struct Registration {
   NodeHealth health;
   Instant start_time = 0;
   std::vector<AttemptId> attempts;
+  std::string address;
 };
 
 // Orders again all that the node may have missed.
@@ -32,6 +33,8 @@ void review_node(State& state, Node& node);
 // After a change to node.record.
 void save_node(State& state, Node& node);
 void set_reason(State& state, Node& node, std::string reason, const Owner& by);
+// At once, as if it had been silent for too long, but only an administrator returns it.
+void shut_out(State& state, Node& node, std::string reason, const Owner& by);
 // Fails, requeues or shrinks its jobs.
 void evict_jobs(State& state, Node& node);
 void return_to_service(State& state, Node& node);

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "core/attempts.h"
+#include "core/numbered_orders.h"
 #include "core/review.h"
 #include "core/steps.h"
 
@@ -33,7 +34,7 @@ void serve_notice(State& state, Job& job, bool requeue) {
   });
   if (!send_user_signal(state, job) && grace > 0) {
     for (const int signal : {SIGCONT, SIGTERM}) {
-      state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), signal}});
+      order_once(state, *job, SignalAttempt{attempt_of(*job), signal});
     }
   }
   if (grace == 0) return;

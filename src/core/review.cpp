@@ -6,6 +6,7 @@
 #include "core/dependencies.h"
 #include "core/job_account.h"
 #include "core/limits.h"
+#include "core/numbered_orders.h"
 #include "core/partitions.h"
 #include "core/preemption.h"
 #include "core/priority.h"
@@ -156,9 +157,6 @@ void review_running(State& state, Job& job) {
     if (const Instant due = std::max(job->end_time - warning.before, earliest); state.now < due) {
       return set_timer(state, job, std::min(job->end_time >= kForever ? kForever : due, budget_time));
     }
-    // A signal is not sent again, so it waits for the node to be there.
-    const Node* node = state.find_node(step_manager(state, *job));
-    if (node != nullptr && !node->connected && state.now < job->end_time) return set_timer(state, job, state.now + 1);
     send_warning(state, job);
   }
   if (state.now < job->end_time + grace) return set_timer(state, job, std::min(job->end_time + grace, budget_time));
@@ -246,7 +244,7 @@ void send_warning(State& state, Job& job) {
   state.jobs.change(job, [](JobRecord& record) { record.warned = true; });
   const auto& warning = job->spec->warning;
   const auto scope = warning.batch_only ? SignalScope::Batch : SignalScope::Steps;
-  state.effects.orders.push_back({step_manager(state, *job), SignalAttempt{attempt_of(*job), warning.signal, scope}});
+  order_once(state, *job, SignalAttempt{attempt_of(*job), warning.signal, scope});
 }
 
 }  // namespace sluice::core

@@ -8,6 +8,7 @@
 #include "core/job_account.h"
 #include "core/limits.h"
 #include "core/mcs.h"
+#include "core/numbered_orders.h"
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/review.h"
@@ -284,7 +285,7 @@ Result<> limit_steps(State& state, const Actor& actor, const JobRecord& job, con
     if (request.step.step.value_or(id) != id) continue;
     step.time_limit = request.time_limit;
     state.batch.steps.push_back(step);
-    state.effects.orders.push_back({step_manager(state, job), LimitStep{attempt_of(job), id, request.time_limit}});
+    order_once(state, job, LimitStep{attempt_of(job), id, request.time_limit});
   }
   return {};
 }

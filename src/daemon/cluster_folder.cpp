@@ -8,6 +8,7 @@
 #include <array>
 #include <filesystem>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "wire/socket_places.h"
 
@@ -20,7 +21,7 @@ constexpr std::string_view kSystemFolder = "/var/lib/sluice";
 constexpr std::string_view kSetupFile = "run/setup";
 constexpr std::string_view kNodePrefix = "node-";
 
-constexpr std::array<std::pair<std::string_view, std::string Setup::*>, 8> kTextFields{{
+constexpr auto kTextFields = std::to_array<std::pair<std::string_view, std::string Setup::*>>({
     {"config", &Setup::config_path},
     {"socket", &Setup::socket_path},
     {"store", &Setup::store_path},
@@ -29,7 +30,17 @@ constexpr std::array<std::pair<std::string_view, std::string Setup::*>, 8> kText
     {"node_log", &Setup::node_log},
     {"controller_debug", &Setup::controller_debug},
     {"node_debug", &Setup::node_debug},
-}};
+    {"controller_syslog_debug", &Setup::controller_syslog_debug},
+    {"controller_name", &Setup::controller_name},
+    {"controller_address", &Setup::controller_address},
+    {"listen_address", &Setup::listen_address},
+    {"other_controllers", &Setup::other_controllers},
+    {"node_name", &Setup::node_name},
+    {"definition", &Setup::definition},
+});
+
+constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Setup::*>>(
+    {{"local_nodes", &Setup::local_nodes}, {"joined", &Setup::joined}, {"is_login", &Setup::is_login}});
 
 std::string default_folder() {
   const auto folder = ::geteuid() == 0 ? std::string(kSystemFolder) : wire::own_cluster_folder();
@@ -113,7 +124,8 @@ Result<UniqueFd> ClusterFolder::lock() const {
 }
 
 Result<Setup> ClusterFolder::read_setup() const {
-  if (!has_setup()) return fail(format("{} holds no cluster; 'sluice up' makes one", path_));
+  if (!has_setup())
+    return fail(format("{} holds no cluster; 'sluice up' makes one, and 'sluice join' joins one", path_));
   const auto text = read_file(file(kSetupFile));
   if (!text) return fail(text.error());
   Setup setup;
@@ -124,16 +136,19 @@ Result<Setup> ClusterFolder::read_setup() const {
       if (key == name) setup.*member = value;
     }
     if (key == "port") setup.port = parse_number<std::uint16_t>(value).value_or(0);
-    if (key == "local_nodes") setup.local_nodes = value == "true";
+    for (const auto& [name, member] : kFlags) {
+      if (key == name) setup.*member = value == "true";
+    }
   }
   return setup;
 }
 
 Result<> ClusterFolder::write_setup(const Setup& setup) const {
-  auto text = format("port={}\nlocal_nodes={}\n", setup.port, setup.local_nodes);
+  auto text = format("port={}\n", setup.port);
+  for (const auto& [name, member] : kFlags) text += format("{}={}\n", name, setup.*member);
   for (const auto& [name, member] : kTextFields) {
     const auto& value = setup.*member;
-    if (value.contains('\n')) return fail(format("{}: a path cannot have a line break", printable(value)));
+    if (value.contains('\n')) return fail(format("{}: this cannot have a line break", printable(value)));
     text += format("{}={}\n", name, value);
   }
   // A cluster on a full disk must still start.
@@ -146,8 +161,24 @@ std::string ClusterFolder::socket_path() const {
                       wire::kSocketName);
 }
 
-std::string ClusterFolder::node_socket_path(const std::string& node) const {
-  return file(format("run/{}{}.sock", kNodePrefix, node));
+std::string ClusterFolder::node_socket_path(const Setup& setup, const std::string& node) const {
+  return setup.joined ? setup.socket_path : file(format("run/{}{}.sock", kNodePrefix, node));
+}
+
+Setup ClusterFolder::lay_out(const DaemonSettings& asked, std::string_view config_folder) const {
+  const auto place = [&](std::string path, std::string_view otherwise) {
+    if (const auto at = path.find("%h"); at != std::string::npos) path.replace(at, 2, short_host_name());
+    return path.empty() ? file(otherwise) : real_path(resolve_path(config_folder, path));
+  };
+  const auto spool = place(asked.spool_folder, "spool");
+  return {.socket_path = socket_path(),
+          .store_path = resolve_path(place(asked.state_folder, "state"), "sluice.db"),
+          .spool_folder = spool.contains("%n") ? spool : resolve_path(spool, "%n"),
+          .controller_log = place(asked.controller_log, "log/controller.log"),
+          .node_log = place(asked.node_log, "log/node-%n.log"),
+          .controller_debug = asked.controller_debug,
+          .node_debug = asked.node_debug,
+          .controller_syslog_debug = asked.controller_syslog_debug};
 }
 
 std::string ClusterFolder::credentials_path(const Daemon& daemon) const {

@@ -1,4 +1,4 @@
-// The folder that holds a cluster on this host, and what `sluice up` noted there for its daemons.
+// The folder that holds a cluster on this host, and what `sluice up` or `sluice join` noted there for its daemons.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "model/cluster.h"
 #include "net/link.h"
 
 namespace sluice::daemon {
@@ -19,8 +20,9 @@ inline bool is_controller(const Daemon& daemon) { return daemon.role == net::Rol
 std::string describe(const Daemon& daemon);
 using sluice::describe;
 
-// No other host can join, so nothing listens beyond this one.
 constexpr const char* kLoopback = "127.0.0.1";
+// Slurm's, for where other hosts must know the port and no file gives it.
+constexpr std::uint16_t kUsualPort = 6817;
 
 // Fixed for as long as any of the daemons runs. Paths are absolute, and in those of nodes %n is the node's name.
 struct Setup {
@@ -34,6 +36,16 @@ struct Setup {
   std::string node_debug;
   std::uint16_t port = 0;
   bool local_nodes = false;  // Nodes run here, as whatever hardware their definitions claim.
+  std::string controller_syslog_debug;
+  // This host's controller, or the one that it joined: its SlurmctldHost, and where nodes here dial it.
+  std::string controller_name;
+  std::string controller_address = kLoopback;
+  std::string listen_address = kLoopback;
+  std::string other_controllers;  // Their addresses, between commas.
+  std::string node_name;          // If just one node daemon runs here.
+  bool joined = false;            // No controller runs here.
+  bool is_login = false;
+  std::string definition;  // Keys of a NodeName line, should the cluster have no such node.
 
   std::string spool_of(const std::string& node) const;
   std::string log_of(const Daemon& daemon) const;
@@ -57,7 +69,10 @@ class ClusterFolder {
 
   std::string file(std::string_view name) const { return resolve_path(path_, name); }
   std::string socket_path() const;
-  std::string node_socket_path(const std::string& node) const;
+  std::string node_socket_path(const Setup& setup, const std::string& node) const;
+  // The socket, the store, the spool and the logs, where `asked` puts them or else in this folder.
+  Setup lay_out(const DaemonSettings& asked, std::string_view config_folder) const;
+  std::string authority_path() const { return file("keys/authority.pem"); }
   std::string credentials_path(const Daemon& daemon) const;
   std::string pid_lock_path(const Daemon& daemon) const;
   // All that have ever run here.

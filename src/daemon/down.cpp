@@ -39,15 +39,16 @@ Result<> down(const ClusterFolder& folder, const Arguments& arguments) {
   const auto setup = lock ? folder.read_setup() : fail(lock.error());
   if (!setup) return fail(setup.error());
   // Stopping whichever cluster has the default folder could be a costly surprise.
-  if (arguments.folder.empty() && !arguments.config_path.empty() &&
+  if (arguments.folder.empty() && !arguments.config_path.empty() && !setup->joined &&
       real_path(arguments.config_path) != real_path(setup->config_path)) {
     return fail(format("the cluster in {0} has the configuration {1}, not {2}; 'sluice down --dir {0}' stops it",
                        folder.path(), setup->config_path, arguments.config_path));
   }
-  const auto jobs = arguments.quiet ? std::nullopt : count_running_jobs(*setup);
+  const auto jobs = arguments.quiet || setup->joined ? std::nullopt : count_running_jobs(*setup);
   SLUICE_TRY(stop_daemons(folder, *setup));
   if (arguments.kill_jobs) SLUICE_TRY(kill_jobs(folder, *setup));
-  say(arguments, format("The cluster in {} is down. It keeps its queue and history.", folder.path()));
+  say(arguments, setup->joined ? "This host's daemon has stopped; 'sluice up' starts it again."
+                               : format("The cluster in {} is down. It keeps its queue and history.", folder.path()));
   if (jobs == 0U || (!jobs && running_supervisors(folder, *setup).empty())) return {};
   const auto count = jobs ? format(" ({})", *jobs) : "";
   say(arguments, arguments.kill_jobs ? format("Its running jobs{} were killed.", count)

@@ -86,18 +86,6 @@ struct Starting {
   off_t log_start = 0;
 };
 
-// A key that is still good stays, so that a daemon can restart on a full disk.
-Result<> provide_credentials(const ClusterFolder& folder, const Daemon& daemon,
-                             std::optional<net::Authority>& authority) {
-  const auto path = folder.credentials_path(daemon);
-  if (!authority) {
-    auto opened = net::Authority::open(folder.file("keys/authority.pem"));
-    if (!opened) return fail(opened.error());
-    authority = std::move(*opened);
-  }
-  return authority->has_issued(daemon, path) ? Result<>() : authority->issue(daemon, path);
-}
-
 Result<Starting> spawn_daemon(const ClusterFolder& folder, const Setup& setup, const Daemon& daemon) {
   const auto log_path = setup.log_of(daemon);
   SLUICE_TRY(make_folders(std::string(folder_of(log_path)), 0755));
@@ -120,7 +108,7 @@ std::string last_words(const Starting& starting) {
 
 bool answers(const ClusterFolder& folder, const Setup& setup, const Daemon& daemon) {
   // A node daemon would pass a ping on to the controller, which may be away.
-  if (!is_controller(daemon)) return wire::connect_unix(folder.node_socket_path(daemon.name)).has_value();
+  if (!is_controller(daemon)) return wire::connect_unix(folder.node_socket_path(setup, daemon.name)).has_value();
   return ask(setup.socket_path, {.body = wire::Ping{}}, [](const auto& /*pong*/) { return false; }).has_value();
 }
 
@@ -137,14 +125,24 @@ Result<> await_start(const ClusterFolder& folder, const Setup& setup, const Star
 
 }  // namespace
 
-Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setup, const std::vector<Daemon>& daemons) {
-  std::optional<net::Authority> authority;
+// A key that is still good stays, so that a daemon can restart on a full disk.
+Result<> provide_credentials(const ClusterFolder& folder, const std::vector<Daemon>& daemons) {
+  const auto authority = net::Authority::open(folder.authority_path());
+  if (!authority) return fail(authority.error());
+  for (const auto& daemon : daemons) {
+    const auto path = folder.credentials_path(daemon);
+    if (!authority->has_issued(daemon, path)) SLUICE_TRY(authority->issue(daemon, path));
+  }
+  return {};
+}
+
+Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setup, std::vector<Daemon> daemons) {
+  std::erase_if(daemons, [&](const Daemon& daemon) { return holder_of(folder.pid_lock_path(daemon)).has_value(); });
+  if (!setup.joined && !daemons.empty()) SLUICE_TRY(provide_credentials(folder, daemons));
   std::vector<Starting> started;
   Result<> outcome;
   for (const auto& daemon : daemons) {
-    if (holder_of(folder.pid_lock_path(daemon))) continue;
-    outcome = provide_credentials(folder, daemon, authority);
-    auto starting = outcome ? spawn_daemon(folder, setup, daemon) : fail(outcome.error());
+    auto starting = spawn_daemon(folder, setup, daemon);
     if (!starting) {
       outcome = fail(starting.error());
       break;
@@ -178,6 +176,17 @@ Result<> await_registration(const Setup& setup, const std::vector<Daemon>& nodes
   return fail(format("the controller has not heard from {}; see {} and {}",
                      fold_hostlist(std::vector(awaited.begin(), awaited.end())), setup.controller_log,
                      setup.log_of(node_daemon(*awaited.begin()))));
+}
+
+Result<> await_welcome(const Setup& setup) {
+  Result<> pinged;
+  const bool settled = comes_true(kRegistrationPatience, [&] {
+    pinged = ask(setup.socket_path, {.body = wire::Ping{}}, [](const auto& /*pong*/) { return false; });
+    return pinged || !pinged.error().detail.empty();
+  });
+  if (pinged) return {};
+  return fail(format("{}. The daemon goes on trying; see {}", settled ? pinged.error().detail : "no controller answers",
+                     setup.log_of(node_daemon(setup.node_name))));
 }
 
 Result<> ask(const std::string& socket_path, const wire::Request& request,

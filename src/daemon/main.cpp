@@ -20,7 +20,7 @@ namespace sluice::daemon {
 namespace {
 
 // What follows a verb.
-enum class Operand { None, Controller, NodeName, Daemon, Side, File, Files };
+enum class Operand { None, Controller, NodeName, Daemon, Side, File, Files, Invitation };
 
 struct Verb {
   std::string_view name;
@@ -32,7 +32,9 @@ struct Verb {
 };
 
 constexpr auto kVerbs = std::to_array<Verb>({
-    {"up", Operand::None, "cdlq", up, "sluice up", "Start a cluster on this host, or the daemons that it lacks."},
+    {"up", Operand::None, "cdlNSq", up, "sluice up", "Start a cluster on this host, or the daemons that it lacks."},
+    {"join", Operand::Invitation, "dNDwSq", join_cluster, "sluice join ADDRESS TOKEN",
+     "Make this host a node or login host. A TOKEN of - is read from standard input."},
     {"down", Operand::None, "cdkq", down, "sluice down", "Stop the daemons. The queue and the history are kept."},
     {"backup", Operand::File, "cdfq", back_up, "sluice backup FILE", "Copy the store while jobs run, and verify it."},
     {"restore", Operand::File, "cdrq", restore, "sluice restore FILE", "Put a backup in the store's place."},
@@ -42,7 +44,7 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
     {"controller", Operand::Controller, "d", serve, "sluiced controller", "Be the controller, in the foreground."},
-    {"node", Operand::NodeName, "d", serve, "sluiced node NAME", "Be that node's daemon, in the foreground."},
+    {"node", Operand::NodeName, "d", serve, "sluiced node [NAME]", "Be this host's node daemon, in the foreground."},
 });
 
 struct Option {
@@ -56,6 +58,10 @@ constexpr auto kOptions = std::to_array<Option>({
     {"conf", 'c', "FILE", "the slurm.conf; else SLURM_CONF, the last one, or one made for this host"},
     {"dir", 'd', "DIR", "the cluster's folder; else ~/.local/state/sluice, or /var/lib/sluice for root"},
     {"local-nodes", 'l', "", "run every node on this host, and trust its definition over the hardware"},
+    {"name", 'N', "NAME", "what this host goes by, if not its host name"},
+    {"define", 'D', "KEYS", "keys of a NodeName line, should slurm.conf have none for this host"},
+    {"wait", 'w', "TIME", "how long to try to reach the controller; else 5 minutes"},
+    {"no-start", 'S', "", "only set the folder up, for systemd to start the daemons"},
     {"kill-jobs", 'k', "", "also kill the running jobs, which would otherwise go on"},
     {"force", 'f', "", "replace FILE if it exists"},
     {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
@@ -91,6 +97,8 @@ std::optional<Daemon> parse_operand(Operand kind, const std::vector<std::string>
   if (words.empty() && (kind == Operand::None || kind == Operand::Controller)) return the_controller();
   if (!first.empty() && (kind == Operand::Files || (kind == Operand::File && words.size() == 1)))
     return the_controller();
+  if (words.size() == 2 && kind == Operand::Invitation) return node_daemon("");
+  if (words.empty() && kind == Operand::NodeName) return node_daemon("");
   if (words.size() == 1 && kind == Operand::NodeName) return named_node(first);
   if (words.size() == 1 && (kind == Operand::Daemon || kind == Operand::Side) && first == "controller") {
     return the_controller();
@@ -121,6 +129,10 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'r': arguments.run_pending = true; break;
       case 'n': arguments.dry_run = true; break;
       case 's': arguments.delimiter = ::optarg; break;
+      case 'N': arguments.name = ::optarg; break;
+      case 'D': arguments.definition = ::optarg; break;
+      case 'w': arguments.patience = ::optarg; break;
+      case 'S': arguments.no_start = true; break;
       case 'q': arguments.quiet = true; break;
       case 'h': return std::nullopt;
       case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));
@@ -162,6 +174,16 @@ int print(std::string_view text) {
   return 0;
 }
 
+Result<> run_verb(const Verb& verb, const Arguments& arguments) {
+  const auto folder = ClusterFolder::find(arguments.folder, arguments.config_path);
+  if (!folder) return fail(folder.error());
+  const bool needs_controller = verb.operand != Operand::None && is_controller(arguments.daemon);
+  if (needs_controller && folder->read_setup().value_or(Setup{}).joined) {
+    return fail("this host has joined a cluster; run that on the controller's host");
+  }
+  return verb.run(*folder, arguments);
+}
+
 int run(int argc, char** argv) {
   const std::string_view word = argc > 1 ? argv[1] : "--help";
   if (word == "--help" || word == "-h") return print(usage());
@@ -173,8 +195,7 @@ int run(int argc, char** argv) {
   if (!arguments) return complain(format("{}\n{}", describe(arguments.error()), usage(*verb)), 2);
   if (!*arguments) return print(usage(*verb));
   normalise_process();
-  const auto folder = ClusterFolder::find((*arguments)->folder, (*arguments)->config_path);
-  const auto outcome = folder ? verb->run(*folder, **arguments) : fail(folder.error());
+  const auto outcome = run_verb(*verb, **arguments);
   if (outcome) return 0;
   if (verb->run != serve) return complain(describe(outcome.error()), 1);
   log::error("{}", describe(outcome.error()));

@@ -12,8 +12,12 @@ namespace sluice::daemon {
 
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
   if (!is_controller(arguments.daemon)) {
+    const auto setup = folder.read_setup();
+    if (!setup) return fail(setup.error());
+    const auto& name = arguments.daemon.name.empty() ? setup->node_name : arguments.daemon.name;
+    if (name.empty()) return fail("this host is not exactly one node, so name the node");
     const auto program = sibling_program(kNodeProgram);
-    ::execl(program.c_str(), program.c_str(), arguments.daemon.name.c_str(), folder.path().c_str(), nullptr);
+    ::execl(program.c_str(), program.c_str(), name.c_str(), folder.path().c_str(), nullptr);
     return fail_errno(program);
   }
   const auto serving = begin_serving(folder, arguments.daemon);
@@ -25,9 +29,12 @@ Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
       .config_path = setup.config_path,
       .store_path = setup.store_path,
       .credentials_path = folder.credentials_path(the_controller()),
+      .authority_path = folder.authority_path(),
       .socket_path = setup.socket_path,
-      .listen_address = kLoopback,
+      .name = setup.controller_name,
+      .listen_address = setup.listen_address,
       .port = setup.port,
+      .other_controllers = split_copy(setup.other_controllers),
       .only_user = user == 0 ? std::nullopt : std::optional(user),
       .trust_configured_hardware = setup.local_nodes,
   });

@@ -33,7 +33,7 @@ Result<> stop_daemons(const ClusterFolder& folder, const Setup& setup) {
   ::unlink(setup.socket_path.c_str());
   const auto nodes = folder.known_nodes();
   SLUICE_TRY(end_processes(running(folder, nodes), kStopGrace));
-  for (const auto& node : nodes) ::unlink(folder.node_socket_path(node.name).c_str());
+  for (const auto& node : nodes) ::unlink(folder.node_socket_path(setup, node.name).c_str());
   return {};
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "net/tcp.h"
 
 namespace sluice::daemon {
 
@@ -17,9 +18,7 @@ std::string host_name() {
 }
 
 bool names_this_host(std::string_view name_or_address) {
-  const auto first = split_once(name_or_address, '.').before;
-  return iequals(first, host_name()) || iequals(first, "localhost") || name_or_address.starts_with("127.") ||
-         name_or_address == "::1";
+  return iequals(split_once(name_or_address, '.').before, host_name()) || net::is_loopback(name_or_address);
 }
 
 std::string config_for(const std::string& node_name, const Hardware& hardware) {

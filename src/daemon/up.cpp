@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <random>
 #include <tuple>
 
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "config/config.h"
+#include "daemon/addresses.h"
 #include "daemon/launch.h"
 #include "daemon/running.h"
 #include "daemon/this_host.h"
@@ -22,10 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Below the range from which the kernel gives ports to outgoing connections.
-constexpr std::uint16_t kLowestPort = 10'000;
-constexpr std::uint16_t kHighestPort = 32'000;
-constexpr int kPortTries = 200;
 constexpr std::size_t kMaxLocalNodes = 1024;
 
 // The folder's own slurm.conf follows the hardware, until somebody edits it.
@@ -64,47 +60,15 @@ bool is_sketch(const ClusterConfig& config) {
   return config.daemons.controllers.empty() && !place_nodes(config, false).elsewhere.empty();
 }
 
-Result<> check_places(const NodePlaces& nodes) {
+Result<> check_places(const Setup& setup, const NodePlaces& nodes) {
   if (nodes.here.size() > kMaxLocalNodes) {
     return fail(format("that is {} node daemons, and one host runs at most {}", nodes.here.size(), kMaxLocalNodes));
   }
-  if (!nodes.here.empty() || nodes.elsewhere.empty()) return {};
+  if (!nodes.here.empty() || nodes.elsewhere.empty() || !net::is_loopback(setup.listen_address)) return {};
   return fail(
-      format("none of the nodes ({}) is this host ({}), and other hosts cannot join in this release. "
+      format("none of the nodes ({}) is this host ({}), and the controller would listen on loopback only. "
              "With --local-nodes they all run here",
              fold_hostlist(nodes.elsewhere), host_name()));
-}
-
-Result<std::uint16_t> choose_port(std::uint16_t last_used) {
-  std::random_device seed;
-  std::uniform_int_distribution<std::uint16_t> any_port(kLowestPort, kHighestPort);
-  auto port = last_used != 0 ? last_used : any_port(seed);
-  for (int tries = 1;; ++tries, port = any_port(seed)) {
-    const auto trial = net::listen_tcp(kLoopback, port);
-    if (trial) return port;
-    if (tries == kPortTries) return fail(trial.error());
-  }
-}
-
-Result<Setup> make_setup(const ClusterFolder& folder, const ClusterConfig& config, const Setup& last) {
-  const auto& asked = config.daemons;
-  const auto place = [&](std::string path, std::string_view otherwise) {
-    if (const auto at = path.find("%h"); at != std::string::npos) path.replace(at, 2, host_name());
-    return path.empty() ? folder.file(otherwise) : real_path(resolve_path(folder_of(config.path), path));
-  };
-  const auto port = asked.controller_port != 0 ? asked.controller_port : choose_port(last.port);
-  if (!port) return fail(port.error());
-  const auto spool = place(asked.spool_folder, "spool");
-  return Setup{
-      .socket_path = folder.socket_path(),
-      .store_path = resolve_path(place(asked.state_folder, "state"), "sluice.db"),
-      .spool_folder = spool.contains("%n") ? spool : resolve_path(spool, "%n"),
-      .controller_log = place(asked.controller_log, "log/controller.log"),
-      .node_log = place(asked.node_log, "log/node-%n.log"),
-      .controller_debug = asked.controller_debug,
-      .node_debug = asked.node_debug,
-      .port = *port,
-  };
 }
 
 // Commands look for the socket beside the file that SLURM_CONF names. False if that folder is read-only.
@@ -151,8 +115,10 @@ void report(const ClusterFolder& folder, const Arguments& arguments, const Setup
                         ::geteuid() == 0 ? "" : ", for you alone"));
   if (setup.local_nodes) say(arguments, "All nodes run on this host, and their definitions are taken on trust.");
   if (!nodes.elsewhere.empty()) {
-    say(arguments,
-        format("Other hosts cannot join in this release, so these get no jobs: {}.", fold_hostlist(nodes.elsewhere)));
+    const auto* way = net::is_loopback(setup.listen_address)
+                          ? "The controller listens on loopback only, so these get no jobs"
+                          : "These join with a token from 'sluice hosts token'";
+    say(arguments, format("{}: {}.", way, fold_hostlist(nodes.elsewhere)));
   }
   say(arguments, format("Its configuration is {}, and its log {}.\nTo go on:\n{}  sinfo\n"
                         "  sbatch --wrap 'echo hello'\n  sluice down{}",
@@ -163,6 +129,10 @@ void report(const ClusterFolder& folder, const Arguments& arguments, const Setup
 Result<> start_all(const ClusterFolder& folder, const Arguments& arguments, const Setup& setup,
                    const NodePlaces& nodes) {
   const auto linked = link_socket(setup);
+  if (linked && arguments.no_start) {
+    SLUICE_TRY(provide_credentials(folder, {the_controller()}));
+    return provide_credentials(folder, nodes.here);
+  }
   const auto controllers = linked ? start_daemons(folder, setup, {the_controller()}) : fail(linked.error());
   const auto node_daemons = controllers ? start_daemons(folder, setup, nodes.here) : fail(controllers.error());
   if (!node_daemons) return fail(node_daemons.error());
@@ -182,7 +152,7 @@ Result<> complete(const ClusterFolder& folder, const Arguments& arguments, const
   const auto loaded = config::load_for_daemon(setup.config_path);
   if (!loaded) return fail(loaded.error());
   const auto nodes = place_nodes(loaded->config, setup.local_nodes);
-  SLUICE_TRY(check_places(nodes));
+  SLUICE_TRY(check_places(setup, nodes));
   return start_all(folder, arguments, setup, nodes);
 }
 
@@ -196,16 +166,17 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
   }
   const auto loaded = config::load_for_daemon(path);
   if (!loaded) return fail(loaded.error());
-  auto setup = make_setup(folder, loaded->config, last);
-  if (!setup) return fail(setup.error());
-  setup->config_path = path;
-  setup->local_nodes =
+  auto setup = folder.lay_out(loaded->config.daemons, folder_of(path));
+  setup.config_path = path;
+  setup.local_nodes =
       arguments.local_nodes || is_sketch(loaded->config) || (arguments.config_path.empty() && last.local_nodes);
-  const auto nodes = place_nodes(loaded->config, setup->local_nodes);
-  SLUICE_TRY(check_places(nodes));
-  SLUICE_TRY(folder.write_setup(*setup));
-  auto outcome = start_all(folder, arguments, *setup, nodes);
-  if (!outcome) std::ignore = stop_daemons(folder, *setup);
+  SLUICE_TRY(choose_addresses(setup, loaded->config.daemons, arguments.name, last));
+  const auto nodes = place_nodes(loaded->config, setup.local_nodes);
+  SLUICE_TRY(check_places(setup, nodes));
+  if (nodes.here.size() == 1) setup.node_name = nodes.here.front().name;
+  SLUICE_TRY(folder.write_setup(setup));
+  auto outcome = start_all(folder, arguments, setup, nodes);
+  if (!outcome) std::ignore = stop_daemons(folder, setup);
   return outcome;
 }
 
@@ -213,12 +184,14 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
 
 Result<> up(const ClusterFolder& folder, const Arguments& arguments) {
   const auto& named = arguments.config_path;
-  if (!named.empty() && ::access(named.c_str(), R_OK) != 0) return fail_errno(named);
+  const bool has_joined = folder.read_setup().value_or(Setup{}).joined;
+  if (!has_joined && !named.empty() && ::access(named.c_str(), R_OK) != 0) return fail_errno(named);
   SLUICE_TRY(folder.create());
   const auto lock = folder.lock();
   if (!lock) return fail(lock.error());
   const auto last = folder.has_setup() ? folder.read_setup() : Setup{};
   if (!last) return fail(last.error());
+  if (last->joined) return start_joined(folder, arguments, *last);
   const bool runs = !running(folder, {the_controller()}).empty() || !running(folder, folder.known_nodes()).empty();
   return runs ? complete(folder, arguments, *last) : start_afresh(folder, arguments, *last);
 }

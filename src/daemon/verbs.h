@@ -24,9 +24,16 @@ struct Arguments {
   bool run_pending = false;
   bool dry_run = false;
   std::string delimiter = "|";
+  std::string name;  // What this host goes by.
+  std::string definition;
+  std::string patience = "5";
+  bool no_start = false;
 };
 
 Result<> up(const ClusterFolder& folder, const Arguments& arguments);
+Result<> join_cluster(const ClusterFolder& folder, const Arguments& arguments);
+// What `up` does on a host that has joined.
+Result<> start_joined(const ClusterFolder& folder, const Arguments& arguments, const Setup& setup);
 Result<> down(const ClusterFolder& folder, const Arguments& arguments);
 Result<> back_up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> restore(const ClusterFolder& folder, const Arguments& arguments);

@@ -16,6 +16,13 @@ enum class Level { Error, Warning, Info, Debug };
 std::optional<Level> parse_level(std::string_view text);
 void set_level(Level level);
 bool enabled(Level level);
+// Lines of this level and above also go to syslog, with their severity. Without a level, or if it is quiet, none do.
+void set_syslog_level(std::string_view level);
+
+// For a daemon, once. Where standard error is the journal, lines then carry a severity in place of the time. Where it
+// is the file at `path`, SIGUSR2 opens that anew. Otherwise, if the file is `required`, lines go to both.
+Result<> open(const char* program, const std::string& path, bool required);
+
 // To standard error, which `sluice up` points at the log file. Any thread may call it.
 void write(Level level, std::string_view line);
 

@@ -4,7 +4,9 @@
 #include <openssl/x509v3.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 
 #include "net/openssl.h"
 
@@ -23,24 +25,24 @@ bool add_extension(X509& certificate, int kind, const char* value) {
   return extension && X509_add_ext(&certificate, extension.get(), -1) == 1;
 }
 
-bool add_serial_and_dates(X509& certificate) {
-  std::uint64_t serial = 0;
-  // Valid at any time, so that a host with a wrong clock still joins.
-  return RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof serial) == 1 &&
-         ASN1_INTEGER_set_uint64(X509_get_serialNumber(&certificate), serial | 1) == 1 &&
-         ASN1_TIME_set_string_X509(X509_getm_notBefore(&certificate), "19700101000000Z") == 1 &&
-         ASN1_TIME_set_string_X509(X509_getm_notAfter(&certificate), "99991231235959Z") == 1;
+bool add_serial_and_dates(X509& certificate, const Proof& proof) {
+  // Valid since ever, so that a host whose clock is behind still joins.
+  return ASN1_INTEGER_set_uint64(X509_get_serialNumber(&certificate), proof.serial) == 1 &&
+         ASN1_TIME_set(X509_getm_notBefore(&certificate), 0) != nullptr &&
+         ASN1_TIME_set(X509_getm_notAfter(&certificate), std::min(proof.expires, kEndOfCalendar)) != nullptr;
 }
 
-// Without an `issuer` it makes an authority.
-Result<> make_key_file(const std::string& path, std::string_view unit, std::string_view name, const KeyFile* issuer) {
-  const Key key(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"));
-  const Certificate made(X509_new());
+Key make_key() { return Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519")); }
+
+// Without an `issuer` it is that of an authority.
+Result<Certificate> make_certificate(const Key& key, std::string_view unit, std::string_view name, const Proof& proof,
+                                     const KeyFile* issuer) {
+  Certificate made(X509_new());
   if (!key || !made) return fail_openssl("making a key");
   const bool is_authority = issuer == nullptr;
   X509* signer = is_authority ? made.get() : issuer->certificates.front().get();
   const bool complete =
-      X509_set_version(made.get(), X509_VERSION_3) == 1 && add_serial_and_dates(*made) &&
+      X509_set_version(made.get(), X509_VERSION_3) == 1 && add_serial_and_dates(*made, proof) &&
       add_to_subject(*made, NID_organizationalUnitName, unit) && add_to_subject(*made, NID_commonName, name) &&
       X509_set_issuer_name(made.get(), X509_get_subject_name(signer)) == 1 &&
       X509_set_pubkey(made.get(), key.get()) == 1 &&
@@ -48,17 +50,24 @@ Result<> make_key_file(const std::string& path, std::string_view unit, std::stri
       add_extension(*made, NID_key_usage, is_authority ? "critical,keyCertSign" : "critical,digitalSignature") &&
       X509_sign(made.get(), is_authority ? key.get() : issuer->key.get(), nullptr) > 0;
   if (!complete) return fail_openssl("making a certificate");
-  if (is_authority) return write_key_file(path, *key, {signer}, Durability::PowerLoss);
-  return write_key_file(path, *key, {made.get(), signer}, Durability::ProcessCrash);
+  return made;
 }
+
+Result<> make_key_file(const std::string& path, std::string_view unit, std::string_view name, const KeyFile* issuer) {
+  const Key key = make_key();
+  const auto made = make_certificate(key, unit, name, {random_serial()}, issuer);
+  if (!made) return fail(made.error());
+  if (issuer == nullptr) return write_key_file(path, *key, {made->get()}, Durability::PowerLoss);
+  return write_key_file(path, *key, {made->get(), issuer->certificates.front().get()}, Durability::ProcessCrash);
+}
+
+bool is_missing(const std::string& path) { return ::access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
 
 }  // namespace
 
 Result<Authority> Authority::open(const std::string& path) {
   start_openssl();
-  if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) {
-    SLUICE_TRY(make_key_file(path, "authority", "Sluice", nullptr));
-  }
+  if (is_missing(path)) SLUICE_TRY(make_key_file(path, "authority", "Sluice", nullptr));
   auto file = read_key_file(path, 1);
   if (!file) return fail(file.error());
   return Authority(std::make_shared<const KeyFile>(std::move(*file)));
@@ -72,6 +81,40 @@ bool Authority::has_issued(const PeerIdentity& holder, const std::string& path) 
   const auto file = read_key_file(path, 2);
   return file && identity_of(*file->certificates[0]) == holder &&
          X509_cmp(file->certificates[1].get(), file_->certificates[0].get()) == 0;
+}
+
+Result<std::string> Authority::certify(const PeerIdentity& holder, std::string_view public_key,
+                                       const Proof& proof) const {
+  const auto made = make_certificate(key_from(public_key), role_name(holder.role), holder.name, proof, file_.get());
+  if (!made) return fail(made.error());
+  return to_pem(nullptr, {made->get(), file_->certificates.front().get()});
+}
+
+std::string Authority::public_key() const { return public_key_of(*file_->key); }
+
+std::uint64_t random_serial() {
+  std::uint64_t serial = 0;
+  if (RAND_bytes(reinterpret_cast<unsigned char*>(&serial), sizeof serial) != 1) std::abort();
+  return serial | 1;
+}
+
+Result<std::string> open_own_key(const std::string& path) {
+  start_openssl();
+  if (is_missing(path)) {
+    const Key key = make_key();
+    SLUICE_TRY(key ? write_key_file(path, *key, {}, Durability::PowerLoss) : fail_openssl("making a key"));
+  }
+  const auto file = read_key_file(path, 0);
+  if (!file) return fail(file.error());
+  return public_key_of(*file->key);
+}
+
+Result<> install_certificates(const std::string& key_path, std::string_view certificates, const std::string& path) {
+  const auto file = read_key_file(key_path, 0);
+  auto text = file ? to_pem(file->key.get(), {}) : fail(file.error());
+  if (!text) return fail(text.error());
+  SLUICE_TRY(parse_key_file(text->append(certificates), path, 2));
+  return replace_file(path, *text, 0600, Durability::PowerLoss);
 }
 
 }  // namespace sluice::net

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::int64_t kHandshakeMs = 20'000;
 constexpr std::size_t kMaxHandshakes = 1024;
+constexpr std::size_t kMaxApplicantBytes = 16 << 10;
 // How long a closed link may take to deliver what it still has.
 constexpr std::int64_t kLingerMs = 30'000;
 // The most bulk data that an urgent frame may find ahead of it in this process.
@@ -37,6 +38,7 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
 
   void start(UniqueFd fd, OnHandshake on_handshake) {
     on_handshake_ = std::move(on_handshake);
+    own_address_ = local_address(fd.get());
     socket_.open(loop_, std::move(fd), shared_from_this());
     deadline_ = loop_.after(kHandshakeMs, [this] { refuse(Error{.detail = "the TLS handshake took too long"}); });
     if (side_ == Side::Dialler) socket_read({});
@@ -59,7 +61,10 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
   void when_drained(Callback callback) override { streams_->own().when_drained(std::move(callback)); }
   Caller caller() const override { return {static_cast<UserId>(-1), static_cast<GroupId>(-1)}; }
   const PeerIdentity& peer() const override { return peer_; }
+  const Proof& proof() const override { return proof_; }
   std::string peer_address() const override { return address_; }
+  std::string own_address() const override { return own_address_; }
+  const std::optional<Error>& failure() const override { return failure_; }
   ConnectionPtr open_channel(Caller caller) override { return streams_->open_channel(caller); }
   void accept_channels(OnConnection on_channel) override { streams_->accept_channels(std::move(on_channel)); }
 
@@ -93,6 +98,9 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
       const auto count = tls_.read(plain);
       if (!count) return fail(count.error());
       if (*count == 0) break;
+      if (peer_.role == Role::Applicant && (applicant_bytes_ += *count) > kMaxApplicantBytes) {
+        return fail("it has no certificate, and says too much");
+      }
       SLUICE_TRY(streams_->arrived({plain.data(), *count}));
     }
     return {};
@@ -105,18 +113,20 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
     auto found = tls_.peer();
     if (!found) return fail(found.error());
     if (side_ == Side::Dialler && (found->role != peer_.role || (!peer_.name.empty() && found->name != peer_.name))) {
-      return fail(format("it is '{}', and not the daemon that was dialled", found->name));
+      return fail(ErrorCode::AccessDenied, format("it is '{}', and not the daemon that was dialled", found->name));
     }
     peer_ = std::move(*found);
+    proof_ = tls_.proof();
     proved_ = true;
-    if (!closed_) deadline_.reset();
+    if (!closed_ && peer_.role != Role::Applicant) deadline_.reset();
     flush();
     if (on_handshake_) std::exchange(on_handshake_, nullptr)(true);
     return {};
   }
 
   void refuse(const Error& error) {
-    warn_sparingly(format("dropped the link with {}: {}", address_, describe(error)));
+    warn_sparingly(format("dropped the link with {}: {}", address_, error.detail));
+    failure_ = error;
     abort();
   }
 
@@ -149,6 +159,10 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
   Loop& loop_;
   Side side_;
   std::string address_;
+  std::string own_address_;
+  Proof proof_;
+  std::optional<Error> failure_;
+  std::size_t applicant_bytes_ = 0;
   PeerIdentity peer_;  // Until the handshake is done, whom we expect.
   TlsSession tls_;
   Socket socket_;

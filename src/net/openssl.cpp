@@ -4,7 +4,11 @@
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 
+#include <array>
+#include <ctime>
+
 #include "base/text.h"
+#include "wire/join_token.h"
 
 namespace sluice::net {
 namespace {
@@ -41,7 +45,11 @@ Result<KeyFile> read_key_file(const std::string& path, std::size_t certificates)
   start_openssl();
   const auto text = read_file(path, kMaxKeyFileBytes);
   if (!text) return fail(text.error());
-  const Bio source(BIO_new_mem_buf(text->data(), static_cast<int>(text->size())));
+  return parse_key_file(*text, path, certificates);
+}
+
+Result<KeyFile> parse_key_file(std::string_view text, const std::string& path, std::size_t certificates) {
+  const Bio source(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
   const auto no_password = [](char*, int, int, void*) { return -1; };
   KeyFile file{.key = Key(PEM_read_bio_PrivateKey(source.get(), nullptr, no_password, nullptr))};
   if (!file.key) return fail_openssl(format("{}: no private key", path));
@@ -49,27 +57,58 @@ Result<KeyFile> read_key_file(const std::string& path, std::size_t certificates)
     file.certificates.emplace_back(PEM_read_bio_X509(source.get(), nullptr, no_password, nullptr));
     if (!file.certificates.back()) return fail_openssl(format("{}: a certificate is missing", path));
   }
-  if (X509_check_private_key(file.certificates.front().get(), file.key.get()) != 1) return fail_openssl(path);
+  if (certificates > 0 && X509_check_private_key(file.certificates.front().get(), file.key.get()) != 1)
+    return fail_openssl(path);
   return file;
+}
+
+Result<std::string> to_pem(EVP_PKEY* key, const std::vector<X509*>& certificates) {
+  const Bio sink(BIO_new(BIO_s_mem()));
+  bool written =
+      key == nullptr || PEM_write_bio_PrivateKey(sink.get(), key, nullptr, nullptr, 0, nullptr, nullptr) == 1;
+  for (auto* certificate : certificates) written = written && PEM_write_bio_X509(sink.get(), certificate) == 1;
+  if (!written) return fail_openssl("writing a certificate");
+  char* text = nullptr;
+  const std::size_t size = BIO_get_mem_data(sink.get(), &text);
+  return std::string(text, size);
 }
 
 Result<> write_key_file(const std::string& path, EVP_PKEY& key, const std::vector<X509*>& certificates,
                         Durability survives) {
-  const Bio sink(BIO_new(BIO_s_mem()));
-  bool written = PEM_write_bio_PrivateKey(sink.get(), &key, nullptr, nullptr, 0, nullptr, nullptr) == 1;
-  for (auto* certificate : certificates) written = written && PEM_write_bio_X509(sink.get(), certificate) == 1;
-  if (!written) return fail_openssl(path);
-  char* text = nullptr;
-  const std::size_t size = BIO_get_mem_data(sink.get(), &text);
-  return replace_file(path, {text, size}, 0600, survives);
+  const auto text = to_pem(&key, certificates);
+  return text ? replace_file(path, *text, 0600, survives) : fail(text.error());
 }
 
-std::string_view role_name(Role role) { return role == Role::Controller ? "controller" : "node"; }
+std::string_view role_name(Role role) {
+  constexpr std::array<std::string_view, 4> kNames{"controller", "node", "login", "applicant"};
+  return kNames.at(static_cast<std::size_t>(role));
+}
+
+Proof proof_of(const X509& certificate) {
+  Proof proof;
+  ASN1_INTEGER_get_uint64(&proof.serial, X509_get0_serialNumber(&certificate));
+  std::tm date{};
+  ASN1_TIME_to_tm(X509_get0_notAfter(&certificate), &date);
+  if (const Instant time = ::timegm(&date); time < kEndOfCalendar) proof.expires = time;
+  return proof;
+}
+
+Key key_from(std::string_view public_key) {
+  return Key(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr,
+                                         reinterpret_cast<const unsigned char*>(public_key.data()), public_key.size()));
+}
+
+std::string public_key_of(const EVP_PKEY& key) {
+  std::size_t size = wire::kPublicKeyBytes;
+  std::string bytes(size, '\0');
+  EVP_PKEY_get_raw_public_key(&key, reinterpret_cast<unsigned char*>(bytes.data()), &size);
+  return bytes;
+}
 
 Result<PeerIdentity> identity_of(const X509& certificate) {
   const auto name = subject_field(certificate, NID_commonName);
   const auto unit = subject_field(certificate, NID_organizationalUnitName);
-  for (const auto role : {Role::Controller, Role::Node}) {
+  for (const auto role : {Role::Controller, Role::Node, Role::Login}) {
     if (unit == role_name(role) && !name.empty()) return PeerIdentity{role, name};
   }
   return fail("its certificate names no role and holder");

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <optional>
 
 #include "base/text.h"
 
@@ -40,7 +41,7 @@ bool set(int fd, const Option& option) {
   return ::setsockopt(fd, option.level, option.name, &option.value, sizeof option.value) == 0;
 }
 
-Result<UniqueFd> open_socket(const std::string& host, std::uint16_t port, bool (*use)(int, const Address&)) {
+std::optional<Address> parse_address(const std::string& host, std::uint16_t port) {
   Address address{};
   if (::inet_pton(AF_INET, host.c_str(), &address.v4.sin_addr) == 1) {
     address.v4.sin_family = AF_INET;
@@ -49,8 +50,29 @@ Result<UniqueFd> open_socket(const std::string& host, std::uint16_t port, bool (
     address.v6.sin6_family = AF_INET6;
     address.v6.sin6_port = htons(port);
   } else {
-    return fail(format("'{}' is not a numeric address", printable(host)));
+    return std::nullopt;
   }
+  return address;
+}
+
+// An IPv4 address keeps its own form, though it came through an IPv6 socket.
+std::string address_text(int fd, int (*ask)(int, sockaddr*, socklen_t*)) {
+  constexpr std::string_view kMapped = "::ffff:";
+  Address address{};
+  socklen_t size = sizeof address;
+  if (ask(fd, &address.any, &size) != 0) return {};
+  const auto family = address.any.sa_family;
+  const void* host = family == AF_INET ? static_cast<const void*>(&address.v4.sin_addr) : &address.v6.sin6_addr;
+  std::array<char, INET6_ADDRSTRLEN> buffer{};
+  ::inet_ntop(family, host, buffer.data(), buffer.size());
+  const std::string_view text = buffer.data();
+  return std::string(text.starts_with(kMapped) && text.contains('.') ? text.substr(kMapped.size()) : text);
+}
+
+Result<UniqueFd> open_socket(const std::string& host, std::uint16_t port, bool (*use)(int, const Address&)) {
+  const auto parsed = parse_address(host, port);
+  if (!parsed) return fail(format("'{}' is not a numeric address", printable(host)));
+  const Address& address = *parsed;
   const auto place = format("{} port {}", host, port);
   UniqueFd fd(::socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!fd) return fail_errno(place);
@@ -61,8 +83,21 @@ Result<UniqueFd> open_socket(const std::string& host, std::uint16_t port, bool (
 
 }  // namespace
 
+bool is_numeric_address(const std::string& text) { return parse_address(text, 0).has_value(); }
+
+bool is_loopback(std::string_view address) {
+  return iequals(split_once(address, '.').before, "localhost") || address.starts_with("127.") || address == "::1";
+}
+
+bool is_own_address(const std::string& address) {
+  return open_socket(address, 0, [](int fd, const Address& at) { return ::bind(fd, &at.any, sizeof at) == 0; })
+      .has_value();
+}
+
 Result<UniqueFd> listen_tcp(const std::string& address, std::uint16_t port) {
+  if (address == kAnyAddress) return listen_tcp(is_own_address("::") ? "::" : "0.0.0.0", port);
   return open_socket(address, port, [](int fd, const Address& at) {
+    if (at.any.sa_family == AF_INET6) set(fd, {IPPROTO_IPV6, IPV6_V6ONLY, 0});
     return set(fd, {SOL_SOCKET, SO_REUSEADDR, 1}) && ::bind(fd, &at.any, sizeof at) == 0 &&
            ::listen(fd, SOMAXCONN) == 0;
   });
@@ -82,15 +117,7 @@ std::uint16_t local_port(int fd) {
   return ntohs(address.any.sa_family == AF_INET ? address.v4.sin_port : address.v6.sin6_port);
 }
 
-std::string remote_address(int fd) {
-  Address address{};
-  socklen_t size = sizeof address;
-  if (::getpeername(fd, &address.any, &size) != 0) return {};
-  const auto family = address.any.sa_family;
-  const void* host = family == AF_INET ? static_cast<const void*>(&address.v4.sin_addr) : &address.v6.sin6_addr;
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  ::inet_ntop(family, host, text.data(), text.size());
-  return text.data();
-}
+std::string remote_address(int fd) { return address_text(fd, ::getpeername); }
+std::string local_address(int fd) { return address_text(fd, ::getsockname); }
 
 }  // namespace sluice::net

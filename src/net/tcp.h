@@ -3,10 +3,19 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/file.h"
 
 namespace sluice::net {
+
+// To listen on every address that the host has.
+constexpr const char* kAnyAddress = "*";
+
+bool is_numeric_address(const std::string& text);
+// By the text alone, which may also be the name localhost.
+bool is_loopback(std::string_view address);
+bool is_own_address(const std::string& address);
 
 // Port 0 picks a free one.
 Result<UniqueFd> listen_tcp(const std::string& address, std::uint16_t port);
@@ -16,5 +25,6 @@ Result<UniqueFd> connect_tcp(const std::string& address, std::uint16_t port);
 std::uint16_t local_port(int fd);
 // Empty if the other end has gone.
 std::string remote_address(int fd);
+std::string local_address(int fd);
 
 }  // namespace sluice::net

@@ -25,6 +25,7 @@ class TlsSession {
   // Whether it is complete.
   Result<bool> handshake();
   Result<PeerIdentity> peer() const;
+  Proof proof() const;
   // The count of bytes put into `plain`.
   Result<std::size_t> read(std::span<char> plain);
   Result<> write(std::string_view plain);
@@ -39,6 +40,7 @@ class TlsSession {
  private:
   Wire wire_;
   ssl_st* ssl_;
+  std::shared_ptr<const std::vector<std::uint64_t>> revoked_;
 };
 
 }  // namespace sluice::net

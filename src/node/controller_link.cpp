@@ -1,94 +1,104 @@
 #include "node/controller_link.h"
 
-#include <algorithm>
+#include <utility>
 
+#include "base/time.h"
 #include "log/log.h"
+#include "net/authority.h"
 #include "node/hardware.h"
 #include "wire/codec.h"
 
 namespace sluice::node {
 namespace {
 
-constexpr std::int64_t kFirstRedialMs = 5;
-constexpr std::int64_t kLongestRedialMs = 250;
 constexpr std::int64_t kRefusedPauseMs = 2000;
-constexpr std::int64_t kLongestBeatMs = 30'000;
-constexpr int kBeatsInTimeout = 3;
 
 }  // namespace
 
-void ControllerLink::start(std::uint64_t highest_epoch, Handlers handlers) {
-  epoch_ = highest_epoch;
+ControllerLink::ControllerLink(net::Loop& loop, const Options& options, net::CredentialsPtr credentials)
+    : options_(options),
+      credentials_(std::move(credentials)),
+      uplink_(loop, credentials_, options.controller_port,
+              {.greeting = [this] { return wire::encode(wire::FromNode(handlers_.registration())); },
+               .heartbeat =
+                   [this] {
+                     return wire::encode(wire::FromNode(wire::Heartbeat{measure_health(), expiry_of(*credentials_)}));
+                   },
+               .on_frame = std::bind_front(&ControllerLink::take, this),
+               .on_loss = std::bind_front(&ControllerLink::lost, this)}) {}
+
+void ControllerLink::start(const wire::Welcome& last, Handlers handlers) {
   handlers_ = std::move(handlers);
-  dial();
+  follow(last);
 }
 
-void ControllerLink::dial() {
-  link_ = net::dial(loop_, credentials_, options_.controller_address, options_.controller_port,
-                    {net::Role::Controller, ""});
-  link_->receive([this](std::string_view frame) { take(frame); },
-                 [this](net::CloseCause) {
-                   redial_ms_ = std::clamp(redial_ms_ * 3 / 2, kFirstRedialMs, kLongestRedialMs);
-                   hang_up("no link to the controller", redial_ms_);
-                 });
-  link_->send(wire::encode(wire::FromNode(handlers_.registration())));
-  silent_beats_ = 0;
-  beat_later();
+void ControllerLink::follow(const wire::Welcome& message) {
+  epoch_ = message.epoch;
+  std::vector addresses{options_.controller.address};
+  for (const auto& [name, address] : message.controllers) {
+    if (name != options_.controller.name && address != options_.controller.address) addresses.push_back(address);
+  }
+  uplink_.set_addresses(std::move(addresses));
+  uplink_.set_patience(message.settings.node_timeout);
 }
 
-void ControllerLink::hang_up(const std::string& why, std::int64_t pause_ms) {
-  if (std::exchange(last_complaint_, why) != why) log::warning("{}", why);
-  std::exchange(link_, nullptr)->close(net::CloseCause::Lost);
+void ControllerLink::back_off(std::string why) {
+  refusal_ = std::move(why);
+  uplink_.hang_up(refusal_, kRefusedPauseMs);
+}
+
+void ControllerLink::lost(const std::string& why) {
+  const bool expired = wall_clock() > expiry_of(*credentials_);
+  if (expired) refusal_ = "this host's certificate has expired; it must join again";
+  const std::string& complaint = expired ? refusal_ : why;
+  if (std::exchange(last_complaint_, complaint) != complaint) log::warning("{}", complaint);
   registered_ = false;
   early_orders_.clear();
-  timer_ = loop_.after(pause_ms, [this] { dial(); });
-}
-
-void ControllerLink::beat_later() {
-  const std::int64_t share_ms = std::min(node_timeout_, kLongestBeatMs) * 1000 / kBeatsInTimeout;
-  timer_ = loop_.after(share_ms == 0 ? kLongestBeatMs : std::min(share_ms, kLongestBeatMs), [this] {
-    if (++silent_beats_ > kBeatsInTimeout) return hang_up("the controller has stopped answering", 0);
-    send(wire::Heartbeat{measure_health()});
-    beat_later();
-  });
 }
 
 void ControllerLink::take(std::string_view frame) {
-  silent_beats_ = 0;
   auto order = wire::decode<wire::ToNode>(frame);
   if (!order) return log::error("cannot read an order of the controller: {}", describe(order.error()));
-  if (const auto* error = std::get_if<Error>(&*order)) return hang_up(describe(*error), kRefusedPauseMs);
+  if (const auto* error = std::get_if<Error>(&*order)) return back_off(describe(*error));
+  if (const auto* renewal = std::get_if<wire::Renewal>(&*order)) return renew(*renewal);
   if (auto* message = std::get_if<wire::Welcome>(&*order)) return welcome(std::move(*message));
   if (registered_) return handlers_.on_order(std::move(*order));
   early_orders_.push_back(std::move(*order));
 }
 
+void ControllerLink::renew(const wire::Renewal& renewal) {
+  const auto& path = options_.credentials_path;
+  auto outcome = net::install_certificates(path, renewal.certificates, path);
+  if (outcome) outcome = net::reload_credentials(*credentials_, path);
+  if (!outcome) return log::error("cannot renew this host's certificate: {}", describe(outcome.error()));
+  log::info("this host's certificate is renewed until {}", format_instant(expiry_of(*credentials_)));
+}
+
 void ControllerLink::welcome(wire::Welcome message) {
   if (message.epoch < epoch_) {
-    return hang_up(
+    return back_off(
         format("refusing a controller of epoch {} after one of epoch {}; if the cluster was made anew, empty {}",
-               message.epoch, epoch_, options_.spool_folder),
-        kRefusedPauseMs);
+               message.epoch, epoch_, options_.spool_folder));
   }
-  epoch_ = message.epoch;
-  node_timeout_ = message.settings.node_timeout;
-  beat_later();
+  follow(message);
   handlers_.on_order(std::move(message));
   if (std::exchange(registered_, true)) return;
   log::info("registered with the controller, epoch {}", epoch_);
   last_complaint_.clear();
-  redial_ms_ = 0;
-  link_->accept_channels(handlers_.on_channel);
+  refusal_.clear();
+  uplink_.link()->accept_channels(handlers_.on_channel);
   handlers_.on_registered();
   for (auto& order : std::exchange(early_orders_, {})) handlers_.on_order(std::move(order));
 }
 
 void ControllerLink::send(const wire::FromNode& message) {
-  if (registered_) link_->send(wire::encode(message));
+  if (!registered_) return;
+  const auto frame = wire::encode(message);
+  std::holds_alternative<Obeyed>(message) ? uplink_.link()->send(frame) : uplink_.send_for_answer(frame);
 }
 
 net::ConnectionPtr ControllerLink::open_channel(net::Caller caller) {
-  return registered_ ? link_->open_channel(caller) : nullptr;
+  return registered_ ? uplink_.open_channel(caller) : nullptr;
 }
 
 }  // namespace sluice::node

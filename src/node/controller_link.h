@@ -1,11 +1,11 @@
-// The node's one link to the controller, which it dials again for as long as it runs.
+// The node's one link to the leading controller, which it dials again for as long as it runs.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "net/link.h"
+#include "net/uplink.h"
 #include "node/node_daemon.h"
 #include "wire/node_link.h"
 
@@ -22,35 +22,34 @@ class ControllerLink {
     net::OnConnection on_channel;
   };
 
-  ControllerLink(net::Loop& loop, const Options& options, net::CredentialsPtr credentials)
-      : loop_(loop), options_(options), credentials_(std::move(credentials)) {}
+  ControllerLink(net::Loop& loop, const Options& options, net::CredentialsPtr credentials);
 
-  void start(std::uint64_t highest_epoch, Handlers handlers);
+  // With what the last Welcome said, if there was one.
+  void start(const wire::Welcome& last, Handlers handlers);
   // Dropped while the node is not registered.
   void send(const wire::FromNode& message);
   // Null while the node is not registered.
   net::ConnectionPtr open_channel(net::Caller caller);
+  // Why the controller will not have this host, if that is what keeps it from registering.
+  const std::string& refusal() const { return refusal_; }
 
  private:
-  void dial();
   void take(std::string_view frame);
   void welcome(wire::Welcome message);
-  void beat_later();
-  void hang_up(const std::string& why, std::int64_t pause_ms);
+  void follow(const wire::Welcome& message);
+  void renew(const wire::Renewal& renewal);
+  void back_off(std::string why);
+  void lost(const std::string& why);
 
-  net::Loop& loop_;
   const Options& options_;
   net::CredentialsPtr credentials_;
   Handlers handlers_;
-  net::LinkPtr link_;
-  net::Handle timer_;  // For the next heartbeat, or the next try.
+  net::Uplink uplink_;
   bool registered_ = false;
   std::vector<wire::ToNode> early_orders_;
   std::uint64_t epoch_ = 0;
-  Seconds node_timeout_ = 0;
-  int silent_beats_ = 0;
-  std::int64_t redial_ms_ = 0;
   std::string last_complaint_;
+  std::string refusal_;
 };
 
 }  // namespace sluice::node

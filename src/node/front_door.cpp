@@ -77,7 +77,7 @@ void FrontDoor::take_request(const net::ConnectionPtr& connection, std::string_v
 
 void FrontDoor::pass_to_controller(const net::ConnectionPtr& connection, std::string_view frame) {
   const auto channel = services_.controller.open_channel(connection->caller());
-  if (!channel) return reply(*connection, Error{ErrorCode::Unreachable});
+  if (!channel) return reply(*connection, Error{ErrorCode::Unreachable, services_.controller.refusal()});
   channel->send(frame);
   join(connection, channel);
 }

@@ -47,9 +47,11 @@ void Jobs::obey(wire::ToNode order) {
                         [&](SetSuspended& message) {
                           if (Job* job = find(message.attempt)) job->obey(message);
                         },
-                        [&](SignalAttempt& message) { to_manager(message.attempt, message); },
-                        [&](LimitStep& message) { to_manager(message.attempt, message); },
-                        [&](NotifyAttempt& message) { to_manager(message.attempt, message); },
+                        [&](NumberedOrder& message) {
+                          if (is_new(message))
+                            std::visit([&](auto& what) { to_manager(what.attempt, what); }, message.what);
+                          services_.controller.send(Obeyed{message.serial});
+                        },
                         [&](ReviseAttempt& message) { to_manager(attempt_of(*message.job), message); },
                         [&](ForgetAttempt& message) {
                           if (const Job* job = find(message.attempt); job != nullptr && job->is_clear())
@@ -57,6 +59,13 @@ void Jobs::obey(wire::ToNode order) {
                         },
                         [&](StepsCommitted& message) { services_.reports.committed(message.serial); }, [](auto&) {}},
              order);
+}
+
+bool Jobs::is_new(const NumberedOrder& order) {
+  constexpr NoteKey kKey{.kind = NoteKind::Obeyed};
+  if (order.serial <= parse_number<std::uint64_t>(services_.journal.bytes(kKey)).value_or(0)) return false;
+  services_.journal.put_bytes(kKey, std::to_string(order.serial));
+  return true;
 }
 
 void Jobs::launch(wire::Launch launch) {

@@ -34,6 +34,8 @@ class Jobs {
     net::Handle timeout;
   };
 
+  // Notes that it has been seen.
+  bool is_new(const NumberedOrder& order);
   void launch(wire::Launch launch);
   void terminate(const Terminate& order);
   void forget(AttemptId attempt);

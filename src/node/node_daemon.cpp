@@ -43,10 +43,7 @@ class Daemon {
     spool_ = std::move(*spool);
     SLUICE_TRY(services_.spawner.start());
     // Steps need the settings while the controller is away.
-    if (auto noted = services_.journal.get<wire::ToNode>(kWelcomeKey);
-        noted && std::holds_alternative<wire::Welcome>(*noted)) {
-      apply(std::get<wire::Welcome>(*noted));
-    }
+    if (const auto last = last_welcome()) apply(*last);
     Result<> result;
     net::Loop& loop = services_.loop;
     jobs_.recover([&] {
@@ -62,13 +59,24 @@ class Daemon {
   }
 
  private:
+  std::optional<wire::Welcome> last_welcome() const {
+    auto noted = services_.journal.get<wire::ToNode>(kWelcomeKey);
+    auto* welcome = noted ? std::get_if<wire::Welcome>(&*noted) : nullptr;
+    return welcome != nullptr ? std::optional(std::move(*welcome)) : std::nullopt;
+  }
+
+  Result<std::uint16_t> listen_for_peers() {
+    if (services_.options.is_login) return 0;
+    return services_.peers.listen(services_.options.listen_address, spool_.note.peer_port,
+                                  [this](net::ConnectionPtr channel, const std::string& peer) {
+                                    tidy_soon();
+                                    door_.from_peer(std::move(channel), peer);
+                                  });
+  }
+
   Result<> open_doors() {
     const Options& options = services_.options;
-    const auto port = services_.peers.listen(options.listen_address, spool_.note.peer_port,
-                                             [this](net::ConnectionPtr channel, const std::string& peer) {
-                                               tidy_soon();
-                                               door_.from_peer(std::move(channel), peer);
-                                             });
+    const auto port = listen_for_peers();
     if (!port) return fail(port.error());
     spool_.note.peer_port = *port;
     // With a full disk it can still report on running jobs, as long as it need not remember a new identity.
@@ -82,11 +90,13 @@ class Daemon {
     });
     if (!socket) return fail(socket.error());
     socket_ = std::move(*socket);
-    services_.controller.start(epoch_, {.registration = [this] { return registration(); },
-                                        .on_registered = [this] { jobs_.repeat_reports(); },
-                                        .on_order = [this](wire::ToNode order) { obey(std::move(order)); },
-                                        .on_channel = std::bind_front(&FrontDoor::from_controller, &door_)});
-    log::info("node {} serves {} and port {}", options.name, options.socket_path, *port);
+    services_.controller.start(last_welcome().value_or(wire::Welcome{}),
+                               {.registration = [this] { return registration(); },
+                                .on_registered = [this] { jobs_.repeat_reports(); },
+                                .on_order = [this](wire::ToNode order) { obey(std::move(order)); },
+                                .on_channel = std::bind_front(&FrontDoor::from_controller, &door_)});
+    log::info("{} {} serves {}{}", options.is_login ? "login host" : "node", options.name, options.socket_path,
+              options.is_login ? "" : format(" and port {}", *port));
     return {};
   }
 
@@ -99,22 +109,31 @@ class Daemon {
                            .peer_port = spool_.note.peer_port,
                            .hardware = hardware_,
                            .health = measure_health(),
-                           .start_time = start_time_};
+                           .start_time = start_time_,
+                           .definition = definition_};
     for (const auto& [attempt, job] : jobs_.all()) message.attempts.push_back(attempt);
     return message;
   }
 
   void obey(wire::ToNode order) {
     tidy_soon();
+    if (auto* revocations = std::get_if<wire::Revocations>(&order)) {
+      auto revised = last_welcome().value_or(wire::Welcome{});
+      revised.revocations = std::move(*revocations);
+      order = std::move(revised);
+    }
     const auto* welcome = std::get_if<wire::Welcome>(&order);
     if (welcome == nullptr) return jobs_.obey(std::move(order));
+    definition_.reset();
     services_.journal.put(kWelcomeKey, order);
     services_.users.forget_all();
     apply(*welcome);
   }
 
   void apply(const wire::Welcome& welcome) {
-    epoch_ = welcome.epoch;
+    log::set_level(log::parse_level(welcome.log_level).value_or(log::Level::Info));
+    log::set_syslog_level(welcome.syslog_level);
+    services_.peers.revoke(welcome.revocations);
     services_.settings = welcome.settings;
     wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
                               services_.command_path(), welcome.settings};
@@ -146,7 +165,8 @@ class Daemon {
   const std::vector<Processor> processors_;
   const Hardware hardware_ = describe_hardware(processors_);
   const Instant start_time_ = wall_clock();
-  std::uint64_t epoch_ = 0;
+  // Until it is first welcomed: a node that is deleted later does not come back before this daemon restarts.
+  std::optional<std::string> definition_ = services_.options.definition;
   net::Handle socket_;
   net::Handle tidy_timer_;
   bool busy_ = false;

@@ -22,6 +22,7 @@ enum class NoteKind : std::uint8_t {
   Launch,    // A step's wire::StepLaunch.
   Step,      // StepNote
   Report,    // The StepRecord of an ended step, until the controller has committed it.
+  Obeyed,    // The serial of the last NumberedOrder, in decimal.
 };
 
 struct NoteKey {

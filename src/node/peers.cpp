@@ -1,5 +1,6 @@
 #include "node/peers.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "log/log.h"
@@ -47,6 +48,18 @@ net::ConnectionPtr Peers::open_channel(const wire::NodeContact& contact, net::Ca
   const auto both =
       std::make_shared<std::pair<net::LinkPtr, net::ConnectionPtr>>(dialled.link, dialled.link->open_channel(caller));
   return {both, both->second.get()};
+}
+
+void Peers::revoke(const wire::Revocations& revocations) {
+  net::set_revoked(*credentials_, revocations.serials);
+  const auto cut = [&](const net::LinkPtr& link) {
+    if (std::ranges::count(revocations.serials, link->proof().serial) == 0) return false;
+    log::warning("node {} is revoked, so its link ends", link->peer().name);
+    link->close(net::CloseCause::Lost);
+    return true;
+  };
+  std::erase_if(accepted_, [&](const auto& entry) { return cut(entry.second); });
+  std::erase_if(dialled_, [&](const auto& entry) { return cut(entry.second.link); });
 }
 
 void Peers::sweep_later() {

@@ -21,6 +21,8 @@ class Peers {
   // The port in use: `wanted_port` if that is free.
   Result<std::uint16_t> listen(const std::string& address, std::uint16_t wanted_port, OnChannel on_channel);
   net::ConnectionPtr open_channel(const wire::NodeContact& contact, net::Caller caller);
+  // Ends the links with their holders, and makes no new ones.
+  void revoke(const wire::Revocations& revocations);
 
  private:
   using Address = std::tuple<std::string, std::string, std::uint16_t>;

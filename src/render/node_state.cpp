@@ -21,7 +21,10 @@ constexpr StateWords kBaseWords[] = {{"unknown", "unk"},     {"down", "down"}, {
 
 StateWords base_words(Node node) { return kBaseWords[static_cast<std::size_t>(base_state(node))]; }
 
-bool is_silent(Node node) { return !node.responding && !node.record.future; }
+bool is_cloud(Node node) { return node.config.state == InitialNodeState::Cloud; }
+bool is_powered_down(Node node) { return is_cloud(node) && !node.registered; }
+bool is_dynamic(Node node) { return !node.record.definition.empty(); }
+bool is_silent(Node node) { return !node.responding && !node.record.future && !is_powered_down(node); }
 
 bool shows_as_maintenance(Node node) {
   return node.maintenance && !node.record.drain && !node.record.down && !is_busy(node);
@@ -41,6 +44,7 @@ StateWords words_of(Node node) {
 std::string with_suffix(std::string_view word, Node node) {
   if (node.maintenance && !shows_as_maintenance(node) && !node.invalid_registration)
     return std::string(word).append("$");
+  if (is_powered_down(node)) return std::string(word).append("~");
   return std::string(word).append(is_silent(node) && !node.invalid_registration ? "*" : "");
 }
 
@@ -51,12 +55,15 @@ struct Condition {
 
 // In the order in which scontrol shows them.
 constexpr Condition kFlags[] = {
+    {"CLOUD", is_cloud},
     {"COMPLETING", [](Node node) { return node.completing; }},
     {"DRAIN", [](Node node) { return node.record.drain; }},
+    {"DYNAMIC_NORM", is_dynamic},
     {"FAIL", [](Node node) { return node.record.fail; }},
     {"INVALID_REG", [](Node node) { return node.invalid_registration; }},
     {"MAINTENANCE", [](Node node) { return node.maintenance; }},
     {"RESERVED", [](Node node) { return !node.reservation.empty(); }},
+    {"POWERED_DOWN", is_powered_down},
     {"NOT_RESPONDING", is_silent},
 };
 
@@ -67,11 +74,13 @@ bool has_base(Node node) {
 
 constexpr Condition kFilterStates[] = {
     {"allocated,alloc", [](Node node) { return node.allocated_cpus != 0; }},
+    {"cloud", is_cloud},
     {"completing,comp", [](Node node) { return node.completing; }},
     {"down", has_base<BaseState::Down>},
     {"drain", [](Node node) { return node.record.drain; }},
     {"drained", [](Node node) { return node.record.drain && !is_busy(node); }},
     {"draining,drng", [](Node node) { return node.record.drain && is_busy(node); }},
+    {"dynamic_norm", is_dynamic},
     {"fail", [](Node node) { return node.record.fail; }},
     {"failing,failg", [](Node node) { return node.record.fail && is_busy(node); }},
     {"future,futr", has_base<BaseState::Future>},
@@ -80,11 +89,12 @@ constexpr Condition kFilterStates[] = {
     {"maint", [](Node node) { return node.maintenance; }},
     {"mixed,mix", has_base<BaseState::Mixed>},
     {"no_respond,not_responding", is_silent},
+    {"powered_down", is_powered_down},
     {"reserved,resv", [](Node node) { return !node.reservation.empty(); }},
     {"unknown,unk", has_base<BaseState::Unknown>},
     {"all", [](Node) { return true; }},
     // Slurm's other states, which no node is ever in.
-    {"blocked,cloud,dynamic_future,dynamic_norm,npc,perfctrs,planned,power_down,powered_down,powering_down,"
+    {"blocked,dynamic_future,npc,perfctrs,planned,power_down,powering_down,"
      "power_up,powering_up,reboot,reboot^,reboot_issued,reboot_requested",
      [](Node) { return false; }},
 };
@@ -103,14 +113,15 @@ BaseState base_state(const NodeView& node) {
   if (node.record.down) return BaseState::Down;
   if (node.allocated_cpus != 0)
     return node.allocated_cpus >= effective_cpus(node.config) ? BaseState::Allocated : BaseState::Mixed;
-  return node.registered ? BaseState::Idle : BaseState::Unknown;
+  return node.registered || is_cloud(node) ? BaseState::Idle : BaseState::Unknown;
 }
 
 bool is_busy(const NodeView& node) { return !node.record.down && (node.allocated_cpus != 0 || node.completing); }
 
 bool is_out_of_service(const NodeView& node) {
   const auto& record = node.record;
-  return record.down || record.drain || record.fail || record.future || node.invalid_registration || !node.registered;
+  return record.down || record.drain || record.fail || record.future || node.invalid_registration ||
+         base_state(node) == BaseState::Unknown;
 }
 
 std::string long_state(const NodeView& node) { return with_suffix(words_of(node).full, node); }
@@ -126,8 +137,8 @@ std::string complete_state(const NodeView& node) {
 
 int state_rank(const NodeView& node) {
   int rank = 0;
-  for (const bool flag : {node.invalid_registration, node.maintenance, node.record.fail, is_silent(node),
-                          node.completing, node.record.drain, !node.reservation.empty()}) {
+  for (const bool flag : {node.invalid_registration, node.maintenance, is_powered_down(node), node.record.fail,
+                          is_silent(node), node.completing, node.record.drain, !node.reservation.empty()}) {
     rank = rank * 2 + (flag ? 1 : 0);
   }
   return rank * static_cast<int>(std::size(kBaseWords)) + static_cast<int>(base_state(node));

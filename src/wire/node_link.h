@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -25,19 +26,41 @@ struct Register {
   // Every attempt that it has noted and not been told to forget. It then repeats each AttemptEnded and StepsChanged
   // that is still owed.
   std::vector<AttemptId> attempts;
+  // If set, and the cluster has no such node, it asks to become a dynamic one with these keys of a NodeName line.
+  std::optional<std::string> definition;
+};
+
+// What a standby controller sends instead, to relay its host's commands. A Heartbeat answers it.
+struct StandbyHello {
+  std::string host;
+};
+
+// All certificates that are revoked and have not yet expired.
+struct Revocations {
+  std::vector<std::uint64_t> serials;
+};
+
+// A joined host's certificate, with a later end.
+struct Renewal {
+  std::string certificates;
 };
 
 // Answers Register, and follows each reconfigure. A node refuses an epoch below the highest that it has seen.
 struct Welcome {
   std::uint64_t epoch = 0;
   NodeSettings settings;
-  NodeConfig node;
+  NodeConfig node;  // Blank for a login host.
   std::string config_path;
+  std::vector<ControllerHost> controllers;
+  Revocations revocations;
+  std::string log_level;
+  std::string syslog_level;
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.
 struct Heartbeat {
   NodeHealth health;
+  Instant certificate_expires = 0;
 };
 
 struct NodeContact {
@@ -60,8 +83,9 @@ struct Launch {
   std::vector<JobPtr> components;
 };
 
-using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged>;
-using ToNode = std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt,
-                            LimitStep, NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder>;
+using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello>;
+using ToNode =
+    std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep,
+                 NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal, Revocations>;
 
 }  // namespace sluice::wire

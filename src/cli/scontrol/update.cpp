@@ -145,13 +145,6 @@ int edit_partition(Shell& shell, PartitionVerb verb, std::string name, Settings 
   return send(shell, failure, EditPartition{verb, std::move(name), std::move(settings)});
 }
 
-// For create and delete.
-int refuse_entity(const Shell& shell, std::string_view command, Settings settings) {
-  if (take(settings, kNodeName))
-    return shell.complain(format("scontrol: error: {} NodeName is not supported", command));
-  return shell.complain(format("Invalid {} entity: {}", command, settings[0].key));
-}
-
 bool is_about_reservation(const Settings& settings) {
   return std::ranges::any_of(settings, [](const auto& setting) { return kReservation.matches(setting.key); });
 }
@@ -181,8 +174,12 @@ int update(Shell& shell, Words words) {
 int create(Shell& shell, Words words) {
   auto settings = settings_of(words);
   if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Create, settings);
+  if (auto nodes = take(settings, kNodeName)) {
+    return send(shell, "scontrol: error: Error creating node(s)",
+                UpdateNodes{std::move(*nodes), std::move(settings), NodeVerb::Create});
+  }
   auto name = take(settings, kPartitionName);
-  if (!name) return refuse_entity(shell, "create", std::move(settings));
+  if (!name) return shell.complain(format("Invalid create entity: {}", settings[0].key));
   return edit_partition(shell, PartitionVerb::Create, std::move(*name), std::move(settings),
                         "Error creating the partition");
 }
@@ -191,8 +188,11 @@ int remove(Shell& shell, Words words) {
   auto settings = settings_of(words);
   if (settings.size() > 1) return shell.complain("too many arguments for keyword:delete");
   if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Delete, settings);
+  if (auto nodes = take(settings, kNodeName)) {
+    return send(shell, format("delete_node {}", words[0]), UpdateNodes{std::move(*nodes), {}, NodeVerb::Delete});
+  }
   auto name = take(settings, kPartitionName);
-  if (!name) return refuse_entity(shell, "delete", std::move(settings));
+  if (!name) return shell.complain(format("Invalid delete entity: {}", settings[0].key));
   return edit_partition(shell, PartitionVerb::Delete, std::move(*name), {}, format("delete_partition {}", words[0]));
 }
 

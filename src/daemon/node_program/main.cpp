@@ -4,6 +4,7 @@
 #include "daemon/process.h"
 #include "daemon/serving.h"
 #include "log/log.h"
+#include "net/tcp.h"
 #include "node/node_daemon.h"
 
 namespace sluice::daemon {
@@ -22,11 +23,13 @@ Result<> serve_as_node(const std::string& name, const std::string& folder_path) 
       .name = name,
       .spool_folder = setup.spool_of(name),
       .credentials_path = folder->credentials_path(node),
-      .socket_path = folder->node_socket_path(name),
-      .controller_address = kLoopback,
+      .socket_path = folder->node_socket_path(setup, name),
+      .controller = {setup.controller_name, setup.controller_address},
       .controller_port = setup.port,
-      .listen_address = kLoopback,
+      .listen_address = net::is_loopback(setup.listen_address) ? kLoopback : net::kAnyAddress,
       .supervisor_path = sibling_program(kSupervisorProgram),
+      .is_login = setup.is_login,
+      .definition = setup.joined ? std::optional(setup.definition) : std::nullopt,
   });
 }
 

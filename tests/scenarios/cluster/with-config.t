@@ -31,7 +31,7 @@ What is wrong is named, and nothing starts.
   > PartitionName=all Nodes=ALL Default=YES
   > EOF
   $ up --dir c
-  sluice: error: none of the nodes (far[1-2]) is this host (*), and other hosts cannot join in this release. With --local-nodes they all run here (glob)
+  sluice: error: none of the nodes (far[1-2]) is this host (*), and the controller would listen on loopback only. With --local-nodes they all run here (glob)
   [1]
 
 A daemon that fails says why.
@@ -88,7 +88,7 @@ SLURM_CONF is enough to find the cluster's folder again. Nodes that are other ho
   $ echo 'NodeName=near NodeHostname=localhost CPUs=1 RealMemory=100' >>$SLURM_CONF
   $ up | head -2
   The cluster is up, with node near.
-  Other hosts cannot join in this release, so these get no jobs: far[1-2].
+  The controller listens on loopback only, so these get no jobs: far[1-2].
   $ sacct -nXP -a -o User,State
   alice|COMPLETED
 

@@ -82,8 +82,14 @@ class DaemonTest : public testing::Test {
     if (daemon == 0) {
       ::closefrom(3);
       // These jobs have no script, so the supervisor is never asked for.
-      ::_exit(run({"n1", folder.file("spool"), folder.file("n1"), folder.file("socket"), "127.0.0.1", listener.port,
-                   "127.0.0.1", "/bin/true"})
+      ::_exit(run({"n1",
+                   folder.file("spool"),
+                   folder.file("n1"),
+                   folder.file("socket"),
+                   {"", "127.0.0.1"},
+                   listener.port,
+                   "127.0.0.1",
+                   "/bin/true"})
                   ? 0
                   : 1);
     }
