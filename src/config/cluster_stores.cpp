@@ -95,6 +95,13 @@ void store_controller(ClusterConfig& config, const Value& value) {
 void store_controller_parameters(ClusterConfig& config, const Value& value) {
   store_preempt_parameters(config, value);
   config.users_delete_reservations = value.has("user_resv_delete");
+  auto& limit = config.rate_limit = {.enabled = value.has("rl_enable")};
+  if (const Flag* flag = value.find("rl_bucket_size")) limit.bucket_size = flag->number;
+  if (const Flag* flag = value.find("rl_refill_rate")) limit.refill_rate = flag->number;
+  if (const Flag* flag = value.find("rl_refill_period")) limit.refill_period = flag->number;
+  if (const Flag* flag = value.find("rl_log_freq"))
+    limit.log_interval = flag->number == kUnlimited ? -1 : Seconds{flag->number};
+  if (const Flag* flag = value.find("rl_table_size")) limit.table_size = flag->number;
 }
 
 void store_dependency_parameters(ClusterConfig& config, const Value& value) {
@@ -120,6 +127,10 @@ void store_label_source(ClusterConfig& config, const Value& value) {
   using enum McsSettings::Source;
   constexpr McsSettings::Source kInKeyOrder[] = {Account, Group, Label, User, None};
   config.mcs.source = kInKeyOrder[value.number];
+}
+
+void store_metrics_parameters(ClusterConfig& config, const Value& value) {
+  config.metrics.ignore_private_data = value.has("ignore_private_data");
 }
 
 void store_private_data(ClusterConfig& config, const Value& value) {

@@ -20,6 +20,7 @@ void store_fast_schedule(ClusterConfig& config, const Value& value);
 void store_gather_interval(ClusterConfig& config, const Value& value);
 void store_label_rules(ClusterConfig& config, const Value& value);
 void store_label_source(ClusterConfig& config, const Value& value);
+void store_metrics_parameters(ClusterConfig& config, const Value& value);
 void store_private_data(ClusterConfig& config, const Value& value);
 void store_launch_parameters(ClusterConfig& config, const Value& value);
 void store_licenses(ClusterConfig& config, const Value& value);

@@ -32,13 +32,14 @@ constexpr Syntax kSelectParameters = flags(
     "ONE_TASK_PER_SHARING_GRES unneeded: OTHER_CONS_RES OTHER_CONS_TRES CR_NO_DIST_TOPO_BLOCK");
 
 constexpr Syntax kControllerParameters = open_flags(
+    "rl_enable rl_bucket_size=#1 rl_refill_rate=#1 rl_refill_period=#1 rl_log_freq=#-1 rl_table_size=#1 "
     "user_resv_delete unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll conmgr_connect_timeout "
     "conmgr_read_timeout "
     "conmgr_write_timeout conmgr_quiesce_timeout enable_async_reply enable_configless enable_rpc_queue enable_stepmgr "
     "max_dbd_msg_action no_quick_restart no_stale_config "
     "inert: allow_user_triggers cloud_dns cloud_reg_addrs disable_triggers enable_expedited_requeue "
     "idle_on_node_suspend max_powered_nodes power_save_interval power_save_min_interval "
-    "reboot_from_controller rl_bucket_size rl_enable rl_log_freq rl_refill_period rl_refill_rate rl_table_size "
+    "reboot_from_controller "
     "validate_nodeaddr_threads neutral: preempt_send_user_signal unenforced: node_reg_mem_percent");
 
 constexpr Syntax kNodeDaemonParameters = open_flags(

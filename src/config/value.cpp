@@ -109,9 +109,12 @@ Result<Value> parse_flags(const Syntax& syntax, std::string_view text) {
     const auto [typed, argument] = split_once(item, '=');
     Flag flag{std::string(typed), 0, std::nullopt};
     if (const auto word = find_word(words, typed); word != words.end()) {
-      const auto number = word->takes_number ? parse_number<std::uint32_t>(argument.value_or("")) : 0U;
-      if (!number) return fail(format("{} takes a number", first_name(word->names)));
-      flag = {std::string(first_name(word->names)), *number, *word};
+      const auto number = word->takes_number ? parse_number<std::int64_t>(argument.value_or("")) : 0;
+      if (!number || *number < word->least || *number > kUnlimited) {
+        return fail(format("{} takes a number{}", first_name(word->names),
+                           word->least == 0 ? "" : format(" from {}", word->least)));
+      }
+      flag = {std::string(first_name(word->names)), static_cast<std::uint32_t>(*number), *word};
     } else if (syntax.form == Form::Flags) {
       return fail(format("unknown flag '{}'{}", excerpt(typed), suggest_word(syntax, typed)));
     }
@@ -172,7 +175,9 @@ std::vector<Word> words_of(const Syntax& syntax) {
     if (label != kLabels.end()) {
       support = label->second;
     } else {
-      words.push_back({split_once(text, '=').before, text.ends_with("=#"), support});
+      const auto least = split_once(text, '#').after;
+      words.push_back({split_once(text, '=').before, least.has_value(), support,
+                       parse_number<int>(least.value_or("")).value_or(0)});
     }
   }
   return words;

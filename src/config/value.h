@@ -50,7 +50,7 @@ struct Syntax {
   std::uint32_t most = 0;
   // Of a number, its unit. Of a choice or flags, the words, with spaces between:
   //   DRAIN|DRAINED  the second means the first
-  //   depth=#        takes a number
+  //   depth=#        takes a number; after depth=#1 one from 1, and after depth=#-1 also -1, which is kUnlimited
   //   neutral:       labels the words after it, as do unneeded:, inert: and unenforced:; others are as their key
   // A plugin's name matches without its "type/" too.
   std::string_view text;
@@ -83,6 +83,7 @@ struct Word {
   std::string_view names;  // "DRAIN|DRAINED"
   bool takes_number = false;
   std::optional<Support> support;  // Unset: the key's.
+  int least = 0;
 };
 
 std::vector<Word> words_of(const Syntax& syntax);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "controller/meters.h"
+#include "core/activity.h"
 #include "core/advance.h"
 #include "core/configure.h"
 #include "core/nodes.h"
@@ -42,7 +44,10 @@ Result<Blobs> write_and_fetch(store::Store& store, const Batch& batch, Blobs blo
 }  // namespace
 
 Engine::Engine(Host& host, std::optional<Error> fault, Hooks hooks)
-    : host_(host), fault_(std::move(fault)), hooks_(std::move(hooks)) {
+    : host_(host),
+      fault_(std::move(fault)),
+      hooks_(std::move(hooks)),
+      meters_(std::make_shared<Meters>(wall_clock_ms() / 1000)) {
   state_.trust_configured_hardware = host.options.trust_configured_hardware;
   if (fault_) no_starts_ = state_.starting;
 }
@@ -60,8 +65,10 @@ core::State& Engine::state() {
 
 void Engine::catch_up() {
   if (!fault_) read_clock();
-  if (!is_behind() && core::advance(state_)) request_turn();
+  meters_->keep_time(state_);
+  if (!is_behind() && meters_->run_cycle(state_)) request_turn();
   auto& effects = state_.effects;
+  meters_->count_orders(effects.orders.size());
   if (!effects.orders.empty() || !effects.transitions.empty() || !effects.log.empty()) {
     hooks_.on_effects(std::exchange(effects, {}));
   }
@@ -120,7 +127,13 @@ void Engine::commit() {
   auto batch = core::take_batch(state_);
   if (fault_) batch = {};
   in_commit_ = std::exchange(waiting_, {});
+  if (const auto newest = state_.activity->journal.newest(); !fault_ && newest != notices_in_commit_) {
+    notices_in_commit_ = newest;
+    in_commit_.emplace_back([this, newest] { hooks_.on_notices(newest); });
+  }
+  meters_->begin_commit(batch);
   if (batch.empty() && wanted_blobs_.empty()) {
+    meters_->end_commit();
     for (const auto& callback : std::exchange(in_commit_, {})) callback();
     return;
   }
@@ -134,10 +147,12 @@ void Engine::commit() {
 
 void Engine::committed(Result<Blobs> blobs) {
   if (!blobs) {
+    ++host_.failed_commits;
     // It destroys the engine, with the hook.
     const auto on_failure = hooks_.on_store_failure;
     return on_failure(blobs.error());
   }
+  meters_->end_commit();
   blobs_ = std::move(*blobs);
   for (const auto& callback : std::exchange(in_commit_, {})) callback();
   blobs_.clear();

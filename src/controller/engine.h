@@ -14,11 +14,14 @@ namespace sluice::controller {
 
 using Blobs = std::map<std::string, std::shared_ptr<const std::string>>;
 
+class Meters;
+
 class Engine {
  public:
   struct Hooks {
     std::function<void(core::Effects)> on_effects;  // As soon as the core has made them; they are not yet durable.
     std::function<void(const Error&)> on_store_failure;
+    std::function<void(std::uint64_t serial)> on_notices;  // The journal is durable that far.
   };
 
   // With a `fault`, the store cannot be written: it answers questions, and nothing else happens.
@@ -31,6 +34,7 @@ class Engine {
   // Has the core do a slice of its own work now, and passes on its effects.
   void catch_up();
   const std::optional<Error>& fault() const { return fault_; }
+  Meters& meters() { return *meters_; }
 
   // Calls back, in the order asked, once all changes so far are durable; never if that fails.
   void when_durable(net::Callback callback);
@@ -78,6 +82,8 @@ class Engine {
   Hooks hooks_;
   core::State state_;
   core::Pause no_starts_;
+  std::shared_ptr<Meters> meters_;
+  std::uint64_t notices_in_commit_ = 0;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   bool turn_requested_ = false;
   bool committing_ = false;

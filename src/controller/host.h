@@ -29,6 +29,7 @@ struct Host {
   std::unique_ptr<store::HistoryReader> history;  // Only for `reader`.
   Worker writer;
   Worker reader;
+  std::uint64_t failed_commits = 0;
   std::shared_ptr<ReportDesk> reports;  // The first report makes it.
 };
 

@@ -4,6 +4,16 @@
 
 namespace sluice::controller {
 
+void send_pages(const SessionPtr& session, const std::function<Page()>& make) {
+  const auto charged = session->charge();
+  session->service.engine.when_durable([session, make, page = make()] {
+    if (!page.more) return session->send_page(page.frame, {});
+    session->send_page(page.frame, [weak = std::weak_ptr(session), make] {
+      if (const auto self = weak.lock()) send_pages(self, make);
+    });
+  });
+}
+
 void send_next_page(const SessionPtr& session, const std::function<Page()>& make) {
   session->service.engine.in_background(make, [weak = std::weak_ptr(session), make](const Page& page) {
     const auto self = weak.lock();

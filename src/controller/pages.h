@@ -27,6 +27,8 @@ Page page_of(Result<Body> body) {
   return body ? page_of(std::move(*body)) : Page{wire::encode(wire::Reply{body.error()})};
 }
 
+// `make` is called on the controller's thread, and each page is sent once what it tells is durable.
+void send_pages(const SessionPtr& session, const std::function<Page()>& make);
 // `make` is called on the reader's thread, for this page and each that follows.
 void send_next_page(const SessionPtr& session, const std::function<Page()>& make);
 // The same, once all that the controller has seen is durable.

@@ -21,16 +21,6 @@ namespace {
 
 constexpr std::size_t kNodesPerPage = 1024;
 
-// Each page is made when the command has read the one before, so a slow reader costs one page of memory.
-void send_pages(const SessionPtr& session, const std::function<Page()>& make) {
-  session->service.engine.when_durable([session, make, page = make()] {
-    if (!page.more) return session->send_page(page.frame, {});
-    session->send_page(page.frame, [weak = std::weak_ptr(session), make] {
-      if (const auto self = weak.lock()) send_pages(self, make);
-    });
-  });
-}
-
 Result<std::vector<NodeIndex>> nodes_asked_for(const ClusterConfig& config, const wire::ListNodes& request) {
   std::vector<NodeIndex> indices;
   if (request.partitions_only) return indices;

@@ -78,8 +78,6 @@ void serve(const SessionPtr& session, wire::Request request) {
   auto& watchers = session->service.watchers;
   std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },
-                        [&](wire::GetFigures&) { session->reply(Error{ErrorCode::NotSupported}); },
-                        [&](wire::ReadNotices&) { session->reply(Error{ErrorCode::NotSupported}); },
                         [&](wire::Shutdown&) { shut_down(session); },
                         [&](wire::Takeover&) { session->reply(Error{ErrorCode::NotSupported}); },
                         [&](wire::SetLogLevel& level) { set_log_level(session, level); },

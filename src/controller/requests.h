@@ -58,6 +58,10 @@ void answer(const SessionPtr& session, const wire::ExplainJob& request);
 // In tokens.cpp.
 void answer(const SessionPtr& session, wire::IssueToken request);
 
+// In figures.cpp.
+void answer(const SessionPtr& session, const wire::GetFigures& request);
+void answer(const SessionPtr& session, const wire::ReadNotices& request);
+
 // In reports.cpp.
 void answer(const SessionPtr& session, UsageQuery request);
 void answer(const SessionPtr& session, const ListEvents& request);

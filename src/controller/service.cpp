@@ -1,6 +1,7 @@
 #include "controller/service.h"
 
 #include "base/time.h"
+#include "controller/notice_desk.h"
 #include "controller/session.h"
 #include "core/configure.h"
 #include "log/log.h"
@@ -12,9 +13,11 @@ Service::Service(Host& host, std::vector<Receipt> stored_receipts, std::optional
     : host(host),
       receipts(std::move(stored_receipts), wall_clock()),
       engine(host, std::move(fault),
-             {[this](core::Effects effects) { on_effects(std::move(effects)); }, std::move(on_store_failure)}),
+             {[this](core::Effects effects) { on_effects(std::move(effects)); }, std::move(on_store_failure),
+              [this](std::uint64_t serial) { notices->on_durable(serial); }}),
       nodes(host, engine, [this](auto command, const Via& via) { accept_command(std::move(command), via); }),
-      watchers(*this) {}
+      watchers(*this),
+      notices(std::make_unique<NoticeDesk>(*this)) {}
 
 Service::~Service() {
   for (const auto& [raw, session] : sessions_) session->sever();
@@ -24,6 +27,11 @@ void Service::accept_command(net::ConnectionPtr connection, Via via) {
   auto session = std::make_shared<Session>(*this, std::move(connection), std::move(via));
   sessions_[session.get()] = session;
   session->start();
+}
+
+void Service::forget(Session& session) {
+  notices->forget(session);
+  sessions_.erase(&session);
 }
 
 void Service::reconfigure(std::function<void(Result<>)> then) {

@@ -8,11 +8,13 @@
 #include "controller/archivist.h"
 #include "controller/engine.h"
 #include "controller/node_links.h"
+#include "controller/rate_limits.h"
 #include "controller/receipts.h"
 #include "controller/watchers.h"
 
 namespace sluice::controller {
 
+class NoticeDesk;
 class Session;
 
 class Service {
@@ -23,7 +25,8 @@ class Service {
 
   void accept_command(net::ConnectionPtr connection, Via via);
   bool serves(Session& session) const { return sessions_.contains(&session); }
-  void forget(Session& session) { sessions_.erase(&session); }
+  void forget(Session& session);
+  std::size_t connections() const { return sessions_.size(); }
   // Rereads the files, and calls back once the result is in force.
   void reconfigure(std::function<void(Result<>)> then);
 
@@ -33,6 +36,8 @@ class Service {
   NodeLinks nodes;
   Watchers watchers;
   Archivist archivist{host, engine};
+  std::unique_ptr<NoticeDesk> notices;
+  RateLimits rate_limits;
 
  private:
   void on_effects(core::Effects effects);

@@ -5,12 +5,16 @@
 #include <algorithm>
 
 #include "base/process.h"
+#include "controller/request_names.h"
 #include "controller/requests.h"
 #include "core/accounts.h"
 #include "core/nodes.h"
 #include "core/privacy.h"
 #include "core/roster.h"
+#include "log/log.h"
 #include "wire/codec.h"
+#include "wire/figures.h"
+#include "wire/notices.h"
 
 namespace sluice::controller {
 namespace {
@@ -23,12 +27,13 @@ bool is_any(const wire::Request& request) {
 bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
                 wire::ListReservations, wire::ListLicenses, ListShares, ListLimits, wire::WaitForJobs, HistoryQuery,
-                UsageQuery, ListEvents, ListAccounts, ListTransactions>(request);
+                UsageQuery, ListEvents, ListAccounts, ListTransactions, wire::GetFigures, wire::ReadNotices>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
 bool needs_directory(const wire::Request& request, const core::Actor& actor, const ClusterConfig& config) {
   if (!actor.admin && core::has_private_data(config)) return !is_any<wire::Ping>(request);
+  if (is_any<wire::GetFigures>(request)) return !actor.admin && !config.metrics.readers.empty();
   if (is_any<wire::ListJobs, wire::ListNodes>(request)) {
     return !actor.admin && std::ranges::any_of(config.partitions,
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
@@ -79,6 +84,23 @@ std::string Session::host() const {
   return via_.host.empty() ? own_host : via_.host;
 }
 
+bool Session::is_over_rate(const wire::Request& request) {
+  const auto& state = service.engine.state();
+  const UserId user = actor_.identity.uid;
+  if (!state.config->rate_limit.enabled || actor_.admin || user == 0) return false;
+  // These go on with what was admitted before, or only ask who is there.
+  if (is_any<wire::Ping, wire::ShowRights, wire::FollowAllocation, ReleaseAllocation, wire::OpenJob>(request))
+    return false;
+  const auto* read = std::get_if<wire::ReadNotices>(&request.body);
+  if (read != nullptr && reads_notices_ && read->query->wait_ms != 0) return false;
+  const auto verdict = service.rate_limits.take_token(state.config->rate_limit, user, state.now);
+  if (verdict == RateLimits::Verdict::RefuseAndLog) {
+    log::info("RPC rate limit exceeded by uid {} with {}", user, name_of_request(kind_).name);
+  }
+  reads_notices_ = read != nullptr && verdict == RateLimits::Verdict::Admit;
+  return verdict != RateLimits::Verdict::Admit;
+}
+
 void Session::on_frame(std::string_view frame) {
   const auto self = shared_from_this();
   auto request = wire::decode<wire::Request>(frame);
@@ -87,6 +109,11 @@ void Session::on_frame(std::string_view frame) {
     return reply(Error{ErrorCode::NotSupported, "this command is newer than the controller"});
   }
   if (const auto known = identify(*request); !known) return reply(known.error());
+  kind_ = request->body.index();
+  const auto charged = charge();
+  const bool limited = is_over_rate(*request);
+  service.engine.meters().count_request(kind_, actor_.identity.uid, limited);
+  if (limited) return reply(Error{ErrorCode::RateLimited});
   const bool may_have_rights =
       !actor_.admin && service.engine.state().directory.grants_rights() && !is_any<wire::Ping>(*request);
   if (!may_have_rights && !needs_directory(*request, actor_, *service.engine.state().config))
@@ -95,6 +122,7 @@ void Session::on_frame(std::string_view frame) {
   service.host.users.look_up(
       actor_.identity.uid, actor_.identity.gid,
       service.engine.while_alive([self, request = std::move(*request)](const auto& user) mutable {
+        const auto charged_later = self->charge();
         self->actor_.identity = {user->uid, user->gid, user->user, user->group};
         self->actor_.groups = user->group_names;
         core::grant_rights(self->service.engine.state(), self->actor_);

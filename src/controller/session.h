@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "controller/meters.h"
 #include "controller/service.h"
 #include "net/connection.h"
 #include "wire/requests.h"
@@ -28,6 +29,9 @@ class Session : public std::enable_shared_from_this<Session> {
   net::ConnectionPtr surrender();
   void hold_frames() { connection_->pause(true); }
 
+  // While it lives, the time counts as spent on the present request.
+  Meters::Charge charge() const { return {service.engine.meters(), kind_, actor_.identity.uid}; }
+
   bool is_local() const { return via_.daemon.name.empty(); }
   // Where the command runs, without a domain. It is not the command's word.
   std::string host() const;
@@ -38,10 +42,13 @@ class Session : public std::enable_shared_from_this<Session> {
  private:
   void on_frame(std::string_view frame);
   Result<> identify(const wire::Request& request);
+  bool is_over_rate(const wire::Request& request);
 
   net::ConnectionPtr connection_;
   Via via_;
   core::Actor actor_;
+  std::size_t kind_ = 0;  // Of the present request.
+  bool reads_notices_ = false;
 };
 
 using SessionPtr = std::shared_ptr<Session>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/activity.h"
 #include "core/attempts.h"
 #include "core/configure.h"
 #include "core/limits.h"
@@ -74,6 +75,7 @@ Instant next_wake_time(const State& state) {
 Batch take_batch(State& state) {
   state.jobs.save_into(state.batch);
   save_usage(state, state.batch);
+  close_activity(state);
   return std::exchange(state.batch, {});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hostlist.h"
+#include "core/activity.h"
 #include "core/dependencies.h"
 #include "core/events.h"
 #include "core/identity.h"
@@ -93,6 +94,7 @@ void finish(State& state, Job& job) {
 void leave_node(State& state, const JobRecord& job, Node& node) {
   node.jobs.erase(job.key);
   node.last_busy_time = state.now;
+  touch_node(state, state.index_of(node));
   if (node.record.drain || node.record.fail) note_node_state(state, node);
 }
 

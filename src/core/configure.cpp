@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "config/topologies.h"
 #include "core/accounts.h"
+#include "core/activity.h"
 #include "core/attempts.h"
 #include "core/events.h"
 #include "core/node_table.h"
@@ -87,6 +88,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
       if (config::edit_partition(state.site, edit)) state.partition_edits.edits.push_back(std::move(edit));
     }
   }
+  state.activity = std::make_shared<Activity>();
   restore_accounts(state, stored.accounts);
   restore_policy(state, stored.usage);
   state.counters = stored.counters;
@@ -194,6 +196,7 @@ void rebuild(State& state) {
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
   state.scheduler = std::make_unique<scheduler::Scheduler>(config, &state.directory);
   note_cluster_size(state);
+  announce(state, wire::NoticeKind::ClusterChanged);
   configure_policy(state);
   rebuild_reservations(state);
   for (auto& [id, array] : state.jobs.arrays()) array.ready.clear();

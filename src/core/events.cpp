@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/activity.h"
 #include "core/reservations.h"
 #include "model/job_tres.h"
 
@@ -91,6 +92,7 @@ std::vector<Beneficiary> beneficiaries_of(const accounting::Directory& directory
 
 void note_node_state(State& state, const Node& node) {
   const auto& record = node.record;
+  touch_node(state, state.index_of(node));
   const auto outage = outage_of(node);
   if (outage.empty()) {
     const auto open = state.open_events.find({EventKind::Node, record.name});

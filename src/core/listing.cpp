@@ -97,25 +97,28 @@ JobView view_of(State& state, const JobPtr& stored) {
   return view;
 }
 
+bool is_completing(State& state, const Node& node) {
+  return std::ranges::any_of(
+      node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.shown_state == JobState::Completing; });
+}
+
 NodeView view_of(State& state, NodeIndex index) {
   const Node& node = state.nodes[index];
   const auto load = state.scheduler->load(index);
-  NodeView view{
-      .index = index,
-      .config = state.config->nodes[index],
-      .record = node.record,
-      .health = node.health,
-      .registered = !node.record.incarnation.empty(),
-      .responding = node.connected,
-      .completing = std::ranges::any_of(
-          node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.shown_state == JobState::Completing; }),
-      .invalid_registration = node.invalid_registration,
-      .allocated_cpus = load.cpus,
-      .allocated_memory = load.memory,
-      .exclusive_owner = load.exclusive_owner,
-      .version = node.version,
-      .daemon_start_time = node.daemon_start_time,
-      .last_busy_time = node.last_busy_time};
+  NodeView view{.index = index,
+                .config = state.config->nodes[index],
+                .record = node.record,
+                .health = node.health,
+                .registered = !node.record.incarnation.empty(),
+                .responding = node.connected,
+                .completing = is_completing(state, node),
+                .invalid_registration = node.invalid_registration,
+                .allocated_cpus = load.cpus,
+                .allocated_memory = load.memory,
+                .exclusive_owner = load.exclusive_owner,
+                .version = node.version,
+                .daemon_start_time = node.daemon_start_time,
+                .last_busy_time = node.last_busy_time};
   view.gres_used = describe_held_gres(load.gres);
   view.configured_tres = node_tres(*state.config, index);
   std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });

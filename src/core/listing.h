@@ -17,6 +17,7 @@ bool holds_secrets(std::string_view bytes);
 
 JobView view_of(State& state, const JobPtr& record);
 NodeView view_of(State& state, NodeIndex index);
+bool is_completing(State& state, const Node& node);
 
 // Keeps a page of an answer quick to make and far below the limit of a message.
 class PageRoom {

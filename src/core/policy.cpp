@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/activity.h"
 #include "core/review.h"
 #include "model/job_tres.h"
 #include "model/specialized.h"
@@ -103,8 +104,9 @@ Policy::Policy(State& state)
 void restore_policy(State& state, std::span<const UsageRecord> usage) {
   state.policy = std::make_shared<Policy>(state);
   state.policy->books.meter.restore(usage, state.site.usage);
-  state.jobs.observer = [&books = state.policy->books](const JobRecord& job, bool present) {
+  state.jobs.observer = [&state, &books = state.policy->books](const JobRecord& job, bool present) {
     books.note(job, present);
+    observe_job(state, job, present);
   };
 }
 

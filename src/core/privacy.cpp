@@ -61,7 +61,15 @@ Sight::Sight(const State& state, const Actor& actor, Of subject) {
 bool Sight::is_caller(std::string_view user) const { return user == caller_.identity.user; }
 
 bool Sight::sees(const JobRecord& job) const {
-  return sees_jobs_of(job.owner.uid, job.spec->account) || labels_.contains(job.spec->resources.mcs_label);
+  return sees_job(job.owner.uid, job.spec->account, job.spec->resources.mcs_label);
+}
+
+bool Sight::sees_job(UserId owner, std::string_view account, std::string_view mcs_label) const {
+  return sees_jobs_of(owner, account) || labels_.contains(mcs_label);
+}
+
+bool Sight::sees_requests_of(UserId user) const {
+  return !(hidden_.jobs || hidden_.users || hidden_.usage) || user == caller_.identity.uid;
 }
 
 bool Sight::hides_job(State& state, JobId id) const {

@@ -22,9 +22,11 @@ class Sight {
   const PrivateData& hidden() const { return hidden_; }
 
   bool sees(const JobRecord& job) const;
+  bool sees_job(UserId owner, std::string_view account, std::string_view mcs_label) const;
   // Whether the queue has a job or array of that id that the caller may not see.
   bool hides_job(State& state, JobId id) const;
   bool sees_jobs_of(UserId owner, std::string_view account) const;
+  bool sees_requests_of(UserId user) const;
   // Without a user, the account's sum.
   bool sees_usage_of(std::string_view user, std::string_view account) const;
   bool sees_node(std::string_view mcs_label) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/activity.h"
 #include "core/attempts.h"
 #include "core/control.h"
 #include "core/events.h"
@@ -20,6 +21,7 @@ constexpr Seconds kSubstituteRetry = 10;
 void publish(State& state) {
   auto& table = state.reservations;
   std::vector<Reservation> records;
+  touch_reserved_nodes(state);
   table.by_node.assign(table.all.empty() ? 0 : state.nodes.size(), nullptr);
   for (const auto& [name, reserved] : table.all) {
     records.push_back(reserved.record);
@@ -28,6 +30,7 @@ void publish(State& state) {
       if (table.by_node[node] == nullptr || reserved.record.has(Maintenance)) table.by_node[node] = &reserved.record;
     }
   }
+  touch_reserved_nodes(state);
   state.scheduler->set_reservations(records);
   note_reservations(state);
   if (!records.empty()) table.wake_time = state.now;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/activity.h"
 #include "core/attempts.h"
 #include "core/dependencies.h"
 #include "core/job_account.h"
@@ -178,6 +179,7 @@ void review_finished(State& state, Job& job) {
   set_timer(state, job, 0);
   pass_on_outcome(state, *job);
   archive_attempt(state, *job);
+  note_forgotten(state, *job);
   state.jobs.remove(job);
 }
 

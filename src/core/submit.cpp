@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/activity.h"
 #include "core/advance.h"
 #include "core/attempts.h"
 #include "core/identity.h"
@@ -176,6 +177,7 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   Accepted accepted{(*added.front())->id};
   for (Job* job : added) {
     state.note("job {} submitted by {} to {}", display_id(**job), user.identity.user, (*job)->spec->partitions);
+    note_submitted(state, **job);
     catch_up_dependencies(state, *job, recalled);
   }
   review(state, *added.front());

@@ -62,6 +62,16 @@ void append_json_string(std::string& json, std::string_view text) {
   json += '"';
 }
 
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const auto size = first_character(text).size;
+    valid += size == 0 ? "\ufffd" : text.substr(0, size);
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return valid;
+}
+
 std::string json_string(std::string_view text) {
   std::string json;
   append_json_string(json, text);

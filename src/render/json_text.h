@@ -9,5 +9,7 @@ namespace sluice::render {
 // U+FFFD.
 std::string json_string(std::string_view text);
 void append_json_string(std::string& json, std::string_view text);
+// `text` with U+FFFD for each byte that is not part of valid UTF-8.
+std::string as_utf8(std::string_view text);
 
 }  // namespace sluice::render

@@ -19,6 +19,9 @@ constexpr std::int64_t kPatienceMs = 70'000;
 // A change is never sent again later than this, since the controller has dropped its receipt by then.
 constexpr std::int64_t kRetryWindowMs = 240'000;
 constexpr int kPingTimeoutMs = 2000;
+// The first pause of a caller who is over the rate limit, and the longest.
+constexpr std::int64_t kFirstBackoffMs = 250;
+constexpr std::int64_t kLongestBackoffMs = 2000;
 
 std::int64_t clock_ms() {
   timespec now{};
@@ -107,11 +110,22 @@ Result<Reply> Client::exchange(RequestBody body, std::string token) {
   }
   std::optional<std::int64_t> first_sent;
   std::optional<std::int64_t> first_failed;
+  const bool waits_for_turn = std::exchange(waits_for_turn_, true);
+  std::int64_t backoff_ms = kFirstBackoffMs;
   for (std::int64_t pause_ms = 2;; pause_ms = std::min<std::int64_t>(pause_ms * 2, 200)) {
     auto sent = connect();
     if (sent) sent = send_frame(fd_.get(), frame);
     if (sent && !first_sent) first_sent = clock_ms();
     auto reply = sent ? receive_within(timeout_ms) : fail(sent.error());
+    // After a broken connection, a refusal does not show that the change was not made.
+    if (!reply && reply.error().code == ErrorCode::RateLimited && (waits_for_turn || first_failed)) {
+      if (!first_failed) first_sent.reset();
+      if (!first_sent || clock_ms() - *first_sent <= kRetryWindowMs) {
+        ::usleep(std::exchange(backoff_ms, std::min(backoff_ms * 2, kLongestBackoffMs)) * 1000);
+        continue;
+      }
+      reply = fail(ErrorCode::Unreachable);
+    }
     if (reply || (sent && reply.error().code != ErrorCode::Unreachable)) return reply;
     fd_.reset();
     if (!first_failed) first_failed = clock_ms();

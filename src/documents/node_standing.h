@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/node.h"
+#include "wire/node_standing.h"
+
+namespace sluice::documents {
+
+// Enough of a node for render/node_state.h.
+inline NodeView view_of(const wire::NodeStanding& node) {
+  return {.config = {.cpus = node.effective_cpus},
+          .record = {.down = node.down, .drain = node.drain, .fail = node.fail, .future = node.future},
+          .registered = node.registered,
+          .responding = node.responding,
+          .completing = node.completing,
+          .invalid_registration = node.invalid_registration,
+          .allocated_cpus = node.allocated_cpus,
+          .reservation = node.reserved ? "yes" : "",
+          .maintenance = node.maintenance};
+}
+
+}  // namespace sluice::documents
