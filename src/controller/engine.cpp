@@ -74,6 +74,8 @@ void Engine::catch_up() {
   }
 }
 
+Instant Engine::last_change() const { return std::max(last_change_, state_.now - state_.now % 60); }
+
 void Engine::when_durable(net::Callback callback) {
   commit_wanted_ = true;
   sometime_durable(std::move(callback));
@@ -126,6 +128,8 @@ void Engine::commit() {
   commit_timer_.reset();
   auto batch = core::take_batch(state_);
   if (fault_) batch = {};
+  const bool reconfigured = std::exchange(seen_config_, state_.config.get()) != state_.config.get();
+  if (reconfigured || !batch.empty()) last_change_ = state_.now;
   in_commit_ = std::exchange(waiting_, {});
   if (const auto newest = state_.activity->journal.newest(); !fault_ && newest != notices_in_commit_) {
     notices_in_commit_ = newest;

@@ -36,6 +36,9 @@ class Engine {
   const std::optional<Error>& fault() const { return fault_; }
   Meters& meters() { return *meters_; }
 
+  // Loads, priorities and reasons drift without a commit, so the start of each minute counts as a change too.
+  Instant last_change() const;
+
   // Calls back, in the order asked, once all changes so far are durable; never if that fails.
   void when_durable(net::Callback callback);
   // The same, for what nobody waits for. It joins the next commit, and asks for one only after a moment.
@@ -93,6 +96,8 @@ class Engine {
   std::vector<net::Callback> in_commit_;
   Blobs wanted_blobs_;
   Blobs blobs_;
+  Instant last_change_ = 0;
+  const ClusterConfig* seen_config_ = nullptr;
   net::Handle alarm_;
   Instant alarm_time_ = kForever;
   Instant alarm_rings_at_ = kForever;

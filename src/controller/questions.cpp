@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/hostlist.h"
 #include "base/time.h"
@@ -37,6 +38,22 @@ Result<std::vector<NodeIndex>> nodes_asked_for(const ClusterConfig& config, cons
   std::ranges::sort(indices);
   indices.erase(std::ranges::unique(indices).begin(), indices.end());
   return indices;
+}
+
+void add_shapes(const ClusterConfig& config, wire::JobPage& page) {
+  std::set<std::string_view> names;
+  for (const auto& view : page.jobs) {
+    for (const auto& share : view.job->allocation.shares) names.insert(share.node);
+  }
+  if (names.empty()) return;
+  for (const auto name : names) {
+    const auto index = find_node(config, name);
+    if (!index) continue;
+    const auto& node = config.nodes[*index];
+    page.shapes.push_back({node.name, node.sockets, node.cores_per_socket, node.threads_per_core});
+  }
+  const auto setting = std::ranges::find(config.shown, "SelectTypeParameters", &Setting::key);
+  if (setting != config.shown.end() && setting->value != "(null)") page.select_parameters = setting->value;
 }
 
 wire::Reply read_script(HistoryScan& scan, store::HistoryReader& reader, const core::Actor& actor, bool environment) {
@@ -82,7 +99,8 @@ void answer(const SessionPtr& session, wire::Ping /*request*/) {
   const wire::Pong pong{service.engine.state().config->node.cluster_name,
                         service.host.name,
                         session->actor().identity,
-                        {{service.host.name, true, true}}};
+                        {{service.host.name, true, true}},
+                        service.engine.last_change()};
   session->send_page(wire::encode(wire::Reply{pong}), {});
 }
 
@@ -103,9 +121,12 @@ void answer(const SessionPtr& session, wire::ListJobs request) {
   auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
                                                  request.with_hidden, request.with_steps);
   listing->with_factors = request.with_factors;
-  send_pages(session, [&engine, listing] {
+  listing->with_factors_by_partition = request.with_shapes;
+  if (request.after != JobKey::None) listing->start_after(request.after);
+  send_pages(session, [&engine, listing, with_shapes = request.with_shapes] {
     wire::JobPage page;
     page.more = listing->next_page(engine.state(), page.jobs, page.steps);
+    if (with_shapes) add_shapes(*engine.state().config, page);
     return page_of(std::move(page));
   });
 }

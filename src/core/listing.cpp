@@ -170,7 +170,8 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
     const JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
     jobs.push_back(view_of(state, as_seen_by(actor_, job)));
-    if (with_factors && has_live_priority(state, *job)) jobs.back().factors = factors_of(state, *job);
+    const bool wants_factors = with_factors || (with_factors_by_partition && job->spec->partitions.contains(','));
+    if (wants_factors && has_live_priority(state, *job)) jobs.back().factors = factors_of(state, *job);
     const auto steps_before = steps.size();
     if (with_steps_ && holds_nodes(*job)) add_running_steps(state, actor_, *job, steps);
     room.take(*job, steps.size() - steps_before);

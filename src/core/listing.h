@@ -35,10 +35,12 @@ class Listing {
  public:
   Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps);
 
+  void start_after(JobKey key) { cursor_.start_after(key); }
   // Adds one slice. Returns whether there are more.
   bool next_page(State& state, std::vector<JobView>& jobs, std::vector<StepRecord>& steps);
 
   bool with_factors = false;
+  bool with_factors_by_partition = false;  // Only of jobs that name several.
 
  private:
   bool is_hidden(const JobRecord& job) const;

@@ -40,6 +40,11 @@ QueueCursor::QueueCursor(State& state, const JobFilter& filter, UserId caller)
   }
 }
 
+void QueueCursor::start_after(JobKey key) {
+  fixed_.erase(fixed_.begin(), fixed_.upper_bound(key));
+  next_ = key >= end_ ? end_ : JobKey{static_cast<std::uint64_t>(key) + 1};
+}
+
 bool QueueCursor::next_slice(State& state, std::size_t limit, std::vector<JobHandle>& jobs) {
   auto& all = state.jobs.all();
   auto it = by_id_ ? all.end() : all.lower_bound(next_);

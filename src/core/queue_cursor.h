@@ -29,6 +29,8 @@ class QueueCursor {
  public:
   QueueCursor(State& state, const JobFilter& filter, UserId caller);
 
+  // Before the first slice: leaves out this key and lower ones.
+  void start_after(JobKey key);
   // Adds up to `limit` jobs that may pass the filter, by key. Returns whether there are more.
   bool next_slice(State& state, std::size_t limit, std::vector<JobHandle>& jobs);
   // No record that it gives has this key or a higher one.

@@ -50,6 +50,8 @@ void write_specialized(DetailWriter& out, const NodeConfig& node) {
   if (node.restricted_cores_per_gpu != 0) write("RestrictedCoresPerGPU", node.restricted_cores_per_gpu);
 }
 
+}  // namespace
+
 std::string job_defaults(const PartitionConfig& partition) {
   std::vector<std::string> defaults;
   if (partition.default_cpus_per_gpu != 0)
@@ -58,8 +60,6 @@ std::string job_defaults(const PartitionConfig& partition) {
     defaults.push_back(format("DefMemPerGPU={}", partition.default_memory_per_gpu));
   return join(defaults);
 }
-
-}  // namespace
 
 std::string node_details(const NodeView& node, std::string_view partitions, std::string_view owner, DetailStyle style) {
   const auto& config = node.config;

@@ -25,22 +25,10 @@ struct NodeField : Field<NodeGroup> {
   Splits splits;
 };
 
-struct Range {
-  std::int64_t least = 0;
-  std::int64_t most = 0;
-};
-
-template <class Measure>
-Range range_of(Group group, Measure measure) {
-  if (group.nodes.empty()) return {};
-  const auto [least, most] = std::ranges::minmax(group.nodes, {}, [&](const auto* node) { return measure(*node); });
-  return {static_cast<std::int64_t>(measure(*least)), static_cast<std::int64_t>(measure(*most))};
-}
-
 // "4", or "4+" if some have more.
 template <auto Member>
 Cell at_least(Group group) {
-  const auto [least, most] = range_of(group, [](Node node) { return node.config.*Member; });
+  const auto [least, most] = range_of(group, [](Node node) -> std::int64_t { return node.config.*Member; });
   return least == most ? Cell(least) : Cell(least, format("{}+", least));
 }
 
@@ -64,52 +52,25 @@ Cell shape(Group group) {
                 at_least<&NodeConfig::threads_per_core>(group).text());
 }
 
-// The node that speaks for a line, in fields on which all of its nodes agree.
-Node first(Group group) {
-  static const NodeView kNoNode;
-  return group.nodes.empty() ? kNoNode : *group.nodes.front();
-}
-
 Cell state(Group group, std::string (*words)(Node)) {
-  return group.nodes.empty() ? Cell(-1, "n/a") : Cell(state_rank(first(group)), words(first(group)));
+  return group.nodes.empty() ? Cell(-1, "n/a") : Cell(state_rank(first_node(group)), words(first_node(group)));
 }
 
 Cell complete_lower_state(Group group) {
   return state(group, [](Node node) { return to_lower(complete_state(node)); });
 }
 
-struct Tally {
-  std::uint64_t allocated = 0;
-  std::uint64_t idle = 0;
-  std::uint64_t other = 0;
-
-  Cell pair() const { return {static_cast<std::int64_t>(allocated), format("{}/{}", allocated, idle)}; }
-  Cell all() const {
-    return {static_cast<std::int64_t>(allocated),
-            format("{}/{}/{}/{}", allocated, idle, other, allocated + idle + other)};
-  }
-};
-
-Tally node_tally(Group group) {
-  Tally tally;
-  for (const auto* node : group.nodes) {
-    ++(is_busy(*node) ? tally.allocated : is_out_of_service(*node) ? tally.other : tally.idle);
-  }
-  return tally;
+Cell busy_and_idle(const NodeSums& sums) {
+  return {static_cast<std::int64_t>(sums.allocated), format("{}/{}", sums.allocated, sums.idle)};
 }
 
-Tally cpu_tally(Group group) {
-  Tally tally;
-  for (const auto* node : group.nodes) {
-    const auto allocated = node->record.down ? 0 : std::min(node->allocated_cpus, node->config.cpus);
-    tally.allocated += allocated;
-    (is_out_of_service(*node) ? tally.other : tally.idle) += node->config.cpus - allocated;
-  }
-  return tally;
+Cell all_sums(const NodeSums& sums) {
+  return {static_cast<std::int64_t>(sums.allocated),
+          format("{}/{}/{}/{}", sums.allocated, sums.idle, sums.other, sums.total())};
 }
 
 Cell node_list(Group group) {
-  if (group.nodes.size() <= 1) return Cell::hosts(first(group).config.name);
+  if (group.nodes.size() <= 1) return Cell::hosts(first_node(group).config.name);
   std::vector<std::string> names;
   names.reserve(group.nodes.size());
   for (const auto* node : group.nodes) names.push_back(node->config.name);
@@ -136,44 +97,44 @@ Cell availability(Group group) {
 }
 
 Cell user_and_id(Group group) {
-  const auto& record = first(group).record;
+  const auto& record = first_node(group).record;
   return record.reason_user.empty() ? "Unknown" : format("{}({})", record.reason_user, record.reason_uid);
 }
 
-Cell features(Group group) { return or_null(join(first(group).config.features)); }
+Cell features(Group group) { return or_null(join(first_node(group).config.features)); }
 
 Cell reason_time(Group group) {
-  return {first(group).record.reason_time, [](Instant when) { return format_instant(when); }};
+  return {first_node(group).record.reason_time, [](Instant when) { return format_instant(when); }};
 }
 
 constexpr NodeField kNodeFields[] = {
-    {{{"AllocMem", 0, "ALLOCMEM"}, [](Group g) { return Cell(first(g).allocated_memory); }}, Always},
+    {{{"AllocMem", 0, "ALLOCMEM"}, [](Group g) { return Cell(first_node(g).allocated_memory); }}, Always},
     {{{"AllocNodes", 'S', "ALLOCNODES"}, [](Group g) { return text_or(g.partition->alloc_nodes, "all"); }}, Always},
     {{{"Available", 'a', "AVAIL"}, availability}, Always},
     {{{"Cluster", 'V', "CLUSTER"}, [](Group g) { return Cell(g.cluster); }}, Never},
-    {{{"Comment", 0, "COMMENT"}, [](Group g) { return or_null(first(g).record.comment); }}, Always},
+    {{{"Comment", 0, "COMMENT"}, [](Group g) { return or_null(first_node(g).record.comment); }}, Always},
     {{{"Cores", 'Y', "CORES"}, at_least<&NodeConfig::cores_per_socket>}, IfExact},
     {{{"CPUs", 'c', "CPUS"}, at_least<&NodeConfig::cpus>}, IfExact},
     {{{"CPUsLoad", 'O', "CPU_LOAD"}, [](Group g) { return reported<&NodeHealth::load_hundredths>(g, format_load); }},
      IfExact},
-    {{{"CPUsState", 'C', "CPUS(A/I/O/T)"}, [](Group g) { return cpu_tally(g).all(); }}, Never},
+    {{{"CPUsState", 'C', "CPUS(A/I/O/T)"}, [](Group g) { return all_sums(cpu_tally(g)); }}, Never},
     {{{"DefaultTime", 'L', "DEFAULTTIME"},
       [](Group g) { return g.partition->default_time == 0 ? "n/a" : time_limit(g.partition->default_time); }},
      Always},
     {{{"Disk", 'd', "TMP_DISK"}, at_least<&NodeConfig::tmp_disk>}, IfExact},
-    {{{"Extra", 0, "EXTRA"}, [](Group g) { return or_null(first(g).record.extra); }}, Always},
+    {{{"Extra", 0, "EXTRA"}, [](Group g) { return or_null(first_node(g).record.extra); }}, Always},
     {{{"Features", 'f', "AVAIL_FEATURES"}, features}, Always},
     {{{"features_act", 'b', "ACTIVE_FEATURES"}, features}, Always},
     {{{"FreeMem", 'e', "FREE_MEM"}, free_memory}, IfExact},
-    {{{"Gres", 'G', "GRES"}, [](Group g) { return or_null(first(g).config.gres); }}, Always},
-    {{{"GresUsed", 0, "GRES_USED"}, [](Group g) { return or_null(first(g).gres_used); }}, Always},
+    {{{"Gres", 'G', "GRES"}, [](Group g) { return or_null(first_node(g).config.gres); }}, Always},
+    {{{"GresUsed", 0, "GRES_USED"}, [](Group g) { return or_null(first_node(g).gres_used); }}, Always},
     {{{"Groups", 'g', "GROUPS"}, [](Group g) { return text_or(join(g.partition->allow_groups), "all"); }}, Always},
     {{{"MaxCPUsPerNode", 'B', "MAX_CPUS_PER_NODE"}, max_cpus}, Always},
     {{{"Memory", 'm', "MEMORY"}, at_least<&NodeConfig::memory>}, IfExact},
-    {{{"NodeAddr", 'o', "NODE_ADDR"}, [](Group g) { return Cell::hosts(first(g).config.address); }}, Always},
-    {{{"NodeAI", 'A', "NODES(A/I)"}, [](Group g) { return node_tally(g).pair(); }}, Never},
-    {{{"NodeAIOT", 'F', "NODES(A/I/O/T)"}, [](Group g) { return node_tally(g).all(); }}, Never},
-    {{{"NodeHost", 'n', "HOSTNAMES"}, [](Group g) { return Cell::hosts(first(g).config.host_name); }}, Always},
+    {{{"NodeAddr", 'o', "NODE_ADDR"}, [](Group g) { return Cell::hosts(first_node(g).config.address); }}, Always},
+    {{{"NodeAI", 'A', "NODES(A/I)"}, [](Group g) { return busy_and_idle(node_tally(g)); }}, Never},
+    {{{"NodeAIOT", 'F', "NODES(A/I/O/T)"}, [](Group g) { return all_sums(node_tally(g)); }}, Never},
+    {{{"NodeHost", 'n', "HOSTNAMES"}, [](Group g) { return Cell::hosts(first_node(g).config.host_name); }}, Always},
     {{{"NodeList", 'N', "NODELIST"}, node_list}, Never},
     {{{"Nodes", 'D', "NODES"}, [](Group g) { return Cell(g.nodes.size()); }}, Never},
     {{{"OverSubscribe", 'h', "OVERSUBSCRIBE"}, [](Group g) { return Cell(oversubscribe_text(*g.partition)); }}, Always},
@@ -189,8 +150,8 @@ constexpr NodeField kNodeFields[] = {
     {{{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR"}, [](Group g) { return Cell(g.partition->priority_job_factor); }},
      Always},
     {{{"PriorityTier Priority", 'p', "PRIO_TIER"}, [](Group g) { return Cell(g.partition->priority_tier); }}, Always},
-    {{{"Reason", 'E', "REASON"}, [](Group g) { return text_or(first(g).record.reason, "none"); }}, Always},
-    {{{"Reservation", 'i', "RESERVATION"}, [](Group g) { return Cell(first(g).reservation); }}, Always},
+    {{{"Reason", 'E', "REASON"}, [](Group g) { return text_or(first_node(g).record.reason, "none"); }}, Always},
+    {{{"Reservation", 'i', "RESERVATION"}, [](Group g) { return Cell(first_node(g).reservation); }}, Always},
     {{{"Root", 'r', "ROOT"}, [](Group g) { return Cell(g.partition->root_only ? "yes" : "no"); }}, Always},
     {{{"Size", 's', "JOB_SIZE"}, job_size}, Always},
     {{{"SocketCoreThread", 'z', "S:C:T"}, shape}, IfExact},
@@ -201,9 +162,9 @@ constexpr NodeField kNodeFields[] = {
     {{{"Threads", 'Z', "THREADS"}, at_least<&NodeConfig::threads_per_core>}, IfExact},
     {{{"Time", 'l', "TIMELIMIT"}, [](Group g) { return time_limit(g.partition->max_time); }}, Always},
     {{{"TimeStamp", 'H', "TIMESTAMP"}, reason_time}, Always},
-    {{{"User", 'u', "USER"}, [](Group g) { return text_or(first(g).record.reason_user, "Unknown"); }}, Always},
+    {{{"User", 'u', "USER"}, [](Group g) { return text_or(first_node(g).record.reason_user, "Unknown"); }}, Always},
     {{{"UserLong", 'U', "USER"}, user_and_id}, Always},
-    {{{"Version", 'v', "VERSION"}, [](Group g) { return text_or(first(g).version, "N/A"); }}, Always},
+    {{{"Version", 'v', "VERSION"}, [](Group g) { return text_or(first_node(g).version, "N/A"); }}, Always},
     {{{"Weight", 'w', "WEIGHT"}, at_least<&NodeConfig::weight>}, IfExact},
 };
 
@@ -220,6 +181,35 @@ std::string line_key(Group group, const Layout& layout, bool exact) {
 }
 
 }  // namespace
+
+NodeRange range_of(const NodeGroup& group, std::int64_t (*measure)(const NodeView&)) {
+  if (group.nodes.empty()) return {};
+  const auto [least, most] = std::ranges::minmax(group.nodes, {}, [&](const auto* node) { return measure(*node); });
+  return {measure(*least), measure(*most)};
+}
+
+const NodeView& first_node(const NodeGroup& group) {
+  static const NodeView kNoNode;
+  return group.nodes.empty() ? kNoNode : *group.nodes.front();
+}
+
+NodeSums node_tally(const NodeGroup& group) {
+  NodeSums tally;
+  for (const auto* node : group.nodes) {
+    ++(is_busy(*node) ? tally.allocated : is_out_of_service(*node) ? tally.other : tally.idle);
+  }
+  return tally;
+}
+
+NodeSums cpu_tally(const NodeGroup& group) {
+  NodeSums tally;
+  for (const auto* node : group.nodes) {
+    const auto allocated = node->record.down ? 0 : std::min(node->allocated_cpus, node->config.cpus);
+    tally.allocated += allocated;
+    (is_out_of_service(*node) ? tally.other : tally.idle) += node->config.cpus - allocated;
+  }
+  return tally;
+}
 
 Catalogue node_fields() { return catalogue_of<NodeField>(kNodeFields); }
 const FieldInfo& partition_position_key() { return kPartitionPositionKey; }

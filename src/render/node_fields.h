@@ -19,6 +19,25 @@ struct NodeGroup {
   std::string_view cluster;
 };
 
+// It speaks for the group, in fields on which all of its nodes agree. A blank one if there are none.
+const NodeView& first_node(const NodeGroup& group);
+
+struct NodeRange {
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+NodeRange range_of(const NodeGroup& group, std::int64_t (*measure)(const NodeView&));
+
+struct NodeSums {
+  std::uint64_t allocated = 0;
+  std::uint64_t idle = 0;
+  std::uint64_t other = 0;
+
+  std::uint64_t total() const { return allocated + idle + other; }
+};
+NodeSums node_tally(const NodeGroup& group);
+NodeSums cpu_tally(const NodeGroup& group);
+
 Catalogue node_fields();  // Over NodeGroup.
 // The sort key "#P".
 const FieldInfo& partition_position_key();
@@ -37,6 +56,7 @@ std::vector<std::vector<std::uint32_t>> partitions_of_nodes(const std::vector<Pa
                                                             const std::vector<NodeView>& nodes);
 std::string_view partition_state_name(PartitionState state);  // "UP"
 std::string oversubscribe_text(const PartitionConfig& partition);
+std::string job_defaults(const PartitionConfig& partition);  // "DefCpuPerGPU=2"
 std::string format_load(std::int64_t hundredths);
 
 }  // namespace sluice::render

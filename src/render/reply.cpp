@@ -69,6 +69,13 @@ const Object<Envelope>& envelope_schema() {
   return schema;
 }
 
+const Object<Envelope>& paging_schema() {
+  static const Object<Envelope> schema{"",
+                                       {{"next_cursor", "The `cursor` of the next page. Absent from the last.",
+                                         [](const Envelope& e) -> auto& { return e.next_cursor; }}}};
+  return schema;
+}
+
 const Object<>& bare_reply() {
   static const Object<> schema{"openapi_resp", {}};
   return schema;
@@ -87,7 +94,7 @@ Result<> Reply::write_untyped(const Schema& schema, const void* row) {
   return finish();
 }
 
-Result<> Reply::write_blank(const Schema& schema) {
+Result<> Reply::write_blank(const Schema& schema, std::int64_t last_update) {
   out_.open_object();
   for (const auto& member : schema.members) {
     if (!member.is_in(version())) continue;
@@ -95,14 +102,15 @@ Result<> Reply::write_blank(const Schema& schema) {
     if (member.schema.get() != &types::number64()) {
       out_.blank(*member.schema);
     } else {
-      const Number64 never(0);  // As Slurm gives last_update.
-      out_.object(types::number64(), &never);
+      const Number64 instant(last_update);
+      out_.object(types::number64(), &instant);
     }
   }
   return finish();
 }
 
 Result<> Reply::finish() {
+  if (!next_cursor.empty()) out_.members(paging_schema(), static_cast<const Envelope*>(this));
   out_.members(envelope_schema(), static_cast<const Envelope*>(this));
   out_.close_object();
   return out_.end_document();

@@ -38,9 +38,12 @@ struct Envelope {
   Meta meta;
   std::vector<Problem> errors;
   std::vector<Warning> warnings;
+  std::string next_cursor;  // Set by a listing that was cut short, as it is written.
 };
 // A reply's own schema leaves these members out.
 const Object<Envelope>& envelope_schema();
+// What comes before them if there is a next_cursor.
+const Object<Envelope>& paging_schema();
 // Of a reply that has no others.
 const Object<>& bare_reply();
 
@@ -56,7 +59,7 @@ class Reply : public Envelope {
     return write_untyped(schema, &row);
   }
   // With blank members: the reply to a request that failed, once `errors` says why.
-  Result<> write_blank(const Schema& schema = bare_reply());
+  Result<> write_blank(const Schema& schema = bare_reply(), std::int64_t last_update = 0);
 
   bool started() const { return out_.started(); }
   ApiVersion version() const { return out_.version(); }

@@ -12,14 +12,14 @@ namespace {
 std::string_view state_of(const ReservationView& view) { return view.active ? "ACTIVE" : "INACTIVE"; }
 std::string length_of(const Period& period) { return format_duration_padded(period.end - period.begin); }
 
-std::string tres_text(const ReservationView& view) {
+}  // namespace
+
+std::string reserved_tres(const ReservationView& view) {
   std::vector<Gres> devices;
   for (const auto& held : view.reservation.devices) devices.insert(devices.end(), held.gres.begin(), held.gres.end());
   if (view.cpus == 0) return {};
   return format("cpu={}{}{}", view.cpus, devices.empty() ? "" : ",", to_string(tres_of(devices)));
 }
-
-}  // namespace
 
 std::string reservation_details(const ReservationView& view, DetailStyle style) {
   const auto& shown = view.reservation;
@@ -30,7 +30,7 @@ std::string reservation_details(const ReservationView& view, DetailStyle style) 
   out.add("Features", or_null(shown.features)).add("PartitionName", or_null(shown.partition));
   out.add("Flags", flag_names(shown));
   for (const auto& [node, cpu_ids] : shown.cores) out.line("  NodeName", node).add("CoreIDs", cpu_ids.to_string());
-  out.line("TRES", or_null(tres_text(view)));
+  out.line("TRES", or_null(reserved_tres(view)));
   out.line("AllowedPartitions", or_null(join(shown.allowed_partitions))).add("QOS", or_null(join(shown.qos)));
   out.line("Users", or_null(join(shown.users))).add("Groups", or_null(join(shown.groups)));
   out.add("Accounts", or_null(join(shown.accounts))).add("Licenses", or_null(to_string(shown.licenses)));

@@ -8,6 +8,7 @@
 
 namespace sluice::render {
 
+std::string reserved_tres(const ReservationView& view);  // "cpu=4,gres/gpu=1"
 std::string reservation_details(const ReservationView& view, DetailStyle style);
 std::string license_details(const LicenseView& license, DetailStyle style);
 // sinfo -T

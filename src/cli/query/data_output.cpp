@@ -2,6 +2,7 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <unistd.h>
 
 #include "base/process.h"
 #include "cli/command.h"
@@ -27,23 +28,29 @@ render::Reply DataOutput::reply() const {
           }};
 }
 
-Result<std::optional<DataOutput>> read_data_output(wire::Client& client, const Arguments& arguments) {
+Result<std::optional<DataOutput>> read_data_output(const Arguments& arguments) {
   const bool yaml = arguments.prefers("yaml", "json");
   if (!yaml && !arguments.has("json")) return std::nullopt;
   auto syntax = read_syntax(yaml);
   SLUICE_TRY(syntax);
   auto version = render::parse_api_version(arguments.value(yaml ? "yaml" : "json"));
   SLUICE_TRY(version);
-  auto pong = client.ask<wire::Pong>(wire::Ping{});
-  SLUICE_TRY(pong);
-  const auto* user = ::getpwuid(pong->caller.uid);
-  const auto* group = ::getgrgid(pong->caller.gid);
+  const auto* user = ::getpwuid(::geteuid());
+  const auto* group = ::getgrgid(::getegid());
   return DataOutput{*syntax,
                     *version,
                     {.user = user == nullptr ? "" : user->pw_name,
                      .group = group == nullptr ? "" : group->gr_name,
-                     .command = arguments.command_line,
-                     .cluster = std::move(pong->cluster_name)}};
+                     .command = arguments.command_line}};
+}
+
+Result<std::optional<DataOutput>> read_data_output(wire::Client& client, const Arguments& arguments) {
+  auto output = read_data_output(arguments);
+  if (!output || !*output) return output;
+  auto pong = client.ask<wire::Pong>(wire::Ping{});
+  SLUICE_TRY(pong);
+  (*output)->meta.cluster = std::move(pong->cluster_name);
+  return output;
 }
 
 }  // namespace sluice::cli

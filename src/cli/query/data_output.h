@@ -18,7 +18,9 @@ struct DataOutput {
   render::Reply reply() const;
 };
 
-// Nothing, and no question to the controller, if neither option was given.
+// Nothing if neither option was given. It asks the controller nothing, so it lacks the cluster's name.
+Result<std::optional<DataOutput>> read_data_output(const Arguments& arguments);
+// With that name.
 Result<std::optional<DataOutput>> read_data_output(wire::Client& client, const Arguments& arguments);
 
 }  // namespace sluice::cli

@@ -1,4 +1,6 @@
 // scontrol's questions for a node's daemon.
+#include "documents/processes.h"
+
 #include <algorithm>
 #include <set>
 
@@ -24,9 +26,17 @@ Result<std::vector<wire::JobProcess>> ask_node(Shell& shell, Words node, wire::L
 
 std::string rank_text(std::optional<std::uint32_t> rank) { return rank ? std::to_string(*rank) : "-"; }
 
+int write_processes(const Shell& shell, Result<> (*write)(const documents::Processes&, render::Reply&),
+                    const documents::Processes& processes) {
+  auto reply = shell.data->reply();
+  return write(processes, reply) ? 0 : 1;
+}
+
 int print_owners(Shell& shell, Words node, bool with_steps) {
   const auto processes = ask_node(shell, node, {});
   if (!processes) return shell.complain("scontrol: error", processes.error());
+  if (shell.data)
+    return write_processes(shell, with_steps ? documents::write_local_steps : documents::write_local_jobs, *processes);
   if (processes->empty()) return shell.complain("No job steps exist on this node.");
   std::set<std::pair<JobId, StepId>> owners;
   for (const auto& process : *processes) owners.emplace(process.job, with_steps ? process.step : 0);
@@ -45,6 +55,7 @@ int list_processes(Shell& shell, Words words) {
   }
   const auto processes = ask_node(shell, words.empty() ? words : words.subspan(1), request);
   if (!processes) return shell.complain("scontrol: error", processes.error());
+  if (shell.data) return write_processes(shell, documents::write_local_processes, *processes);
   if (processes->empty()) {
     return shell.complain(request.job ? format("There are no steps for job {}", words[0])
                                       : "No job steps exist on this node.");

@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "cli/query/common.h"
-#include "cli/query/json.h"
 #include "cli/scontrol/shell.h"
 
 namespace sluice::cli::scontrol {
@@ -15,7 +14,7 @@ constexpr OptionSyntax kOptions[] = {
     {"federation", 0, "", "", kNoFederation},
     {"future", 'F', "", "SCONTROL_FUTURE", "include nodes in the FUTURE state"},
     {"hide", 0, "", "", "leave out hidden partitions (the default)"},
-    kJobsJsonOption,
+    kJsonOption,
     {"local", 0, "", "", kNoFederation},
     {"oneliner", 'o', "", "", "one line for each record"},
     {"quiet", 'Q', "", "", "no messages; the status tells"},
@@ -140,7 +139,6 @@ constexpr Action kCommands[] = {
 int execute(Shell& shell, Words words) {
   const auto* command = find_action(kCommands, words[0]);
   if (command == nullptr) return shell.complain(format("invalid keyword: {}", words[0]));
-  if (shell.json && command->run != show) return shell.complain(kOnlyJobsAsJson);
   return perform(shell, *command, words[0], words.subspan(1));
 }
 
@@ -151,11 +149,9 @@ Result<int> run(const Arguments& arguments) {
               .with_future = arguments.has("future"),
               .quiet = arguments.prefers("quiet", "verbose")};
   SLUICE_TRY(confirm_cluster(shell.client, arguments));
-  if (arguments.has("json")) {
-    auto origin = json_origin(shell.client, arguments);
-    SLUICE_TRY(origin);
-    shell.json = std::move(*origin);
-  }
+  auto data = read_data_output(arguments);
+  SLUICE_TRY(data);
+  shell.data = std::move(*data);
   if (!arguments.operands.empty()) return execute(shell, arguments.operands);
   return converse(shell.done, [&](Words words) { return execute(shell, words); });
 }

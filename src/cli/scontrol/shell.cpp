@@ -31,7 +31,7 @@ int perform(Shell& shell, const Action& action, std::string_view typed, Words wo
   if (action.run == nullptr) return shell.complain(format("scontrol: error: {} is not supported", action.keyword.name));
   if (words.size() < action.fewest) return shell.complain(format("too few arguments for keyword:{}", typed));
   if (words.size() > action.most) return shell.complain(format("too many arguments for keyword:{}", typed));
-  return action.run(shell, words);
+  return shell.data ? perform_as_data(shell, action, words) : action.run(shell, words);
 }
 
 std::string describe_actions(std::span<const Action> actions, std::string_view prefix) {

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/query/conversation.h"
+#include "cli/query/data_output.h"
 #include "render/details.h"
-#include "render/json_reply.h"
 
 namespace sluice::cli::scontrol {
 
@@ -22,7 +22,7 @@ struct Shell {
   bool with_future = false;
   bool quiet = false;
   bool done = false;
-  std::optional<render::JsonOrigin> json;
+  std::optional<DataOutput> data;  // Without the cluster's name.
 
   // These return 1, and print nothing under --quiet.
   int complain(std::string_view line) const;
@@ -30,7 +30,6 @@ struct Shell {
   int not_found(std::string_view kind, std::string_view name) const;
 };
 
-constexpr std::string_view kOnlyJobsAsJson = "scontrol: error: --json is supported only for show job";
 constexpr std::size_t kAnyNumber = static_cast<std::size_t>(-1);
 
 // A command, or something that "show" shows.
@@ -58,6 +57,9 @@ int say_none(const Shell& shell, std::string_view what);
 int show(Shell& shell, Words words);
 int show_completing(Shell& shell, Words words);
 int ping(Shell& shell, Words words);
+
+// data.cpp: what runs for an action under --json or --yaml.
+int perform_as_data(Shell& shell, const Action& action, Words words);
 
 // limits.cpp
 int show_limits(Shell& shell, Words words);

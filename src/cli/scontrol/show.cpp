@@ -9,7 +9,6 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
-#include "cli/query/json.h"
 #include "cli/scontrol/shell.h"
 #include "render/node_fields.h"
 
@@ -25,10 +24,6 @@ int show_jobs(Shell& shell, Words words) {
   }
   if (page && page->jobs.empty() && !refs->empty()) page = fail(ErrorCode::InvalidJobId);
   if (!page) return shell.complain("slurm_load_jobs error", page.error());
-  if (shell.json) {
-    const auto printed = print_jobs_json(shell.client, page->jobs, *shell.json);
-    return printed ? 0 : shell.complain("slurm_load_node error", printed.error());
-  }
   if (page->jobs.empty()) return say_none(shell, "jobs");
   const auto context = make_context();
   for (const auto& view : page->jobs) print(render::job_details({view, context}, shell.style));
@@ -158,7 +153,6 @@ int show(Shell& shell, Words words) {
   const auto [name, value] = split_once(words[0], '=');
   const auto* entity = find_action(kEntities, name);
   if (entity == nullptr) return shell.complain(format("invalid entity:{} for keyword:show", name));
-  if (shell.json && entity->run != show_jobs) return shell.complain(kOnlyJobsAsJson);
   std::vector<std::string> rest(words.begin() + 1, words.end());
   if (value) rest.emplace(rest.begin(), *value);
   return perform(shell, *entity, "show", rest);

@@ -2,6 +2,9 @@
 
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/query/data_output.h"
+#include "documents/node_groups.h"
+#include "documents/reservations.h"
 #include "render/node_fields.h"
 #include "render/node_state.h"
 #include "render/reservations.h"
@@ -61,6 +64,7 @@ struct Plan {
   render::NodeStateFilter states;
   render::Layout layout;
   render::SortOrder order;
+  std::optional<DataOutput> data;
 };
 
 Result<Plan> make_plan(const Arguments& arguments) {
@@ -102,7 +106,12 @@ void select(const Arguments& arguments, const Plan& plan, wire::NodePage& page) 
   });
 }
 
-int list_reservations(Client& client, const Arguments& arguments) {
+int list_reservations(Client& client, const Arguments& arguments, const Plan& plan) {
+  if (plan.data) {
+    auto reply = plan.data->reply();
+    const auto written = documents::write_reservations(client, "", reply);
+    return written ? 0 : report_call("slurm_load_reservations", written.error());
+  }
   const auto list = client.ask<wire::ReservationList>(wire::ListReservations{});
   if (!list) return report_call("slurm_load_reservations", list.error());
   print(list->all.empty() ? "No reservations in the system\n"
@@ -110,8 +119,16 @@ int list_reservations(Client& client, const Arguments& arguments) {
   return 0;
 }
 
+int write_data(const Plan& plan, const std::vector<render::NodeGroup>& groups) {
+  std::vector<render::NodeGroup> sorted;
+  sorted.reserve(groups.size());
+  for (const auto position : render::SortTable(plan.order, groups).sorted()) sorted.push_back(groups[position]);
+  auto reply = plan.data->reply();
+  return documents::write_node_groups(sorted, reply) ? 0 : 1;
+}
+
 int list(Client& client, const Arguments& arguments, const Plan& plan) {
-  if (arguments.has("reservation")) return list_reservations(client, arguments);
+  if (arguments.has("reservation")) return list_reservations(client, arguments, plan);
   auto request = plan.request;
   request.needs_states = request.needs_partitions = true;
   auto page = client.list_nodes(request);
@@ -122,6 +139,7 @@ int list(Client& client, const Arguments& arguments, const Plan& plan) {
   select(arguments, plan, *page);
   const render::Grouping grouping{.exact = arguments.has("exact"), .per_node = arguments.has("Node")};
   const auto groups = render::group_nodes(page->partitions, page->nodes, plan.layout, grouping, page->cluster_name);
+  if (plan.data) return write_data(plan, groups);
   auto layout = plan.layout;
   for (const auto& group : groups) layout.fit(group);
   print_heading(arguments, layout, page->cluster_name);
@@ -130,10 +148,14 @@ int list(Client& client, const Arguments& arguments, const Plan& plan) {
 }
 
 Result<int> run(const Arguments& arguments) {
-  const auto plan = make_plan(arguments);
+  auto plan = make_plan(arguments);
   if (!plan) return fail(plan.error());
   Client client;
   SLUICE_TRY(confirm_cluster(client, arguments));
+  auto data = read_data_output(client, arguments);
+  SLUICE_TRY(data);
+  plan->data = std::move(*data);
+  if (plan->data) plan->layout = render::Layout::from_names(documents::kGroupFields, render::node_fields());
   return repeat_listing(arguments, [&] { return list(client, arguments, *plan); });
 }
 

@@ -6,7 +6,8 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
-#include "cli/query/json.h"
+#include "cli/query/data_output.h"
+#include "documents/steps.h"
 #include "render/job_fields.h"
 #include "render/job_listing.h"
 
@@ -26,7 +27,7 @@ constexpr OptionSyntax kOptions[] = {
     {"hide", 0, "", "", "leave out hidden partitions (the default)"},
     {"iterate", 'i', "SECONDS", "", "repeat the listing"},
     {"jobs", 'j', "[JOBS]", "", "only these jobs"},
-    kJobsJsonOption,
+    kJsonOption,
     {"licenses", 'L', "LICENSES", "SQUEUE_LICENSES", "only jobs that ask for one of these"},
     {"local", 0, "", "", kNoFederation},
     {"long", 'l', "", "", "more columns"},
@@ -79,6 +80,8 @@ class Squeue {
   Result<> read_run_times();
   Result<> read_presentation();
   bool is_wanted(const JobRecord& job) const;
+  bool is_wanted(const JobRecord& job, const StepRecord& step) const;
+  Result<> write_data();
   void print_jobs(std::vector<JobView>& jobs) const;
   void print_steps(wire::JobPage& page) const;
 
@@ -95,7 +98,7 @@ class Squeue {
   render::Context context_ = make_context();
   render::Layout layout_;
   render::SortOrder order_;
-  std::optional<render::JsonOrigin> json_;
+  std::optional<DataOutput> data_;
 };
 
 Result<> Squeue::read_jobs() {
@@ -195,12 +198,9 @@ Result<> Squeue::prepare() {
   SLUICE_TRY(read_states());
   SLUICE_TRY(read_run_times());
   SLUICE_TRY(read_presentation());
-  if (arguments_.has("json")) {
-    if (lists_steps_) return fail("--json is not supported with --steps");
-    auto origin = json_origin(client_, arguments_);
-    SLUICE_TRY(origin);
-    json_ = std::move(*origin);
-  }
+  auto data = read_data_output(client_, arguments_);
+  SLUICE_TRY(data);
+  data_ = std::move(*data);
   if (arguments_.has("notme")) {
     const auto pong = client_.ask<wire::Pong>(wire::Ping{});
     if (!pong) return fail(pong.error());
@@ -215,6 +215,28 @@ bool Squeue::is_wanted(const JobRecord& job) const {
   const auto run_time = elapsed(job, context_.now);
   return job.state != JobState::Pending && run_time > running_over_.value_or(-1) &&
          run_time < running_under_.value_or(kForever);
+}
+
+bool Squeue::is_wanted(const JobRecord& job, const StepRecord& step) const {
+  const auto& nodes = request_.filter.nodes;
+  const auto is_named = [&](const auto& name) { return name == step.name || name == job.spec->name; };
+  const auto is_asked = [&](const auto& node) { return std::ranges::binary_search(nodes, node); };
+  return render::names_step(steps_, job, step) && (step_names_.empty() || std::ranges::any_of(step_names_, is_named)) &&
+         (nodes.empty() ||
+          std::ranges::any_of(expand_hostlist(step.node_list).value_or(std::vector<std::string>()), is_asked));
+}
+
+Result<> Squeue::write_data() {
+  documents::JobsQuery query{request_, [this](const JobRecord& job) { return is_wanted(job); }};
+  if (lists_steps_) documents::pass_over_unknown_jobs(query);
+  context_.now = wall_clock();
+  auto reply = data_->reply();
+  if (lists_steps_) {
+    return documents::write_steps(
+        client_, query, [this](const JobRecord& job, const StepRecord& step) { return is_wanted(job, step); }, reply);
+  }
+  return (arguments_.has("only-job-state") ? documents::write_job_states : documents::write_jobs)(client_, query,
+                                                                                                  reply);
 }
 
 void Squeue::print_jobs(std::vector<JobView>& jobs) const {
@@ -243,38 +265,30 @@ void Squeue::print_jobs(std::vector<JobView>& jobs) const {
 
 void Squeue::print_steps(wire::JobPage& page) const {
   render::sort_steps(page.steps);
-  const auto& nodes = request_.filter.nodes;
-  const auto is_listed = [&](const JobRecord& job, const StepRecord& step) {
-    const auto is_named = [&](const auto& name) { return name == step.name || name == job.spec->name; };
-    const auto is_asked = [&](const auto& node) { return std::ranges::binary_search(nodes, node); };
-    return render::names_step(steps_, job, step) &&
-           (step_names_.empty() || std::ranges::any_of(step_names_, is_named)) &&
-           (nodes.empty() ||
-            std::ranges::any_of(expand_hostlist(step.node_list).value_or(std::vector<std::string>()), is_asked));
-  };
   std::vector<render::StepRow> rows;
   for (const auto& view : page.jobs) {
     for (const auto& step : render::steps_of(*view.job, page.steps)) {
-      if (is_listed(*view.job, step)) rows.push_back({{view, context_}, step});
+      if (is_wanted(*view.job, step)) rows.push_back({{view, context_}, step});
     }
   }
   print_sorted(rows, order_, layout_);
 }
 
 int Squeue::list() {
+  const auto* call = lists_steps_ ? "slurm_get_job_steps" : "slurm_load_jobs";
+  if (data_) {
+    const auto written = write_data();
+    return written ? 0 : report_call(call, written.error());
+  }
   auto page = client_.list_jobs(request_);
   if (!page && lists_steps_ && page.error().code == ErrorCode::InvalidJobId) page = wire::JobPage{};
-  if (!page) return report_call(lists_steps_ ? "slurm_get_job_steps" : "slurm_load_jobs", page.error());
+  if (!page) return report_call(call, page.error());
   context_.now = wall_clock();
   if (page->jobs.empty()) {
     if (const auto user = unknown_user(request_.filter.users)) print_error(format("Invalid user: {}", *user));
   }
   if (arguments_.has("verbose")) print_notice(format("read {} job records", page->jobs.size()));
   std::erase_if(page->jobs, [&](const auto& view) { return !is_wanted(*view.job); });
-  if (json_) {
-    const auto printed = print_jobs_json(client_, page->jobs, *json_);
-    return printed ? 0 : report_call("slurm_load_node", printed.error());
-  }
   print_heading(arguments_, layout_, context_.cluster);
   if (lists_steps_) {
     print_steps(*page);

@@ -2,6 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/query/data_output.h"
+#include "documents/shares.h"
 #include "render/report.h"
 #include "render/share_fields.h"
 
@@ -54,6 +56,10 @@ std::string fields_help() {
   return text + '\n';
 }
 
+Result<int> no_shares(const Error& error) {
+  return fail(format("Couldn't get shares from controller: {}", describe(error)));
+}
+
 Result<int> run(const Arguments& arguments) {
   if (!arguments.operands.empty()) return fail(format("Unrecognized option: {}", printable(arguments.operands[0])));
   if (arguments.has("helpformat")) {
@@ -69,18 +75,21 @@ Result<int> run(const Arguments& arguments) {
                      report->shows("GrpTRESMins") || report->shows("GrpTRESRaw") || report->shows("TRESRunMins")};
   if (arguments.has("all") || std::ranges::count(request.users, "-1") != 0) request.users.clear();
   request.only_own = !arguments.has("all") && !arguments.has("users");
-  const auto page = client.gather<SharePage>(request, [](SharePage& all, SharePage& next) {
-    move_to_end(all.rows, next.rows);
-    all.fair_tree = next.fair_tree;
-    all.tracked = std::move(next.tracked);
-  });
-  if (!page) return fail(format("Couldn't get shares from controller: {}", describe(page.error())));
+  const bool only_users = arguments.has("Users");
+  const auto data = read_data_output(client, arguments);
+  if (!data) return fail(data.error());
+  if (*data) {
+    auto reply = (*data)->reply();
+    const auto written = documents::write_shares(client, request, only_users, reply);
+    return written ? Result<int>(0) : no_shares(written.error());
+  }
+  const auto page = documents::gather_shares(client, request);
+  if (!page) return no_shares(page.error());
   if (arguments.has("verbose")) print_notice(format("read {} associations", page->rows.size()));
   if (!page->fair_tree) report = report_of(arguments, false);
 
   if (arguments.has("clusters")) print(format("CLUSTER: {}\n", *cluster));
   if (!arguments.has("noheader")) print(report->header());
-  const bool only_users = arguments.has("Users");
   std::string text;
   for (auto line : render::as_tree(*page, *cluster)) {
     if (only_users && line.row->user.empty()) continue;

@@ -100,9 +100,6 @@ Mistakes.
   squeue: unrecognized option '--bogus'
   Try "squeue --help" for more information
   [1]
-  $ squeue --yaml
-  squeue: error: --yaml is not supported
-  [1]
 
 As in Slurm, these are reported and the listing goes on.
 
