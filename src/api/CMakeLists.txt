@@ -1,1 +1,1 @@
-sluice_library(api USES net documents LIBRARIES libboost_json.a jwt)
+sluice_library(api USES net documents config LIBRARIES libboost_json.a libboost_url.a absl_strings jwt)

@@ -10,6 +10,7 @@
 
 #include "api/route.h"
 #include "net/http.h"
+#include "render/reply.h"
 #include "wire/client.h"
 
 namespace boost::json {
@@ -19,6 +20,8 @@ class value;
 namespace sluice::api {
 
 class Server;
+
+constexpr const char* kNoToken = "the request has no token; 'scontrol token' prints one";
 
 struct RequestCount {
   const Route* route = nullptr;  // Null where none matched.
@@ -38,11 +41,16 @@ class Call {
   std::optional<std::uint64_t> integer(std::string_view name) const;
   bool flag(std::string_view name) const;
 
+  // Writes to the response, with the warnings so far. The call must outlive it.
+  render::Reply reply() const;
+
   // It speaks as the caller. For a stranger it speaks as nobody, and only if may_read_metrics_anonymously().
   wire::Client& controller() const { return *client; }
   // A further connection of that kind, for a stream or another protocol.
   wire::Client connect() const;
   bool may_read_metrics_anonymously() const;
+  // Whether a proxy says that it passes the request on for somebody else.
+  bool is_relayed() const;
   // Since the controller started.
   std::vector<RequestCount> request_counts() const;
 
@@ -57,7 +65,7 @@ class Call {
   std::string cluster_name;
   std::uint32_t version = 0;  // The N of v0.0.N; the newest where the path has none.
   bool wants_yaml = false;
-  const boost::json::value* body = nullptr;  // Set if the route describes one.
+  const boost::json::value* body = nullptr;  // Set if the route describes one; see body.h.
   std::vector<std::string> warnings;         // For the reply's "warnings".
   std::vector<std::pair<std::string, std::string>> parameters;
   wire::Client* client = nullptr;

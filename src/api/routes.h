@@ -3,4 +3,11 @@
 
 #include "api/route.h"
 
-namespace sluice::api {}  // namespace sluice::api
+namespace sluice::api {
+
+std::span<const Route> sign_in_routes();
+std::span<const Route> submission_routes();
+std::span<const Route> job_change_routes();
+std::span<const Route> cluster_change_routes();
+
+}  // namespace sluice::api

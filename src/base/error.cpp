@@ -70,7 +70,7 @@ std::string_view code_text(ErrorCode code) {
     case AccountingPolicy:
       return "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
     case RateLimited: return "Too many requests; try again later";
-    case NotAuthenticated: return "Authentication failure";
+    case NotAuthenticated: return "Protocol authentication error";
     case NotFound: return "Nothing found with query";
     case InvalidRequest: return "Invalid request";
     case InvalidNice: return "Invalid --nice value";

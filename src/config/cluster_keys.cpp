@@ -25,7 +25,7 @@ constexpr Use kPidFile = unneeded("the daemons keep their process ids with their
 constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics to choose");
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("standby controllers");
-constexpr Use kRest = inert("REST API");
+constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
 constexpr Use kMail = inert("mail");
 constexpr Use kReservationPrograms = unenforced("programs at a reservation's start and end");
 constexpr Use kScripts = unenforced("prologs or epilogs");
@@ -76,8 +76,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      choice("acct_gather_profile/hdf5 acct_gather_profile/influxdb neutral: acct_gather_profile/none"), "", kGathering},
     {"AllowSpecResourcesUsage", kYesNo, "no", does("Lets jobs give `--core-spec` and `--thread-spec`."),
      set<&C::scheduling, &SchedulingSettings::jobs_may_specialize>},
-    {"AuthAltTypes", flags("auth/jwt auth/munge auth/slurm"), "", kRest},
-    {"AuthAltParameters", kText, "", kRest},
+    {"AuthAltTypes", flags("auth/jwt auth/munge auth/slurm"), "", unneeded("REST always takes JSON web tokens")},
+    {"AuthAltParameters", plain(Form::TokenRules), "", does("The keys and rules of [tokens](rest.md#tokens)."),
+     store_token_rules},
     {"AuthInfo", kText, "", kAuthentication},
     {"AuthType", choice("auth/slurm auth/munge auth/none"), "auth/slurm", kAuthentication},
     {"BatchStartTimeout", kSeconds, "10", kTuning},
@@ -98,7 +99,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"CpuFreqDef", kText, "Unknown", kFrequency},
     {"CpuFreqGovernors", kText, "OnDemand,Performance,UserSpace", adjusts(kFrequency)},
     {"CredType|CryptoType", kText, "cred/slurm", kAuthentication},
-    {"DataParserParameters", kText, "", kRest},
+    {"DataParserParameters", kText, "", inert("other forms of JSON")},
     {"DebugFlags", kText, "", kLogging},
     {"DefCpuPerGPU", kNumber, "0", does("The CPUs for each GPU of a job that gives none."),
      set<&C::default_cpus_per_gpu>},
@@ -276,6 +277,17 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      unenforced("way to keep scontrol's changes over a reconfigure")},
     {"RequeueExit", kText, "", kRequeueCodes},
     {"RequeueExitHold", kText, "", kRequeueCodes},
+    {"RestCertificate", kText, "", does("The PEM file of the certificate chain for HTTPS."),
+     set<&C::rest, &RestSettings::certificate_path>},
+    {"RestHostNames", kText, "", does("Further names under which browsers and Prometheus reach [REST](rest.md)."),
+     set<&C::rest, &RestSettings::host_names>},
+    {"RestListen", plain(Form::RestUrls), "",
+     does("Where REST is served, from the next start. By default, a port on loopback."),
+     set<&C::rest, &RestSettings::listen>},
+    {"RestParameters", flags("only_socket open_metrics plain_http"), "",
+     does("Opens no port; serves metrics to anyone; allows HTTP beyond loopback."), store_rest_parameters},
+    {"RestPrivateKey", kText, "", does("The PEM file of that certificate's key."),
+     set<&C::rest, &RestSettings::private_key_path>},
     {"ResumeFailProgram", kProgram, "", adjusts(kPowerSaving)},
     {"ResumeProgram", kProgram, "", kPowerSaving},
     {"ResumeRate", number(0, kUnlimited, "nodes/min"), "300", adjusts(kPowerSaving)},

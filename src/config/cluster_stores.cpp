@@ -10,6 +10,7 @@
 #include "config/queue_policy.h"
 #include "model/gather_interval.h"
 #include "model/mcs.h"
+#include "model/rest.h"
 
 namespace sluice::config {
 namespace {
@@ -153,6 +154,16 @@ void store_propagated_limits(ClusterConfig& config, const Value& value) { propag
 
 void store_unpropagated_limits(ClusterConfig& config, const Value& value) {
   if (!value.flags.empty()) propagate_limits(config, value, false);
+}
+
+void store_rest_parameters(ClusterConfig& config, const Value& value) {
+  config.rest.only_socket = value.has("only_socket");
+  config.rest.plain_beyond_loopback = value.has("plain_http");
+  config.rest.open_metrics = value.has("open_metrics");
+}
+
+void store_token_rules(ClusterConfig& config, const Value& value) {
+  config.rest = parse_token_rules(value.text, config.rest).value_or(config.rest);
 }
 
 void store_scheduler_parameters(ClusterConfig& config, const Value& value) {

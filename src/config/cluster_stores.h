@@ -27,6 +27,8 @@ void store_licenses(ClusterConfig& config, const Value& value);
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value);
 void store_propagated_limits(ClusterConfig& config, const Value& value);
 void store_unpropagated_limits(ClusterConfig& config, const Value& value);
+void store_rest_parameters(ClusterConfig& config, const Value& value);
+void store_token_rules(ClusterConfig& config, const Value& value);
 void store_scheduler_parameters(ClusterConfig& config, const Value& value);
 void store_select_type(ClusterConfig& config, const Value& value);
 void store_select_parameters(ClusterConfig& config, const Value& value);

@@ -6,6 +6,7 @@
 #include "base/version.h"
 #include "config/cluster_words.h"
 #include "config/queue_policy.h"
+#include "model/rest.h"
 
 namespace sluice::config {
 namespace {
@@ -108,6 +109,9 @@ void Settings::check_combinations(const ClusterConfig& config) {
       if (!parse_tres(name))
         report_.error(entry->place, format("AccountingStorageTRES: no TRES is called '{}'", printable(name)));
     }
+  }
+  if (const auto sound = check_rest_settings(config.rest); !sound) {
+    report_.error(find("RestListen")->place, describe(sound.error()));
   }
   if (const Entry* first = find("FirstJobId"); first != nullptr && config.first_job_id > config.max_job_id) {
     report_.error(first->place, format("FirstJobId is above MaxJobId, which is {}", config.max_job_id));

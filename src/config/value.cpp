@@ -13,6 +13,8 @@
 #include "model/license.h"
 #include "model/mcs.h"
 #include "model/purge_age.h"
+#include "model/rest.h"
+#include "model/retention.h"
 
 namespace sluice::config {
 namespace {
@@ -143,6 +145,10 @@ std::optional<Value> parse_single(const Syntax& syntax, std::string_view text) {
     case Form::Decimal: valid = is_decimal(text); break;
     case Form::Licenses: valid = define_licenses(text).has_value(); break;
     case Form::LabelRules: valid = parse_label_rules(text).has_value(); break;
+    case Form::RestUrls:
+      valid = std::ranges::all_of(split(text, ", "), [](auto url) { return parse_rest_address(url).has_value(); });
+      break;
+    case Form::TokenRules: valid = parse_token_rules(text).has_value(); break;
     case Form::Counts: valid = are_counts(text); break;
     default: break;  // Host lists are judged where they are expanded.
   }
@@ -214,6 +220,10 @@ std::string describe(const Syntax& syntax) {
     case Form::TimeLimit: return "minutes, H:M:S, D-H:M:S or UNLIMITED";
     case Form::Licenses: return "a list of name[:count]";
     case Form::LabelRules: return "enforced or ondemand, select, noselect or ondemandselect, privatedata, then :groups";
+    case Form::RestUrls: return "a list of http://ADDRESS:PORT or https://ADDRESS:PORT, with numeric addresses";
+    case Form::TokenRules:
+      return "a list of jwt_key=FILE, jwks=FILE, userclaimfield=NAME, max_token_lifespan=SECONDS, "
+             "disable_token_creation";
     case Form::Counts: return "a list of name[:type][:count]";
     case Form::Choice: return "one of " + list_words(syntax);
     case Form::CountedChoice: return format("one of {}, with an optional :count", list_words(syntax));

@@ -40,7 +40,9 @@ enum class Form : std::uint8_t {
   Choice,
   CountedChoice,  // FORCE:4
   Flags,
-  OpenFlags,  // Flags of which Slurm ignores the unknown.
+  RestUrls,
+  TokenRules,  // AuthAltParameters
+  OpenFlags,   // Flags of which Slurm ignores the unknown.
 };
 
 struct Syntax {

@@ -96,6 +96,13 @@ std::optional<Yaml> read_yaml(const std::string& path, Reader& reader, Report& r
   return std::nullopt;
 }
 
+Result<Yaml> parse_yaml(std::string_view text) {
+  Report report;
+  if (auto root = Parser(text, report.add_file(""), report).read()) return std::move(*root);
+  const auto problems = report.take_problems();
+  return fail(problems.empty() ? "it is empty" : format("line {}: {}", problems[0].line, problems[0].message));
+}
+
 bool check_map(const Yaml& node, std::string_view what, std::string_view keys, Report& report) {
   if (node.kind != Yaml::Kind::Map) {
     report.error(node.place, format("{} must be a map of keys and values", what));

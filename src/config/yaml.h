@@ -28,6 +28,9 @@ struct Yaml {
 // The file's one document. Nothing if it is empty, or after an error. Aliases are refused.
 std::optional<Yaml> read_yaml(const std::string& path, Reader& reader, Report& report);
 
+// The same for a text that is no file.
+Result<Yaml> parse_yaml(std::string_view text);
+
 // Whether it is a map. Reports that it is not, and any key that is not among `keys`, as in "name|value".
 bool check_map(const Yaml& node, std::string_view what, std::string_view keys, Report& report);
 // Empty if the key is absent.

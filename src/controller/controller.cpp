@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 
+#include "api/rest.h"
 #include "base/process.h"
 #include "base/time.h"
 #include "controller/service.h"
@@ -84,7 +85,7 @@ Result<> open_store(Host& host) {
 }  // namespace
 
 Result<> run(const Options& options) {
-  auto site = read_site(options.config_path);
+  auto site = read_site_to_serve(options);
   if (!site) return fail(site.error());
   const auto credentials = net::load_credentials(options.credentials_path);
   if (!credentials) return fail(credentials.error());
@@ -109,9 +110,15 @@ Result<> run(const Options& options) {
         if (auto* service = recovery.service()) service->nodes.accept(std::move(link));
       });
   if (!links) return fail(links.error());
-  const auto commands = net::serve_unix(host.loop, options.socket_path, [&](net::ConnectionPtr connection) {
+  const auto accept_command = [&](net::ConnectionPtr connection) {
     if (auto* service = recovery.service()) service->accept_command(std::move(connection), {});
-  });
+  };
+  auto rest = api::Rest::listen(
+      host.loop, std::make_shared<api::Server>(host.loop, accept_command, options.only_user, host.site.rest),
+      host.site.config.rest, {options.rest_socket_path, options.rest_port});
+  SLUICE_TRY(rest);
+  host.rest = std::move(*rest);
+  const auto commands = net::serve_unix(host.loop, options.socket_path, accept_command);
   if (!commands) return fail(commands.error());
   const auto stop = [&] { host.loop.stop(); };
   const std::array signals{host.loop.on_signal(SIGTERM, stop), host.loop.on_signal(SIGINT, stop),

@@ -20,7 +20,9 @@ struct Options {
   std::string listen_address;                  // Numeric, or net::kAnyAddress.
   std::uint16_t port = 0;                      // The same on every controller.
   std::vector<std::string> other_controllers;  // Their addresses.
-  std::optional<UserId> only_user;             // A cluster of one's own refuses everyone else.
+  std::string rest_socket_path;
+  std::uint16_t rest_port = 0;      // Unless the site names addresses.
+  std::optional<UserId> only_user;  // A cluster of one's own refuses everyone else.
   // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
   bool trust_configured_hardware = false;
 };

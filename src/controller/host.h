@@ -11,6 +11,10 @@
 #include "net/user_directory.h"
 #include "store/store.h"
 
+namespace sluice::api {
+class Rest;
+}
+
 namespace sluice::controller {
 
 struct ReportDesk;
@@ -31,6 +35,7 @@ struct Host {
   Worker reader;
   std::uint64_t failed_commits = 0;
   std::shared_ptr<ReportDesk> reports;  // The first report makes it.
+  std::shared_ptr<api::Rest> rest;
 };
 
 }  // namespace sluice::controller

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "api/rest.h"
 #include "base/hostlist.h"
 #include "base/time.h"
 #include "controller/history.h"
@@ -227,6 +228,7 @@ void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
   };
   fill_in("BOOT_TIME", format_instant(host.start_time));
   fill_in("NEXT_JOB_ID", std::to_string(std::max(state.counters.next_job_id, state.config->first_job_id)));
+  if (host.rest && !host.rest->url().empty()) fill_in("REST_URL", host.rest->url());
   fill_in("SlurmctldHost", host.name);
   fill_in("SlurmUser", host.site.own_user);
   fill_in("StateSaveLocation", std::string(folder_of(host.options.store_path)));

@@ -1,5 +1,6 @@
 #include "controller/service.h"
 
+#include "api/rest.h"
 #include "base/time.h"
 #include "controller/notice_desk.h"
 #include "controller/session.h"
@@ -35,12 +36,13 @@ void Service::forget(Session& session) {
 }
 
 void Service::reconfigure(std::function<void(Result<>)> then) {
-  engine.in_background([path = host.options.config_path] { return read_site(path); },
+  engine.in_background([&options = host.options] { return read_site_to_serve(options); },
                        [this, then = std::move(then)](Result<Site> site) {
                          auto result =
                              site ? core::reconfigure(engine.state(), site->config, site->digest) : fail(site.error());
                          if (result) {
                            host.site = std::move(*site);
+                           if (host.rest) host.rest->server().set_policy(host.site.rest);
                            host.users.forget_all();
                            nodes.welcome_all();
                          } else {

@@ -4,7 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "controller/controller.h"
 #include "model/cluster.h"
+
+namespace sluice::api {
+struct Policy;
+}
 
 namespace sluice::controller {
 
@@ -13,9 +18,12 @@ struct Site {
   std::string digest;
   std::optional<UserId> admin;  // SlurmUser, if this host knows the name.
   std::string own_user;         // "root(0)"
+  std::shared_ptr<const api::Policy> rest;
 };
 
 // It reads files and asks the user directory, so it is not for the loop.
 Result<Site> read_site(const std::string& config_path);
+// Also the keys and the certificate of REST.
+Result<Site> read_site_to_serve(const Options& options);
 
 }  // namespace sluice::controller

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "daemon/this_host.h"
 #include "net/tcp.h"
+#include "wire/socket_places.h"
 
 namespace sluice::daemon {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 // Below the range from which the kernel gives ports to outgoing connections.
 constexpr std::uint16_t kLowestPort = 10'000;
 constexpr std::uint16_t kHighestPort = 32'000;
+constexpr std::uint16_t kUsualRestPort = 6820;
 constexpr int kPortTries = 200;
 
 Result<std::uint16_t> choose_port(const std::string& address, std::uint16_t last_used) {
@@ -65,6 +67,11 @@ Result<> choose_addresses(Setup& setup, const DaemonSettings& asked, const std::
                                                  : choose_port(setup.listen_address, last.port);
   if (!port) return fail(port.error());
   setup.port = *port;
+  const bool is_system_cluster = folder_of(setup.socket_path) == wire::kSystemSocketFolder;
+  auto rest_port = choose_port(kLoopback, last.rest_port == 0 && is_system_cluster ? kUsualRestPort : last.rest_port);
+  while (rest_port == *port) rest_port = choose_port(kLoopback, 0);
+  if (!rest_port) return fail(rest_port.error());
+  setup.rest_port = *rest_port;
   return {};
 }
 

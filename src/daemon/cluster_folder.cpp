@@ -136,6 +136,7 @@ Result<Setup> ClusterFolder::read_setup() const {
       if (key == name) setup.*member = value;
     }
     if (key == "port") setup.port = parse_number<std::uint16_t>(value).value_or(0);
+    if (key == "rest_port") setup.rest_port = parse_number<std::uint16_t>(value).value_or(0);
     for (const auto& [name, member] : kFlags) {
       if (key == name) setup.*member = value == "true";
     }
@@ -144,7 +145,7 @@ Result<Setup> ClusterFolder::read_setup() const {
 }
 
 Result<> ClusterFolder::write_setup(const Setup& setup) const {
-  auto text = format("port={}\n", setup.port);
+  auto text = format("port={}\nrest_port={}\n", setup.port, setup.rest_port);
   for (const auto& [name, member] : kFlags) text += format("{}={}\n", name, setup.*member);
   for (const auto& [name, member] : kTextFields) {
     const auto& value = setup.*member;

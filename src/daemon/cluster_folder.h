@@ -35,6 +35,7 @@ struct Setup {
   std::string controller_debug;
   std::string node_debug;
   std::uint16_t port = 0;
+  std::uint16_t rest_port = 0;
   bool local_nodes = false;  // Nodes run here, as whatever hardware their definitions claim.
   std::string controller_syslog_debug;
   // This host's controller, or the one that it joined: its SlurmctldHost, and where nodes here dial it.

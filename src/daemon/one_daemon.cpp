@@ -35,6 +35,8 @@ Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
       .listen_address = setup.listen_address,
       .port = setup.port,
       .other_controllers = split_copy(setup.other_controllers),
+      .rest_socket_path = resolve_path(folder_of(setup.socket_path), "rest.sock"),
+      .rest_port = setup.rest_port,
       .only_user = user == 0 ? std::nullopt : std::optional(user),
       .trust_configured_hardware = setup.local_nodes,
   });

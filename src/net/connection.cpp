@@ -104,14 +104,6 @@ class UnixConnection final : public Stream, public Socket::Owner {
   bool finishing_ = false;
 };
 
-Caller caller_of(int fd) {
-  // Nobody's ids, should the kernel not answer.
-  ucred peer{.uid = static_cast<uid_t>(-1), .gid = static_cast<gid_t>(-1)};
-  socklen_t size = sizeof peer;
-  ::getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  return {peer.uid, peer.gid};
-}
-
 void forward(const ConnectionPtr& from, const ConnectionPtr& to) {
   from->receive(
       [from, to](std::string_view frame) {
@@ -125,8 +117,20 @@ void forward(const ConnectionPtr& from, const ConnectionPtr& to) {
 
 }  // namespace
 
+Caller caller_of(int fd) {
+  // Nobody's ids, should the kernel not answer.
+  ucred peer{.uid = static_cast<uid_t>(-1), .gid = static_cast<gid_t>(-1)};
+  socklen_t size = sizeof peer;
+  ::getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return {peer.uid, peer.gid};
+}
+
 ConnectionPtr adopt_socket(Loop& loop, UniqueFd fd) {
   const auto caller = caller_of(fd.get());
+  return adopt_socket_of(loop, std::move(fd), caller);
+}
+
+ConnectionPtr adopt_socket_of(Loop& loop, UniqueFd fd, Caller caller) {
   return UnixConnection::start(loop, std::move(fd), caller, nullptr);
 }
 

@@ -49,6 +49,9 @@ using OnConnection = std::function<void(ConnectionPtr)>;
 
 // Frames as in wire/socket.h, on a connected Unix socket.
 ConnectionPtr adopt_socket(Loop& loop, UniqueFd fd);
+// The same for one end of a pair, whose other end this process holds for `caller`.
+ConnectionPtr adopt_socket_of(Loop& loop, UniqueFd fd, Caller caller);
+Caller caller_of(int unix_socket);
 // Any user may connect; the daemon decides what each may do.
 Result<Handle> serve_unix(Loop& loop, const std::string& path, OnConnection on_connection);
 // Passes frames both ways, in bounded memory, and the close with its cause. The pair keeps itself alive until then.

@@ -24,7 +24,7 @@ constexpr std::chrono::seconds kKeepUnknown{1};
 constexpr std::int64_t kThreadRetryMs = 100;
 constexpr std::size_t kMaxEntryBytes = 64 << 20;
 
-// getpwuid_r or getgrgid_r. The entry points into `buffer`.
+// getpwuid_r or one of its kin. The entry points into `buffer`.
 template <class Entry, class Id>
 bool find_entry(int (*find)(Id, Entry*, char*, std::size_t, Entry**), Id id, Entry& entry, std::string& buffer) {
   Entry* found = nullptr;
@@ -52,7 +52,9 @@ std::vector<GroupId> groups_of(const passwd& user) {
   }
 }
 
-UserInfo ask_directory(UserId uid, GroupId gid) {
+}  // namespace
+
+UserInfo describe_user(UserId uid, GroupId gid) {
   UserInfo info{.uid = uid, .gid = gid, .user = std::to_string(uid), .group = group_name(gid), .primary_gid = gid};
   passwd entry{};
   std::string buffer;
@@ -69,7 +71,29 @@ UserInfo ask_directory(UserId uid, GroupId gid) {
   return info;
 }
 
-}  // namespace
+std::optional<UserInfo> find_user(const std::string& name) {
+  passwd entry{};
+  std::string buffer;
+  if (!find_entry(::getpwnam_r, name.c_str(), entry, buffer)) return std::nullopt;
+  return UserInfo{.uid = entry.pw_uid,
+                  .gid = entry.pw_gid,
+                  .known = true,
+                  .user = entry.pw_name,
+                  .group = group_name(entry.pw_gid),
+                  .primary_gid = entry.pw_gid};
+}
+
+std::string user_name(UserId uid) {
+  passwd entry{};
+  std::string buffer;
+  return find_entry(::getpwuid_r, uid, entry, buffer) ? entry.pw_name : std::to_string(uid);
+}
+
+std::optional<GroupId> find_group(const std::string& name) {
+  group entry{};
+  std::string buffer;
+  return find_entry(::getgrnam_r, name.c_str(), entry, buffer) ? std::optional(entry.gr_gid) : std::nullopt;
+}
 
 struct UserDirectory::State : std::enable_shared_from_this<State> {
   using Key = std::pair<UserId, GroupId>;
@@ -89,7 +113,7 @@ struct UserDirectory::State : std::enable_shared_from_this<State> {
   }
 
   void work(Key key) {
-    const auto info = std::make_shared<const UserInfo>(ask_directory(key.first, key.second));
+    const auto info = std::make_shared<const UserInfo>(describe_user(key.first, key.second));
     const std::scoped_lock lock(loop_mutex);
     if (loop != nullptr) loop->post([self = shared_from_this(), key, info] { self->answer(key, info); });
   }

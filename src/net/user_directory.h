@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,12 @@ struct UserInfo {
   std::vector<GroupId> groups;  // Primary and supplementary, with `gid`.
   std::vector<std::string> group_names;
 };
+
+// These ask NSS and wait for it, so they are not for a loop.
+UserInfo describe_user(UserId uid, GroupId gid);
+std::optional<UserInfo> find_user(const std::string& name);  // Only with ids and names.
+std::string user_name(UserId uid);
+std::optional<GroupId> find_group(const std::string& name);
 
 // Look-ups in NSS, which may be a slow LDAP server. Each runs on a short-lived thread, so it delays only those who wait
 // for that user. Answers are kept for a minute.

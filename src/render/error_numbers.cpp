@@ -9,6 +9,10 @@ namespace {
 using Row = std::pair<int, ErrorCode>;
 constexpr Row kNumbers[] = {
     {1800, ErrorCode::Unreachable},
+    {1007, ErrorCode::NotAuthenticated},
+    {1804, ErrorCode::RateLimited},
+    {9000, ErrorCode::InvalidRequest},
+    {9003, ErrorCode::NotFound},
     {2000, ErrorCode::InvalidPartition},
     {2001, ErrorCode::NoDefaultPartition},
     {2002, ErrorCode::AccessDenied},

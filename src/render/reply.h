@@ -49,8 +49,8 @@ const Object<>& bare_reply();
 
 class Reply : public Envelope {
  public:
-  Reply(Syntax syntax, ApiVersion version, Meta about, Sink sink)
-      : Envelope{std::move(about)}, out_(syntax, version, std::move(sink)) {}
+  Reply(Syntax syntax, ApiVersion version, Meta about, Sink sink, std::vector<Warning> so_far = {})
+      : Envelope{.meta = std::move(about), .warnings = std::move(so_far)}, out_(syntax, version, std::move(sink)) {}
 
   // If an Each fails before the sink has had a byte, it never gets one, and write_blank() may follow. If it fails
   // later, the document is still closed, with the cause among its errors. Either way the failure is returned.

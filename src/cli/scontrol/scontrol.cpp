@@ -111,7 +111,7 @@ constexpr Action kCommands[] = {
     {{"shutdown", 8}, shut_down, 0, 1, "[slurmctld]", "stop the controller"},
     {{"suspend", 2}, control<JobVerb::Suspend>, 1, kAnyNumber, "JOBS", "stop running jobs for now"},
     {{"takeover", 8}},
-    {{"token", 3}},
+    {{"token", 3}, make_token, 0, 2, "[username=USER] [lifespan=SECONDS]", "a JSON web token for REST"},
     {{"top", 3}, control<JobVerb::Top>, 1, kAnyNumber, "JOBS", "put jobs ahead of their owner's others"},
     {{"uhold", 2},
      control<JobVerb::UserHold>,

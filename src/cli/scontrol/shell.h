@@ -67,6 +67,9 @@ int show_limits(Shell& shell, Words words);
 // error_numbers.cpp
 int describe_error_number(Shell& shell, Words words);
 
+// token.cpp
+int make_token(Shell& shell, Words words);
+
 // write_config.cpp
 int write_config(Shell& shell, Words words);
 

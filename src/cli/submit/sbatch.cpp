@@ -5,6 +5,7 @@
 #include "cli/submit/directives.h"
 #include "cli/submit/script.h"
 #include "cli/submit/submission.h"
+#include "model/batch_script.h"
 
 namespace sluice::cli {
 namespace {
@@ -72,24 +73,6 @@ void describe_script(const BatchScript& script, JobSpec& spec) {
   spec.arguments = script.arguments;
   for (auto* path : {&spec.input, &spec.output, &spec.error}) {
     if (iequals(*path, "none")) *path = "/dev/null";
-  }
-}
-
-// Options that are for the job's steps reach srun through the environment. An enclosing job's do not.
-void pass_on_to_steps(const JobRequest& request, std::vector<std::string>& variables) {
-  const bool nested =
-      std::ranges::any_of(variables, [](const auto& each) { return each.starts_with("SLURM_JOB_ID="); });
-  const OpenMode mode = request.spec.open_mode;
-  const std::pair<std::string_view, std::string_view> settings[] = {
-      {"SLURM_OPEN_MODE=", mode == OpenMode::Default ? "" : (mode == OpenMode::Append ? "a" : "t")},
-      {"SLURM_EXPORT_ENV=", request.exports},
-      {"SLURM_MEM_BIND=", request.memory_binding},
-      {"SLURM_ACCTG_FREQ=", request.accounting_frequency},
-  };
-  for (const auto& setting : settings) {
-    if (setting.second.empty() && !nested) continue;
-    std::erase_if(variables, [&](const auto& each) { return each.starts_with(setting.first); });
-    if (!setting.second.empty()) variables.push_back(format("{}{}", setting.first, setting.second));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/batch_script.h"
 #include "model/limits.h"
 
 namespace sluice::cli {
@@ -24,38 +25,6 @@ std::string find_script(std::string_view name, std::string_view work_dir) {
   for (const auto folder : folders) {
     auto path = resolve_path(folder.empty() || folder == "." ? here : resolve_path(here, folder), name);
     if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && !S_ISDIR(status.st_mode)) return path;
-  }
-  return {};
-}
-
-OrExit<> check_script(std::string_view text) {
-  if (text.empty()) return refuse_script("Batch script is empty!");
-  if (text.find_first_not_of(" \t\r\n\v\f") == std::string_view::npos) {
-    return refuse_script("Batch script contains only whitespace!");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) {
-    return refuse_script(
-        "Batch script starts with a byte order mark, which hides its #! line.\n"
-        "Save it as UTF-8 without one.");
-  }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return refuse_script("Batch script is encoded as UTF-16 or UTF-32.\nSave it as UTF-8 without a byte order mark.");
-  }
-  if (!text.starts_with("#!")) {
-    return refuse_script(
-        "This does not look like a batch script.  The first\n"
-        "line must start with #! followed by the path to an interpreter.\n"
-        "For instance: #!/bin/sh");
-  }
-  if (text.contains('\0')) {
-    return refuse_script("The Slurm controller does not allow scripts that\ncontain a NULL character '\\0'.");
-  }
-  if (text.contains("\r\n")) {
-    return refuse_script("Batch script contains DOS line breaks (\\r\\n)\ninstead of expected UNIX line breaks (\\n).");
-  }
-  // The whole script would be its #! line, and nothing in it would run.
-  if (split_once(text, '\n').before.contains('\r')) {
-    return refuse_script("Batch script contains Mac line breaks (\\r)\ninstead of expected UNIX line breaks (\\n).");
   }
   return {};
 }
@@ -82,7 +51,7 @@ OrExit<BatchScript> load_script(const JobRequest& request, std::span<const std::
     return refuse_script(format("Batch script exceeds {} bytes", kMaxScriptBytes));
   }
   if (!text) return refuse_script(format("Unable to read the batch script: {}", describe(text.error())));
-  SLUICE_TRY(check_script(*text));
+  if (const auto sound = check_script(*text); !sound) return refuse_script(describe(sound.error()));
   script.text = std::move(*text);
   return script;
 }
