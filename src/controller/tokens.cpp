@@ -46,7 +46,7 @@ void answer(const SessionPtr& session, wire::IssueToken request) {
     return session->reply(issue(*session, own_name, *lifespan, request.for_sign_in));
   }
   engine.in_background([name = request.user] { return net::find_user(name).has_value(); },
-                       [session, request = std::move(request), lifespan](bool known) {
+                       [session, request, lifespan](bool known) {
                          session->reply(known ? issue(*session, request.user, *lifespan, request.for_sign_in)
                                               : Error{ErrorCode::InvalidUser, printable(request.user)});
                        });
