@@ -5,6 +5,8 @@
 
 namespace sluice::api {
 
+std::span<const Route> listing_routes();
+std::span<const Route> openapi_routes();
 std::span<const Route> sign_in_routes();
 std::span<const Route> submission_routes();
 std::span<const Route> job_change_routes();

@@ -69,6 +69,7 @@ const Object<PartitionConfig>& partition_schema() {
       {"force", [](Partition p) { return p.over_subscribe == OverSubscribe::Force; }}};
   constexpr Names kStates{"INACTIVE,UNKNOWN,UP,DOWN,DRAIN"};
   constexpr auto state = [](Partition p) { return std::array{partition_state_name(p.state)}; };
+  static const Object<PartitionConfig> only_state{"", {{"state", "Its state", kStates, state}}};
   static const Object<PartitionConfig> schema{
       "partition_info",
       {
@@ -138,7 +139,7 @@ const Object<PartitionConfig>& partition_schema() {
           {"timeouts.resume", "Unused", types::number16()},
           {"timeouts.suspend", "Unused", types::number16()},
           {"topology", "Its topology", [](Partition p) -> auto& { return p.topology; }},
-          {"partition.state", "Its state", kStates, state, until(44)},
+          {"partition", "Its state", only_state, [](Partition p) -> auto& { return p; }, until(44)},
           {"suspend_time", "Unused", types::number()},
       }};
   return schema;

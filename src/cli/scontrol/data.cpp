@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "cli/query/common.h"
 #include "cli/scontrol/shell.h"
+#include "documents/configuration.h"
 #include "documents/licenses.h"
 #include "documents/nodes.h"
 #include "documents/partitions.h"
@@ -53,6 +54,10 @@ Result<> write_partitions(Shell& shell, std::string_view name, Reply& reply) {
   return documents::write_partitions(shell.client, name, shell.with_hidden, reply);
 }
 
+Result<> write_configuration(Shell& shell, std::string_view /*name*/, Reply& reply) {
+  return documents::write_configuration(shell.client, reply);
+}
+
 template <auto kWrite>
 Result<> write_named(Shell& shell, std::string_view name, Reply& reply) {
   return kWrite(shell.client, name, reply);
@@ -70,6 +75,7 @@ constexpr Entity kEntities[] = {
     {"nodes,nodename", "slurm_load_node", write_nodes},
     {"partitions,partitionname", "slurm_load_partitions", write_partitions},
     {"reservations,reservationname", "slurm_load_reservations", write_named<documents::write_reservations>},
+    {"config", "slurm_load_ctl_conf", write_configuration},
     {"licenses", "slurm_load_licenses", write_named<documents::write_licenses>},
 };
 

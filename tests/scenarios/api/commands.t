@@ -33,7 +33,7 @@ The allocation is there, core by core, in YAML too (K6).
   $ from_yaml() { /usr/bin/python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)'; }
   $ squeue --yaml -j 1 | from_yaml | jq -c '.jobs[] | [.gres_detail, .job_resources.cpus, .comment]'
   [["scratch:2"],3,"no"]
-  $ sinfo --yaml -n n1 | from_yaml | jq -c '.sinfo[] | [.gres.used, .cpus.allocated]'
+  $ sinfo --yaml -n n1 -p main | from_yaml | jq -c '.sinfo[] | [.gres.used, .cpus.allocated]'
   ["scratch:2",3]
 
 YAML says what JSON says, in either style, whatever the text.
@@ -81,6 +81,8 @@ Each command's filters apply.
   $ sshare --json -a -A optics | jq -c '.shares.shares[] | [.name, .type, .shares.number, .tres.group_minutes[0].value.number]'
   ["optics",["ASSOCIATION"],3,90]
   ["carol",["USER"],1,0]
+  $ scontrol --json show config | jq -c '.slurm_conf | [.ClusterName, .KillWait, .JobRequeue, .Licenses, .PrivateData, .PreemptMode]'
+  ["test",30,true,["cad:5"],[],["DISABLED"]]
   $ scontrol --json listpids 1.0 n1 | jq -c '[.listpids_info[] | [.job_id, .step_id, .global_task_id]] | sort'
   [[1,"0",0],[1,"0",1]]
   $ scontrol --json listjobs n1 | jq -c .listjobs_info; scontrol --json liststeps n1 | jq -c '[.liststeps_info[].step_id]'
@@ -109,7 +111,7 @@ What has no JSON is refused, and a failure prints no document.
   $ squeue --json -j 99; scontrol --json show job 2_77; scontrol --json show node n9
   slurm_load_jobs error: Invalid job id specified
   slurm_load_jobs error: Invalid job id specified
-  slurm_load_node error: Node n9 not found: Invalid node name specified
+  slurm_load_node error: Invalid node name specified: Node n9 not found
   [1]
 
 A listing that a restart of the controller cuts is taken up, and has each job once. ping does not wait for it.
