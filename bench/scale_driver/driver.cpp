@@ -42,7 +42,7 @@ auto Driver::timed(Call call) {
 }
 
 void Driver::start() {
-  store_ = must(store::open_sqlite(store_path_));
+  store_ = must(store::open_store(store::Location(store_path_)));
   state_ = std::make_unique<core::State>();
   state_->now = now_;
   must(core::restore(state(), config_, "", must(store_->load())));

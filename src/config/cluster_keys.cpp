@@ -24,7 +24,7 @@ constexpr Use kAuthentication = unneeded("Sluice authenticates with Unix sockets
 constexpr Use kPidFile = unneeded("the daemons keep their process ids with their state");
 constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics to choose");
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
-constexpr Use kStandby = inert("standby controllers");
+constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
 constexpr Use kMail = inert("mail");
 constexpr Use kReservationPrograms = unenforced("programs at a reservation's start and end");
@@ -325,7 +325,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::daemons, &D::controller_syslog_debug>},
     {"SlurmctldPrimaryOffProg", kProgram, "", kStandby},
     {"SlurmctldPrimaryOnProg", kProgram, "", kStandby},
-    {"SlurmctldTimeout", kSeconds, "120", kStandby},
+    {"SlurmctldTimeout", number(1, 65533, "sec"), "5",
+     does("How long a leader may be silent before a [standby](standbys.md) takes over."), set<&C::controller_timeout>},
     {"SlurmctldParameters", kControllerParameters, "",
      does("`rl_*` [limit each user's requests](monitoring.md#rate-limits). `user_resv_delete` lets the users of any "
           "reservation delete it."),
@@ -351,6 +352,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SrunPortRange", kPorts, "0-0", kNoPort},
     {"SrunProlog", kProgram, "", kScripts},
     {"StateSaveLocation", kText, "", does("The folder of the controller's store."), set<&C::daemons, &D::state_folder>},
+    {"StoreUrl", kText, "", does("The [PostgreSQL database](postgresql.md) that is the store. Unset: SQLite."),
+     set<&C::store_url>},
     {"SuspendExcNodes", kText, "", adjusts(kPowerSaving)},
     {"SuspendExcParts", kText, "", adjusts(kPowerSaving)},
     {"SuspendExcStates", kText, "", adjusts(kPowerSaving)},
@@ -393,8 +396,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"AccountingStorageLoc", kText, "", kRemoved},
     {"AccountingStorageUser", kText, "", kRemoved},
     {"AccountingStoreJobComment", kYesNo, "", kRemoved},
-    {"BackupAddr", kText, "", unlisted(kStandby)},
-    {"BackupController", kText, "", unlisted(kStandby)},
+    {"BackupAddr", kText, "", unlisted(does("The address of `BackupController`."))},
+    {"BackupController", kText, "", unlisted(does("The old way to give a second `SlurmctldHost`."))},
     {"CacheGroups", kNumber, "", kRemoved},
     {"CheckpointType", kText, "", kRemoved},
     {"ControlAddr", kText, "", unlisted(does("The old way to give the address of `SlurmctldHost`."))},

@@ -6,6 +6,7 @@
 #include "base/version.h"
 #include "config/cluster_words.h"
 #include "config/queue_policy.h"
+#include "config/store_url.h"
 #include "model/rest.h"
 
 namespace sluice::config {
@@ -116,8 +117,10 @@ void Settings::check_combinations(const ClusterConfig& config) {
   if (const Entry* first = find("FirstJobId"); first != nullptr && config.first_job_id > config.max_job_id) {
     report_.error(first->place, format("FirstJobId is above MaxJobId, which is {}", config.max_job_id));
   }
-  if (const auto& hosts = given_[position_of(find_key(cluster_keys(), "SlurmctldHost"))]; hosts.size() > 1) {
-    report_.warning(hosts[1].place, "a further SlurmctldHost has no effect: this release has no standby controllers");
+  if (const Entry* entry = find("StoreUrl"); !config.store_url.empty()) {
+    if (const auto sound = check_store_url(config.store_url); !sound) report_.error(entry->place, sound.error().detail);
+  } else if (const auto& hosts = given_[position_of(find_key(cluster_keys(), "SlurmctldHost"))]; hosts.size() > 1) {
+    report_.warning(hosts[1].place, "a further SlurmctldHost has no effect without StoreUrl");
   }
 }
 

@@ -40,11 +40,11 @@ bool matches(const ListTransactions& query, const Transaction& one) {
 // For the reader's thread.
 class TransactionScan {
  public:
-  TransactionScan(std::string store_path, ListTransactions query)
-      : path_(std::move(store_path)), query_(std::move(query)) {}
+  TransactionScan(store::Location location, ListTransactions query)
+      : location_(std::move(location)), query_(std::move(query)) {}
 
   Result<TransactionPage> next_page() {
-    auto database = store::Database::open(path_, store::Database::Access::Read);
+    auto database = store::Database::open(location_, store::Database::Access::Read);
     auto found = database ? store::read_transactions(*database, query_, last_) : fail(database.error());
     if (!found) return fail(found.error());
     TransactionPage page{.more = !found->empty()};
@@ -58,7 +58,7 @@ class TransactionScan {
   }
 
  private:
-  std::string path_;
+  store::Location location_;
   ListTransactions query_;
   std::uint64_t last_ = 0;
 };
@@ -82,7 +82,7 @@ void answer(const SessionPtr& session, const ListAccounts& request) {
 void answer(const SessionPtr& session, ListTransactions request) {
   const core::Sight sight(session->service.engine.state(), session->actor(), core::Sight::Of::Records);
   if (sight.hidden().users || sight.hidden().accounts) return session->reply(Error{ErrorCode::AccessDenied});
-  auto scan = std::make_shared<TransactionScan>(session->service.host.options.store_path, std::move(request));
+  auto scan = std::make_shared<TransactionScan>(session->service.host.location, std::move(request));
   send_pages_from_reader(session, [scan] { return page_of(scan->next_page()); });
 }
 

@@ -58,7 +58,7 @@ void Archivist::commit(const std::shared_ptr<store::Parcel>& parcel, std::size_t
 void Archivist::dump(RetentionPolicy policy, Then then) {
   const auto begin = [this, policy = std::move(policy)] {
     const auto& cluster = host_.site.config.node.cluster_name;
-    const auto purge = std::make_shared<store::Purge>(host_.options.store_path, cluster, policy, wall_clock());
+    const auto purge = std::make_shared<store::Purge>(host_.location, cluster, policy, wall_clock());
     engine_.soon([this, purge] { continue_purge(purge, 0); });
   };
   add({begin, std::move(then)});
@@ -86,8 +86,8 @@ void Archivist::load(std::string path, Then then) {
 }
 
 void Archivist::begin_load(const std::string& path) {
-  const auto plan = [store_path = host_.options.store_path, cluster = host_.site.config.node.cluster_name, path] {
-    return store::plan_load(store_path, cluster, path);
+  const auto plan = [location = host_.location, cluster = host_.site.config.node.cluster_name, path] {
+    return store::plan_load(location, cluster, path);
   };
   const auto apply = [this, checked_below = engine_.state().counters.next_key](Result<store::ArchiveLoad> load) {
     if (!load) return finish(fail(load.error()));

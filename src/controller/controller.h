@@ -13,6 +13,7 @@ namespace sluice::controller {
 struct Options {
   std::string config_path;
   std::string store_path;
+  std::string store_url;  // Empty: the store is that file.
   std::string credentials_path;
   std::string authority_path;
   std::string socket_path;

@@ -28,8 +28,9 @@ std::int64_t wall_clock_ms() {
   return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
-Result<Blobs> write_and_fetch(store::Store& store, const Batch& batch, Blobs blobs) {
-  if (!batch.empty()) SLUICE_TRY(store.commit(batch));
+Result<Blobs> write_and_fetch(Host& host, const Batch& batch, Blobs blobs) {
+  auto& store = *host.store;
+  if (!batch.empty() || host.location.is_shared()) SLUICE_TRY(store.commit(batch));
   for (auto& [digest, bytes] : blobs) {
     auto found = store.blob(digest);
     if (found) {
@@ -136,16 +137,23 @@ void Engine::commit() {
     in_commit_.emplace_back([this, newest] { hooks_.on_notices(newest); });
   }
   meters_->begin_commit(batch);
-  if (batch.empty() && wanted_blobs_.empty()) {
+  // Another controller may lead by now, so even an answer that changes nothing waits for the store's word.
+  const bool needs_lease = host_.location.is_shared() && !in_commit_.empty();
+  if (batch.empty() && wanted_blobs_.empty() && !needs_lease) {
     meters_->end_commit();
     for (const auto& callback : std::exchange(in_commit_, {})) callback();
     return;
   }
+  write(std::move(batch), std::exchange(wanted_blobs_, {}));
+}
+
+void Engine::write(Batch batch, Blobs blobs) {
   committing_ = true;
-  host_.writer.add([&host = host_, batch = std::move(batch), blobs = std::exchange(wanted_blobs_, {}),
+  commit_began_ = std::chrono::steady_clock::now();
+  host_.writer.add([&host = host_, batch = std::move(batch), blobs = std::move(blobs),
                     then = while_alive([this](Result<Blobs> result) { committed(std::move(result)); })]() mutable {
     host.loop.post(
-        [result = write_and_fetch(*host.store, batch, std::move(blobs)), then]() mutable { then(std::move(result)); });
+        [result = write_and_fetch(host, batch, std::move(blobs)), then]() mutable { then(std::move(result)); });
   });
 }
 
@@ -155,6 +163,11 @@ void Engine::committed(Result<Blobs> blobs) {
     // It destroys the engine, with the hook.
     const auto on_failure = hooks_.on_store_failure;
     return on_failure(blobs.error());
+  }
+  // This process may have been stopped since, for longer than its lease.
+  const std::chrono::seconds lease_time{host_.site.config.controller_timeout};
+  if (host_.location.is_shared() && std::chrono::steady_clock::now() - commit_began_ > lease_time / 2) {
+    return write({}, std::move(*blobs));
   }
   meters_->end_commit();
   blobs_ = std::move(*blobs);

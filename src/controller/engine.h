@@ -2,6 +2,7 @@
 // commit forms the next.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -77,6 +78,7 @@ class Engine {
   void request_turn();
   void take_turn();
   void commit();
+  void write(Batch batch, Blobs blobs);
   void committed(Result<Blobs> blobs);
   void set_alarm();
 
@@ -90,6 +92,7 @@ class Engine {
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
   bool turn_requested_ = false;
   bool committing_ = false;
+  std::chrono::steady_clock::time_point commit_began_;
   bool commit_wanted_ = false;
   net::Handle commit_timer_;
   std::vector<net::Callback> waiting_;

@@ -1,8 +1,10 @@
 // The parts of the controller's process that outlast a recovery from the store.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "controller/controller.h"
 #include "controller/site.h"
@@ -10,6 +12,7 @@
 #include "net/loop.h"
 #include "net/user_directory.h"
 #include "store/store.h"
+#include "wire/requests.h"
 
 namespace sluice::api {
 class Rest;
@@ -21,12 +24,15 @@ struct ReportDesk;
 
 struct Host {
   const Options& options;
+  store::Location location;
   Site site;
   std::string name;
   Instant start_time = 0;
   std::string boot_id;
   // Digests travel in job records. With this in them, they tell nothing of a script or an environment.
   std::string digest_salt;
+  std::vector<wire::ControllerStatus> controllers;
+  std::function<void(const std::string& successor)> hand_over;  // Only with a shared store.
   net::Loop loop;
   net::UserDirectory users{loop};
   std::unique_ptr<store::Store> store;            // Only for `writer`.

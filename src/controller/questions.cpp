@@ -100,7 +100,7 @@ void answer(const SessionPtr& session, wire::Ping /*request*/) {
   const wire::Pong pong{service.engine.state().config->node.cluster_name,
                         service.host.name,
                         session->actor().identity,
-                        {{service.host.name, true, true}},
+                        service.host.controllers,
                         service.engine.last_change()};
   session->send_page(wire::encode(wire::Reply{pong}), {});
 }
@@ -216,7 +216,7 @@ void answer(const SessionPtr& session, const wire::ShowTopology& request) {
 void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
   const auto& host = session->service.host;
   const auto& state = session->service.engine.state();
-  wire::ConfigText text{state.config->shown, host.name, {{host.name, true, true}}};
+  wire::ConfigText text{state.config->shown, host.name, host.controllers};
   const auto fill_in = [&](std::string_view key, std::string value) {
     auto found = std::ranges::find_if(text.settings, [&](const auto& setting) { return setting.key.starts_with(key); });
     if (found == text.settings.end()) {

@@ -11,10 +11,10 @@ namespace sluice::controller {
 
 // Reports have a thread and connections of their own, so that a long one holds up neither sacct nor a dependency.
 struct ReportDesk {
-  Result<UsagePage> make(const std::string& store_path, UsageTask& task) {
+  Result<UsagePage> make(const store::Location& location, UsageTask& task) {
     if (!reports) {
-      auto database = store::Database::open(store_path, store::Database::Access::Read);
-      auto opened = database ? store::open_history_reader(store_path) : fail(database.error());
+      auto database = store::Database::open(location, store::Database::Access::Read);
+      auto opened = database ? store::open_history_reader(location) : fail(database.error());
       if (!opened) return fail(opened.error());
       history = std::move(*opened);
       reports.emplace(std::move(*database));
@@ -70,8 +70,8 @@ void report(const SessionPtr& session, const std::shared_ptr<UsageTask>& task) {
     send_pages_from_reader(
         session, [pages = std::make_shared<ReportPages>(std::move(*made))] { return page_of(pages->next()); });
   };
-  service.engine.when_durable([&service, &desk = *host.reports, &path = host.options.store_path, task, send] {
-    service.engine.on_worker(desk.worker, [&desk, &path, task] { return desk.make(path, *task); }, send);
+  service.engine.when_durable([&service, &desk = *host.reports, &location = host.location, task, send] {
+    service.engine.on_worker(desk.worker, [&desk, &location, task] { return desk.make(location, *task); }, send);
   });
 }
 
@@ -87,7 +87,7 @@ void gather_pending(const SessionPtr& session, const std::shared_ptr<UsageTask>&
 
 Result<EventPage> next_events(const Host& host, const ListEvents& query, const std::string& cluster,
                               std::uint64_t& last) {
-  auto database = store::Database::open(host.options.store_path, store::Database::Access::Read);
+  auto database = store::Database::open(host.location, store::Database::Access::Read);
   if (!database) return fail(database.error());
   auto events = store::ReportReader(std::move(*database)).events(query, last, kEventsPerPage);
   if (!events) return fail(events.error());

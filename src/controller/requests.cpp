@@ -15,6 +15,23 @@ void shut_down(const SessionPtr& session) {
   session->service.engine.when_durable([&loop = session->service.host.loop] { loop.stop(); });
 }
 
+// The command asks again and again, until it reaches the new leader.
+void take_over(const SessionPtr& session, wire::Takeover request) {
+  if (!session->actor().admin) return session->reply(Error{ErrorCode::InvalidUser});
+  const auto& host = session->service.host;
+  if (request.index >= host.controllers.size()) {
+    return session->reply(
+        Error{ErrorCode::Other, format("slurm.conf has no SlurmctldHost with index {}", request.index)});
+  }
+  const auto& successor = host.controllers[request.index];
+  if (successor.leads) return session->reply(wire::Done{});
+  if (!successor.is_up)
+    return session->reply(Error{ErrorCode::Other, format("the controller on {} is down", successor.host)});
+  host.hand_over(successor.host);
+  session->sever();
+  session->surrender();
+}
+
 void redirect_to_local_node(const SessionPtr& session, std::string_view name) {
   auto& service = session->service;
   for (const auto& node : service.engine.state().config->nodes) {
@@ -79,7 +96,7 @@ void serve(const SessionPtr& session, wire::Request request) {
   std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },
                         [&](wire::Shutdown&) { shut_down(session); },
-                        [&](wire::Takeover&) { session->reply(Error{ErrorCode::NotSupported}); },
+                        [&](wire::Takeover& takeover) { take_over(session, takeover); },
                         [&](wire::SetLogLevel& level) { set_log_level(session, level); },
                         [&](wire::ListProcesses& list) { redirect_to_local_node(session, list.node); },
                         [&](auto& body) {

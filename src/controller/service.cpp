@@ -38,6 +38,8 @@ void Service::forget(Session& session) {
 void Service::reconfigure(std::function<void(Result<>)> then) {
   engine.in_background([&options = host.options] { return read_site_to_serve(options); },
                        [this, then = std::move(then)](Result<Site> site) {
+                         if (site && site->config.store_url != host.location.url())
+                           site = fail(std::string(kStoreUrlChanged));
                          auto result =
                              site ? core::reconfigure(engine.state(), site->config, site->digest) : fail(site.error());
                          if (result) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "controller/controller.h"
 #include "model/cluster.h"
@@ -20,6 +21,9 @@ struct Site {
   std::string own_user;         // "root(0)"
   std::shared_ptr<const api::Policy> rest;
 };
+
+constexpr std::string_view kStoreUrlChanged =
+    "StoreUrl has changed, which takes 'sluice move-store', or 'sluice down' and 'sluice up'";
 
 // It reads files and asks the user directory, so it is not for the loop.
 Result<Site> read_site(const std::string& config_path);

@@ -46,7 +46,7 @@ Result<> back_up(const ClusterFolder& folder, const Arguments& arguments) {
     return fail(format("{} belongs to the store itself", target));
   }
   const auto existing = arguments.force ? store::Existing::Replace : store::Existing::Refuse;
-  SLUICE_TRY(store::back_up(setup->store_path, target, existing));
+  SLUICE_TRY(store::back_up(store_of(*setup), target, existing));
   say(arguments, format("The backup {} is written and verified.", target));
   return {};
 }
@@ -58,7 +58,7 @@ Result<> restore(const ClusterFolder& folder, const Arguments& arguments) {
   if (!running(folder, {the_controller()}).empty()) return fail("the controller runs; 'sluice down' stops it");
   SLUICE_TRY(make_folders(std::string(folder_of(setup->store_path)), 0700));
   Batch batch;
-  const auto kept = store::restore(real_path(arguments.files.front()), setup->store_path,
+  const auto kept = store::restore(real_path(arguments.files.front()), store_of(*setup),
                                    [&](const StoredState& state, const Counters& replaced) {
                                      batch.counters = counters_after(state.counters, replaced);
                                      if (!arguments.run_pending) batch.jobs = with_pending_held(state.jobs);

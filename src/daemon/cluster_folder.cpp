@@ -25,6 +25,7 @@ constexpr auto kTextFields = std::to_array<std::pair<std::string_view, std::stri
     {"config", &Setup::config_path},
     {"socket", &Setup::socket_path},
     {"store", &Setup::store_path},
+    {"store_url", &Setup::store_url},
     {"spool", &Setup::spool_folder},
     {"controller_log", &Setup::controller_log},
     {"node_log", &Setup::node_log},

@@ -29,6 +29,7 @@ struct Setup {
   std::string config_path;
   std::string socket_path;
   std::string store_path;
+  std::string store_url;
   std::string spool_folder;
   std::string controller_log;
   std::string node_log;

@@ -5,7 +5,6 @@
 
 #include "controller/site.h"
 #include "daemon/launch.h"
-#include "daemon/running.h"
 #include "daemon/verbs.h"
 
 namespace sluice::daemon {
@@ -38,14 +37,11 @@ Result<importer::Progress> import_while_stopped(const ClusterFolder& folder, con
                                                 const importer::Import& task) {
   const auto lock = folder.lock();
   if (!lock) return fail(lock.error());
-  const bool was_running = !running(folder, {the_controller()}).empty();
-  SLUICE_TRY(stop_controller(folder));
-  auto imported = importer::import_files(task);
-  if (const auto started = was_running ? start_daemons(folder, setup, {the_controller()}) : 0; !started) {
-    return fail(format("{}, and the controller did not start again: {}",
-                       imported ? "the files are imported" : describe(imported.error()), describe(started.error())));
-  }
-  if (!imported) return fail(format("{}\nNothing is imported.", describe(imported.error())));
+  Result<importer::Progress> imported;
+  SLUICE_TRY(without_controller(folder, setup, [&]() -> Result<> {
+    imported = importer::import_files(task);
+    return imported ? Result<>() : fail(format("{}\nNothing is imported.", describe(imported.error())));
+  }));
   return imported;
 }
 
@@ -67,7 +63,7 @@ Result<> import(const ClusterFolder& folder, const Arguments& arguments) {
   auto site = setup ? controller::read_site(setup->config_path) : fail(setup.error());
   if (!site) return fail(site.error());
   ProgressLine line;
-  const importer::Import task{setup->store_path,
+  const importer::Import task{store_of(*setup),
                               std::move(site->config),
                               site->digest,
                               arguments.files,

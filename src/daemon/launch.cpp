@@ -15,6 +15,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "daemon/process.h"
+#include "daemon/running.h"
 #include "net/authority.h"
 #include "wire/codec.h"
 #include "wire/socket.h"
@@ -155,6 +156,16 @@ Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setu
   }
   if (!outcome) return fail(outcome.error());
   return started.size();
+}
+
+Result<> without_controller(const ClusterFolder& folder, const Setup& setup, const std::function<Result<>()>& work) {
+  const bool was_running = !running(folder, {the_controller()}).empty();
+  SLUICE_TRY(stop_controller(folder));
+  auto outcome = work();
+  const auto started = was_running ? start_daemons(folder, setup, {the_controller()}) : 0;
+  if (started) return outcome;
+  return fail(format("{}\nThe controller did not start again: {}", outcome ? "it is done." : describe(outcome.error()),
+                     describe(started.error())));
 }
 
 Result<> await_registration(const Setup& setup, const std::vector<Daemon>& nodes) {

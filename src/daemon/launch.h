@@ -15,6 +15,8 @@ namespace sluice::daemon {
 Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setup, std::vector<Daemon> daemons);
 // On a host that has the authority's key. start_daemons() does it too.
 Result<> provide_credentials(const ClusterFolder& folder, const std::vector<Daemon>& daemons);
+// Stops the controller for `work`, and starts it again if it ran, with `setup` as it is by then.
+Result<> without_controller(const ClusterFolder& folder, const Setup& setup, const std::function<Result<>()>& work);
 
 // Returns once the controller has heard from each of them.
 Result<> await_registration(const Setup& setup, const std::vector<Daemon>& nodes);

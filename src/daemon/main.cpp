@@ -40,6 +40,8 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"restore", Operand::File, "cdrq", restore, "sluice restore FILE", "Put a backup in the store's place."},
     {"import", Operand::Files, "cdnsq", import, "sluice import FILE...",
      "Add a Slurm site's sacctmgr dump, sacctmgr -P show qos and sacct -P."},
+    {"move-store", Operand::None, "cdq", move_store, "sluice move-store",
+     "Move the store from SQLite to the database that StoreUrl names."},
     {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},

@@ -28,6 +28,7 @@ Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
   return controller::run({
       .config_path = setup.config_path,
       .store_path = setup.store_path,
+      .store_url = setup.store_url,
       .credentials_path = folder.credentials_path(the_controller()),
       .authority_path = folder.authority_path(),
       .socket_path = setup.socket_path,

@@ -15,6 +15,7 @@
 #include "daemon/verbs.h"
 #include "net/tcp.h"
 #include "node/hardware.h"
+#include "store/move.h"
 #include "wire/socket_places.h"
 
 namespace sluice::daemon {
@@ -168,12 +169,14 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
   if (!loaded) return fail(loaded.error());
   auto setup = folder.lay_out(loaded->config.daemons, folder_of(path));
   setup.config_path = path;
+  setup.store_url = loaded->config.store_url;
   setup.local_nodes =
       arguments.local_nodes || is_sketch(loaded->config) || (arguments.config_path.empty() && last.local_nodes);
   SLUICE_TRY(choose_addresses(setup, loaded->config.daemons, arguments.name, last));
   const auto nodes = place_nodes(loaded->config, setup.local_nodes);
   SLUICE_TRY(check_places(setup, nodes));
   if (nodes.here.size() == 1) setup.node_name = nodes.here.front().name;
+  SLUICE_TRY(store::check_not_left_behind(store_of(setup)));
   SLUICE_TRY(folder.write_setup(setup));
   auto outcome = start_all(folder, arguments, setup, nodes);
   if (!outcome) std::ignore = stop_daemons(folder, setup);

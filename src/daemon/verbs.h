@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "daemon/cluster_folder.h"
+#include "store/location.h"
 
 namespace sluice::daemon {
 
@@ -38,6 +39,7 @@ Result<> down(const ClusterFolder& folder, const Arguments& arguments);
 Result<> back_up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> restore(const ClusterFolder& folder, const Arguments& arguments);
 Result<> import(const ClusterFolder& folder, const Arguments& arguments);
+Result<> move_store(const ClusterFolder& folder, const Arguments& arguments);
 
 // Runs the daemon in this process, with its log on standard error.
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments);
@@ -45,6 +47,8 @@ Result<> start_one(const ClusterFolder& folder, const Arguments& arguments);
 Result<> kill_one(const ClusterFolder& folder, const Arguments& arguments);
 // Of the controller, or of all node daemons and their supervisors.
 Result<> print_pids(const ClusterFolder& folder, const Arguments& arguments);
+
+inline store::Location store_of(const Setup& setup) { return store::Location(setup.store_path, setup.store_url); }
 
 // A line on standard output, unless --quiet.
 inline void say(const Arguments& arguments, std::string_view line) {

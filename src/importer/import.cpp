@@ -115,7 +115,7 @@ class Run {
 Result<Progress> import_files(const Import& task) {
   Run run(task);
   SLUICE_TRY(run.sort_files());
-  SLUICE_TRY(store::change_at_once(task.store_path, [&](store::Store& store, store::Database& database) -> Result<> {
+  SLUICE_TRY(store::change_at_once(task.location, [&](store::Store& store, store::Database& database) -> Result<> {
     SLUICE_TRY(run.restore(store.load()));
     JobWriter writer(run.state, store, database, run.progress);
     SLUICE_TRY(run.read_all([&](std::vector<PastJob> jobs) { return writer.write(std::move(jobs)); }));
@@ -129,7 +129,7 @@ Result<Progress> import_files(const Import& task) {
 Result<Progress> check_files(const Import& task) {
   Run run(task);
   SLUICE_TRY(run.sort_files());
-  SLUICE_TRY(run.restore(store::read_sqlite(task.store_path)));
+  SLUICE_TRY(run.restore(store::read_store(task.location)));
   SLUICE_TRY(run.read_all([&](const std::vector<PastJob>& jobs) -> Result<> {
     for (const auto& past : jobs) ++(has_ended(*past.job) ? run.progress.jobs : run.progress.unfinished);
     return {};

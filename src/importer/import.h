@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "store/location.h"
 
 namespace sluice::importer {
 
@@ -22,7 +23,7 @@ struct Progress {
 };
 
 struct Import {
-  std::string store_path;
+  store::Location location;
   ClusterConfig config;
   std::string config_digest;
   std::vector<std::string> files;

@@ -21,11 +21,12 @@ Result<> each_kind(auto& records, auto visit) {
   return outcome;
 }
 
-Value key_of(const auto& record) {
+// Ids are padded, so that they sort as numbers.
+std::string key_of(const auto& record) {
   if constexpr (requires { record.id; }) {
-    return std::int64_t{record.id};
+    return format("{:010}", record.id);
   } else {
-    return std::string_view(record.name);
+    return record.name;
   }
 }
 
@@ -33,7 +34,7 @@ Value key_of(const auto& record) {
 
 Result<> read_accounts(Database& database, AccountRecords& records) {
   return each_kind(records, [&]<class Record>(std::int64_t kind, std::vector<Shared<Record>>& list) {
-    return database.run("SELECT record FROM account_records WHERE kind = ?", {kind}, [&](const Row& row) {
+    return database.run("SELECT record FROM account_records WHERE kind = ? ORDER BY key", {kind}, [&](const Row& row) {
       auto record = std::make_shared<Record>();
       list.push_back(record);
       return decode_into(*record, row.bytes(0));

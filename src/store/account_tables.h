@@ -6,7 +6,7 @@
 
 #include "model/account_requests.h"
 #include "model/batch.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace sluice::store {
 

@@ -5,6 +5,7 @@
 
 #include "store/history_writer.h"
 #include "store/plain_tables.h"
+#include "store/tables.h"
 
 namespace sluice::store {
 namespace {
@@ -100,12 +101,10 @@ class Planner {
 
   Result<> add_row(std::string_view archive_name, TableRow row) {
     const auto table = std::ranges::find(plain_tables(), archive_name, &PlainTable::archive_name);
-    const auto columns =
-        table == plain_tables().end()
-            ? 0
-            : database_.number(database_.keep(format("SELECT count(*) FROM pragma_table_info('{}')", table->name)));
-    if (!columns) return fail(columns.error());
-    if (row.cells.empty() || !row.cells.front().number || std::ssize(row.cells) != *columns) {
+    const auto fits = [](const auto& cell, const Table::Column& column) {
+      return column.is_number ? cell.number.has_value() : !cell.number && cell.bytes;
+    };
+    if (table == plain_tables().end() || !std::ranges::equal(row.cells, find_table(table->name)->columns, fits)) {
       return fail(format("{} has records that this release does not know", path_));
     }
     row = as_restored(*table, std::move(row));
@@ -118,7 +117,7 @@ class Planner {
     if (stored && *stored != row) return foreign();
     // Usage names its payers by numbers that only the store which wrote it knows.
     if (table->kind == RecordKind::Usage) {
-      const auto last_id = database_.number("SELECT seq FROM sqlite_sequence WHERE name = 'usage'");
+      const auto last_id = database_.driver().last_id(table->name);
       if (!last_id) return fail(last_id.error());
       if (*row.cells.front().number > *last_id)
         return fail(format("{} holds usage, which loads only into the store that wrote it", path_));
@@ -137,13 +136,13 @@ class Planner {
 
 }  // namespace
 
-Result<ArchiveLoad> plan_load(const std::string& store_path, const std::string& cluster, const std::string& path) {
+Result<ArchiveLoad> plan_load(const Location& location, const std::string& cluster, const std::string& path) {
   auto archive = read_archive(path);
   if (!archive) return fail(archive.error());
   if (archive->cluster != cluster) {
     return fail(format("{} is from cluster {}, and this is {}", path, printable(archive->cluster), cluster));
   }
-  auto database = Database::open(store_path, Database::Access::Read);
+  auto database = Database::open(location, Database::Access::Read);
   if (!database) return fail(database.error());
   return Planner(std::move(*database), path).plan(std::move(*archive));
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "store/archive_file.h"
+#include "store/location.h"
 
 namespace sluice::store {
 
@@ -14,6 +15,6 @@ struct ArchiveLoad {
 
 // Reads and checks a whole archive, and returns what the store lacks of it. It refuses one that another cluster wrote,
 // or whose keys this store has given to other records.
-Result<ArchiveLoad> plan_load(const std::string& store_path, const std::string& cluster, const std::string& path);
+Result<ArchiveLoad> plan_load(const Location& location, const std::string& cluster, const std::string& path);
 
 }  // namespace sluice::store

@@ -19,7 +19,7 @@ constexpr std::int64_t kEntriesPerRow = 8;
 constexpr Place kLastPlace = std::numeric_limits<Place>::max();
 
 #define SLUICE_ROWS "SELECT place, submit_time, end_time, uid, first_key, task, record, spec, spec_id FROM history "
-constexpr const char* kRowsInRange = SLUICE_ROWS "WHERE place BETWEEN ? AND ? LIMIT ?";
+constexpr const char* kRowsInRange = SLUICE_ROWS "WHERE place BETWEEN ? AND ? ORDER BY place LIMIT ?";
 constexpr const char* kRowAt = SLUICE_ROWS "WHERE place = ?";
 #undef SLUICE_ROWS
 
@@ -86,7 +86,7 @@ class WindowCursor : public HistoryCursor {
       ranges_.push_back({.last = kLastPlace - 1});
       return {};
     }
-    return database_.run("SELECT span FROM history_spans WHERE first_submit <= ? AND last_end >= ?",
+    return database_.run("SELECT span FROM history_spans WHERE first_submit <= ? AND last_end >= ? ORDER BY span",
                          {search_.until, search_.since}, [this](const Row& row) -> Result<> {
                            const Place first = row.number(0) << kSpanBits;
                            if (ranges_.empty() || ranges_.back().last + 1 != first) ranges_.push_back({first});
@@ -102,7 +102,7 @@ class WindowCursor : public HistoryCursor {
       big_spec_id_ = id;
       return {};
     }));
-    if (id != big_spec_id_) return fail(format("{} lacks the options of a job", database_.path()));
+    if (id != big_spec_id_) return fail(format("{} lacks the options of a job", database_.name()));
     return big_spec_;
   }
 
@@ -158,7 +158,7 @@ class IndexCursor final : public WindowCursor {
     first_ = first;
     for (const auto& [id, unused] : search().ids) looks_.emplace(first, Look{nullptr, id});
     if (!looks_.empty()) return {};
-    for (const auto& name : search().names) looks_.emplace(first, Look{kByName, name});
+    for (const auto& name : search().names) looks_.emplace(first, Look{kByName, as_indexed(name)});
     if (!looks_.empty()) return {};
     std::set<std::int64_t> uids;
     for (const auto& user : search().users) {

@@ -22,7 +22,7 @@ struct HistorySearch {
   };
   std::map<JobId, Wanted> ids;     // Of jobs, arrays and heterogeneous leaders.
   bool newest_of_id = false;       // Where an id has wrapped, only its last job.
-  std::vector<std::string> names;  // In lower case.
+  std::vector<std::string> names;  // In lower case. Long ones that begin alike find each other.
   std::vector<std::string> users;  // Names or numbers.
   // Attempts that were submitted by `until` and had not ended before `since`.
   Instant since = 0;

@@ -6,10 +6,11 @@ namespace sluice::store {
 namespace {
 
 constexpr std::size_t kStepBytesAtOnce = 128 << 10;
+constexpr std::int64_t kStepsAtOnce = 1024;
 
-class SqliteHistoryReader final : public HistoryReader {
+class SqlHistoryReader final : public HistoryReader {
  public:
-  explicit SqliteHistoryReader(Database database) : database_(std::move(database)) {}
+  explicit SqlHistoryReader(Database database) : database_(std::move(database)) {}
 
   Result<> at_once(const std::function<Result<>()>& work) override { return database_.transaction(work); }
 
@@ -21,17 +22,22 @@ class SqliteHistoryReader final : public HistoryReader {
     struct {
       std::optional<StepId> next;
       std::size_t bytes = 0;
+      std::int64_t rows = 0;
     } read;
-    SLUICE_TRY(database_.run_while("SELECT id, record FROM steps WHERE key = ? AND attempt = ? AND id >= ? ORDER BY id",
-                                   {to_column(attempt.job), attempt.number, first}, [&](const Row& row) {
-                                     if (read.bytes >= kStepBytesAtOnce) read.next = static_cast<StepId>(row.number(0));
-                                     if (!read.next) read.bytes += steps.emplace_back(row.bytes(1)).size();
-                                     return !read.next;
-                                   }));
+    SLUICE_TRY(database_.run_while(
+        "SELECT id, record FROM steps WHERE key = ? AND attempt = ? AND id >= ? ORDER BY id LIMIT ?",
+        {to_column(attempt.job), attempt.number, first, kStepsAtOnce + 1}, [&](const Row& row) {
+          const bool is_full = read.bytes >= kStepBytesAtOnce || ++read.rows > kStepsAtOnce;
+          if (is_full) read.next = static_cast<StepId>(row.number(0));
+          if (!read.next) read.bytes += steps.emplace_back(row.bytes(1)).size();
+          return !read.next;
+        }));
     return read.next;
   }
 
   Result<std::string> blob(const std::string& digest) override { return read_blob(database_, digest); }
+
+  Result<std::uint64_t> size_bytes() override { return database_.driver().size_bytes(); }
 
  private:
   Database database_;
@@ -39,10 +45,10 @@ class SqliteHistoryReader final : public HistoryReader {
 
 }  // namespace
 
-Result<std::unique_ptr<HistoryReader>> open_history_reader(const std::string& path) {
-  auto database = Database::open(path, Database::Access::Read);
+Result<std::unique_ptr<HistoryReader>> open_history_reader(const Location& location) {
+  auto database = Database::open(location, Database::Access::Read);
   if (!database) return fail(database.error());
-  return std::make_unique<SqliteHistoryReader>(std::move(*database));
+  return std::make_unique<SqlHistoryReader>(std::move(*database));
 }
 
 }  // namespace sluice::store

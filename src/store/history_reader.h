@@ -1,13 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "store/store.h"
 
 namespace sluice::store {
 
 // A connection of its own to a store that is open.
-Result<std::unique_ptr<HistoryReader>> open_history_reader(const std::string& path);
+Result<std::unique_ptr<HistoryReader>> open_history_reader(const Location& location);
 
 }  // namespace sluice::store

@@ -6,6 +6,10 @@
 namespace sluice::store {
 namespace {
 
+// Of the old and the new value, the greater or the lesser.
+#define SLUICE_KEEP(sign, column) \
+  column " = CASE WHEN old." column sign "excluded." column " THEN old." column " ELSE excluded." column " END"
+
 Value unless_empty(const std::string& bytes) { return bytes.empty() ? Value(nullptr) : Value(bytes); }
 
 Value family_of(const JobRecord& job) {
@@ -26,7 +30,7 @@ Result<> HistoryWriter::add(Database& database, const JobRecord& job) {
   SLUICE_TRY(
       database.run("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    {place, job.submit_time, end_time, job.owner.uid, to_column(listed.first_key), task, columns->record,
-                    columns->spec, columns->spec_id, job.id, family_of(job), to_lower(job.spec->name),
+                    columns->spec, columns->spec_id, job.id, family_of(job), to_lower(as_indexed(job.spec->name)),
                     unless_empty(job.script_digest), unless_empty(job.environment_digest)}));
   if (users_.insert({job.owner.uid, job.owner.user}).second) {
     SLUICE_TRY(database.run("INSERT OR IGNORE INTO history_users VALUES (?, ?)", {job.owner.user, job.owner.uid}));
@@ -61,8 +65,8 @@ Result<> HistoryWriter::apply(Database& database, const HistoryEdit& edit) {
   }
   for (const auto attempt : edit.purged) {
     SLUICE_TRY(database.run(
-        "INSERT INTO history_purged SELECT 0, end_time, id FROM history WHERE place = ? ON CONFLICT DO UPDATE "
-        "SET last_end = max(last_end, excluded.last_end), highest_id = max(highest_id, excluded.highest_id)",
+        "INSERT INTO history_purged AS old SELECT 0, end_time, id FROM history WHERE place = ? "
+        "ON CONFLICT (\"only\") DO UPDATE SET " SLUICE_KEEP(">", "last_end") ", " SLUICE_KEEP(">", "highest_id"),
         {place_of(attempt)}));
     SLUICE_TRY(remove(database, attempt));
   }
@@ -82,8 +86,9 @@ Result<> HistoryWriter::widen_span(Database& database, const Span& span) {
       same ? Span{span.number, std::min(span.first_submit, span_.first_submit), std::max(span.last_end, span_.last_end)}
            : span;
   return database.run(
-      "INSERT INTO history_spans VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE "
-      "SET first_submit = min(first_submit, ?2), last_end = max(last_end, ?3) WHERE first_submit > ?2 OR last_end < ?3",
+      "INSERT INTO history_spans AS old VALUES (?1, ?2, ?3) ON CONFLICT (span) DO UPDATE "
+      "SET " SLUICE_KEEP("<", "first_submit") ", " SLUICE_KEEP(
+          ">", "last_end") " WHERE old.first_submit > ?2 OR old.last_end < ?3",
       {span.number, span.first_submit, span.last_end});
 }
 

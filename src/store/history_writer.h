@@ -25,6 +25,9 @@ inline AttemptId attempt_at(Place place) {
   return {static_cast<JobKey>(place >> kAttemptBits), static_cast<std::uint32_t>(place & kLastAttempt)};
 }
 
+// An entry of PostgreSQL's index has room for less than the longest name.
+inline std::string_view as_indexed(std::string_view name) { return name.substr(0, 1024); }
+
 class HistoryWriter {
  public:
   explicit HistoryWriter(JobWriter& jobs) : jobs_(jobs) {}

@@ -6,8 +6,8 @@ namespace sluice::store {
 
 Result<std::vector<PastAttempt>> attempts_with_id(Database& database, JobId id) {
   std::vector<PastAttempt> found;
-  SLUICE_TRY(
-      database.run("SELECT place, uid, submit_time, end_time FROM history WHERE id = ?", {id}, [&](const Row& row) {
+  SLUICE_TRY(database.run(
+      "SELECT place, uid, submit_time, end_time FROM history WHERE id = ? ORDER BY place", {id}, [&](const Row& row) {
         found.push_back({attempt_at(row.number(0)), static_cast<UserId>(row.number(1)), row.number(2), row.number(3)});
         return Result<>();
       }));
@@ -40,7 +40,7 @@ Result<JobKey> first_key_of_array(Database& database, JobId id, UserId owner) {
 
 Result<std::optional<Event>> first_cluster_event(Database& database) {
   std::optional<Event> first;
-  SLUICE_TRY(database.run("SELECT record FROM events", {}, [&](const Row& row) -> Result<> {
+  SLUICE_TRY(database.run("SELECT record FROM events ORDER BY id", {}, [&](const Row& row) -> Result<> {
     Event event;
     SLUICE_TRY(decode_into(event, row.bytes(0)));
     if (event.kind == EventKind::Cluster && (!first || event.start <= first->start)) first = std::move(event);

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "store/sqlite.h"
+#include "store/database.h"
 #include "store/store.h"
 
 namespace sluice::store {
 
 // All that `work` commits is one transaction, of any size.
-Result<> change_at_once(const std::string& path, const std::function<Result<>(Store&, Database&)>& work);
+Result<> change_at_once(const Location& location, const std::function<Result<>(Store&, Database&)>& work);
 
 struct PastAttempt {
   AttemptId attempt;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "store/tables.h"
 
 namespace sluice::store {
 namespace {
@@ -13,17 +14,16 @@ constexpr auto kTables = std::to_array<PlainTable>({
     {RecordKind::Event, "event", "events", "end_time"},
     {RecordKind::Reservation, "resv", "past_reservations", "end_time"},
     {RecordKind::Transaction, "txn", "transactions", "time"},
-    {RecordKind::Usage, "usage", "usage", "CASE WHEN is_full THEN last_end ELSE 1 << 62 END"},
+    {RecordKind::Usage, "usage", "usage", "CASE WHEN is_full = 1 THEN last_end ELSE 4611686018427387904 END"},
 });
 
 Result<> insert(Database& database, const PlainTable& table, const TableRow& row) {
   std::vector<Value> values;
-  std::string marks;
   for (const auto& [number, bytes] : row.cells) {
     values.push_back(number ? Value(*number) : bytes ? Value(*bytes) : Value(nullptr));
-    marks += marks.empty() ? "?" : ", ?";
   }
-  return database.run_with(database.keep(format("INSERT OR IGNORE INTO {} VALUES ({})", table.name, marks)), values);
+  SLUICE_TRY(database.run_with(database.keep(find_table(table.name)->insertion()), values));
+  return database.driver().raise_last_id(table.name, row.cells.front().number.value_or(0));
 }
 
 }  // namespace

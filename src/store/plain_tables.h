@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "model/history_edit.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace sluice::store {
 

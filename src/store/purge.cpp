@@ -17,9 +17,9 @@ constexpr std::int64_t kRowsPerSlice = 1024;
 
 }  // namespace
 
-Purge::Purge(std::string store_path, std::string cluster, RetentionPolicy policy, Instant now)
-    : store_path_(std::move(store_path)), cluster_(std::move(cluster)), policy_(std::move(policy)) {
-  if (policy_.folder.empty()) policy_.folder = resolve_path(folder_of(store_path_), "archive");
+Purge::Purge(Location location, std::string cluster, RetentionPolicy policy, Instant now)
+    : location_(std::move(location)), cluster_(std::move(cluster)), policy_(std::move(policy)) {
+  if (policy_.folder.empty()) policy_.folder = resolve_path(folder_of(location_.file()), "archive");
   std::map<RecordKind, Instant> cutoffs;
   for (const auto& [kind, age] : policy_.rules) cutoffs[kind] = cutoff_of(age, now);
   // No step outlasts its job, since nothing could show it.
@@ -137,7 +137,7 @@ Result<> Purge::write_files() {
 
 Result<Parcel> Purge::advance() {
   if (!database_) {
-    auto database = Database::open(store_path_, Database::Access::Read);
+    auto database = Database::open(location_, Database::Access::Read);
     if (!database) return fail(database.error());
     database_ = std::move(*database);
   }

@@ -17,7 +17,7 @@ namespace sluice::store {
 
 class Purge {
  public:
-  Purge(std::string store_path, std::string cluster, RetentionPolicy policy, Instant now);
+  Purge(Location location, std::string cluster, RetentionPolicy policy, Instant now);
 
   bool done() const { return stages_.empty(); }
   // Reads one short slice. Most parcels are empty, since a file is written only once it is full or the last.
@@ -40,7 +40,7 @@ class Purge {
   bool is_archived() const;
   Result<> write_files();
 
-  std::string store_path_;
+  Location location_;
   std::string cluster_;
   RetentionPolicy policy_;
   std::deque<Stage> stages_;

@@ -65,7 +65,7 @@ Result<> JobReader::append(std::vector<JobPtr>& jobs, const Row& row) {
       SLUICE_TRY(database_.run("SELECT spec FROM specs WHERE id = ?", {id},
                                [&](const Row& big) { return share(spec, big.bytes(0)); }));
     }
-    if (!spec) return fail(format("{} lacks the options of job {}", database_.path(), job->id));
+    if (!spec) return fail(format("{} lacks the options of job {}", database_.name(), job->id));
     job->spec = spec;
   }
   jobs.push_back(std::move(job));

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "model/step.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 #include "wire/codec.h"
 
 namespace sluice::store {
@@ -27,7 +27,7 @@ Result<> decode_into(T& record, std::string_view bytes) {
 
 // Appends the record in each row's first column.
 template <class T>
-Database::OnRow decode_each_into(std::vector<T>& records) {
+OnRow decode_each_into(std::vector<T>& records) {
   return [&records](const Row& row) { return decode_into(records.emplace_back(), row.bytes(0)); };
 }
 

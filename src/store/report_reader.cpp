@@ -25,7 +25,7 @@ Result<ReportReader::Snapshot> ReportReader::take_snapshot(Period period) {
   Snapshot snapshot;
   const auto append = [&](const Row& row) { return append_block(snapshot.recent, row.bytes(0)); };
   SLUICE_TRY(database_.transaction([&]() -> Result<> {
-    SLUICE_TRY(database_.run("SELECT stretches FROM usage_of_queue", {}, append));
+    SLUICE_TRY(database_.scan("SELECT stretches FROM usage_of_queue", append));
     SLUICE_TRY(database_.run("SELECT stretches FROM usage WHERE is_full = 0", {}, append));
     return database_.run("SELECT id FROM usage WHERE is_full = 1 AND last_end >= ? AND first_time <= ?",
                          {period.begin, period.end}, [&](const Row& row) -> Result<> {

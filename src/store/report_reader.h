@@ -8,7 +8,7 @@
 #include "model/event.h"
 #include "model/reservation.h"
 #include "model/usage_ledger.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace sluice::store {
 

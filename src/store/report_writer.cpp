@@ -96,8 +96,8 @@ Result<> ReportWriter::write(Database& database, const Batch& batch) {
 
 Result<> read_open_events(Database& database, std::vector<Event>& events) {
   return database.run(
-      "SELECT record FROM events WHERE end_time = ?1 UNION ALL SELECT record FROM past_reservations WHERE end_time = "
-      "?1",
+      "SELECT record, 0, id FROM events WHERE end_time = ?1 UNION ALL "
+      "SELECT record, 1, id FROM past_reservations WHERE end_time = ?1 ORDER BY 2, 3",
       {kForever}, decode_each_into(events));
 }
 

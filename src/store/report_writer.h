@@ -9,7 +9,7 @@
 
 #include "model/batch.h"
 #include "model/usage_ledger.h"
-#include "store/sqlite.h"
+#include "store/database.h"
 
 namespace sluice::store {
 

@@ -5,17 +5,20 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 
 #include "base/text.h"
 #include "store/backup.h"
+#include "store/sqlite.h"
 
 namespace sluice::store {
 namespace {
 
 // Entry N takes a store from version N to N + 1. Never edit one that has been released.
+// postgres/dialect.h translates them.
 // A job's spec is apart from its record: in `spec`, or if it is big, in the row of `specs` that `spec_id` names.
 constexpr std::array kMigrations{R"sql(
 CREATE TABLE singles (name BLOB PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
@@ -62,6 +65,10 @@ CREATE INDEX history_by_user ON history (uid, place, submit_time, end_time);
 CREATE INDEX history_by_spec ON history (spec_id) WHERE spec_id != 0;
 CREATE INDEX history_by_script ON history (script) WHERE script IS NOT NULL;
 CREATE INDEX history_by_environment ON history (environment) WHERE environment IS NOT NULL;
+)sql",
+                                 R"sql(
+UPDATE account_records SET key = CAST(printf('%010d', key) AS BLOB) WHERE typeof(key) = 'integer';  -- SQLite only
+UPDATE history SET name = substr(name, 1, 1024) WHERE length(name) > 1024;  -- SQLite only
 )sql"};
 
 constexpr int kPageBytes = 4096;
@@ -115,7 +122,7 @@ int checkpoint_when_due(void* /*context*/, sqlite3* handle, const char* name, in
 void lengthen_log(Database& database) {
   sqlite3_file* log = nullptr;
   sqlite3_int64 length = 0;
-  sqlite3_file_control(database.handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
+  sqlite3_file_control(handle_of(database), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
   if (log == nullptr || log->pMethods == nullptr || log->pMethods->xFileSize(log, &length) != SQLITE_OK) return;
   const std::array<char, kPageBytes> zeros{};
   for (auto offset = length; offset < kLogBytes; offset += kPageBytes) {
@@ -128,6 +135,14 @@ void lengthen_log(Database& database) {
 }  // namespace
 
 Migrations migrations() { return kMigrations; }
+
+bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+Result<> sync_to_disk(const std::string& path) {
+  const UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!fd || ::fsync(fd.get()) != 0) return fail_errno(path);
+  return {};
+}
 
 Result<UniqueFd> claim_file(const std::string& path) {
   SLUICE_TRY(check_file_system(std::string(folder_of(path))));
@@ -144,7 +159,7 @@ Result<UniqueFd> claim_file(const std::string& path) {
 }
 
 Result<Database> open_for_writing(const std::string& path) {
-  auto database = Database::open(path, Database::Access::Write);
+  auto database = open_file(path, Database::Access::Write);
   if (!database) return database;
   const auto version = read_version(*database, kMigrations);
   if (!version) return fail(version.error());
@@ -152,7 +167,7 @@ Result<Database> open_for_writing(const std::string& path) {
       format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
              "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {}",
              kPageBytes, 2 * kLogBytes)));
-  sqlite3_wal_hook(database->handle(), checkpoint_when_due, nullptr);
+  sqlite3_wal_hook(handle_of(*database), checkpoint_when_due, nullptr);
   SLUICE_TRY(migrate(*database, *version, kMigrations));
   // Where the store has just been switched to WAL mode, as after an import, only a read opens the log.
   SLUICE_TRY(database->number("SELECT count(*) FROM sqlite_schema"));

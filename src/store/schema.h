@@ -9,6 +9,10 @@
 namespace sluice::store {
 
 Migrations migrations();
+
+bool exists(const std::string& path);
+// A file or a folder.
+Result<> sync_to_disk(const std::string& path);
 // Makes the file if there is none. Nobody else can claim it while the descriptor is open.
 Result<UniqueFd> claim_file(const std::string& path);
 // Opens a claimed file for writing, with its tables brought up to this release.

@@ -1,7 +1,6 @@
 #include "store/store.h"
 
 #include <openssl/sha.h>
-#include <sqlite3.h>
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@
 #include "store/history_reader.h"
 #include "store/history_writer.h"
 #include "store/past_records.h"
+#include "store/postgres/claim.h"
 #include "store/records.h"
 #include "store/report_writer.h"
 #include "store/schema.h"
@@ -25,9 +25,9 @@ constexpr std::string_view kCounters = "counters";
 constexpr std::string_view kReservations = "reservations";
 constexpr std::string_view kPartitionEdits = "partition edits";
 
-class SqliteStore final : public Store {
+class SqlStore final : public Store {
  public:
-  SqliteStore(UniqueFd claim, Database database) : claim_(std::move(claim)), database_(std::move(database)) {}
+  SqlStore(UniqueFd claim, Database database) : claim_(std::move(claim)), database_(std::move(database)) {}
 
   Result<StoredState> load() override {
     StoredState state;
@@ -48,17 +48,7 @@ class SqliteStore final : public Store {
     return {};
   }
 
-  // It writes to the log and rolls back. The checkpoint lets the log start over, if the database has room again.
-  Result<> probe() override {
-    SLUICE_TRY(database_.run("PRAGMA wal_checkpoint(RESTART)"));
-    SLUICE_TRY(database_.run("BEGIN"));
-    auto outcome = database_.run("INSERT INTO specs (spec) VALUES (zeroblob(?))", {kProbeBytes});
-    if (const int status = sqlite3_db_cacheflush(database_.handle()); outcome && status != SQLITE_OK) {
-      outcome = database_.failure(status & 0xff);
-    }
-    std::ignore = database_.run("ROLLBACK");
-    return outcome;
-  }
+  Result<> probe() override { return database_.driver().probe(kProbeBytes); }
 
   Result<std::shared_ptr<const std::string>> blob(const std::string& digest) override {
     if (auto bytes = blobs_.find(digest)) return bytes;
@@ -69,14 +59,14 @@ class SqliteStore final : public Store {
     return blob.bytes;
   }
 
-  Result<std::unique_ptr<HistoryReader>> open_reader() override { return open_history_reader(database_.path()); }
+  Result<std::unique_ptr<HistoryReader>> open_reader() override { return open_history_reader(database_.location()); }
 
   Database& database() { return database_; }
 
  private:
   Result<> read_state(StoredState& state) {
     JobReader reader(database_);
-    SLUICE_TRY(database_.run("SELECT record, spec, spec_id FROM jobs ORDER BY key", {}, [&](const Row& row) {
+    SLUICE_TRY(database_.scan("SELECT record, spec, spec_id FROM jobs ORDER BY key", [&](const Row& row) {
       if (row.number(2) == 0) {
         state.jobs.push_back({.packed = wire::pack(row.bytes(0), row.bytes(1))});
         return Result<>();
@@ -87,17 +77,18 @@ class SqliteStore final : public Store {
       return read;
     }));
     for (const auto& [id, spec] : reader.big_specs()) jobs_.note_stored(spec, id);
-    SLUICE_TRY(database_.run("SELECT steps.record FROM jobs CROSS JOIN steps USING (key) WHERE running", {},
-                             decode_each_into(state.running_steps)));
-    SLUICE_TRY(database_.run("SELECT record FROM nodes", {}, decode_each_into(state.nodes)));
-    SLUICE_TRY(database_.run("SELECT serial, token, reply FROM receipts ORDER BY serial", {}, [&](const Row& row) {
+    SLUICE_TRY(database_.run(
+        "SELECT steps.record FROM jobs CROSS JOIN steps USING (key) WHERE running != 0 ORDER BY key, attempt, id", {},
+        decode_each_into(state.running_steps)));
+    SLUICE_TRY(database_.run("SELECT record FROM nodes ORDER BY name", {}, decode_each_into(state.nodes)));
+    SLUICE_TRY(database_.scan("SELECT serial, token, reply FROM receipts ORDER BY serial", [&](const Row& row) {
       state.receipts.emplace_back(row.number(0), std::string(row.bytes(1)), std::string(row.bytes(2)));
       return Result<>();
     }));
     SLUICE_TRY(database_.run("SELECT record FROM balances ORDER BY key", {}, decode_each_into(state.usage)));
     SLUICE_TRY(read_open_events(database_, state.open_events));
     SLUICE_TRY(read_accounts(database_, state.accounts));
-    SLUICE_TRY(database_.run("SELECT name, record FROM singles", {}, [&](const Row& row) {
+    SLUICE_TRY(database_.run("SELECT name, record FROM singles ORDER BY name", {}, [&](const Row& row) {
       if (row.bytes(0).contains('/')) state.named.emplace_back(std::string(row.bytes(0)), std::string(row.bytes(1)));
       return Result<>();
     }));
@@ -197,29 +188,31 @@ class SqliteStore final : public Store {
 
 }  // namespace
 
-Result<std::unique_ptr<Store>> open_sqlite(const std::string& path) {
-  auto claim = claim_file(path);
+Result<std::unique_ptr<Store>> open_store(const Location& location, const std::optional<Term>& term) {
+  auto claim = location.is_shared() ? UniqueFd() : claim_file(location.file());
   if (!claim) return fail(claim.error());
-  auto database = open_for_writing(path);
+  auto database = location.is_shared() ? postgres::open_for_writing(location, term) : open_for_writing(location.file());
   if (!database) return fail(database.error());
-  return std::make_unique<SqliteStore>(std::move(*claim), std::move(*database));
+  return std::make_unique<SqlStore>(std::move(*claim), std::move(*database));
 }
 
-Result<> change_at_once(const std::string& path, const std::function<Result<>(Store&, Database&)>& work) {
-  const auto opened = open_sqlite(path);
+Result<> change_at_once(const Location& location, const std::function<Result<>(Store&, Database&)>& work) {
+  const auto opened = open_store(location);
   if (!opened) return fail(opened.error());
-  auto& store = static_cast<SqliteStore&>(**opened);
+  auto& store = static_cast<SqlStore&>(**opened);
   auto& database = store.database();
-  // A log would take every page twice. A journal takes only the old ones that change.
-  SLUICE_TRY(
-      database.run_script(format("PRAGMA journal_mode = DELETE; PRAGMA cache_size = -{}", kBulkCacheBytes >> 10)));
+  if (!location.is_shared()) {
+    // A log would take every page twice. A journal takes only the old ones that change.
+    SLUICE_TRY(
+        database.run_script(format("PRAGMA journal_mode = DELETE; PRAGMA cache_size = -{}", kBulkCacheBytes >> 10)));
+  }
   return database.transaction([&] { return work(store, database); });
 }
 
-Result<StoredState> read_sqlite(const std::string& path) {
-  auto database = Database::open(path, Database::Access::Read);
+Result<StoredState> read_store(const Location& location) {
+  auto database = Database::open(location, Database::Access::Read);
   if (!database) return fail(database.error());
-  return SqliteStore({}, std::move(*database)).load();
+  return SqlStore({}, std::move(*database)).load();
 }
 
 std::string digest_of(std::string_view bytes) {

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "model/batch.h"
 #include "store/history_cursor.h"
+#include "store/location.h"
 
 namespace sluice::store {
 
@@ -23,6 +24,7 @@ class HistoryReader {
   // are too many for one call.
   virtual Result<std::optional<StepId>> steps(AttemptId attempt, StepId first, std::vector<std::string>& steps) = 0;
   virtual Result<std::string> blob(const std::string& digest) = 0;
+  virtual Result<std::uint64_t> size_bytes() = 0;
 };
 
 class Store {
@@ -30,6 +32,7 @@ class Store {
   virtual ~Store() = default;
   virtual Result<StoredState> load() = 0;
   // Durable on success. After a failure (DiskFull, if that was the cause) only load() tells what was kept.
+  // With a term, even an empty one fails once the lease has passed on.
   virtual Result<> commit(const Batch& batch) = 0;
   // Whether there is room for a commit of some size again. Changes no record.
   virtual Result<> probe() = 0;
@@ -39,11 +42,12 @@ class Store {
   virtual Result<std::unique_ptr<HistoryReader>> open_reader() = 0;
 };
 
-// Creates the file, with mode 0600, if there is none. Refuses a network file system, a store that another controller
-// has open, and a schema from a later release.
-Result<std::unique_ptr<Store>> open_sqlite(const std::string& path);
+// Creates the tables, and a file of mode 0600, if there are none. Refuses a network file system, a server that loses
+// commits, a store that another controller has open, and a schema from a later release. With a term, it takes a shared
+// store from the leader before.
+Result<std::unique_ptr<Store>> open_store(const Location& location, const std::optional<Term>& term = std::nullopt);
 // Changes nothing, and does not mind a controller.
-Result<StoredState> read_sqlite(const std::string& path);
+Result<StoredState> read_store(const Location& location);
 
 // The key of a blob.
 std::string digest_of(std::string_view bytes);

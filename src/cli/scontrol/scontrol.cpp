@@ -59,6 +59,12 @@ int shut_down(Shell& shell, Words words) {
   return send(shell, "slurm_shutdown", wire::Shutdown{});
 }
 
+int take_over(Shell& shell, Words words) {
+  const auto index = words.empty() ? 1 : parse_number<std::uint32_t>(words[0]);
+  if (!index) return shell.complain(format("takeover: invalid backup controller index ({})", printable(words[0])));
+  return send(shell, "slurm_takeover", wire::Takeover{*index});
+}
+
 int choose_cluster(Shell& shell, Words words) {
   const auto name = confirm_cluster(shell.client, words.empty() ? "" : words[0]);
   return name ? 0 : shell.complain("scontrol: error", name.error());
@@ -94,7 +100,7 @@ constexpr Action kCommands[] = {
     {{"notify", 1}, notify, 2, kAnyNumber, "JOB MESSAGE", "write to a job's standard error"},
     {{"oneliner", 1}, set_style<&render::DetailStyle::one_line>, 0, 0, "", "as --oneliner"},
     {{"pidinfo", 3}, describe_process, 1, 1, "PID", "the job of a process on this node"},
-    {{"ping", 3}, ping, 0, 0, "", "whether the controller answers"},
+    {{"ping", 3}, ping, 0, 0, "", "whether each controller answers; with -d, which is in control"},
     {{"power", 2}},
     {{"quiet", 4}, set_mode<&Shell::quiet, true>, 0, 0, "", "as --quiet"},
     {{"quit", 1}, set_mode<&Shell::done, true>, 0, 0, "", "leave the interactive mode"},
@@ -110,7 +116,7 @@ constexpr Action kCommands[] = {
     {{"show", 3}, show, 1, kAnyNumber},
     {{"shutdown", 8}, shut_down, 0, 1, "[slurmctld]", "stop the controller"},
     {{"suspend", 2}, control<JobVerb::Suspend>, 1, kAnyNumber, "JOBS", "stop running jobs for now"},
-    {{"takeover", 8}},
+    {{"takeover", 8}, take_over, 0, 1, "[INDEX]", "pass control to that SlurmctldHost; 1 is the first backup"},
     {{"token", 3}, make_token, 0, 2, "[username=USER] [lifespan=SECONDS]", "a JSON web token for REST"},
     {{"top", 3}, control<JobVerb::Top>, 1, kAnyNumber, "JOBS", "put jobs ahead of their owner's others"},
     {{"uhold", 2},

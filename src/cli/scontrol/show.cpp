@@ -95,8 +95,16 @@ int show_partitions(Shell& shell, Words words) {
   return words.empty() ? say_none(shell, "partitions") : shell.not_found("Partition", words[0]);
 }
 
-std::string controller_line(std::string_view host, bool up) {
-  return format("Slurmctld(primary) at {} is {}\n", host, up ? "UP" : "DOWN");
+// A controller of an earlier release lists none.
+std::string controller_lines(const Shell& shell, const std::string& host, std::vector<wire::ControllerStatus> all) {
+  if (all.empty()) all = {{host, true, true}};
+  std::string lines;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const auto role = index == 0 ? "primary" : all.size() == 2 ? "backup" : format("backup{}", index);
+    lines += format("Slurmctld({}) at {} is {}{}\n", role, all[index].host, all[index].is_up ? "UP" : "DOWN",
+                    shell.style.more && all[index].leads ? " and in control" : "");
+  }
+  return lines;
 }
 
 int show_config(Shell& shell, Words /*words*/) {
@@ -104,7 +112,7 @@ int show_config(Shell& shell, Words /*words*/) {
   if (!config) return shell.complain("slurm_load_ctl_conf error", config.error());
   print(format("Configuration data as of {}\n", format_instant(wall_clock())));
   for (const auto& [key, value] : config->settings) print(format("{:23} = {}\n", key, printable(value)));
-  print("\n" + controller_line(config->controller_host, true));
+  print("\n" + controller_lines(shell, config->controller_host, config->controllers));
   return 0;
 }
 
@@ -173,7 +181,8 @@ int show_completing(Shell& shell, Words /*words*/) {
 
 int ping(Shell& shell, Words /*words*/) {
   const auto pong = shell.client.ping();
-  print(controller_line(pong ? pong->controller_host : short_host_name(), pong.has_value()));
+  print(pong ? controller_lines(shell, pong->controller_host, pong->controllers)
+             : controller_lines(shell, "", {{short_host_name()}}));
   return pong ? 0 : 1;
 }
 

@@ -8,7 +8,6 @@
 #include <random>
 
 #include "base/file.h"
-#include "store/sqlite.h"
 #include "store/store_test.h"
 
 namespace sluice::store {
@@ -23,14 +22,14 @@ Batch submission(JobId id) {
 }
 
 // Writes a byte for each commit that succeeds.
-[[noreturn]] void commit_for_ever(const std::string& path, int acknowledgements) {
-  const auto store = open_sqlite(path).value();
+[[noreturn]] void commit_for_ever(const Location& location, int acknowledgements) {
+  const auto store = open_store(location).value();
   auto id = static_cast<JobId>(store->load().value().jobs.size());
   while (store->commit(submission(++id)) && write_all(acknowledgements, "x")) continue;
   ::_exit(1);
 }
 
-TEST_F(StoreTest, SigkillLosesNoCommitAndKeepsNoHalf) {
+TEST_P(StoreTest, SigkillLosesNoCommitAndKeepsNoHalf) {
   std::mt19937 dice(1);
   std::size_t acknowledged = 0;
   for (int round = 0; round < 15; ++round) {
@@ -40,7 +39,7 @@ TEST_F(StoreTest, SigkillLosesNoCommitAndKeepsNoHalf) {
     const UniqueFd reader(ends[0]);
     const pid_t child = ::fork();
     ASSERT_GE(child, 0);
-    if (child == 0) commit_for_ever(path, ends[1]);
+    if (child == 0) commit_for_ever(location, ends[1]);
     ::close(ends[1]);
     char first = 0;
     EXPECT_EQ(::read(reader.get(), &first, 1), 1);
@@ -60,7 +59,7 @@ TEST_F(StoreTest, SigkillLosesNoCommitAndKeepsNoHalf) {
 }
 
 // A limit on the size of files fails writes as a full disk does, and needs no root.
-TEST_F(StoreTest, AFullDiskRefusesCommitsAndLosesNothing) {
+TEST_F(SqliteTest, AFullDiskRefusesCommitsAndLosesNothing) {
   rlimit roomy{};
   ::getrlimit(RLIMIT_FSIZE, &roomy);
   const rlimit tight{1 << 20, roomy.rlim_max};
@@ -84,7 +83,7 @@ TEST_F(StoreTest, AFullDiskRefusesCommitsAndLosesNothing) {
   EXPECT_TRUE(store->blob(digest_of(script_of(id + 1))));
 }
 
-TEST_F(StoreTest, TheLogHasItsLengthFromTheStartAndKeepsIt) {
+TEST_F(SqliteTest, TheLogHasItsLengthFromTheStartAndKeepsIt) {
   const auto length = fs::file_size(path + "-wal");
   Batch past;
   for (JobId id = 1001; id <= 1400; ++id) past.history.push_back(make_job(id));
@@ -98,7 +97,7 @@ TEST_F(StoreTest, TheLogHasItsLengthFromTheStartAndKeepsIt) {
   EXPECT_EQ(fs::file_size(path + "-wal"), length);
 }
 
-TEST_F(StoreTest, AllFilesArePrivate) {
+TEST_F(SqliteTest, AllFilesArePrivate) {
   store.reset();
   fs::permissions(path, fs::perms{0644});
   reopen();
@@ -107,30 +106,49 @@ TEST_F(StoreTest, AllFilesArePrivate) {
   }
 }
 
-std::string refusal(const std::string& path) {
-  const auto store = open_sqlite(path);
-  return store ? "" : store.error().detail.substr(path.size());
+std::string refusal(const Location& location) {
+  const auto store = open_store(location);
+  return store ? "" : store.error().detail;
 }
 
-TEST_F(StoreTest, ASecondControllerIsRefused) { EXPECT_EQ(refusal(path), " is in use by another controller"); }
+TEST_P(StoreTest, ASecondControllerIsRefused) {
+  EXPECT_TRUE(refusal(location).ends_with(" is in use by another controller"));
+}
 
-TEST_F(StoreTest, LaterSchemasAndForeignFilesAreRefusedUnchanged) {
+TEST_P(StoreTest, LaterSchemasAndForeignTablesAreRefusedUnchanged) {
   store.reset();
-  const auto expect_refusal_after = [&](const std::string& sql, std::string_view start) {
-    ASSERT_TRUE(Database::open(path, Database::Access::Write).value().run_script(sql));
-    const auto before = read_file(path).value();
-    EXPECT_EQ(refusal(path).substr(0, start.size()), start);
-    EXPECT_TRUE(read_file(path).value() == before);
+  const auto expect_refusal = [&](std::string_view words) {
+    const auto before = read_file(path).value_or("");
+    EXPECT_TRUE(refusal(location).contains(words));
+    EXPECT_TRUE(read_file(path).value_or("") == before);
   };
-  expect_refusal_after("PRAGMA user_version = 99", " is from a later release: its schema has version 99");
-  expect_refusal_after("PRAGMA application_id = 0", " is not a Sluice store");
-  ASSERT_TRUE(replace_file(path, std::string(5000, 'x'), 0600, Durability::ProcessCrash));
-  EXPECT_EQ(refusal(path), ": file is not a database");
+  ASSERT_TRUE(database().driver().set_version(99));
+  expect_refusal(" is from a later release: its schema has version 99");
+  ASSERT_TRUE(database().run_script(server ? "DROP TABLE store_version" : "PRAGMA application_id = 0"));
+  expect_refusal(" is not a Sluice store");
 }
 
-TEST_F(StoreTest, AGarbledRecordIsAnError) {
+TEST_F(SqliteTest, AFileThatIsNoDatabaseIsRefused) {
+  store.reset();
+  ASSERT_TRUE(replace_file(path, std::string(5000, 'x'), 0600, Durability::ProcessCrash));
+  EXPECT_EQ(refusal(location), path + ": file is not a database");
+}
+
+TEST_P(StoreTest, AFailedCommitKeepsNothingAndTheNextSucceeds) {
+  ASSERT_TRUE(database().run_script("ALTER TABLE balances RENAME TO away"));
+  auto batch = submission(1);
+  batch.usage = {{.key = 1}};
+  EXPECT_TRUE(store->commit(batch).error().detail.contains(server ? "balances" : "SQL logic error"));
+  ASSERT_TRUE(database().run_script("ALTER TABLE away RENAME TO balances"));
+  EXPECT_TRUE(store->load().value().jobs.empty());
+  EXPECT_TRUE(store->probe());
+  commit(batch);
+  EXPECT_EQ(reopen().usage.size(), 1);
+}
+
+TEST_P(StoreTest, AGarbledRecordIsAnError) {
   commit({.jobs = {make_job(1)}});
-  ASSERT_TRUE(Database::open(path, Database::Access::Write).value().run_script("UPDATE jobs SET record = x'ff'"));
+  ASSERT_TRUE(database().run("UPDATE jobs SET record = ?", {"\xff"}));
   EXPECT_EQ(wire::try_unpack(store->load().value().jobs.at(0)).error().detail, "it is cut short or garbled");
 }
 

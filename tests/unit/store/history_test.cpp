@@ -24,7 +24,7 @@ bool matches(const HistorySearch& search, const JobRecord& job) {
          std::ranges::count(search.users, std::to_string(job.owner.uid)) != 0;
 }
 
-TEST_F(StoreTest, EverySearchFindsWhatAPlainFilterDoes) {
+TEST_P(StoreTest, EverySearchFindsWhatAPlainFilterDoes) {
   constexpr JobId kJobs = 5000;
   std::mt19937 random(5);
   const auto below = [&](std::uint32_t bound) { return static_cast<std::uint32_t>(random() % bound); };
@@ -48,7 +48,7 @@ TEST_F(StoreTest, EverySearchFindsWhatAPlainFilterDoes) {
   commit(batch);
 
   std::size_t found = 0;
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < (server ? 28 : 60); ++round) {
     HistorySearch search{.since = round % 5 == 0 ? 0 : below(10 * kJobs)};
     search.until = search.since + (round % 3 == 0 ? 10 * kJobs : below(5000));
     if (round % 7 == 0) search.after = attempt_of(*all[below(kJobs)]);
@@ -64,7 +64,7 @@ TEST_F(StoreTest, EverySearchFindsWhatAPlainFilterDoes) {
   EXPECT_GT(found, 4 * kJobs);
 }
 
-TEST_F(StoreTest, AWrappedIdMeansItsNewestJob) {
+TEST_P(StoreTest, AWrappedIdMeansItsNewestJob) {
   Batch batch;
   for (const JobId id : {7, 8, 7, 9}) {
     const auto job = make_job(id);
@@ -78,7 +78,7 @@ TEST_F(StoreTest, AWrappedIdMeansItsNewestJob) {
   EXPECT_TRUE(find({.ids = {{7, {JobKey{5}}}}, .newest_of_id = true}).empty());
 }
 
-TEST_F(StoreTest, ASearchForTasksPassesOverTheOthersButNotOverGroups) {
+TEST_P(StoreTest, ASearchForTasksPassesOverTheOthersButNotOverGroups) {
   Batch batch;
   for (JobId id = 2; id <= 6; ++id) {
     const auto job = make_job(id);
@@ -89,21 +89,21 @@ TEST_F(StoreTest, ASearchForTasksPassesOverTheOthersButNotOverGroups) {
   EXPECT_EQ(ids_of(find({.ids = {{1, {.tasks = {0, 2, 25}}}}})), (Ids{2, 4, 6}));
 }
 
-TEST_F(StoreTest, ManyStepsComeInPieces) {
+TEST_P(StoreTest, ManyStepsComeInPieces) {
   const AttemptId attempt{JobKey{1}};
   Batch batch;
-  for (StepId id = 0; id < 500; ++id)
-    batch.steps.push_back({.attempt = attempt, .id = id, .name = std::string(1000, 'n')});
+  for (StepId id = 0; id < 2500; ++id)
+    batch.steps.push_back({.attempt = attempt, .id = id, .name = std::string(id < 500 ? 1000 : 1, 'n')});
   commit(batch);
   std::vector<std::string> piece;
   const auto next = store->open_reader().value()->steps(attempt, 0, piece).value();
   EXPECT_EQ(next, piece.size());
   const auto steps = steps_of(attempt);
-  ASSERT_EQ(steps.size(), 500);
+  ASSERT_EQ(steps.size(), 2500);
   EXPECT_TRUE(std::ranges::is_sorted(steps, std::less_equal{}, &StepRecord::id));
 }
 
-TEST_F(StoreTest, AnAmendmentChangesOnlyItsAttempts) {
+TEST_P(StoreTest, AnAmendmentChangesOnlyItsAttempts) {
   const auto first = make_job(1, std::string(2000, 'n'));
   const auto second = make_job(2);
   second->spec = first->spec;

@@ -6,10 +6,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "store/backup.h"
 #include "store/records.h"
 #include "store/report_reader.h"
 #include "store/schema.h"
+#include "store/sqlite.h"
 #include "store/store_test.h"
 
 namespace sluice::store {
@@ -22,44 +22,33 @@ class MigrationTest : public StoreTest {
     store.reset();
     std::vector steps(migrations().begin(), migrations().end());
     steps.push_back(step);
-    auto database = Database::open(path, Database::Access::Write).value();
-    return migrate(database, migrations().size(), steps);
-  }
-  static std::int64_t number_in(const std::string& file, const char* sql) {
-    return Database::open(file, Database::Access::Read).value().number(sql).value();
+    auto writer = database();
+    return migrate(writer, migrations().size(), steps);
   }
 
   const std::string saved = format("{}.version-{}", path, migrations().size());
 };
+SLUICE_ON_BOTH_STORES(MigrationTest);
 
-TEST_F(MigrationTest, RunsAfterABackup) {
+TEST_P(MigrationTest, RunsAfterABackup) {
   ASSERT_TRUE(upgrade_with("DELETE FROM jobs"));
-  EXPECT_EQ(number_in(path, "SELECT count(*) FROM jobs"), 0);
-  EXPECT_EQ(number_in(path, "PRAGMA user_version"), migrations().size() + 1);
-  EXPECT_EQ(ids_of(jobs_of(read_sqlite(saved).value())), Ids{1});
+  EXPECT_EQ(database().number("SELECT count(*) FROM jobs"), 0);
+  EXPECT_EQ(database().driver().version().value().number, migrations().size() + 1);
+  EXPECT_EQ(ids_of(jobs_of(read_store(Location(saved)).value())), Ids{1});
   struct stat status{};
   ASSERT_EQ(::stat(saved.c_str(), &status), 0);
   EXPECT_EQ(status.st_mode & 0777, 0600);
 }
 
-TEST_F(MigrationTest, ChangesNothingIfItFailsHalfWay) {
+TEST_P(MigrationTest, ChangesNothingIfItFailsHalfWay) {
   EXPECT_FALSE(upgrade_with("DELETE FROM jobs; DROP TABLE nonsense"));
   EXPECT_EQ(ids_of(jobs_of(reopen())), Ids{1});
 }
 
-TEST_F(MigrationTest, DoesNotRunWithoutABackup) {
+TEST_P(MigrationTest, DoesNotRunWithoutABackup) {
   ASSERT_TRUE(make_folders(saved, 0700));
   EXPECT_TRUE(upgrade_with("DELETE FROM jobs").error().detail.contains("not upgraded without a backup"));
   EXPECT_EQ(ids_of(jobs_of(reopen())), Ids{1});
-}
-
-TEST_F(StoreTest, ABackupThatCannotBeStartedFromIsNotKept) {
-  commit({.jobs = {make_job(1)}});
-  ASSERT_TRUE(Database::open(path, Database::Access::Write).value().run_script("UPDATE jobs SET record = x'ff'"));
-  EXPECT_FALSE(back_up(path, folder.file("copy"), Existing::Refuse));
-  for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
-    EXPECT_FALSE(entry.path().filename().string().starts_with("copy"));
-  }
 }
 
 // tools/store-sample wrote each of them, with the release that had that format.
@@ -71,8 +60,8 @@ TEST(StoreSamples, EachFormatOpensWithItsRecords) {
     ASSERT_TRUE(replace_file(path, "", 0600, Durability::ProcessCrash));
     const auto text = read_file(format("tests/unit/store/samples/version-{}.sql", version));
     ASSERT_TRUE(text) << describe(text.error());
-    ASSERT_TRUE(Database::open(path, Database::Access::Write).value().run_script(*text));
-    const auto store = open_sqlite(path).value();
+    ASSERT_TRUE(open_file(path, Database::Access::Write).value().run_script(*text));
+    const auto store = open_store(Location(path)).value();
     const auto state = store->load().value();
 
     const auto jobs = jobs_of(state);
@@ -85,12 +74,14 @@ TEST(StoreSamples, EachFormatOpensWithItsRecords) {
     EXPECT_EQ(state.reservations.all.at(0).name, "repairs");
     EXPECT_EQ(state.nodes.at(1).reason, "bad disk");
     EXPECT_EQ(std::ranges::count(state.accounts.qos, "long", [](const auto& qos) { return qos->name; }), 1);
+    EXPECT_TRUE(store->commit({.accounts = state.accounts}));
+    EXPECT_EQ(store->load().value().accounts.size(), state.accounts.size());
     EXPECT_EQ(state.open_events.size(), 2);
 
     std::vector<std::string> steps;
     ASSERT_TRUE(store->open_reader().value()->steps({JobKey{1}, 0}, 0, steps));
     EXPECT_EQ(wire::decode<StepRecord>(steps.at(0)).value().exit.code, 3);
-    auto database = Database::open(path, Database::Access::Read).value();
+    auto database = open_file(path, Database::Access::Read).value();
     std::vector<JobPtr> past;
     JobReader job_reader(database);
     ASSERT_TRUE(database.run("SELECT record, spec, spec_id FROM history", {},

@@ -44,7 +44,7 @@ class PurgeTest : public StoreTest {
 
   // At noon on the 4th, so that a day's age leaves job 3.
   Result<std::vector<std::string>> purge(std::vector<RecordKind> archived, RecordKind kind = Job) {
-    Purge run(path, "test", {{{kind, *parse_purge_age("1day")}}, std::move(archived), archives},
+    Purge run(location, "test", {{{kind, *parse_purge_age("1day")}}, std::move(archived), archives},
               at("2030-03-04T12:00"));
     while (!run.done()) {
       const auto parcel = run.advance();
@@ -57,7 +57,7 @@ class PurgeTest : public StoreTest {
   std::uint64_t load(const std::vector<std::string>& files) {
     std::uint64_t added = 0;
     for (const auto& file : files) {
-      const auto plan = plan_load(path, "test", file).value();
+      const auto plan = plan_load(location, "test", file).value();
       apply(plan.parcel);
       added += plan.parcel.records;
     }
@@ -65,7 +65,7 @@ class PurgeTest : public StoreTest {
   }
 
   std::string refusal_of(const std::string& file, const std::string& cluster = "test") {
-    const auto plan = plan_load(path, cluster, file);
+    const auto plan = plan_load(location, cluster, file);
     return plan ? "" : describe(plan.error());
   }
 
@@ -74,6 +74,7 @@ class PurgeTest : public StoreTest {
   Blob environment = make_blob("SECRET=1");
   std::string archives = folder.file("archives");
 };
+SLUICE_ON_BOTH_STORES(PurgeTest);
 
 TEST(PurgeAge, CountsFromTheStartOfItsUnit) {
   const auto cutoff = [](const char* age) {
@@ -87,7 +88,7 @@ TEST(PurgeAge, CountsFromTheStartOfItsUnit) {
     EXPECT_FALSE(parse_purge_age(bad)) << bad;
 }
 
-TEST_F(PurgeTest, OldJobsGoWithAllThatOnlyTheyUsed) {
+TEST_P(PurgeTest, OldJobsGoWithAllThatOnlyTheyUsed) {
   EXPECT_TRUE(purge({}).value().empty());
   const auto left = find({});
   ASSERT_EQ(ids_of(left), Ids{3});
@@ -95,19 +96,22 @@ TEST_F(PurgeTest, OldJobsGoWithAllThatOnlyTheyUsed) {
   EXPECT_TRUE(steps_of({JobKey{2}}).empty());
   EXPECT_EQ(steps_of({JobKey{3}}).size(), 1);
   EXPECT_TRUE(store->blob(shared.digest));
+  EXPECT_EQ(database().number("SELECT count(*) FROM blobs"), 1);
+  EXPECT_EQ(database().number("SELECT count(*) FROM specs"), 1);
+  if (server) return;
   store.reset();
   const auto bytes = read_file(path).value();
   EXPECT_FALSE(bytes.contains("SECRET") || bytes.contains("own script") || bytes.contains("CCCCCCCC") ||
                bytes.contains("cccccccc"));
 }
 
-TEST_F(PurgeTest, StepsMayGoBeforeTheirJobs) {
+TEST_P(PurgeTest, StepsMayGoBeforeTheirJobs) {
   ASSERT_TRUE(purge({}, Step));
   EXPECT_EQ(find({}).size(), 3);
   EXPECT_TRUE(steps_of({JobKey{1}}).empty());
 }
 
-TEST_F(PurgeTest, ArchivesAreNamedAfterTheirPeriodsAndLoadOnce) {
+TEST_P(PurgeTest, ArchivesAreNamedAfterTheirPeriodsAndLoadOnce) {
   const auto before = find({});
   const auto files = purge({Job, Step}).value();
   std::vector<std::string> names;
@@ -129,14 +133,27 @@ TEST_F(PurgeTest, ArchivesAreNamedAfterTheirPeriodsAndLoadOnce) {
   EXPECT_EQ(purge({Job}).value().back(), files.back() + ".2");
 }
 
-TEST_F(PurgeTest, NothingGoesIfItsArchiveCannotBeWritten) {
+TEST_P(PurgeTest, LoadedTransactionsKeepTheirIdsFromLaterOnes) {
+  commit({.transactions = {{.time = 1, .action = "first"}, {.time = 2, .action = "second"}}});
+  const auto files = purge({RecordKind::Transaction}, RecordKind::Transaction).value();
+  EXPECT_EQ(database().number("SELECT count(*) FROM transactions"), 0);
+  std::optional<TestServer> other;
+  location = Location(folder.file("other.db"), server ? other.emplace().url() : "");
+  reopen();
+  EXPECT_EQ(load(files), 2);
+  EXPECT_EQ(load(files), 0);
+  commit({.transactions = {{.time = 3, .action = "third"}}});
+  EXPECT_EQ(database().number("SELECT id FROM transactions WHERE time = 3"), 3);
+}
+
+TEST_P(PurgeTest, NothingGoesIfItsArchiveCannotBeWritten) {
   ASSERT_TRUE(replace_file(archives, "a file is in the way", 0600, Durability::ProcessCrash));
   EXPECT_FALSE(purge({Job, Step}));
   EXPECT_EQ(find({}).size(), 3);
   EXPECT_EQ(steps_of({JobKey{1}}).size(), 1);
 }
 
-TEST_F(PurgeTest, ADamagedOrForeignArchiveIsRefused) {
+TEST_P(PurgeTest, ADamagedOrForeignArchiveIsRefused) {
   const auto file = purge({Job}).value().back();
   EXPECT_TRUE(refusal_of(file, "other").ends_with("is from cluster test, and this is other"));
   commit({.history = {std::make_shared<JobRecord>(JobRecord{.key = JobKey{2}, .id = 77, .spec = make_job(1)->spec})}});

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/file.h"
 #include "store/store_test.h"
 #include "wire/codec.h"
@@ -5,7 +7,9 @@
 namespace sluice::store {
 namespace {
 
-TEST_F(StoreTest, EveryKindOfRecordComesBack) {
+SLUICE_ON_BOTH_STORES(StoreTest);
+
+TEST_P(StoreTest, EveryKindOfRecordComesBack) {
   const auto job = make_job(7, std::string("\xff\0name", 6));
   job->state = JobState::Running;
   job->attempt = 1;
@@ -38,7 +42,7 @@ TEST_F(StoreTest, EveryKindOfRecordComesBack) {
   EXPECT_EQ(steps[0].state, JobState::Completed);
 }
 
-TEST_F(StoreTest, ABigSpecIsSharedAndWrittenOnce) {
+TEST_P(StoreTest, ABigSpecIsSharedAndWrittenOnce) {
   const std::string long_name(100'000, 'x');
   const auto big = std::make_shared<const JobSpec>(JobSpec{.comment = long_name});
   Batch batch{.jobs = {make_job(1), make_job(2)}};
@@ -53,10 +57,11 @@ TEST_F(StoreTest, ABigSpecIsSharedAndWrittenOnce) {
   EXPECT_EQ(jobs[2]->spec, jobs[99]->spec);
   EXPECT_EQ(jobs[99]->spec->comment, long_name);
   EXPECT_EQ(find({}).back()->spec->comment, long_name);
-  EXPECT_LT(std::filesystem::file_size(path), 3 * long_name.size());
+  EXPECT_EQ(database().number("SELECT count(*) FROM specs"), 1);
+  EXPECT_LT(database().number("SELECT max(length(spec)) FROM jobs").value(), 1000);
 }
 
-TEST_F(StoreTest, AnUnusedBlobIsErasedUnlessHistoryHoldsIt) {
+TEST_P(StoreTest, AnUnusedBlobIsErasedUnlessHistoryHoldsIt) {
   const auto kept = make_blob("a kept script");
   const auto secret = make_blob("PASSWORD=" + std::string(10'000, 's'));
   const auto job = make_job(1);
@@ -75,7 +80,36 @@ TEST_F(StoreTest, AnUnusedBlobIsErasedUnlessHistoryHoldsIt) {
   }
 }
 
-TEST_F(StoreTest, ABlobCanComeBackAfterItWasErased) {
+TEST_P(StoreTest, AnyBytesSurviveAndSortAsBytes) {
+  const std::vector<std::string> names{"", std::string("\0", 1), "'); --", "B", "\\x41", "a", "a?$1", "\xff"};
+  Batch batch;
+  for (const auto& name : names) batch.nodes.insert(batch.nodes.begin(), {.name = name});
+  // As long as a name may be, and with nothing to compress.
+  std::string noise;
+  while (noise.size() < 4096) noise += digest_of(noise);
+  const auto job = make_job(1);
+  job->spec = std::make_shared<JobSpec>(JobSpec{.name = noise, .account = noise});
+  job->start_time = 1;
+  job->end_time = 2;
+  job->state = JobState::Completed;
+  batch.history = {job};
+  commit(batch);
+  EXPECT_TRUE(std::ranges::equal(reopen().nodes, names, {}, &NodeRecord::name));
+  EXPECT_EQ(find({.names = {to_lower(noise)}}).at(0)->spec->name, noise);
+  EXPECT_EQ(database().number("SELECT count(*) FROM usage_payers"), 1);
+}
+
+TEST_P(StoreTest, ABigQueueComesBackInOrder) {
+  Batch batch;
+  for (JobId id = 6000; id > 0; --id) batch.jobs.push_back(make_job(id, std::string(id % 50 == 0 ? 2000 : 900, 'n')));
+  commit(batch);
+  const auto ids = ids_of(jobs_of(reopen()));
+  EXPECT_EQ(ids.size(), 6000);
+  EXPECT_TRUE(std::ranges::is_sorted(ids, std::less_equal{}));
+  EXPECT_GT(store->open_reader().value()->size_bytes().value(), 6000 * 900);
+}
+
+TEST_P(StoreTest, ABlobCanComeBackAfterItWasErased) {
   const auto blob = make_blob("script");
   commit({.new_blobs = {blob}});
   commit({.unused_blobs = {blob.digest}});

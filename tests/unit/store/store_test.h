@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "scratch_folder.h"
+#include "store/database.h"
 #include "store/store.h"
+#include "store/test_server.h"
 #include "wire/codec.h"
 #include "wire/packed_job.h"
 
@@ -33,11 +35,21 @@ inline std::vector<JobPtr> jobs_of(const StoredState& state) {
   return jobs;
 }
 
-class StoreTest : public testing::Test {
+enum class Kind : std::uint8_t { Sqlite, Postgres };
+inline std::ostream& operator<<(std::ostream& out, Kind kind) {
+  return out << (kind == Kind::Sqlite ? "sqlite" : "postgres");
+}
+
+class StoreFixture : public testing::Test {
  protected:
+  explicit StoreFixture(Kind kind) : server(kind == Kind::Postgres ? std::make_unique<TestServer>() : nullptr) {}
+
+  // Behind the store's back.
+  Database database() const { return Database::open(location, Database::Access::Write).value(); }
+
   StoredState reopen() {
     store.reset();
-    store = open_sqlite(path).value();
+    store = open_store(location).value();
     return store->load().value();
   }
 
@@ -75,7 +87,25 @@ class StoreTest : public testing::Test {
 
   ScratchFolder folder;
   std::string path = folder.file("sluice.db");
-  std::unique_ptr<Store> store = open_sqlite(path).value();
+  std::unique_ptr<TestServer> server;
+  Location location{path, server ? server->url() : ""};
+  std::unique_ptr<Store> store = open_store(location).value();
+};
+
+class StoreTest : public testing::WithParamInterface<Kind>, public StoreFixture {
+ protected:
+  StoreTest() : StoreFixture(GetParam()) {}
+};
+#define SLUICE_ON_BOTH_STORES(suite) INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(Kind::Sqlite, Kind::Postgres))
+
+class SqliteTest : public StoreFixture {
+ protected:
+  SqliteTest() : StoreFixture(Kind::Sqlite) {}
+};
+
+class PostgresTest : public StoreFixture {
+ protected:
+  PostgresTest() : StoreFixture(Kind::Postgres) {}
 };
 
 }  // namespace sluice::store

@@ -28,8 +28,9 @@ class UsageTest : public StoreTest {
     return sums;
   }
 
-  ReportReader reader{Database::open(path, Database::Access::Read).value()};
+  ReportReader reader{Database::open(location, Database::Access::Read).value()};
 };
+SLUICE_ON_BOTH_STORES(UsageTest);
 
 // Starts, ends, requeues and forgets jobs at random, and notes what ran as it goes.
 class Workload {
@@ -89,7 +90,7 @@ class Workload {
   std::map<AttemptId, JobRecord> started_;
 };
 
-TEST_F(UsageTest, EveryAttemptCountsOnceInAnyPeriod) {
+TEST_P(UsageTest, EveryAttemptCountsOnceInAnyPeriod) {
   Workload workload;
   for (int commit_count = 1; commit_count <= 1600; ++commit_count) {
     commit(workload.step());
@@ -104,7 +105,7 @@ TEST_F(UsageTest, EveryAttemptCountsOnceInAnyPeriod) {
   EXPECT_FALSE(reader.take_snapshot({0, workload.now}).value().full_rows.empty());
 }
 
-TEST_F(UsageTest, SuspensionsAndEarlierSizesCountWhenTheyWere) {
+TEST_P(UsageTest, SuspensionsAndEarlierSizesCountWhenTheyWere) {
   auto job = make_job(1);
   job->state = JobState::Completed;
   job->start_time = kStart;

@@ -1,0 +1,150 @@
+#include "controller/leadership.h"
+
+#include <mimalloc.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "log/log.h"
+#include "store/history_reader.h"
+#include "store/move.h"
+
+namespace sluice::controller {
+
+struct Leadership::Opened {
+  StoredState state;
+  std::optional<Site> site;
+};
+
+namespace {
+
+std::vector<std::string> controller_names(const Host& host, const std::string& own) {
+  std::vector<std::string> names;
+  std::ranges::transform(host.site.config.daemons.controllers, std::back_inserter(names), &ControllerHost::name);
+  return names.size() > 1 ? names : std::vector{own};
+}
+
+std::vector<wire::ControllerStatus> statuses(const Host& host, const std::string& own, const store::Standing& standing) {
+  std::vector<wire::ControllerStatus> all;
+  for (const auto& name : controller_names(host, own)) {
+    all.push_back({name, std::ranges::count(standing.up, name) != 0, name == standing.leader});
+  }
+  if (all.size() == 1) all.front().host = host.name;
+  return all;
+}
+
+Result<StoredState> open_and_load(Host& host, const std::optional<store::Term>& term) {
+  auto store = store::open_store(host.location, term);
+  if (!store) return fail(store.error());
+  host.store = std::move(*store);
+  return host.store->load();
+}
+
+Result<> open_history(Host& host) {
+  auto reader = store::open_history_reader(host.location);
+  if (!reader) return fail(reader.error());
+  host.history = std::move(*reader);
+  return {};
+}
+
+}  // namespace
+
+Leadership::~Leadership() { host_.location.hang_up(); }
+
+Result<> Leadership::start() {
+  const auto names = controller_names(host_, name_);
+  if (!host_.location.is_shared()) {
+    if (std::ranges::count(names, name_) != 0 && name_ != names.front()) {
+      return fail(format("{} is a further SlurmctldHost, and a standby needs a store that StoreUrl names", name_));
+    }
+    SLUICE_TRY(store::check_not_left_behind(host_.location));
+    auto state = open_and_load(host_, std::nullopt);
+    SLUICE_TRY(state ? open_history(host_) : fail(state.error()));
+    host_.controllers = statuses(host_, name_, {.leader = names.front(), .up = {names.front()}});
+    return lead({std::move(*state)});
+  }
+  SLUICE_TRY(open_history(host_));
+  host_.hand_over = [this](const std::string& successor) { election_->name_successor(successor); };
+  const auto& config = host_.site.config;
+  election_.emplace(
+      host_.loop, host_.location, store::Candidate{config.node.cluster_name, name_, names, config.controller_timeout},
+      Election::Hooks{[this](const auto& news) { on_news(news); }, [this](const auto& why) { stop(why); }});
+  return {};
+}
+
+void Leadership::on_news(const Election::News& news) {
+  const auto& standing = news.standing;
+  host_.controllers = statuses(host_, name_, standing);
+  if (in_term_ && (!standing.term || news.turn != turn_)) {
+    log::warning("this controller has lost the lease");
+    end_term();
+  }
+  if (std::exchange(leader_, standing.leader) != standing.leader && stands_by()) {
+    log::info("standing by, while {} leads", leader_);
+    tell_change();
+  }
+  if (standing.term && std::exchange(turn_, news.turn) != news.turn) begin_term(*standing.term);
+  if (!in_term_ || standing.successor.empty()) return;
+  log::info("handing over to {}", standing.successor);
+  hand_over();
+}
+
+void Leadership::begin_term(const store::Term& term) {
+  in_term_ = true;
+  log::info("this controller has the lease, number {}", term.epoch);
+  host_.writer.add([this, &host = host_, term, turn = turn_] {
+    auto state = open_and_load(host, term);
+    const auto is_meant =
+        state && state->counters.epoch == 0 ? store::check_not_left_behind(host.location) : Result<>();
+    // The files may have changed while it stood by.
+    auto site = read_site_to_serve(host.options);
+    if (!site) log::error("the configuration stays as it was: {}", describe(site.error()));
+    host.loop.post([this, turn, is_meant, state = std::move(state), site = std::move(site)]() mutable {
+      if (!in_term_ || turn != turn_) return;
+      if (!state) return end_term(state.error());
+      const auto led =
+          is_meant ? lead({std::move(*state), site ? std::optional(std::move(*site)) : std::nullopt}) : is_meant;
+      if (!led) stop(led.error());
+    });
+  });
+}
+
+Result<> Leadership::lead(Opened opened) {
+  if (opened.site) host_.site = std::move(*opened.site);
+  log::info("controller of cluster {} starts with {} nodes and {} job records", host_.site.config.node.cluster_name,
+            host_.site.config.nodes.size(), opened.state.jobs.size());
+  recovery_.emplace(host_, Recovery::Hooks{[this](const Error& error) { election_ ? end_term(error) : stop(error); },
+                                           [this](const Error& error) { stop(error); }});
+  SLUICE_TRY(recovery_->serve(std::move(opened.state)));
+  return on_change_(*this);
+}
+
+// What has been asked so far still gets its answer.
+void Leadership::hand_over() {
+  auto* serving = service();
+  if (serving == nullptr) return end_term();
+  serving->engine.when_durable([this, &engine = serving->engine] { engine.soon([this] { end_term(); }); });
+}
+
+void Leadership::end_term(const std::optional<Error>& failure) {
+  if (failure) log::error("store: {}; giving up the lease", describe(*failure));
+  in_term_ = false;
+  host_.location.hang_up();
+  recovery_.reset();
+  host_.writer.add([&host = host_] { host.store.reset(); });
+  election_->resign(turn_, failure.has_value());
+  ::mi_collect(true);
+  tell_change();
+}
+
+void Leadership::tell_change() {
+  if (const auto told = on_change_(*this); !told) stop(told.error());
+}
+
+void Leadership::stop(const Error& error) {
+  outcome_ = fail(error);
+  host_.loop.stop();
+}
+
+}  // namespace sluice::controller

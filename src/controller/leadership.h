@@ -1,0 +1,52 @@
+// Whether this controller leads, and the service that it has while it does. With SQLite it always leads.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "controller/election.h"
+#include "controller/recovery.h"
+
+namespace sluice::controller {
+
+class Leadership {
+ public:
+  // Called when this controller has begun or ceased to lead, and when another has got the lease. A failure stops it.
+  using OnChange = std::function<Result<>(Leadership&)>;
+
+  Leadership(Host& host, OnChange on_change) : host_(host), on_change_(std::move(on_change)) {}
+  ~Leadership();
+
+  // With SQLite, it has a service once this has succeeded.
+  Result<> start();
+  bool leads() const { return recovery_.has_value(); }
+  // Whether another controller has the lease.
+  bool stands_by() const { return !leader_.empty() && leader_ != name_; }
+  // Null for a moment even while it leads.
+  Service* service() { return recovery_ ? recovery_->service() : nullptr; }
+  // Why it has stopped the loop, if it has.
+  const Result<>& outcome() const { return outcome_; }
+
+ private:
+  struct Opened;
+
+  void on_news(const Election::News& news);
+  void begin_term(const store::Term& term);
+  Result<> lead(Opened opened);
+  void hand_over();
+  void end_term(const std::optional<Error>& failure = std::nullopt);
+  void tell_change();
+  void stop(const Error& error);
+
+  Host& host_;
+  OnChange on_change_;
+  std::string name_ = host_.options.name.empty() ? "controller" : host_.options.name;
+  std::optional<Recovery> recovery_;
+  std::string leader_;
+  std::uint64_t turn_ = 0;  // The last that has begun.
+  bool in_term_ = false;
+  Result<> outcome_;
+  std::optional<Election> election_;
+};
+
+}  // namespace sluice::controller
