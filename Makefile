@@ -14,6 +14,7 @@ test: test-programs
 	@tools/run-tests
 
 test-all: test-programs
+	@tools/unpack-prometheus
 	@tools/run-tests --all
 
 lint: configure

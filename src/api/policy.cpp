@@ -62,7 +62,7 @@ Result<Policy> load_policy(const ClusterConfig& config, const std::string& state
   Policy policy{.tokens = std::move(*tokens),
                 .host_names = {"localhost", to_lower(short_host_name()), to_lower(full_host_name())},
                 .cluster_name = config.node.cluster_name,
-                .open_metrics = settings.open_metrics};
+                .open_metrics = settings.open_metrics || config.metrics.ignore_private_data};
   for (const auto& name : settings.host_names) policy.host_names.push_back(to_lower(name));
   if (settings.certificate_path.empty() || settings.private_key_path.empty()) return policy;
   auto certificate = net::load_site_certificate(place(settings.certificate_path), place(settings.private_key_path));

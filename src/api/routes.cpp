@@ -6,8 +6,8 @@ const std::vector<const Route*>& all_routes() {
   static const auto all = [] {
     const std::vector<std::span<const Route>> tables = {
         // One table to a line.
-        listing_routes(),    openapi_routes(),    sign_in_routes(),
-        submission_routes(), job_change_routes(), cluster_change_routes(),
+        listing_routes(),    openapi_routes(),        sign_in_routes(), submission_routes(),
+        job_change_routes(), cluster_change_routes(), event_routes(),   metrics_routes(),
     };
     std::vector<const Route*> routes;
     for (const auto table : tables) {

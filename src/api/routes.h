@@ -8,6 +8,8 @@ namespace sluice::api {
 std::span<const Route> listing_routes();
 std::span<const Route> openapi_routes();
 std::span<const Route> sign_in_routes();
+std::span<const Route> event_routes();
+std::span<const Route> metrics_routes();
 std::span<const Route> submission_routes();
 std::span<const Route> job_change_routes();
 std::span<const Route> cluster_change_routes();

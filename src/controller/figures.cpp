@@ -65,8 +65,12 @@ void answer(const SessionPtr& session, const wire::GetFigures& request) {
   statistics.store.writable = !engine.fault();
   statistics.store.failed_commits = service.host.failed_commits;
   engine.in_background(
-      [statistics = std::move(statistics)]() mutable {
+      [&host = service.host, wants_size = query.for_metrics && !engine.fault(),
+       statistics = std::move(statistics)]() mutable {
         measure_process(statistics);
+        if (wants_size) {
+          if (const auto bytes = host.history->size_bytes()) statistics.store.bytes = *bytes;
+        }
         return std::move(statistics);
       },
       [session, sight, query](wire::Statistics measured) { send_figures(session, sight, query, std::move(measured)); });

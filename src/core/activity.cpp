@@ -55,8 +55,9 @@ void announce_job(State& state, NoticeKind kind, const JobRecord& job, JobState 
     change.array_id = job.array->id;
     if (job.array->tasks.single()) change.part = job.array->tasks.front();
   }
-  add_entry(state, kind, Journal::OfJob{change, activity.census.cohort_of(job)});
-  if (kind != NoticeKind::JobUpdated) activity.announced_jobs.push_back(job.key);
+  const auto& cohort = activity.census.cohort_of(job);
+  add_entry(state, kind, Journal::OfJob{change, cohort});
+  if (kind != NoticeKind::JobUpdated) activity.announced_jobs.emplace_back(job.key, change.tasks, cohort);
 }
 
 void touch_nodes_of(State& state, const JobRecord& job) {
@@ -91,7 +92,8 @@ void announce_updates(State& state) {
   auto announced = std::exchange(state.activity->announced_jobs, {});
   std::ranges::sort(announced);
   for (const auto& job : state.batch.jobs) {
-    if (std::ranges::binary_search(announced, job->key)) continue;
+    const std::tuple present(job->key, task_count(*job), state.activity->census.cohort_of(*job));
+    if (std::ranges::binary_search(announced, present)) continue;
     announce_job(state, NoticeKind::JobUpdated, *job, shown_state(*job));
   }
 }

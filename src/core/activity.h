@@ -1,6 +1,7 @@
 // Follows what happens to jobs and nodes, to count it and to announce it.
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "core/census.h"
@@ -23,7 +24,7 @@ struct Activity {
     JobState shown = JobState::Pending;
   } changing;
   // Since the last batch.
-  std::vector<JobKey> announced_jobs;
+  std::vector<std::tuple<JobKey, std::uint32_t, CohortPtr>> announced_jobs;  // With the tasks that were told.
   std::vector<NodeIndex> touched_nodes;
   std::vector<bool> is_touched;
 };
