@@ -7,6 +7,11 @@ namespace sluice::api {
 
 std::span<const Route> listing_routes();
 std::span<const Route> openapi_routes();
+std::span<const Route> dashboard_page_routes();
+std::span<const Route> dashboard_queue_routes();
+std::span<const Route> dashboard_job_routes();
+std::span<const Route> dashboard_node_routes();
+std::span<const Route> dashboard_chart_routes();
 std::span<const Route> sign_in_routes();
 std::span<const Route> event_routes();
 std::span<const Route> metrics_routes();

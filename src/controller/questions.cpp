@@ -7,7 +7,6 @@
 #include "controller/history.h"
 #include "controller/pages.h"
 #include "controller/requests.h"
-#include "core/attempts.h"
 #include "core/explain.h"
 #include "core/limit_listing.h"
 #include "core/listing.h"
@@ -73,35 +72,12 @@ wire::Reply read_script(HistoryScan& scan, store::HistoryReader& reader, const c
   return wire::Script{join(decoded->variables, "\n") + "\n"};
 }
 
-Result<const core::Job*> job_to_open(core::State& state, const core::Actor& actor, const wire::OpenJob& request) {
-  // An array's id is also that of its last task, as SLURM_JOB_ID gives it.
-  core::Job* job = request.job.tasks.empty() && !request.job.het_offset ? state.jobs.find(request.job.id) : nullptr;
-  if (job == nullptr) {
-    const auto keys = state.jobs.resolve(request.job);
-    if (keys.empty()) return fail(ErrorCode::InvalidJobId);
-    job = &state.jobs.at(keys.front());
-  }
-  job = state.jobs.components(*job).front();
-  if (!actor.may_act_as_owner(**job)) return fail(ErrorCode::AccessDenied);
-  if ((*job)->state == JobState::Pending) return fail(ErrorCode::JobPending);
-  const bool superseded = request.attempt && *request.attempt != attempt_of(**job);
-  // While it completes, an srun that was cut off still has output and a status to collect.
-  const bool reachable = request.attempt ? core::holds_nodes(**job) : is_active((*job)->state);
-  if (superseded || (*job)->allocation.shares.empty() || (!reachable && !request.for_output)) {
-    return fail(ErrorCode::AlreadyDone);
-  }
-  return job;
-}
-
 }  // namespace
 
 void answer(const SessionPtr& session, wire::Ping /*request*/) {
   auto& service = session->service;
-  const wire::Pong pong{service.engine.state().config->node.cluster_name,
-                        service.host.name,
-                        session->actor().identity,
-                        service.host.controllers,
-                        service.engine.last_change()};
+  const wire::Pong pong{service.engine.state().config->node.cluster_name, service.host.name, session->actor().identity,
+                        service.host.controllers, service.engine.last_change()};
   session->send_page(wire::encode(wire::Reply{pong}), {});
 }
 
@@ -246,34 +222,6 @@ void answer(const SessionPtr& session, const wire::GetScript& request) {
                            },
                            [session](const wire::Reply& reply) { session->reply(reply); });
                      });
-}
-
-void answer(const SessionPtr& session, wire::OpenJob request) {
-  auto& service = session->service;
-  // Frames of the step protocol may follow at once, and are not the controller's to read.
-  session->hold_frames();
-  const auto turn_away = [&](const wire::Reply& reply) {
-    service.engine.when_durable([session, frame = wire::encode(reply)] {
-      session->send_page(frame, {});
-      session->surrender()->close();
-    });
-  };
-  const auto job = job_to_open(service.engine.state(), session->actor(), request);
-  if (!job) return turn_away(job.error());
-  const auto* peer = service.nodes.find(core::batch_node(***job));
-  if (peer == nullptr)
-    return turn_away(Error{ErrorCode::Unreachable, format("node {} is away", core::batch_node(***job))});
-  request.attempt = attempt_of(***job);
-  if (session->is_local() && !request.no_redirect && !peer->local_socket.empty()) {
-    return turn_away(wire::Redirect{peer->local_socket, *request.attempt});
-  }
-  service.engine.when_durable([session, link = peer->link, request = std::move(request)] {
-    const auto command = session->surrender();
-    const auto channel = link->open_channel(command->caller());
-    channel->send(wire::encode(wire::Request{.body = request}));
-    net::splice(command, channel);
-    command->pause(false);
-  });
 }
 
 }  // namespace sluice::controller

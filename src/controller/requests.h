@@ -48,7 +48,6 @@ void answer(const SessionPtr& session, const wire::ListNodes& request);
 void answer(const SessionPtr& session, wire::ShowConfig request);
 void answer(const SessionPtr& session, const wire::ShowTopology& request);
 void answer(const SessionPtr& session, const wire::GetScript& request);
-void answer(const SessionPtr& session, wire::OpenJob request);
 void answer(const SessionPtr& session, wire::ListReservations request);
 void answer(const SessionPtr& session, wire::ListLicenses request);
 void answer(const SessionPtr& session, ListShares request);
@@ -61,6 +60,9 @@ void answer(const SessionPtr& session, wire::IssueToken request);
 // In figures.cpp.
 void answer(const SessionPtr& session, const wire::GetFigures& request);
 void answer(const SessionPtr& session, const wire::ReadNotices& request);
+
+// In open_job.cpp.
+void answer(const SessionPtr& session, wire::OpenJob request);
 
 // In reports.cpp.
 void answer(const SessionPtr& session, UsageQuery request);

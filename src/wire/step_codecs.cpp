@@ -10,3 +10,4 @@ SLUICE_CODEC(sluice::wire::TaskReport);
 SLUICE_CODEC(sluice::wire::StepLaunch);
 SLUICE_CODEC(sluice::wire::StepLayout);
 SLUICE_CODEC(sluice::wire::ReadOutput);
+SLUICE_CODEC(sluice::wire::OutputWindow);

@@ -1,4 +1,4 @@
-// sluice logs: a batch job's output, read on its node, or from here where that node no longer serves the job.
+// sluice logs: a batch job's output, read on its node, or from here where that node is away.
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "cli/logs/file_tail.h"
 #include "cli/srun/job_link.h"
-#include "documents/history_stream.h"
+#include "documents/one_job.h"
 #include "model/file_pattern.h"
 
 namespace sluice::cli {
@@ -19,27 +19,6 @@ constexpr std::string_view kUsage =
     "  -f, --follow  wait for the job to start, and go on until it ends";
 constexpr std::int64_t kCheckEveryMs = 500;
 constexpr std::int64_t kNodePatienceMs = 2000;
-
-Result<JobPtr> find_job(Client& client, const JobRef& ref) {
-  auto page = client.list_jobs(wire::ListJobs{.filter = {.jobs = {ref}}, .with_hidden = true});
-  if (!page && page.error().code != ErrorCode::InvalidJobId) return fail(page.error());
-  JobPtr job = page && !page->jobs.empty() ? page->jobs.front().job : nullptr;
-  if (!page) {
-    SLUICE_TRY(documents::stream_history(
-        client, {.filter = {.jobs = {ref}}}, [&] { return !job; },
-        [&](const documents::Attempt& attempt) {
-          if (!job) job = attempt.job;
-        }));
-  }
-  if (!job) return fail(ErrorCode::InvalidJobId);
-  if (job->array && ref.tasks.empty() && job->array->id == ref.id && job->array->count > 1) {
-    return fail(format("job {0} is an array: name one task, as {0}_{1}", ref.id, job->array->min));
-  }
-  if (job->spec->kind != JobKind::Batch) {
-    return fail(format("job {} has no script: its output went to its srun or salloc", to_string(ref)));
-  }
-  return job;
-}
 
 class Viewer {
  public:
@@ -56,7 +35,7 @@ class Viewer {
 
  private:
   Result<> refresh() {
-    auto job = find_job(client_, ref_);
+    auto job = documents::find_batch_job(client_, ref_);
     if (!job) return fail(job.error());
     job_ = std::move(*job);
     next_check_ms_ = now_ms() + kCheckEveryMs;

@@ -3,8 +3,8 @@
 
 #include "base/time.h"
 #include "cli/query/common.h"
-#include "documents/history_stream.h"
-#include "model/job_tres.h"
+#include "documents/one_job.h"
+#include "render/efficiency.h"
 
 namespace sluice::cli::sacct {
 namespace {
@@ -18,8 +18,6 @@ constexpr OptionSyntax kOptions[] = {
     {"version", 'v', "", "", kVersionOption.help},
 };
 
-constexpr std::uint64_t kMegabyte = 1 << 20;
-
 std::string size_text(std::uint64_t bytes) {
   if (bytes == 0) return "0.00 MB";
   constexpr std::array kUnits{"KB", "MB", "GB", "TB", "PB", "EB"};
@@ -32,48 +30,18 @@ std::string percent(std::uint64_t part, std::uint64_t whole) {
   return (whole == 0 ? "0.00" : render::format_quotient(100 * part, whole)) + "%";
 }
 
-struct Used {
-  std::uint64_t cpu_us = 0;
-  std::uint64_t memory = 0;  // Of the step that used most: the sum of its tasks' peaks.
-  bool estimated = false;    // Those tasks may have had their peaks at different times.
-};
-
-Used used_by(const std::vector<StepRecord>& steps) {
-  Used used;
-  for (const auto& step : steps) {
-    used.cpu_us += amount_of(Metric::Cpu, step.usage);
-    const auto spreads = spreads_of(step);
-    const auto memory = spreads.empty() ? 0 : spreads[static_cast<std::size_t>(Metric::Resident)].total;
-    if (memory > used.memory) used = {used.cpu_us, memory, step.tasks > 1};
-  }
-  return used;
-}
-
-// What the job held for as long as it ran, in each of its sizes.
-std::uint64_t core_seconds(const JobRecord& job, Instant now) {
-  auto left = elapsed(job, now);
-  std::uint64_t sum = 0;
-  Instant from = job.start_time;
-  for (const auto& size : job.earlier_sizes) {
-    const auto lasted = std::clamp<Seconds>(size.until - std::exchange(from, size.until), 0, left);
-    sum += lasted * find_count(size.tres, TresType::Cpu).value_or(0);
-    left -= lasted;
-  }
-  return sum + left * allocated_cpus(job.allocation);
-}
-
 void print_efficiency(const Attempt& attempt, std::uint64_t cpus, std::uint64_t nodes) {
   const JobRecord& job = *attempt.job;
   const auto now = wall_clock();
-  const auto used = used_by(attempt.steps);
-  const auto held_seconds = core_seconds(job, now);
+  const auto used = render::used_by(attempt.steps);
+  const auto held_seconds = render::core_seconds(job, now);
   const auto clock = [](auto seconds) { return format_duration_padded(static_cast<Seconds>(seconds)); };
   print(format("CPU Utilized: {}\n", clock((used.cpu_us + 500'000) / 1'000'000)));
   print(format("CPU Efficiency: {} of {} core-walltime\n", percent(used.cpu_us / 1000, held_seconds * 1000),
                clock(held_seconds)));
   print(format("Job Wall-clock time: {}\n", clock(elapsed(job, now))));
   print(format("Memory Utilized: {}{}\n", size_text(used.memory), used.estimated ? " (estimated maximum)" : ""));
-  const auto memory = find_count(tres_held(job), TresType::Memory).value_or(0) * kMegabyte;
+  const auto memory = render::held_memory_bytes(job);
   const bool per_core = job.memory_per_cpu.has_value();
   print(format("Memory Efficiency: {} of {} ({}/{})\n", percent(used.memory, memory), size_text(memory),
                size_text(memory / std::max<std::uint64_t>(per_core ? cpus : nodes, 1)), per_core ? "core" : "node"));
@@ -99,18 +67,6 @@ void print_job(const Attempt& attempt, std::string_view cluster) {
   print(format("Efficiency not available for jobs in the {} state.\n", state_name(job.state)));
 }
 
-// An array's id is also that of one of its tasks, and then means that one.
-Result<std::optional<Attempt>> find_job(Client& client, const JobRef& ref) {
-  std::optional<Attempt> found;
-  const bool by_part = !ref.tasks.empty() || ref.het_offset;
-  SLUICE_TRY(documents::stream_history(
-      client, {.filter = {.jobs = {ref}}, .with_steps = true}, [] { return true; },
-      [&](Attempt attempt) {
-        if (by_part || attempt.job->id == ref.id) found = std::move(attempt);
-      }));
-  return found;
-}
-
 Result<int> run(const Arguments& arguments) {
   if (arguments.operands.size() != 1) return fail("name one job, as in: seff 12");
   const auto ref = parse_job_ref(arguments.operands.front());
@@ -120,7 +76,7 @@ Result<int> run(const Arguments& arguments) {
   Client client;
   const auto cluster = confirm_cluster(client, arguments, true);
   if (!cluster) return fail(cluster.error());
-  const auto attempt = find_job(client, *ref);
+  const auto attempt = documents::find_attempt(client, *ref);
   if (!attempt) return fail(attempt.error());
   if (!*attempt) return print_stderr("Job not found."), 2;
   print_job(**attempt, *cluster);
