@@ -1,4 +1,4 @@
-Every route turns a stranger away, and REST gives each user the rights that the commands give.
+Every route but the one for signing in turns a stranger away, and REST gives each user the rights that the commands give.
 
   $ . "$SCENARIO_DIR/rest.sh"
   $ cluster_up <<EOF
@@ -13,6 +13,7 @@ Every route turns a stranger away, and REST gives each user the rights that the 
   $ (($(wc -l <routes) > 50)) && while read -r method path; do
   >   [[ $(http "${path#/}" -X $method) == 401 ]] || echo "$method $path"
   > done <routes
+  POST /sluice/v1/sign-in
 
 Each change, by another user, by the job's owner and by root:
 
