@@ -41,6 +41,13 @@ void propagate_limits(ClusterConfig& config, const Value& value, bool those_name
   }
 }
 
+// For the keys that give one part of a controller, unless SlurmctldHost does.
+void fill_in(ClusterConfig& config, std::size_t place, std::string ControllerHost::* part, const Value& value) {
+  auto& hosts = config.daemons.controllers;
+  if (hosts.size() <= place) hosts.resize(place + 1);
+  if ((hosts[place].*part).empty()) hosts[place].*part = value.text;
+}
+
 }  // namespace
 
 void store_accounting_flags(ClusterConfig& config, const Value& value) {
@@ -88,10 +95,20 @@ void store_communication(ClusterConfig& config, const Value& value) {
 }
 
 void store_controller(ClusterConfig& config, const Value& value) {
+  auto& hosts = config.daemons.controllers;
+  auto& added = hosts.empty() || !hosts.back().name.empty() ? hosts.emplace_back() : hosts.back();
   const auto [host, address] = split_once(value.text, '(');
-  config.daemons.controllers.push_back(
-      {std::string(split_once(host, ',').before), std::string(address ? split_once(*address, ')').before : "")});
+  added.name = split_once(host, ',').before;
+  if (address) added.address = split_once(*address, ')').before;
 }
+
+void store_controller_address(ClusterConfig& config, const Value& value) {
+  fill_in(config, 0, &ControllerHost::address, value);
+}
+void store_backup_address(ClusterConfig& config, const Value& value) {
+  fill_in(config, 1, &ControllerHost::address, value);
+}
+void store_backup_name(ClusterConfig& config, const Value& value) { fill_in(config, 1, &ControllerHost::name, value); }
 
 void store_controller_parameters(ClusterConfig& config, const Value& value) {
   store_preempt_parameters(config, value);

@@ -23,6 +23,13 @@ void show(std::vector<Setting>& shown, const KeyInfo& key, const std::vector<Val
   }
 }
 
+void complete_controllers(std::vector<ControllerHost>& hosts) {
+  std::erase_if(hosts, [](const ControllerHost& host) { return host.name.empty(); });
+  for (auto& host : hosts) {
+    if (host.address.empty()) host.address = host.name;
+  }
+}
+
 // Where the listing tells what came of the keys rather than what the file says.
 void amend_shown(ClusterConfig& config) {
   auto& shown = config.shown;
@@ -83,20 +90,6 @@ void Settings::finish(ClusterConfig& config) {
 const Entry* Settings::find(std::string_view key) const {
   const auto& entries = given_[position_of(find_key(cluster_keys(), key))];
   return entries.empty() ? nullptr : &entries.back();
-}
-
-void Settings::complete_controllers(std::vector<ControllerHost>& hosts) const {
-  const auto value_of = [this](std::string_view key) { return find(key) != nullptr ? find(key)->value : ""; };
-  if (hosts.empty()) return;
-  for (const auto* key : {"ControlAddr", "SlurmctldAddr"}) {
-    if (hosts.front().address.empty()) hosts.front().address = value_of(key);
-  }
-  if (hosts.size() == 1 && !value_of("BackupController").empty()) {
-    hosts.push_back({value_of("BackupController"), value_of("BackupAddr")});
-  }
-  for (auto& host : hosts) {
-    if (host.address.empty()) host.address = host.name;
-  }
 }
 
 void Settings::check_combinations(const ClusterConfig& config) {

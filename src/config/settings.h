@@ -18,7 +18,6 @@ class Settings {
 
  private:
   const Entry* find(std::string_view key) const;
-  void complete_controllers(std::vector<ControllerHost>& hosts) const;
   void check_combinations(const ClusterConfig& config);
   void check_select_parameters(const ClusterConfig& config);
 

@@ -235,13 +235,13 @@ void abandon_missing_nodes(State& state, Job& job) {
 }
 
 void fail_with_node(State& state, Job& job) {
-  if (may_requeue(state, **state.jobs.components(job).front())) return requeue_job(state, job, Reason::NodeDown);
-  end_job(state, job, {JobState::NodeFail, Reason::NodeDown, EndCause::NodeFailure});
+  Ending ending{JobState::NodeFail, Reason::NodeDown, EndCause::NodeFailure};
+  ending.requeue = may_requeue(state, **state.jobs.components(job).front());
+  ending.requeue ? requeue_job(state, job, ending) : end_job(state, job, ending);
 }
 
-void requeue_job(State& state, Job& job, Reason reason) {
-  const auto cause = reason == Reason::NodeDown ? EndCause::NodeFailure : EndCause::Requeued;
-  requeue_job(state, job, {.state = JobState::Requeued, .reason = reason, .cause = cause, .requeue = true});
+void requeue_job(State& state, Job& job) {
+  requeue_job(state, job, {.state = JobState::Requeued, .cause = EndCause::Requeued, .requeue = true});
 }
 
 void requeue_job(State& state, Job& job, const Ending& ending) {

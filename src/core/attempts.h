@@ -34,7 +34,7 @@ void abandon_missing_nodes(State& state, Job& job);
 // For an active job that has lost a node.
 void fail_with_node(State& state, Job& job);
 // For a job that has started or is over, with all of its components.
-void requeue_job(State& state, Job& job, Reason reason = Reason::None);
+void requeue_job(State& state, Job& job);
 void requeue_job(State& state, Job& job, const Ending& ending);
 void archive_attempt(State& state, const JobRecord& job);
 

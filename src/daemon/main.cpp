@@ -45,6 +45,7 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
+    {"reopen-logs", Operand::None, "d", reopen_logs, "sluiced reopen-logs", "Send SIGUSR2 to this host's daemons."},
     {"controller", Operand::Controller, "d", serve, "sluiced controller", "Be the controller, in the foreground."},
     {"node", Operand::NodeName, "d", serve, "sluiced node [NAME]", "Be this host's node daemon, in the foreground."},
 });

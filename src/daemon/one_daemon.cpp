@@ -1,6 +1,8 @@
 // The verbs for a single daemon or side of a cluster that `sluice up` has set up.
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/text.h"
 #include "controller/controller.h"
 #include "daemon/launch.h"
@@ -56,6 +58,13 @@ Result<> kill_one(const ClusterFolder& folder, const Arguments& arguments) {
   const auto process = running(folder, {arguments.daemon});
   if (process.empty()) return fail(format("{} does not run", describe(arguments.daemon)));
   return kill_processes(process);
+}
+
+Result<> reopen_logs(const ClusterFolder& folder, const Arguments& /*arguments*/) {
+  auto daemons = folder.known_nodes();
+  daemons.push_back(the_controller());
+  for (const auto& process : running(folder, daemons)) process.signal(SIGUSR2);
+  return {};
 }
 
 Result<> print_pids(const ClusterFolder& folder, const Arguments& arguments) {

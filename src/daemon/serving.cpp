@@ -12,6 +12,8 @@ Result<Serving> begin_serving(const ClusterFolder& folder, const Daemon& daemon)
   if (!setup) return fail(setup.error());
   // After a boot, /run is empty.
   SLUICE_TRY(folder.create());
+  // Until the log is open, and for a node's SIGHUP always, these would end it.
+  for (const int number : {SIGHUP, SIGUSR2}) std::signal(number, [](int /*number*/) {});
   auto lock = take_pid_lock(folder.pid_lock_path(daemon));
   if (!lock) return fail(lock.error());
   const auto level = log::parse_level(is_controller(daemon) ? setup->controller_debug : setup->node_debug);
@@ -20,8 +22,6 @@ Result<Serving> begin_serving(const ClusterFolder& folder, const Daemon& daemon)
   const auto log_path = setup->log_of(daemon);
   const bool is_asked_for = log_path != folder.lay_out({}, "").log_of(daemon);
   SLUICE_TRY(log::open(is_controller(daemon) ? "sluiced" : "sluice-node", log_path, is_asked_for));
-  // The controller's loop takes SIGHUP over; a node has nothing to reread.
-  std::signal(SIGHUP, [](int /*number*/) {});
   // A failed write is an error, not the end. Unlike SIG_IGN, a handler does not pass to the programs that we start.
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});
   return Serving{std::move(*setup), std::move(*lock)};

@@ -45,6 +45,7 @@ Result<> move_store(const ClusterFolder& folder, const Arguments& arguments);
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments);
 Result<> start_one(const ClusterFolder& folder, const Arguments& arguments);
 Result<> kill_one(const ClusterFolder& folder, const Arguments& arguments);
+Result<> reopen_logs(const ClusterFolder& folder, const Arguments& arguments);
 // Of the controller, or of all node daemons and their supervisors.
 Result<> print_pids(const ClusterFolder& folder, const Arguments& arguments);
 

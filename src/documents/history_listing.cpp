@@ -65,6 +65,8 @@ class Listing {
     if (!goes_on()) return;
     outcome_->found = true;
     const auto key = attempt.job->key;
+    const bool runs_again = !is_over(attempt.job->state) || attempt.job->requeue_when_clear;
+    if (!last_.empty() && last_.front().job->key == key) last_runs_again_ = runs_again;
     fresh_.clear();
     if (attempt.job->earlier_sizes.empty()) {
       fresh_.push_back(std::move(attempt));
@@ -80,6 +82,7 @@ class Listing {
     }
     if (selection_.query().all_attempts || is_next) show_last();
     std::swap(last_, fresh_);
+    last_runs_again_ = runs_again;
   }
 
   Result<Listed> finish() {
@@ -95,7 +98,17 @@ class Listing {
     return {job, found->second.reason, found->second.detail};
   }
 
+  // Workflow tools take a final state for the job's, though its next attempt is only hidden or yet to be made.
+  void hide_final_state() {
+    if (last_.empty() || !last_runs_again_ || selection_.query().all_attempts || !is_over(last_.back().job->state))
+      return;
+    auto requeued = std::make_shared<JobRecord>(*last_.back().job);
+    requeued->state = JobState::Requeued;
+    last_.back().job = std::move(requeued);
+  }
+
   void show_last() {
+    hide_final_state();
     for (const auto& [job, steps] : last_) {
       const bool may_fold = job->array && (job->state == JobState::Pending || !job->array->is_task);
       // A task that lies between waiting ones must not keep them apart.
@@ -133,6 +146,7 @@ class Listing {
   std::uint64_t room_;
   Result<Listed> outcome_;
   std::vector<Attempt> last_;
+  bool last_runs_again_ = false;
   std::vector<Attempt> fresh_;
   std::vector<JobView> tasks_;  // Records of one array, from the first whose tasks have not started.
 };

@@ -54,7 +54,6 @@ std::vector<JobPtr> Job::components() const {
 }
 
 bool Job::has_node(const std::string& name) const {
-  if (std::ranges::count(launch_.contacts, name, &wire::NodeContact::name) != 0) return true;
   return std::ranges::any_of(components(), [&](const JobPtr& component) {
     const auto nodes = expand_hostlist(component->allocation.node_list);
     return nodes && std::ranges::count(*nodes, name) != 0;

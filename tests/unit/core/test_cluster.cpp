@@ -7,6 +7,7 @@
 #include "core/configure.h"
 #include "core/listing.h"
 #include "core/nodes.h"
+#include "core/numbered_orders.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -131,6 +132,8 @@ void TestCluster::commit() {
   for (const auto& job : batch.jobs) live_[job->key] = job;
   for (const auto key : batch.removed_jobs) live_.erase(key);
   for (const auto& job : batch.history) history_[attempt_of(*job)] = job;
+  for (const auto& [name, bytes] : batch.named) named_[name] = bytes;
+  std::erase_if(named_, [](const auto& record) { return record.second.empty(); });
   for (const auto& node : batch.nodes) stored_nodes_[node.name] = node;
   for (const auto& record : batch.usage) usage_[record.key] = record;
   AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },
@@ -170,6 +173,9 @@ void TestCluster::obey(FakeNode& node, const Order& order) {
     end(node, terminate->attempt, {0, SIGTERM});
   } else if (const auto* forget = std::get_if<ForgetAttempt>(&order.what)) {
     node.ended.erase(forget->attempt);
+  } else if (const auto* numbered = std::get_if<NumberedOrder>(&order.what)) {
+    signal_orders_.push_back(numbered->serial);
+    node_reports(state(), *state_->find_node(order.node), Obeyed{numbered->serial});
   } else if (std::holds_alternative<Disconnect>(order.what)) {
     disconnect(order.node);
   }
@@ -221,6 +227,7 @@ void TestCluster::crash() {
   for (const auto& [key, job] : live_) stored.jobs.push_back({.packed = wire::pack(*job)});
   for (const auto& [name, node] : stored_nodes_) stored.nodes.push_back(node);
   for (const auto& [key, record] : usage_) stored.usage.push_back(record);
+  for (const auto& [name, bytes] : named_) stored.named.push_back({name, bytes});
   stored.accounts = accounts_;
   uncommitted_orders_.clear();
   state_ = std::make_unique<State>();

@@ -49,6 +49,8 @@ class TestCluster {
   void stay_away(Seconds seconds) { now_ += seconds; }
 
   const std::map<AttemptId, int>& starts() const { return starts_; }
+  // The serial of each NumberedOrder that has reached a node, repeats included.
+  const std::vector<std::uint64_t>& signal_orders() const { return signal_orders_; }
   // The last attempt of every record that the store has.
   std::vector<JobPtr> stored_jobs() const;
 
@@ -74,6 +76,8 @@ class TestCluster {
   std::map<JobKey, JobPtr> live_;
   std::map<AttemptId, JobPtr> history_;
   std::map<std::string, NodeRecord> stored_nodes_;
+  std::map<std::string, std::string> named_;
+  std::vector<std::uint64_t> signal_orders_;
   Counters counters_;
   std::map<std::uint64_t, UsageRecord> usage_;
   AccountRecords accounts_;  // The later of two wins.

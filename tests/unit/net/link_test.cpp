@@ -13,6 +13,7 @@
 #include "net/multiplexer.h"
 #include "net/openssl.h"
 #include "net/tcp.h"
+#include "net/uplink.h"
 
 namespace sluice::net {
 namespace {
@@ -149,6 +150,66 @@ TEST_F(LinkTest, DiallingNobodyIsLost) {
   End nowhere;
   nowhere.listen(dial(loop, issue(node()), "not an address", 1, controller())->open_channel({}));
   EXPECT_TRUE(run_until([&] { return nowhere.closed == CloseCause::Lost; }));
+}
+
+TEST_F(LinkTest, AnExpiredOrRevokedCertificateMakesNoLink) {
+  const auto ours = issue(controller());
+  serve(ours);
+  const auto certified = [&](const Proof& proof) {
+    const auto key = open_own_key(folder.file("key")).value();
+    const auto certificates = Authority::open(folder.file("ours")).value().certify(node(), key, proof).value();
+    install_certificates(folder.file("key"), certificates, folder.file("joined")).value();
+    return load_credentials(folder.file("joined")).value();
+  };
+  const Instant now = std::time(nullptr);
+  set_revoked(*ours, {3});
+  for (const auto& proof : {Proof{1, now - 10}, Proof{3, now + 100}}) {
+    dial_as(certified(proof));
+    expect_refusal();
+  }
+  dial_as(certified({5, now + 100}));
+  ASSERT_TRUE(run_until([&] { return served; }));
+  EXPECT_EQ(served->proof().serial, 5);
+  EXPECT_EQ(served->proof().expires, now + 100);
+}
+
+TEST_F(LinkTest, AnApplicantIsHeardOnlyWhereInvitedAndOnlyBriefly) {
+  const auto ours = issue(controller());
+  serve(ours);
+  const auto applicant = pinned_credentials(Authority::open(folder.file("ours")).value().public_key()).value();
+  dial_as(applicant);
+  expect_refusal();
+  admit_applicants(*ours);
+  dial_as(applicant);
+  client->send("hello");
+  client->send(std::string(20'000, 'x'));
+  ASSERT_TRUE(run_until([&] { return client.closed; }));
+  EXPECT_EQ(served->peer().role, Role::Applicant);
+  EXPECT_LE(server.frames.size(), 1);
+}
+
+TEST_F(LinkTest, AnUplinkLeavesASilentControllerForOneThatAnswers) {
+  serve(issue(controller()));
+  End standby;
+  const auto second = serve_links(loop, issue(controller()), "127.0.0.2", listener.port,
+                                  [&](const LinkPtr& link) { standby.listen(link); });
+  ASSERT_TRUE(second);
+  Frames heard;
+  Uplink uplink(loop, issue(node()), listener.port,
+                {[] { return "hello"; }, [] { return "beat"; },
+                 [&](std::string_view frame) { heard.emplace_back(frame); }, [](const std::string& /*why*/) {}});
+  uplink.set_addresses({"127.0.0.3", "127.0.0.2", "localhost"});
+  ASSERT_TRUE(run_until([&] { return !server.frames.empty() && !standby.frames.empty(); }));
+  server->send("first");
+  ASSERT_TRUE(run_until([&] { return standby.closed; }));
+  End command;
+  command.listen(uplink.open_channel({}));
+  ASSERT_TRUE(run_until([&] { return standby.frames.size() == 2; }));
+  EXPECT_FALSE(command.closed);
+  standby->send("second");
+  ASSERT_TRUE(run_until([&] { return command.closed && server.closed; }));
+  EXPECT_EQ(heard, (Frames{"first", "second"}));
+  EXPECT_EQ(command.closed, CloseCause::Lost);
 }
 
 TEST_F(LinkTest, KeyFilesArePrivateAndDamageIsNamed) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "net/authority.h"
 #include "node/node_daemon.h"
 #include "node/peer_messages.h"
@@ -109,14 +110,16 @@ class DaemonTest : public testing::Test {
 
   void order(const wire::ToNode& message) { controller->say(message); }
   void welcome(std::uint64_t epoch) { order(wire::Welcome{.epoch = epoch}); }
-  void launch() {
-    const JobRecord job{.key = kAttempt.job,
-                        .id = 7,
-                        .spec = std::make_shared<JobSpec>(JobSpec{.kind = JobKind::Detached}),
-                        .owner = {.uid = kOwner},
-                        .allocation = {.node_list = "n[1-2]", .shares = {{"n1", 1}, {"n2", 1}}}};
-    order(wire::Launch{.job = std::make_shared<JobRecord>(job), .is_batch_node = true});
+  static JobPtr job_on(const std::string& nodes) {
+    JobRecord job{.key = kAttempt.job,
+                  .id = 7,
+                  .spec = std::make_shared<JobSpec>(JobSpec{.kind = JobKind::Detached}),
+                  .owner = {.uid = kOwner},
+                  .allocation = {.node_list = nodes}};
+    for (const auto& name : split_copy(nodes)) job.allocation.shares.push_back({name, 1});
+    return std::make_shared<JobRecord>(job);
   }
+  void launch() { order(wire::Launch{.job = job_on("n1,n2"), .is_batch_node = true}); }
   AttemptId next_end() { return std::get<AttemptEnded>(controller->hear<wire::FromNode>().value()).attempt; }
   // Returns once the daemon has handled all that came before, and has had a turn to write its journal.
   void settle() {
@@ -200,6 +203,22 @@ TEST_F(DaemonTest, AnotherNodeLaunchesNoStep) {
   const auto answer =
       ask_as("n3", 0, OpenPlaces{.attempt = kAttempt, .run = 1, .targets = {{0, {"n1"}}}})->hear<FromBranch>();
   EXPECT_EQ(std::get<wire::PlaceOutcome>(answer.value().news).failure, "node n3 is not one of the job's");
+}
+
+TEST_F(DaemonTest, ANodeThatHasLeftTheJobMayNotOpenIt) {
+  launch();
+  order(ReviseAttempt{job_on("n1")});
+  settle();
+  EXPECT_EQ(refusal_to_open("n2", kOwner), ErrorCode::AccessDenied);
+}
+
+TEST_F(DaemonTest, AnAttemptThatHasEndedLaunchesNoStep) {
+  launch();
+  order(Terminate{kAttempt, EndCause::Requeued});
+  EXPECT_EQ(next_end(), kAttempt);
+  const auto answer =
+      ask_as("n2", 0, OpenPlaces{.attempt = kAttempt, .run = 1, .targets = {{0, {"n1"}}}})->hear<FromBranch>();
+  EXPECT_EQ(std::get<wire::PlaceOutcome>(answer.value().news).ended_by, EndCause::Requeued);
 }
 
 TEST_F(DaemonTest, ARequestWaitsForItsLaunch) {
