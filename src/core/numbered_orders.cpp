@@ -44,8 +44,8 @@ Result<> restore_numbered_orders(State& state, const std::vector<NamedRecord>& s
     if (parts.size() != 3 || parts[0] != kKind) continue;
     auto order = wire::decode<NumberedOrder>(bytes);
     if (!order) return fail(order.error());
-    if (Node* node = state.find_node(parts[1])) {
-      auto& orders = node->unconfirmed;
+    if (const auto index = find_node(state.site, parts[1])) {
+      auto& orders = state.nodes[*index].unconfirmed;
       const auto place = std::ranges::upper_bound(orders, order->serial, {}, &NumberedOrder::serial);
       orders.insert(place, std::move(*order));
     } else {
