@@ -1,8 +1,6 @@
 // What the dashboard's routes share. web/src/lib/types.ts is their other end.
 #pragma once
 
-#include <functional>
-
 #include "api/call.h"
 #include "render/job_row.h"
 #include "render/schema.h"
@@ -12,9 +10,6 @@ namespace sluice::api {
 // A job in a tenth of the bytes of Slurm's job_info.
 const render::Object<render::JobRow>& brief_job_schema();
 render::Context brief_job_context();
-
-// Until there are no more, or `take` gives false.
-Result<> for_each_job_page(wire::Client& client, JobFilter filter, const std::function<bool(wire::JobPage&)>& take);
 
 // The page reads 0 as "none".
 inline Instant finite(Instant time) { return time < kForever ? time : 0; }

@@ -7,6 +7,7 @@
 #include "api/routes.h"
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "documents/jobs.h"
 #include "render/node_state.h"
 
 namespace sluice::api {
@@ -190,23 +191,20 @@ Result<> get_plan(Call& call) {
   for (const auto& view : reservations->all) {
     plan.reservations.push_back({view.reservation, table.ranges(view.reservation.nodes)});
   }
-  plan.jobs = [&](const Emit<Planned>& emit) -> Result<> {
+  plan.jobs = [&](const Emit<Planned>& emit) {
     const auto context = brief_job_context();
     std::size_t count = 0;
-    Result<> emitted;
-    const JobFilter filter{.states = {JobState::Pending, JobState::Running, JobState::Suspended}};
-    SLUICE_TRY(for_each_job_page(controller, filter, [&](const wire::JobPage& jobs) {
-      for (const auto& view : jobs.jobs) {
-        const auto& nodes = is_active(view.job->state) ? view.job->allocation.node_list : view.expected_nodes;
-        if (nodes.empty()) continue;
-        plan.cut_short = ++count > kMaxPlannedJobs;
-        const JobRow row(view, context);
-        if (!plan.cut_short) emitted = emit({row, table.ranges(nodes), takes_whole_nodes(row, page->partitions)});
-        if (plan.cut_short || !emitted) return false;
-      }
+    const auto visit = [&](const JobView& view, const wire::JobPage&) -> Result<bool> {
+      const auto& nodes = is_active(view.job->state) ? view.job->allocation.node_list : view.expected_nodes;
+      if (nodes.empty()) return true;
+      plan.cut_short = ++count > kMaxPlannedJobs;
+      if (plan.cut_short) return false;
+      const JobRow row(view, context);
+      SLUICE_TRY(emit({row, table.ranges(nodes), takes_whole_nodes(row, page->partitions)}));
       return true;
-    }));
-    return emitted;
+    };
+    const JobFilter filter{.states = {JobState::Pending, JobState::Running, JobState::Suspended}};
+    return documents::for_each_job(controller, {.request = {.filter = filter}}, visit);
   };
   return call.reply().write(plan_schema(), plan);
 }

@@ -7,6 +7,7 @@
 #include "api/routes.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "documents/jobs.h"
 #include "model/gres_request.h"
 #include "model/job_tres.h"
 
@@ -16,6 +17,7 @@ namespace {
 using namespace render;
 
 constexpr std::size_t kMaxTaskListBytes = 64;
+constexpr std::size_t kRowsPerLine = 256;
 
 // Whether or not the site tracks them.
 std::uint64_t gpus_of(const JobRow& row) {
@@ -81,7 +83,7 @@ void write_row(Writer& out, const JobRow& row) {
   out.close_list();
 }
 
-// A line for each of the controller's pages, which the browser shows as they come.
+// In lines, so that the browser can show the first rows while the others are on their way.
 Result<> get_queue(Call& call) {
   auto filter = read_filter(call);
   SLUICE_TRY(filter);
@@ -99,21 +101,24 @@ Result<> get_queue(Call& call) {
     out.close_list();
   });
   const auto context = brief_job_context();
+  std::vector<JobView> rows;
+  const auto write_rows = [&] {
+    return rows.empty() || write_line("rows", [&] {
+             out.open_list();
+             for (const auto& view : std::exchange(rows, {})) write_row(out.element(), JobRow(view, context));
+             out.close_list();
+           });
+  };
+  documents::JobsQuery query{.request = {.filter = std::move(*filter)}};
+  documents::pass_over_unknown_jobs(query);
   auto room = call.integer("limit").value_or(std::numeric_limits<std::uint64_t>::max());
   bool whole = true;
-  const auto listed = for_each_job_page(call.controller(), std::move(*filter), [&](wire::JobPage& page) {
-    whole = page.jobs.size() <= room;
-    if (!whole) page.jobs.resize(room);
-    room -= page.jobs.size();
-    if (page.jobs.empty()) return whole;
-    const bool written = write_line("rows", [&] {
-      out.open_list();
-      for (const auto& view : page.jobs) write_row(out.element(), JobRow(view, context));
-      out.close_list();
-    });
-    return written && whole && (!page.more || call.response.flush());
-  });
-  if (!listed && listed.error().code != ErrorCode::InvalidJobId) return listed;
+  SLUICE_TRY(documents::for_each_job(call.controller(), query, [&](const JobView& view, const wire::JobPage&) {
+    whole = room-- > 0;
+    if (whole) rows.push_back(view);
+    return whole && (rows.size() < kRowsPerLine || write_rows());
+  }));
+  write_rows();
   write_line("end", [&] { out.text(whole ? "whole" : "cut_short"); });
   return {};
 }
@@ -177,13 +182,6 @@ const Object<JobRow>& brief_job_schema() {
 }
 
 Context brief_job_context() { return {.now = wall_clock(), .max_task_list = kMaxTaskListBytes}; }
-
-Result<> for_each_job_page(wire::Client& client, JobFilter filter, const std::function<bool(wire::JobPage&)>& take) {
-  auto page = client.ask<wire::JobPage>(wire::ListJobs{.filter = std::move(filter)});
-  while (page && take(*page) && page->more) page = wire::Client::as<wire::JobPage>(client.receive_page());
-  SLUICE_TRY(page);
-  return {};
-}
 
 std::span<const Route> dashboard_queue_routes() { return kRoutes; }
 

@@ -22,7 +22,7 @@ export class Cluster {
   private shell(script: string, input = ""): string {
     const env = { PATH: process.env.PATH, SLUICE_BIN: process.env.SLUICE_BIN, LAUNCHER, CLUSTER_DIR: this.folder };
     const command = `. "$0"; set -e; ${script}`;
-    return execFileSync("bash", ["-c", command, `${ROOT}tests/harness/lib.sh`], { env, input })
+    return execFileSync("bash", ["--norc", "-c", command, `${ROOT}tests/harness/lib.sh`], { env, input })
       .toString()
       .trim();
   }

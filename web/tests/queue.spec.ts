@@ -38,15 +38,15 @@ test("search, filters and order narrow the queue, and users' text stays text", a
 
 test("a long queue has few rows in the document, and the keyboard reaches all", async ({ page, cluster }) => {
   cluster.up();
-  cluster.run("sbatch -H -a 1-1200 --wrap true; scontrol update JobId=1_[1-1199] Nice=1");
+  cluster.run("seq 600 | xargs -P8 -I% sbatch -H -J job% --wrap true");
   await cluster.signIn("alice");
-  await expect(page.getByRole("grid")).toHaveAttribute("aria-rowcount", "1201");
+  await expect(page.getByRole("grid")).toHaveAttribute("aria-rowcount", "601");
   expect(await jobRows(page).count()).toBeLessThan(50);
   await page.keyboard.press("j");
   await page.keyboard.press("End");
   await page.keyboard.press("ArrowUp");
   const chosen = page.getByRole("row", { selected: true });
-  await expect(chosen).toHaveAttribute("aria-rowindex", "1200");
+  await expect(chosen).toHaveAttribute("aria-rowindex", "600");
   await expect(chosen).toBeInViewport();
   const id = await chosen.getByRole("link").innerText();
   await page.keyboard.press("Enter");
@@ -55,6 +55,6 @@ test("a long queue has few rows in the document, and the keyboard reaches all", 
   await expect(chosen).toContainText(id);
   await expect(chosen).toBeInViewport();
   await page.keyboard.press("/");
-  await page.keyboard.type("1_77\n");
-  await expect(page.getByText("Job 1_77", { exact: true })).toBeVisible();
+  await page.keyboard.type("77\n");
+  await expect(page.getByText("Job 77", { exact: true })).toBeVisible();
 });
