@@ -102,6 +102,17 @@ Result<> add_association_listing(const Directory& directory, const ListAccounts&
   return {};
 }
 
+Result<> add_wckey_listing(const Directory& directory, const ListAccounts& request, AccountPage& page) {
+  auto selected = select_wckeys(directory, request.where);
+  if (selected && request.only_defaults) {
+    std::erase_if(*selected, [&](const auto& wckey) {
+      const User* user = directory.find_user(wckey->user);
+      return user == nullptr || user->default_wckey != wckey->name;
+    });
+  }
+  return add_records(selected, page);
+}
+
 Result<> add_selected(const Directory& directory, const ListAccounts& request, AccountPage& page) {
   const auto& where = request.where;
   switch (request.entity) {
@@ -110,7 +121,7 @@ Result<> add_selected(const Directory& directory, const ListAccounts& request, A
     case Entity::User: return add_owners(directory, select_users(directory, where), request, page);
     case Entity::Association: return add_association_listing(directory, request, page);
     case Entity::Qos: return add_records(select_qos(directory, where), page);
-    case Entity::Wckey: return add_records(select_wckeys(directory, where), page);
+    case Entity::Wckey: return add_wckey_listing(directory, request, page);
     case Entity::Resource: return add_records(select_resources(directory, where), page);
     case Entity::Coordinator: break;
   }

@@ -204,15 +204,15 @@ std::string qos_names(const Directory& directory, std::span<const QosId> ids) {
   return join(names);
 }
 
-std::string raw_qos(const Directory& directory, const Association& shown, bool own_only) {
+std::vector<std::string> raw_qos(const Directory& directory, const Association& shown, bool own_only) {
   const auto& key = *find_key<Association>("QOS");
   std::vector<std::string> words;
   for (const auto* at = directory.association(shown.id); at != nullptr; at = directory.parent(*at)) {
-    for (auto& word : split_copy(key.show(*at, directory))) words.push_back(std::move(word));
+    const auto own = split_copy(key.show(*at, directory));
+    words.insert(words.begin(), own.begin(), own.end());
     if (own_only || at->qos.replaces) break;
   }
-  std::ranges::sort(words);
-  return join(words);
+  return words;
 }
 
 std::string quoted(std::string_view text) { return format("{0}{1}{0}", text.contains('\'') ? '"' : '\'', text); }

@@ -58,8 +58,8 @@ Term make_term(std::string_view key, std::string_view value);
 std::string to_string(const Term& term);
 // "long,normal", by name.
 std::string qos_names(const Directory& directory, std::span<const QosId> ids);
-// "+long,-short,normal": what it and those above it have added, removed and set.
-std::string raw_qos(const Directory& directory, const Association& shown, bool own_only);
+// "normal", "+long", "-short": what it and those above it have set, added and removed, from the top down.
+std::vector<std::string> raw_qos(const Directory& directory, const Association& shown, bool own_only);
 // In single quotes, or double ones if it has a single one.
 std::string quoted(std::string_view text);
 

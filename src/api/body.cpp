@@ -224,6 +224,12 @@ Result<> conform(json::value& body, const Schema& schema, render::ApiVersion ver
   return Conformer(version, warnings).conform(body, schema);
 }
 
+const json::value* find_member(const json::value& object, std::string_view path) {
+  const auto [name, rest] = split_once(path, '.');
+  const auto* member = object.as_object().if_contains(name);
+  return member != nullptr && rest ? find_member(*member, *rest) : member;
+}
+
 std::optional<std::string> setting_text(const json::value& value) {
   if (value.is_bool()) return value.get_bool() ? "yes" : "no";
   if (const auto* number = value.if_object()) {

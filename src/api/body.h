@@ -23,6 +23,9 @@ Result<boost::json::value> parse_yaml(std::string_view text);
 Result<> conform(boost::json::value& body, const render::Schema& schema, render::ApiVersion version,
                  std::vector<std::string>& warnings);
 
+// Of a conformed object, by a path with dots. Null if it is absent.
+const boost::json::value* find_member(const boost::json::value& object, std::string_view path);
+
 // A conformed value as a setting's text: a list with commas, a boolean as yes or no, an infinite number as INFINITE.
 // Nothing for a number that is not set.
 std::optional<std::string> setting_text(const boost::json::value& value);

@@ -18,5 +18,7 @@ std::span<const Route> metrics_routes();
 std::span<const Route> submission_routes();
 std::span<const Route> job_change_routes();
 std::span<const Route> cluster_change_routes();
+std::span<const Route> history_routes();
+std::span<const Route> record_routes();
 
 }  // namespace sluice::api

@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/listing.h"
+#include "model/job_family.h"
 #include "wire/codec.h"
 #include "wire/packed_job.h"
 
@@ -30,8 +31,6 @@ bool tests_records(const JobFilter& filter) {
   return std::ranges::any_of(lists, [](const auto* list) { return !list->empty(); }) || !filter.states.empty() ||
          std::ranges::any_of(filter.jobs, names_a_part);
 }
-
-JobId family_of(const JobRecord& job) { return job.array ? job.array->id : job.het ? job.het->leader : job.id; }
 
 }  // namespace
 
@@ -90,7 +89,7 @@ bool HistoryScan::hides_secrets_of(UserId owner) const {
 JobPtr HistoryScan::named_part(const JobPtr& job) const {
   if (refs_.empty()) return job;
   JobPtr part;
-  for (const JobId id : {job->id, family_of(*job)}) {
+  for (const JobId id : {job->id, family_of(*job).value_or(job->id)}) {
     const auto refs = refs_.find(id);
     if (refs == refs_.end() || part == job) continue;
     if (auto named = core::named_part(job, refs->second)) part = std::move(named);

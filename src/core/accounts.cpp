@@ -105,7 +105,11 @@ Result<AccountPage> list_accounts(const State& state, const Actor& actor, const 
   std::vector<NodeIndex> nodes(config.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   own.nodes = fold_nodes(config, nodes);
-  own.tres = only_tracked(config, tres_of(config, nodes));
+  auto tres = tres_of(config, nodes);
+  for (const auto& license : config.licenses) {
+    for (const auto& layer : license.layers) count_of(tres, {TresType::License, license.name}) += layer.count;
+  }
+  own.tres = only_tracked(config, tres);
   own.controller_port = config.daemons.controller_port;
   return page;
 }

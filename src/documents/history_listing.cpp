@@ -5,6 +5,7 @@
 
 #include "base/time.h"
 #include "documents/history_stream.h"
+#include "documents/jobs.h"
 #include "render/job_fields.h"
 #include "render/job_listing.h"
 
@@ -41,21 +42,26 @@ struct Waiting {
 };
 using Reasons = std::map<JobKey, Waiting>;
 
-// What holds a pending job back is not in its record, so it is asked for as squeue does.
-Result<Reasons> ask_reasons(wire::Client& client, JobFilter filter) {
+// What holds a pending job back is not in its record, so it is asked for as squeue does. Only what the record would
+// tell otherwise is kept, which for jobs that just wait their turn is nothing.
+Result<Reasons> ask_reasons(wire::Client& client, JobFilter filter, const render::Context& context) {
   filter.states = {JobState::Pending};
-  const auto page = client.list_jobs(wire::ListJobs{std::move(filter), true});
-  if (!page && page.error().code != ErrorCode::InvalidJobId) return fail(page.error());
+  JobsQuery query{{std::move(filter), true}};
+  pass_over_unknown_jobs(query);
   Reasons reasons;
-  if (!page) return reasons;
-  for (const auto& view : page->jobs) reasons[view.job->key] = {view.reason, view.reason_detail};
+  SLUICE_TRY(for_each_job(client, query, [&](const JobView& view, const wire::JobPage& /*page*/) -> Result<bool> {
+    if (render::blocking_reason({view, context}) != render::blocking_reason({{view.job, view.job->reason}, context})) {
+      reasons[view.job->key] = {view.reason, view.reason_detail};
+    }
+    return true;
+  }));
   return reasons;
 }
 
-class Listing {
+class Lister {
  public:
-  Listing(const HistorySelection& selection, const render::Context& context, const VisitJob& visit, Reasons reasons,
-          std::uint64_t limit)
+  Lister(const HistorySelection& selection, const render::Context& context, const VisitJob& visit, Reasons reasons,
+         std::uint64_t limit)
       : selection_(selection), context_(context), visit_(visit), reasons_(std::move(reasons)), room_(limit) {}
 
   bool goes_on() const { return outcome_ && !outcome_->rest; }
@@ -170,9 +176,9 @@ Result<Listed> list_history(wire::Client& client, const HistorySelection& select
   if (limit == 0U) return fail("the limit must be at least 1");
   auto query = selection.wants_whole_jobs() ? with_leaders(client, selection.query()) : selection.query();
   if (!query) return fail(query.error());
-  auto reasons = selection.needs_reasons() ? ask_reasons(client, query->filter) : Reasons{};
+  auto reasons = selection.needs_reasons() ? ask_reasons(client, query->filter, context) : Reasons{};
   if (!reasons) return fail(reasons.error());
-  Listing listing(selection, context, visit, std::move(*reasons), limit.value_or(UINT64_MAX));
+  Lister listing(selection, context, visit, std::move(*reasons), limit.value_or(UINT64_MAX));
   const auto on_answer = [&] {
     context.now = wall_clock();
     return listing.goes_on();

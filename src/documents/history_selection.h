@@ -39,6 +39,7 @@ class HistorySelection {
   // Whether naming a component names all of its job.
   bool wants_whole_jobs() const { return components_ == Components::All && !refs_.empty(); }
   bool needs_reasons() const { return shows_reasons || !reasons_.empty(); }
+  bool truncates() const { return truncates_; }
   bool each_task() const { return each_task_; }
   // For a job that the query has found.
   bool passes(const render::JobRow& row) const;

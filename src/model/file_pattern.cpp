@@ -66,14 +66,17 @@ std::string expand_file_pattern(std::string_view pattern, std::string_view work_
   return resolve_path(work_dir, path);
 }
 
-std::string input_path(const JobRecord& job) {
-  return job.spec->input.empty() ? "/dev/null" : stream_path(job.spec->input, job);
+std::string_view input_pattern(const JobRecord& job) {
+  return job.spec->input.empty() ? std::string_view("/dev/null") : job.spec->input;
 }
 
-std::string output_path(const JobRecord& job) {
-  if (!job.spec->output.empty()) return stream_path(job.spec->output, job);
-  return stream_path(job.array ? "slurm-%A_%a.out" : "slurm-%j.out", job);
+std::string_view output_pattern(const JobRecord& job) {
+  if (!job.spec->output.empty()) return job.spec->output;
+  return job.array ? "slurm-%A_%a.out" : "slurm-%j.out";
 }
+
+std::string input_path(const JobRecord& job) { return stream_path(input_pattern(job), job); }
+std::string output_path(const JobRecord& job) { return stream_path(output_pattern(job), job); }
 
 std::string error_path(const JobRecord& job) {
   return job.spec->error.empty() ? output_path(job) : stream_path(job.spec->error, job);

@@ -21,6 +21,8 @@ std::string expand_file_pattern(std::string_view pattern, std::string_view work_
                                 const PatternPlace& place = {});
 
 // A batch script's streams, with the defaults applied.
+std::string_view input_pattern(const JobRecord& job);
+std::string_view output_pattern(const JobRecord& job);
 std::string input_path(const JobRecord& job);
 std::string output_path(const JobRecord& job);
 std::string error_path(const JobRecord& job);

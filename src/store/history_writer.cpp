@@ -1,6 +1,7 @@
 #include "store/history_writer.h"
 
 #include "model/history.h"
+#include "model/job_family.h"
 #include "store/plain_tables.h"
 
 namespace sluice::store {
@@ -12,11 +13,7 @@ namespace {
 
 Value unless_empty(const std::string& bytes) { return bytes.empty() ? Value(nullptr) : Value(bytes); }
 
-Value family_of(const JobRecord& job) {
-  if (job.array) return job.array->id;
-  if (job.het) return job.het->leader;
-  return nullptr;
-}
+Value or_null(std::optional<JobId> id) { return id ? Value(*id) : Value(nullptr); }
 
 }  // namespace
 
@@ -27,11 +24,11 @@ Result<> HistoryWriter::add(Database& database, const JobRecord& job) {
   const auto end_time = job.end_time == 0 ? kForever : job.end_time;
   const auto listed = listing_place_of(job);
   const auto task = job.array && !job.array->tasks.single() ? -std::int64_t{listed.task} : listed.task;
-  SLUICE_TRY(
-      database.run("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   {place, job.submit_time, end_time, job.owner.uid, to_column(listed.first_key), task, columns->record,
-                    columns->spec, columns->spec_id, job.id, family_of(job), to_lower(as_indexed(job.spec->name)),
-                    unless_empty(job.script_digest), unless_empty(job.environment_digest)}));
+  SLUICE_TRY(database.run(
+      "REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {place, job.submit_time, end_time, job.owner.uid, to_column(listed.first_key), task, columns->record,
+       columns->spec, columns->spec_id, job.id, or_null(family_of(job)), to_lower(as_indexed(job.spec->name)),
+       unless_empty(job.script_digest), unless_empty(job.environment_digest)}));
   if (users_.insert({job.owner.uid, job.owner.user}).second) {
     SLUICE_TRY(database.run("INSERT OR IGNORE INTO history_users VALUES (?, ?)", {job.owner.user, job.owner.uid}));
   }

@@ -4,11 +4,9 @@
 #include "documents/account_listing.h"
 
 namespace sluice::cli::sacct {
-namespace {
 
 using documents::HistoryRequest;
 
-// Only for an empty answer: history may hold names that exist no more.
 Result<> check_names(Client& client, const JobFilter& filter) {
   if (const auto stranger = unknown_user(filter.users)) return fail(format("Invalid user id: {}", *stranger));
   if (filter.qos.empty()) return {};
@@ -20,8 +18,6 @@ Result<> check_names(Client& client, const JobFilter& filter) {
   }
   return {};
 }
-
-}  // namespace
 
 Result<documents::HistorySelection> read_selection(const Arguments& arguments, HistoryRequest::Reach reach) {
   if (!arguments.operands.empty())

@@ -3,8 +3,10 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/query/data_output.h"
 #include "cli/sacct/listing.h"
 #include "cli/sacct/options.h"
+#include "documents/past_jobs.h"
 #include "render/report.h"
 
 namespace sluice::cli::sacct {
@@ -93,6 +95,17 @@ Result<int> print_rows(Client& client, const documents::HistorySelection& select
   return 0;
 }
 
+Result<int> print_data(Client& client, const Arguments& arguments, const DataOutput& output,
+                       documents::HistorySelection selection) {
+  if (arguments.has("env-vars")) return fail("--env-vars has no place in --json or --yaml");
+  auto reply = output.reply();
+  const auto filter = selection.query().filter;
+  const auto listed = documents::write_past_jobs(client, {std::move(selection), arguments.has("batch-script")}, reply);
+  SLUICE_TRY(listed);
+  if (!listed->found) SLUICE_TRY(check_names(client, filter));
+  return 0;
+}
+
 Result<int> run(const Arguments& arguments) {
   if (const auto values = list_of_values(arguments)) {
     print(*values);
@@ -115,6 +128,9 @@ Result<int> run(const Arguments& arguments) {
   Client client;
   auto context = read_context(client, arguments, report->shows("Cluster"));
   if (!context) return fail(context.error());
+  const auto data = read_data_output(client, arguments);
+  SLUICE_TRY(data);
+  if (*data) return print_data(client, arguments, **data, std::move(*selection));
   if (shows_texts) return print_submitted_texts(client, *selection, *context, arguments.has("env-vars"));
   return print_rows(client, *selection, *context, *report, !arguments.has("noheader"));
 }

@@ -81,7 +81,9 @@ Columns tree_columns(const Fetched& fetched, const TreeStyle& style) {
   };
   if (style.raw_qos) {
     columns.push_back({{"Q/OS QosL/evel", "QOS", 20}, of_association([&directory, style](const Association& one) {
-                         return accounting::raw_qos(directory, one, style.own_values_only);
+                         auto words = accounting::raw_qos(directory, one, style.own_values_only);
+                         std::ranges::sort(words);
+                         return join(words);
                        })});
   }
   add_cluster_columns(columns, fetched.page.own_cluster);

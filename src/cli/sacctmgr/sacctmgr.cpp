@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/query/common.h"
 #include "cli/sacctmgr/shell.h"
+#include "documents/accounting_status.h"
 
 namespace sluice::cli::sacctmgr {
 namespace {
@@ -76,8 +77,17 @@ Result<const Subject*> find_subject(Words words, std::string_view command, bool 
   return fail(format("No valid entity in {} command\nInput line must include one of {}", command, subjects_with(fits)));
 }
 
+bool has_data_form(const Subject& subject) {
+  constexpr Handler* kWithOne[] = {show_accounts,   show_associations, show_clusters, show_qos,
+                                   show_statistics, show_tres,         show_users,    show_wckeys};
+  return std::ranges::count(kWithOne, subject.show) != 0;
+}
+
 Result<int> show(Shell& shell, Words words) {
   const auto subject = find_subject(words, "list", can_be_shown);
+  if (subject && shell.data && !has_data_form(**subject)) {
+    return fail(format("--json and --yaml show only {}", subjects_with(has_data_form)));
+  }
   return subject ? (*subject)->show(shell, words.subspan(1)) : fail(subject.error());
 }
 
@@ -97,6 +107,11 @@ Result<int> set_mode(Shell& shell, Words /*words*/) {
 }
 
 Result<int> ping(Shell& shell, Words /*words*/) {
+  if (shell.data) {
+    auto reply = shell.data->reply();
+    SLUICE_TRY(documents::write_accounting_ping(shell.client, reply));
+    return 0;
+  }
   const auto pong = shell.client.ping();
   print(format("slurmdbd(primary) at {} is {}\n", pong ? pong->controller_host : "localhost", pong ? "UP" : "DOWN"));
   return pong ? 0 : 1;
@@ -155,6 +170,7 @@ Result<int> perform(Shell& shell, Words words) {
       std::ranges::find_if(kCommands, [&](const auto& one) { return spells(one.spellings, words[0]); });
   if (command == std::end(kCommands)) return fail(format("invalid keyword: {}", printable(words[0])));
   if (command->writes && shell.read_only) return fail("Can't run this command in readonly mode.");
+  if (command->writes && shell.data) return fail("--json and --yaml are only for commands that change nothing.");
   return command->run(shell, words.subspan(1));
 }
 
@@ -176,6 +192,9 @@ Result<int> run(const Arguments& arguments) {
               .read_only = arguments.has("readonly")};
   if (arguments.has("parsable2")) shell.style.kind = render::ReportStyle::Delimited;
   if (arguments.prefers("parsable", "parsable2")) shell.style.kind = render::ReportStyle::DelimitedWithLast;
+  auto data = read_data_output(shell.client, arguments);
+  SLUICE_TRY(data);
+  shell.data = std::move(*data);
   if (!arguments.operands.empty()) return execute(shell, arguments.operands);
   return converse(shell.done, [&](Words words) { return execute(shell, words); });
 }

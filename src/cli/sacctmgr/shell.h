@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "cli/client.h"
 #include "cli/query/conversation.h"
+#include "cli/query/data_output.h"
 #include "documents/account_listing.h"
 #include "render/report.h"
 
@@ -24,6 +26,7 @@ struct Shell {
   bool quiet = false;
   bool read_only = false;
   bool done = false;
+  std::optional<DataOutput> data;  // With --json or --yaml.
 
   // A line of standard output, unless it is quiet.
   void say(std::string_view line) const;

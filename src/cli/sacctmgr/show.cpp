@@ -5,6 +5,7 @@
 
 #include "accounting/selection.h"
 #include "cli/sacctmgr/columns.h"
+#include "documents/account_records.h"
 
 namespace sluice::cli::sacctmgr {
 namespace {
@@ -23,6 +24,14 @@ constexpr std::string_view kQosFormat =
     "Name,Priority,GraceTime,Preempt,PreemptExemptTime,PreemptMode,Flags,UsageThreshold,UsageFactor,GrpTRES,"
     "GrpTRESMins,GrpTRESRunMins,GrpJobs,GrpSubmit,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPU,"
     "MaxJobsPU,MaxSubmitPU,MaxTRESPA,MaxTRESRunMinsPA,MaxTRESRunMinsPU,MaxJobsPA,MaxSubmitPA,MinTRES";
+
+Result<int> print_data(Shell& shell, documents::RecordQuery query) {
+  const auto listing = documents::fetch_records(shell.client, std::move(query));
+  SLUICE_TRY(listing);
+  auto reply = shell.data->reply();
+  SLUICE_TRY(documents::write_records(*listing, reply));
+  return 0;
+}
 
 // A listing of associations, or of the accounts, users or clusters that have them.
 class TreeListing {
@@ -47,6 +56,8 @@ class TreeListing {
 
   Result<int> print() {
     SLUICE_TRY(asked_.finish());
+    if (shell_.data)
+      return print_data(shell_, {request_, style_.own_values_only, style_.without_parents, style_.raw_qos});
     auto fetched = fetch(shell_, request_);
     if (!fetched) return fail(fetched.error());
     const auto& directory = fetched->directory;
@@ -124,12 +135,12 @@ class TreeListing {
   bool with_federation_ = false;
 };
 
-Result<Fetched> fetch_plain(Shell& shell, Specification& asked, Entity entity) {
+Result<ListAccounts> read_plain(Specification& asked, Entity entity) {
   const bool with_deleted = asked.take_flag(kDeleted);
   ListAccounts request{entity, asked.take_selection(entity)};
   request.where.with_deleted = with_deleted;
   SLUICE_TRY(asked.finish());
-  return fetch(shell, request);
+  return request;
 }
 
 }  // namespace
@@ -143,7 +154,10 @@ Result<int> show_associations(Shell& shell, Words words) {
 
 Result<int> show_qos(Shell& shell, Words words) {
   auto asked = Specification::read(words);
-  const auto fetched = fetch_plain(shell, asked, Entity::Qos);
+  const auto request = read_plain(asked, Entity::Qos);
+  SLUICE_TRY(request);
+  if (shell.data) return print_data(shell, {*request});
+  const auto fetched = fetch(shell, *request);
   if (!fetched) return fail(fetched.error());
   std::vector<Column<const Qos*>> columns{
       {{"N/ame Q/OS", "Name", 10}, [](const Qos* qos) { return qos->name; }},
@@ -155,7 +169,10 @@ Result<int> show_qos(Shell& shell, Words words) {
 
 Result<int> show_wckeys(Shell& shell, Words words) {
   auto asked = Specification::read(words);
-  const auto fetched = fetch_plain(shell, asked, Entity::Wckey);
+  const auto request = read_plain(asked, Entity::Wckey);
+  SLUICE_TRY(request);
+  if (shell.data) return print_data(shell, {*request});
+  const auto fetched = fetch(shell, *request);
   if (!fetched) return fail(fetched.error());
   const auto& directory = fetched->directory;
   const std::vector<Column<const Wckey*>> columns{
@@ -171,7 +188,8 @@ Result<int> show_resources(Shell& shell, Words words) {
   auto asked = Specification::read(words);
   const auto clusters = asked.take_list("Cl/usters");
   const bool by_cluster = asked.take_flag("WithC/lusters") || !clusters.empty();
-  const auto fetched = fetch_plain(shell, asked, Entity::Resource);
+  const auto request = read_plain(asked, Entity::Resource);
+  const auto fetched = request ? fetch(shell, *request) : fail(request.error());
   if (!fetched) return fail(fetched.error());
   struct Row {
     const LicenseResource* resource;

@@ -2,10 +2,12 @@
 #include <pwd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/time.h"
 #include "cli/sacctmgr/table.h"
-#include "model/tres_ids.h"
+#include "documents/accounting_status.h"
+#include "documents/tres_list.h"
 
 namespace sluice::cli::sacctmgr {
 namespace {
@@ -34,13 +36,21 @@ Result<int> show_tres(Shell& shell, Words words) {
   const auto ids = asked.take_list("I/Ds");
   auto types = asked.take_list("T/ypes");
   if (types.empty()) types = asked.take_names();
-  const auto fetched = fetch(shell, {.entity = Entity::Qos});
-  if (!fetched) return fail(fetched.error());
-  std::vector<Texts> rows;
-  for (const auto& one : number_tres(fetched->page.own_cluster.tracked)) {
-    Texts row{std::string(type_name(one.tres.type)), one.tres.name, std::to_string(one.id)};
-    if (is_wanted(types, row[0]) && is_wanted(names, row[1]) && is_wanted(ids, row[2])) rows.push_back(std::move(row));
+  auto all = documents::fetch_tres(shell.client);
+  SLUICE_TRY(all);
+  std::erase_if(*all, [&](const NumberedTres& one) {
+    return !is_wanted(types, type_name(one.tres.type)) || !is_wanted(names, one.tres.name) ||
+           !is_wanted(ids, std::to_string(one.id));
+  });
+  if (shell.data) {
+    SLUICE_TRY(asked.finish());
+    SLUICE_TRY(shell.data->reply().write(documents::tres_reply(), *all));
+    return 0;
   }
+  std::vector<Texts> rows;
+  rows.reserve(all->size());
+  for (const auto& [tres, id, count] : *all)
+    rows.push_back({std::string(type_name(tres.type)), tres.name, std::to_string(id)});
   return print_texts(shell, asked, {{"T/ype", "Type", 8}, {"N/ame", "Name", 15}, {"I/D", "ID", 6}}, rows);
 }
 
@@ -82,7 +92,6 @@ Result<int> show_transactions(Shell& shell, Words words) {
                      rows, "Time,Action,Actor,Where,Info");
 }
 
-// Slurm's other problems cannot arise here: an account or a user goes with its last association.
 Result<int> show_problems(Shell& shell, Words words) {
   auto asked = Specification::read(words);
   const auto clusters = asked.take_list("C/lusters");
@@ -96,6 +105,17 @@ Result<int> show_problems(Shell& shell, Words words) {
     const auto& one = *directory.association(id);
     if (!one.user.empty() || !directory.children(id).empty() || !is_wanted(accounts, one.account)) continue;
     if (users.empty()) rows.push_back({directory.cluster(one.cluster)->name, one.account, "", "Account has no users"});
+  }
+  for (const auto entity : {Entity::Account, Entity::User}) {
+    const bool of_users = entity == Entity::User;
+    const auto owners = fetch(shell, {entity, {.names = of_users ? users : accounts}, true});
+    SLUICE_TRY(owners);
+    std::set<std::string_view> bare(owners->page.selected_names.begin(), owners->page.selected_names.end());
+    for (const auto* one : owners->associations()) bare.erase(of_users ? one->user : one->account);
+    for (const auto name : bare) {
+      if (of_users && accounts.empty()) rows.push_back({"", "", std::string(name), "User has no Associations"});
+      if (!of_users && users.empty()) rows.push_back({"", std::string(name), "", "Account has no Associations"});
+    }
   }
   for (const auto& [name, user] : directory.users()) {
     if (!accounts.empty() || !is_wanted(users, name) || ::getpwnam(name.c_str()) != nullptr) continue;
@@ -144,6 +164,11 @@ Result<int> show_configuration(Shell& shell, Words /*words*/) {
 
 // There are no calls to a second daemon and no roll-ups to count.
 Result<int> show_statistics(Shell& shell, Words /*words*/) {
+  if (shell.data) {
+    auto reply = shell.data->reply();
+    SLUICE_TRY(documents::write_accounting_statistics(shell.client, reply));
+    return 0;
+  }
   const auto fetched = fetch(shell, {.entity = Entity::Association});
   if (!fetched) return fail(fetched.error());
   const auto& records = fetched->page.records;

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "cli/sreport/account_tree.h"
 #include "cli/sreport/reports.h"
 #include "cli/sreport/table.h"
+#include "model/account_tree.h"
 
 namespace sluice::cli::sreport {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
-#include "cli/sreport/account_tree.h"
 #include "cli/sreport/reports.h"
 #include "cli/sreport/table.h"
+#include "model/account_tree.h"
 
 namespace sluice::cli::sreport {
 namespace {

@@ -64,6 +64,9 @@ Usage and limits outlast the controller.
   $ eventually '(($(sshare -UnP -A lab -u alice -o RawUsage) > 0))'; scancel 1; wait_state 3 RUNNING; scancel -u alice; wait_empty
   $ used=$(sshare -nP -A lab -o RawUsage); cluster kill controller; cluster start controller
   $ now=$(sshare -nP -A lab -o RawUsage); ((used > 0 && used - now <= 1 && now <= used))
+
+Only users have a fair-share factor (row K4).
+
   $ sshare -A small -a | mask; sshare -o Nothing
   Account                    User  RawShares  NormShares    RawUsage  EffectvUsage  FairShare
   -------------------- ---------- ---------- ----------- ----------- ------------- ----------

@@ -37,6 +37,7 @@ TEST_F(DbdFile, MistakesAreNamed) {
   EXPECT_TRUE(found.contains("slurmdbd.conf:3: error: ArchiveDir must be an absolute path")) << found;
 }
 
+// Row A5.
 TEST_F(DbdFile, ItAndItsIncludesMustBePrivate) {
   for (const std::string name : {"slurmdbd.conf", "more.conf"}) {
     write("slurmdbd.conf", "Include more.conf\n");

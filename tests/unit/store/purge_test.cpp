@@ -111,6 +111,7 @@ TEST_P(PurgeTest, StepsMayGoBeforeTheirJobs) {
   EXPECT_TRUE(steps_of({JobKey{1}}).empty());
 }
 
+// Row A6.
 TEST_P(PurgeTest, ArchivesAreNamedAfterTheirPeriodsAndLoadOnce) {
   const auto before = find({});
   const auto files = purge({Job, Step}).value();

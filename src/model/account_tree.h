@@ -7,7 +7,7 @@
 #include "model/accounts.h"
 #include "model/usage_report.h"
 
-namespace sluice::cli::sreport {
+namespace sluice {
 
 // The accounts of a report. One that sacctmgr never had lies directly below root.
 class AccountTree {
@@ -40,4 +40,4 @@ class AccountTree {
   std::unordered_map<std::string_view, std::string_view> parents_;
 };
 
-}  // namespace sluice::cli::sreport
+}  // namespace sluice

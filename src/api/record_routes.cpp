@@ -1,0 +1,321 @@
+// /slurmdb: accounts, users, associations, QOS, wckeys and clusters.
+#include <algorithm>
+#include <boost/json/value.hpp>
+
+#include "api/body.h"
+#include "api/record_changes.h"
+#include "api/record_filters.h"
+#include "api/routes.h"
+#include "base/text.h"
+#include "documents/account_records.h"
+#include "documents/accounting_status.h"
+
+namespace sluice::api {
+namespace {
+
+using namespace documents;
+using namespace render;
+using Texts = std::vector<std::string>;
+using Verb = AccountChange::Verb;
+
+enum class Count : std::uint8_t { Any, One };
+
+Result<RecordListing> select(Call& call, const RecordFilters& filters, Count count) {
+  auto query = filters.read(call);
+  SLUICE_TRY(query);
+  auto listing = fetch_records(call.controller(), std::move(*query));
+  if (!listing || count == Count::Any) return listing;
+  if (count_of(*listing) > 1) {
+    return fail(ErrorCode::InvalidRequest, format("{} records match, and this route is for one", count_of(*listing)));
+  }
+  return listing;
+}
+
+template <filters::Of kFilters, Count kCount>
+Result<> list(Call& call) {
+  const auto listing = select(call, kFilters(), kCount);
+  SLUICE_TRY(listing);
+  if (kCount == Count::One && count_of(*listing) == 0) call.warnings.emplace_back("Nothing was found.");
+  auto reply = call.reply();
+  return write_records(*listing, reply);
+}
+
+// The reply to a DELETE.
+struct Removal {
+  Removal(std::string_view action, std::string_view slurm_name, std::string_view member)
+      : action(action), schema(slurm_name, {}) {
+    schema.add({member, "What was deleted; at most 1,000 are named", [](const Texts& all) -> auto& { return all; },
+                kRequired});
+  }
+  std::string_view action;  // Of the Deed that it tells.
+  Object<Texts> schema;
+};
+
+template <Entity kEntity>
+const Removal& removal() {
+  static const auto one = []() -> Removal {
+    switch (kEntity) {
+      case Entity::Cluster: return {"Remove Clusters", "openapi_clusters_removed_resp", "deleted_clusters"};
+      case Entity::Qos: return {"Remove QOS", "openapi_slurmdbd_qos_removed_resp", "removed_qos"};
+      case Entity::Wckey: return {"Remove WCKeys", "openapi_wckey_removed_resp", "deleted_wckeys"};
+      case Entity::Account: return {"Remove Associations", "openapi_accounts_removed_resp", "removed_associations"};
+      default: return {"Remove Associations", "openapi_assocs_removed_resp", "removed_associations"};
+    }
+  }();
+  return one;
+}
+
+template <Entity kEntity>
+const Schema& removal_reply() {
+  return kEntity == Entity::User ? static_cast<const Schema&>(bare_reply()) : removal<kEntity>().schema;
+}
+
+template <Entity kEntity>
+Result<> remove(Call& call, AccountSelection where) {
+  const auto changed = change_accounts(call, {{{Verb::Delete, kEntity, std::move(where)}}});
+  SLUICE_TRY(changed);
+  if (changed->deeds.empty()) call.warnings.emplace_back("Nothing was found to delete.");
+  if (kEntity == Entity::User) return call.reply().write_blank();
+  const auto deed = std::ranges::find(changed->deeds, removal<kEntity>().action, &Deed::action);
+  return call.reply().write(removal<kEntity>().schema, deed != changed->deeds.end() ? deed->subjects : Texts());
+}
+
+template <filters::Of kFilters, Entity kEntity>
+Result<> remove_named(Call& call) {
+  auto query = kFilters().read(call);
+  return query ? remove<kEntity>(call, std::move(query->request.where)) : fail(query.error());
+}
+
+// By their ids, so that exactly those go that the same query lists.
+template <Count kCount>
+Result<> remove_associations(Call& call) {
+  const auto listing = select(call, filters::associations_to_delete(), kCount);
+  SLUICE_TRY(listing);
+  const auto& where = listing->query.request.where;
+  if (where.names.empty() && where.accounts.empty() && where.users.empty() && where.parents.empty() &&
+      where.partitions.empty() && where.conditions.empty()) {
+    return fail(ErrorCode::InvalidRequest, "say which associations, as by account, user or id");
+  }
+  Texts ids{"0"};  // Of none, so that the list is never empty.
+  for (const auto id : listing->page.selected_associations) ids.push_back(std::to_string(id));
+  return remove<Entity::Association>(call, {.names = std::move(ids)});
+}
+
+// accounts_association and users_association, which do what sacctmgr's "add" does.
+struct Addition {
+  Addition(std::string_view slurm_name, std::string_view condition_name, std::string_view reply_name,
+           std::string_view reply_member)
+      : body(slurm_name, {}), condition(condition_name, {}), reply(reply_name, {}) {
+    condition.add({"association", "What to put in the associations", association_settings_form()});
+    condition.add({"clusters", "The clusters; all, if there are none", list_of(types::text())});
+    body.add({"association_condition", "Which associations to add", condition, kRequired});
+    reply.add(
+        {reply_member, "What sacctmgr would print", [](const std::string& text) -> auto& { return text; }, kRequired});
+  }
+  // Of a record's fields, those that Slurm has under other names in this request.
+  void set_owner(std::string_view member, std::string_view slurm_name, const Writables& fields,
+                 std::initializer_list<std::pair<std::string_view, std::string_view>> names_and_paths) {
+    owner.name = slurm_name;
+    for (const auto& [name, path] : names_and_paths) {
+      const auto& field = *std::ranges::find(fields, path, [](const Writable& one) { return one.property.path; });
+      owner.add({{name, field.property.description, field.property.shape}, field.key, field.translate});
+    }
+    owner_member = member;
+    body.add({member, "What to put in those that are new", owner});
+  }
+
+  Object<> body;
+  Object<> condition;
+  RecordForm<> owner{"", {}};
+  std::string_view owner_member;
+  Object<std::string> reply;
+};
+
+struct AccountAddition : Addition {
+  AccountAddition()
+      : Addition("openapi_accounts_add_cond_resp", "accounts_add_cond", "openapi_accounts_add_cond_resp_str",
+                 "added_accounts") {
+    condition.add({"accounts", "The accounts", list_of(types::text()), kRequired});
+    set_owner("account", "account_short", account_form().writables,
+              {{"description", "description"}, {"organization", "organization"}});
+  }
+};
+
+struct UserAddition : Addition {
+  UserAddition()
+      : Addition("openapi_users_add_cond_resp", "users_add_cond", "openapi_users_add_cond_resp_str", "added_users") {
+    condition.add({"accounts", "The accounts to put them in", list_of(types::text())});
+    condition.add({"partitions", "The partitions, for each of which they get an association", list_of(types::text())});
+    condition.add({"users", "The users", list_of(types::text()), kRequired});
+    condition.add({"wckeys", "The wckeys to give them", list_of(types::text())});
+    set_owner("user", "user_short", user_form().writables,
+              {{"adminlevel", "administrator_level"},
+               {"defaultqos", "default.qos"},
+               {"defaultaccount", "default.account"},
+               {"defaultwckey", "default.wckey"}});
+  }
+};
+
+template <Entity kEntity>
+const Addition& addition() {
+  static const std::conditional_t<kEntity == Entity::User, UserAddition, AccountAddition> one;
+  return one;
+}
+
+template <Entity kEntity>
+Result<> add(Call& call) {
+  const auto& form = addition<kEntity>();
+  const auto names = [&](std::string_view list) {
+    const auto* value = find_member(*call.body, format("association_condition.{}", list));
+    return split_copy(value != nullptr ? setting_text(*value).value_or("") : "");
+  };
+  AccountChange change{Verb::Add,
+                       kEntity,
+                       {.names = names(kEntity == Entity::User ? "users" : "accounts"),
+                        .clusters = names("clusters"),
+                        .partitions = names("partitions")}};
+  if (kEntity == Entity::User) change.where.accounts = names("accounts");
+  for (const auto& [fields, path] :
+       {std::pair(&association_settings_form().writables, std::string_view("association_condition.association")),
+        std::pair(&form.owner.writables, form.owner_member)}) {
+    const auto* record = find_member(*call.body, path);
+    auto terms = record != nullptr ? read_terms(*fields, *record, path) : std::vector<Term>();
+    SLUICE_TRY(terms);
+    wire::move_to_end(change.set, *terms);
+  }
+  if (const auto wckeys = names("wckeys"); !wckeys.empty())
+    change.set.push_back({.key = "WCKeys", .value = join(wckeys)});
+  const auto changed = change_accounts(call, {{std::move(change)}});
+  SLUICE_TRY(changed);
+  if (changed->report.empty()) call.warnings.emplace_back("Nothing new was added.");
+  return call.reply().write(form.reply, join(changed->report, "\n"));
+}
+
+template <Entity kEntity>
+Route adding(std::string_view path, std::string_view operation, std::string_view summary) {
+  return {"POST",       path,
+          operation,    summary,
+          add<kEntity>, []() -> const Schema& { return addition<kEntity>().reply; },
+          {},           []() -> const Schema& { return addition<kEntity>().body; }};
+}
+
+template <filters::Of kFilters, Count kCount = Count::Any>
+Route listing(std::string_view path, std::string_view operation, std::string_view summary) {
+  return {"GET",
+          path,
+          operation,
+          summary,
+          list<kFilters, kCount>,
+          []() -> const Schema& { return records_reply(kFilters().entity); },
+          kFilters().parameters};
+}
+
+Route putting(std::string_view path, std::string_view operation, std::string_view summary, Describe body) {
+  return {"POST", path, operation, summary, put_records, untyped<bare_reply>, {}, body};
+}
+
+template <filters::Of kFilters, Entity kEntity>
+Route removing(std::string_view path, std::string_view operation, std::string_view summary) {
+  return {"DELETE",
+          path,
+          operation,
+          summary,
+          remove_named<kFilters, kEntity>,
+          removal_reply<kEntity>,
+          std::span(kFilters().parameters).first(1)};
+}
+
+template <Count kCount>
+Route removing_associations(std::string_view path, std::string_view operation, std::string_view summary) {
+  return {"DELETE",
+          path,
+          operation,
+          summary,
+          remove_associations<kCount>,
+          removal_reply<Entity::Association>,
+          filters::associations_to_delete().parameters};
+}
+
+template <auto kWrite>
+Result<> write(Call& call) {
+  auto reply = call.reply();
+  return kWrite(call.controller(), reply);
+}
+
+Result<> get_tres(Call& call) {
+  auto known = fetch_tres(call.controller());
+  return known ? call.reply().write(tres_reply(), with_first_site_mark(std::move(*known))) : fail(known.error());
+}
+
+Result<> get_instances(Call& call) { return call.reply().write_blank(instances_reply()); }
+
+constexpr Parameter kInstanceParameters[] = {
+    {"cluster", "Only of these clusters"},
+    {"extra", "Only with one of these texts"},
+    kFormatParameter,
+    {"instance_id", "Only these"},
+    {"instance_type", "Only of these types"},
+    {"node_list", "Only of these nodes"},
+    {"time_end", "Only those that began by then"},
+    {"time_start", "Only those that lasted until then"},
+};
+
+}  // namespace
+
+std::span<const Route> record_routes() {
+  using enum Entity;
+  constexpr auto kOne = Count::One;
+  static const Route routes[] = {
+      listing<filters::accounts>("/slurmdb/{version}/accounts", "get_accounts", "List accounts"),
+      putting("/slurmdb/{version}/accounts", "post_accounts", "Add or change accounts", records_reply<Account>),
+      adding<Account>("/slurmdb/{version}/accounts_association", "post_accounts_association",
+                      "Add accounts with their associations"),
+      listing<filters::account, kOne>("/slurmdb/{version}/account/{account_name}", "get_account", "Show an account"),
+      removing<filters::account, Account>("/slurmdb/{version}/account/{account_name}", "delete_account",
+                                          "Delete an account, with all below it"),
+      listing<filters::users>("/slurmdb/{version}/users", "get_users", "List users"),
+      putting("/slurmdb/{version}/users", "post_users", "Add or change users", records_reply<User>),
+      adding<User>("/slurmdb/{version}/users_association", "post_users_association",
+                   "Add users with their associations"),
+      listing<filters::user, kOne>("/slurmdb/{version}/user/{name}", "get_user", "Show a user"),
+      removing<filters::user, User>("/slurmdb/{version}/user/{name}", "delete_user", "Delete a user"),
+      listing<filters::associations>("/slurmdb/{version}/associations", "get_associations", "List associations"),
+      putting("/slurmdb/{version}/associations", "post_associations", "Add or change associations",
+              records_reply<Association>),
+      removing_associations<Count::Any>("/slurmdb/{version}/associations", "delete_associations",
+                                        "Delete associations, with all below them"),
+      listing<filters::associations, kOne>("/slurmdb/{version}/association", "get_association",
+                                           "Show the one association that matches"),
+      removing_associations<kOne>("/slurmdb/{version}/association", "delete_association",
+                                  "Delete the one association that matches"),
+      listing<filters::all_qos>("/slurmdb/{version}/qos", "get_qos", "List QOS"),
+      putting("/slurmdb/{version}/qos", "post_qos", "Add or change QOS", records_reply<Qos>),
+      listing<filters::one_qos, kOne>("/slurmdb/{version}/qos/{qos}", "get_single_qos", "Show a QOS"),
+      removing<filters::one_qos, Qos>("/slurmdb/{version}/qos/{qos}", "delete_single_qos", "Delete a QOS"),
+      listing<filters::wckeys>("/slurmdb/{version}/wckeys", "get_wckeys", "List wckeys"),
+      putting("/slurmdb/{version}/wckeys", "post_wckeys", "Add wckeys", records_reply<Wckey>),
+      listing<filters::wckey, kOne>("/slurmdb/{version}/wckey/{id}", "get_wckey", "Show a wckey"),
+      removing<filters::wckey, Wckey>("/slurmdb/{version}/wckey/{id}", "delete_wckey", "Delete a wckey"),
+      listing<filters::clusters>("/slurmdb/{version}/clusters", "get_clusters", "List clusters"),
+      putting("/slurmdb/{version}/clusters", "post_clusters", "Add clusters", records_reply<Cluster>),
+      listing<filters::cluster, kOne>("/slurmdb/{version}/cluster/{cluster_name}", "get_cluster", "Show a cluster"),
+      removing<filters::cluster, Cluster>("/slurmdb/{version}/cluster/{cluster_name}", "delete_cluster",
+                                          "Delete a cluster"),
+      {"GET", "/slurmdb/{version}/tres", "get_tres", "List trackable resources", get_tres, untyped<tres_reply>},
+      putting("/slurmdb/{version}/tres", "post_tres", "Check that these resources are tracked", untyped<tres_reply>),
+      {"GET", "/slurmdb/{version}/config", "get_config", "Dump all records of the accounts", write<write_all_records>,
+       all_records_reply},
+      putting("/slurmdb/{version}/config", "post_config", "Load such a dump", all_records_reply),
+      {"GET", "/slurmdb/{version}/instances", "get_instances", "List cloud nodes", get_instances, instances_reply,
+       kInstanceParameters},
+      {"GET", "/slurmdb/{version}/instance", "get_instance", "Show a cloud node", get_instances, instances_reply,
+       kInstanceParameters},
+      {"GET", "/slurmdb/{version}/ping", "get_ping", "Whether accounting answers", write<write_accounting_ping>,
+       accounting_ping_reply},
+      {"GET", "/slurmdb/{version}/diag", "get_diag", "Count requests", write<write_accounting_statistics>,
+       accounting_statistics_reply},
+  };
+  return routes;
+}
+
+}  // namespace sluice::api
