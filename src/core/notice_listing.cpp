@@ -63,7 +63,7 @@ bool NoticeListing::passes(const Journal::Entry& entry) const {
     return (wants_all || names_jobs(filter)) && passes(*job);
   }
   if (const auto* node = std::get_if<NodeSubject>(&entry.subject)) {
-    return sight_.sees_node((*node)->mcs_label) &&
+    return !sight_.hidden().events && sight_.sees_node((*node)->mcs_label) &&
            (wants_all || std::ranges::binary_search(filter.nodes, (*node)->standing.name));
   }
   return wants_all;

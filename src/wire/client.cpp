@@ -102,6 +102,8 @@ Result<> Client::send(RequestBody body) {
 
 Result<Reply> Client::exchange(RequestBody body, std::string token) {
   const bool is_change = changes_state(body);
+  // These two are never limited, so they do not count as the next.
+  const bool waits_for_turn = is_any<Ping, ShowRights>(body) || std::exchange(waits_for_turn_, true);
   // Giving up on a change that a stalled controller may yet make would leave its outcome unknown.
   const int timeout_ms = is_change || is_any<WaitForJobs>(body) ? -1 : kPatienceMs;
   const auto frame = encode_request(std::move(body), std::move(token));
@@ -110,7 +112,6 @@ Result<Reply> Client::exchange(RequestBody body, std::string token) {
   }
   std::optional<std::int64_t> first_sent;
   std::optional<std::int64_t> first_failed;
-  const bool waits_for_turn = std::exchange(waits_for_turn_, true);
   std::int64_t backoff_ms = kFirstBackoffMs;
   for (std::int64_t pause_ms = 2;; pause_ms = std::min<std::int64_t>(pause_ms * 2, 200)) {
     auto sent = connect();

@@ -64,8 +64,8 @@ Row C3: over the rate limit REST answers 429, but a stream that has begun goes o
   $ for n in 1 2 3; do get bob slurm/v0.0.45/diag -D headers; done | xargs; grep -i ^retry-after headers | tr -d '\r'
   200 200 429
   Retry-After: 1
-  $ get bob $events
-  429
+  $ for path in $events slurm/v0.0.45/jobs slurm/v0.0.45/nodes; do get bob $path; done | xargs
+  429 429 429
   $ eventually '[[ $(get alice metrics/jobs) == 429 ]]'
   $ for n in 1 2 3; do scontrol update nodename=n1 state=drain reason=r$n; eventually "grep r$n live" 5; done
 

@@ -95,6 +95,10 @@ PrivateData hides others' jobs and the nodes, also of the time before it was set
   job.forgotten 1 alice FAILED exit=3:0
   $ since $start '-u bob' as carol | wc -l
   0
+  $ sed -i 's/PrivateData=jobs,nodes/PrivateData=events/' $SLURM_CONF; scontrol reconfigure
+  $ since $start '-k node,job.submitted' as carol | cut -d' ' -f1,2
+  job.submitted 1
+  job.submitted 2_*
 
 After a restart a reader is told that it may have missed something, and goes on.
 

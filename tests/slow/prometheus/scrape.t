@@ -28,7 +28,7 @@ The shipped configuration, with this cluster's port and a quicker pace.
   $ timeout 120 prometheus --config.file=prometheus.yml --storage.tsdb.path=data --web.listen-address=127.0.0.1:$port >log 2>&1 &
   $ server=$!
   $ ask() { curl -s --noproxy '*' 127.0.0.1:$port/api/v1/"$@"; }
-  $ found() { ask query --data-urlencode "query=$1" | jq -e '.data.result | length > 0' >/dev/null; }
+  $ found() { ask query --data-urlencode "query=$1" | jq '.data.result | length > 0' | grep -q true; }
   $ eventually 'found "up == 1"'; outage; eventually 'found "changes(slurm_node_fails_total[1m]) > 0"'
   $ eventually 'found "rate(slurm_node_gpu_seconds_total{state=\"allocated\"}[1m]) > 0"'
   $ jq -r '.panels[].targets[]?.expr' $deploy/grafana/sluice.json | sed 's/\$job/sluice/g; s/\$partition/.*/g; s/\$__[a-z_]*/1m/g' >queries
