@@ -12,7 +12,6 @@
 namespace sluice::api {
 namespace {
 
-constexpr std::string_view kDefaultKeyName = "jwt_hs256.key";  // Slurm's, so that a site's key is found.
 constexpr std::size_t kNewKeyBytes = 32;
 constexpr std::size_t kLeastKeyBytes = 16;
 constexpr std::size_t kMaxKeyFileBytes = 1 << 20;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "api/tokens.h"
@@ -22,6 +23,8 @@ struct Policy {
   bool open_metrics = false;
 };
 using PolicyPtr = std::shared_ptr<const Policy>;
+
+constexpr std::string_view kDefaultKeyName = "jwt_hs256.key";  // Slurm's, so that a site's key is found.
 
 // It reads files. Unless the site names a key, it is the one in `state_folder`, which is made if it is missing.
 Result<Policy> load_policy(const ClusterConfig& config, const std::string& state_folder);

@@ -317,7 +317,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_controller_address},
     {"SlurmctldDebug", kLogLevel, "info", does("The controller's log level."), set<&C::daemons, &D::controller_debug>},
     {"SlurmctldHost|ControlMachine", repeated(Form::Controller), "",
-     does("The controller's host. Only the first is used."), store_controller},
+     does("A controller's host. Further ones are [standbys](standbys.md)."), store_controller},
     {"SlurmctldHttpAuthParameters", kText, "", kRest},
     {"SlurmctldLogFile", kText, "", does("The controller's log."), set<&C::daemons, &D::controller_log>},
     {"SlurmctldPort", kPorts, "", does("Where the controller listens for nodes; of a range, the first port."),

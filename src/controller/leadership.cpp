@@ -19,13 +19,20 @@ struct Leadership::Opened {
 
 namespace {
 
+// Two that were started by mistake with one configuration have one name, so that the second is refused.
+std::string own_name(const Host& host) {
+  const auto& all = host.site.config.daemons.controllers;
+  return !host.options.name.empty() ? host.options.name : all.empty() ? "controller" : all.front().name;
+}
+
 std::vector<std::string> controller_names(const Host& host, const std::string& own) {
   std::vector<std::string> names;
   std::ranges::transform(host.site.config.daemons.controllers, std::back_inserter(names), &ControllerHost::name);
   return names.size() > 1 ? names : std::vector{own};
 }
 
-std::vector<wire::ControllerStatus> statuses(const Host& host, const std::string& own, const store::Standing& standing) {
+std::vector<wire::ControllerStatus> statuses(const Host& host, const std::string& own,
+                                             const store::Standing& standing) {
   std::vector<wire::ControllerStatus> all;
   for (const auto& name : controller_names(host, own)) {
     all.push_back({name, std::ranges::count(standing.up, name) != 0, name == standing.leader});
@@ -49,6 +56,9 @@ Result<> open_history(Host& host) {
 }
 
 }  // namespace
+
+Leadership::Leadership(Host& host, OnChange on_change)
+    : host_(host), on_change_(std::move(on_change)), name_(own_name(host)) {}
 
 Leadership::~Leadership() { host_.location.hang_up(); }
 

@@ -14,7 +14,7 @@ class Leadership {
   // Called when this controller has begun or ceased to lead, and when another has got the lease. A failure stops it.
   using OnChange = std::function<Result<>(Leadership&)>;
 
-  Leadership(Host& host, OnChange on_change) : host_(host), on_change_(std::move(on_change)) {}
+  Leadership(Host& host, OnChange on_change);
   ~Leadership();
 
   // With SQLite, it has a service once this has succeeded.
@@ -40,7 +40,7 @@ class Leadership {
 
   Host& host_;
   OnChange on_change_;
-  std::string name_ = host_.options.name.empty() ? "controller" : host_.options.name;
+  std::string name_;
   std::optional<Recovery> recovery_;
   std::string leader_;
   std::uint64_t turn_ = 0;  // The last that has begun.

@@ -51,7 +51,8 @@ JobPtr with_one_share(const JobRecord& job, std::uint32_t share) {
 }  // namespace
 
 void NodeLinks::accept(net::LinkPtr link) {
-  if (engine_.fault()) return;
+  // Without a store no report can be taken, but a standby brings only commands.
+  if (engine_.fault() && link->peer().role != net::Role::Controller) return;
   if (link->peer().role == net::Role::Applicant) return registrar.accept(std::move(link));
   net::Link* raw = link.get();
   link->receive([this, raw](std::string_view frame) { on_frame(raw, frame); },

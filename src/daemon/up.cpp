@@ -11,6 +11,7 @@
 #include "daemon/addresses.h"
 #include "daemon/launch.h"
 #include "daemon/running.h"
+#include "daemon/shared_keys.h"
 #include "daemon/this_host.h"
 #include "daemon/verbs.h"
 #include "net/tcp.h"
@@ -177,6 +178,7 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
   SLUICE_TRY(check_places(setup, nodes));
   if (nodes.here.size() == 1) setup.node_name = nodes.here.front().name;
   SLUICE_TRY(store::check_not_left_behind(store_of(setup)));
+  SLUICE_TRY(check_shared_keys(folder, setup, loaded->config));
   SLUICE_TRY(folder.write_setup(setup));
   auto outcome = start_all(folder, arguments, setup, nodes);
   if (!outcome) std::ignore = stop_daemons(folder, setup);

@@ -7,7 +7,7 @@ trap 'kill -KILL "${host_pid[@]}"' EXIT
 
 # isolate NAME
 isolate() {
-  unshare --net --uts --mount --pid --fork --mount-proc sh -c 'sleep 600; true' &>/dev/null &
+  unshare --net --uts --mount --pid --fork --mount-proc sh -c "sleep ${host_seconds:-600}; true" &>/dev/null &
   until host_pid[$1]=$(pgrep -P $! -x sh); do sleep 0.01; done
 }
 
