@@ -190,8 +190,9 @@ const JoinedHost* renew_if_due(State& state, std::string_view name, std::uint64_
   if (state.roster->find(name, serial) == nullptr) return nullptr;
   JoinedHost& host = state.roster->hosts.find(name)->second;
   const auto lifetime = host.terms.certificate_lifetime;
-  if (expires > state.now + lifetime * 2 / 3) return nullptr;
-  host.expires = std::max(host.expires, state.now + lifetime);
+  // Whatever a host claims, it costs at most a signature and a commit each second.
+  if (expires > state.now + lifetime * 2 / 3 || host.expires >= state.now + lifetime) return nullptr;
+  host.expires = state.now + lifetime;
   save(state, host);
   return &host;
 }

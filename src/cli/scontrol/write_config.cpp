@@ -25,12 +25,13 @@ std::string quoted_if_needed(std::string_view value) {
   return value.contains(' ') ? format("\"{}\"", text) : text;
 }
 
-std::string cluster_lines(const std::vector<Setting>& shown) {
+std::string cluster_lines(const std::vector<Setting>& shown, std::size_t nodes) {
   std::string text;
   for (const auto& [name, shown_value] : shown) {
     const auto* key = config::find_key(config::cluster_keys(), split_once(name, '[').before);
-    // MaxNodeCount shows how many nodes there are.
-    if (key == nullptr || shown_value == "(null)" || name == "MaxNodeCount") continue;
+    if (key == nullptr || shown_value == "(null)") continue;
+    // Unset, it shows how many nodes the files have.
+    if (name == "MaxNodeCount" && parse_number<std::size_t>(shown_value) <= nodes) continue;
     const auto fallback = config::parse_value(key->syntax, key->fallback);
     if (fallback && fallback->text == shown_value) continue;
     std::string_view value = shown_value;
@@ -114,8 +115,8 @@ int write_config(Shell& shell, Words words) {
   const auto stem = !words.empty() ? words[0] : (own_path != shown->settings.end() ? own_path->value : "");
   const auto path =
       format("{}.{}", stem.starts_with('/') || !words.empty() ? stem : "slurm.conf", format_instant(wall_clock()));
-  const auto text =
-      format("{}\n{}\n{}", cluster_lines(shown->settings), node_lines(page->nodes), partition_lines(page->partitions));
+  const auto text = format("{}\n{}\n{}", cluster_lines(shown->settings, page->nodes.size()), node_lines(page->nodes),
+                           partition_lines(page->partitions));
   const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
   const auto written = file ? write_all(file.get(), text) : fail_errno("open");
   if (!written) return shell.complain(format("failed to write {}", path), written.error());

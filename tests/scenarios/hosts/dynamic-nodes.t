@@ -31,6 +31,8 @@ Row N1: nodes come and go at run time, by scontrol and by joining.
   Partitions=burst,every
   $ scontrol show topology | field Nodes
   Nodes=e1,n1
+  $ scontrol -Q write config saved; grep -h MaxNodeCount saved.*
+  MaxNodeCount=5
 
 What is wrong changes nothing.
 
