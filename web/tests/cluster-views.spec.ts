@@ -54,6 +54,9 @@ test("the plan shows what runs, what starts next and what is reserved", async ({
     await timeline.hover(at(part));
     await expect(page.getByRole("tooltip")).toContainText(text);
   }
+  await page.getByLabel("Search nodes").fill("n3");
+  await expect(page.getByText("No node matches")).toBeVisible();
+  await page.getByLabel("Search nodes").fill("n2");
   await timeline.click(at(0.6));
   await expect(region(page, "Why it waits")).toContainText("should start");
 });

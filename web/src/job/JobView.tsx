@@ -1,7 +1,7 @@
 import { useNow } from "../lib/clock";
 import { count, duration, megabytes, moment, number } from "../lib/format";
 import { useShortcuts } from "../lib/hooks";
-import { phaseOf, size } from "../lib/jobs";
+import { phaseOf } from "../lib/jobs";
 import type { LiveEvent } from "../lib/live";
 import { useResource } from "../lib/resource";
 import { route, searchLink, useTitle } from "../lib/route";
@@ -38,7 +38,8 @@ function Details({ detail }: { detail: JobDetail }) {
           Partition: filter("partition", job.partition),
           QOS: job.qos,
           Array: job.array_job_id > 0 && <a href={searchLink(`array:${job.array_job_id}`)}>{job.array_job_id}</a>,
-          Size: [count(job.node_count, "node"), size(job)].join(" · "),
+          Size: `${count(job.node_count, "node")} · ${count(job.cpus, "CPU")}`,
+          GPUs: job.gpus,
           Memory: detail.memory > 0 && megabytes(detail.memory),
           Nodes: code(job.nodes),
           Priority: phase === "pending" && number(job.priority),

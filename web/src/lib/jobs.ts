@@ -21,8 +21,8 @@ export function runTime(job: Job, now: number): number {
   return Math.max(0, (job.state === "RUNNING" || job.state === "SUSPENDED" ? now : job.end_time) - job.start_time);
 }
 
+/** Of a job on several nodes it tells those, since one that waits for whole nodes asks for few CPUs. */
 export function size(job: Job): string {
-  const parts = [count(job.cpus, "CPU")];
-  if (job.gpus > 0) parts.push(count(job.gpus, "GPU"));
-  return parts.join(" · ");
+  const main = job.node_count > 1 ? count(job.node_count, "node") : count(job.cpus, "CPU");
+  return job.gpus > 0 ? `${main} · ${count(job.gpus, "GPU")}` : main;
 }

@@ -46,7 +46,7 @@ interface SearchProps {
   hint: string;
   value: string;
   onChange: (value: string) => void;
-  onEnter: () => void;
+  onEnter?: () => void;
   onDown?: () => void;
 }
 

@@ -7,7 +7,7 @@ import { useResource } from "../lib/resource";
 import { jobLink, useParameter, useTitle } from "../lib/route";
 import { SERIES_COLORS, seriesColor, theme } from "../lib/theme";
 import type { Job, Plan, Reservation } from "../lib/types";
-import { PartitionSelect, Segments } from "../parts/Controls";
+import { PartitionSelect, Search, Segments } from "../parts/Controls";
 import { Card, Swatch } from "../parts/Figures";
 import { Loaded, Notice } from "../parts/Notice";
 import { layOut } from "./layout";
@@ -90,9 +90,10 @@ function Reservations({ all }: { all: Reservation[] }) {
 
 function Planned({ plan }: { plan: Plan }) {
   const [partition, setPartition] = useParameter("partition");
+  const [search, setSearch] = useParameter("q");
   const [span, setSpan] = useParameter("span", Object.keys(SPANS) as (keyof typeof SPANS)[]);
   const currentTheme = useCell(theme);
-  const layout = useMemo(() => layOut(plan, partition), [plan, partition]);
+  const layout = useMemo(() => layOut(plan, partition, search.trim()), [plan, partition, search]);
   const partitions = useMemo(() => new Set(plan.nodes.flatMap((node) => node.partitions)), [plan]);
   const jobs = useMemo(() => [...new Set(layout.boxes.flatMap(({ job }) => job ?? []))], [layout]);
   const palette = useMemo(() => {
@@ -108,13 +109,14 @@ function Planned({ plan }: { plan: Plan }) {
         title="Plan"
         tools={
           <div class="tools">
+            <Search label="Search nodes" hint="Nodes by name" value={search} onChange={setSearch} />
             <PartitionSelect names={partitions} value={partition} onChange={setPartition} />
             <Segments label="Time ahead" options={SPAN_ORDER} value={span} onChange={setSpan} />
           </div>
         }
       >
         {layout.boxes.length === 0 ? (
-          <Notice title="Nothing runs, and nothing is planned" />
+          <Notice title={layout.rows.length > 0 ? "Nothing runs, and nothing is planned" : "No node matches"} />
         ) : (
           <>
             <Timeline layout={layout} span={SPANS[span]} colorOf={palette.of} />
@@ -124,6 +126,11 @@ function Planned({ plan }: { plan: Plan }) {
                   <Swatch color={color} /> {name}
                 </span>
               ))}
+              {jobs.some((job) => !palette.colors.has(payerOf(job))) && (
+                <span>
+                  <Swatch color="var(--series-rest)" /> All others
+                </span>
+              )}
               <span class="apart">
                 <i class="swatch running" /> Running
               </span>

@@ -44,10 +44,11 @@ function add(boxes: Box[], box: Box): void {
   else boxes.push({ ...box });
 }
 
-export function layOut(plan: Plan, partition: string): Layout {
+/** Of the partition's nodes whose names contain `search`. */
+export function layOut(plan: Plan, partition: string, search: string): Layout {
   const rows: Plan["nodes"] = [];
   const rowOf = plan.nodes.map((node) =>
-    !partition || node.partitions.includes(partition) ? rows.push(node) - 1 : -1,
+    (!partition || node.partitions.includes(partition)) && node.name.includes(search) ? rows.push(node) - 1 : -1,
   );
   const boxes: Box[] = [];
   for (const reservation of plan.reservations) {

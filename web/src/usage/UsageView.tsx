@@ -27,7 +27,7 @@ const WAIT_STEPS = [
   30 * MINUTE,
   ...[1, 2, 6, 12, 24, 48, 168, 720].map((hours) => hours * HOUR),
 ];
-const FRESHNESS = { everyMs: 120_000 };
+const FRESHNESS = { everyMs: 600_000 };
 
 const usedIn = (usage: Usage) => sum([...usage.series.flatMap(({ values }) => values), ...usage.others]);
 
