@@ -77,6 +77,7 @@ export function paint(pen: Pen, frame: Frame, layout: Layout, colorOf: (job: Job
   paintAxes(pen, frame, layout.rows);
   const [reserved, text, onFill, surface] = [color("reserved"), color("text"), color("on-series"), color("surface")];
   const stripes = hatching(pen, reserved);
+  const nowX = Math.round(xOf(frame, frame.now));
   pen.textAlign = "left";
   for (const box of layout.boxes) {
     const whole = rectangleOf(frame, box);
@@ -98,16 +99,17 @@ export function paint(pen: Pen, frame: Frame, layout: Layout, colorOf: (job: Job
     pen.strokeStyle = ink;
     if (!solid && height > 4) pen.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
     if (height < 12 || width < 36) continue;
+    // Clear of the line that marks the present.
+    const labelX = nowX > x && nowX < x + Math.min(120, width - 30) ? nowX : x;
     pen.save();
     pen.clip(new Path2D(`M${x} ${y}h${width - 4}v${height}h${4 - width}z`));
     pen.fillStyle = solid ? onFill : text;
-    pen.fillText(box.job?.name ?? box.reservation?.name ?? "", x + 6, y + Math.min(height / 2, 11) + 0.5);
+    pen.fillText(box.job?.name ?? box.reservation?.name ?? "", labelX + 6, y + Math.min(height / 2, 11) + 0.5);
     pen.restore();
   }
-  const x = Math.round(xOf(frame, frame.now));
   pen.fillStyle = text;
-  pen.fillRect(x - 0.75, AXIS_HEIGHT - 4, 1.5, layout.rows.length * frame.rowHeight + 4);
+  pen.fillRect(nowX - 0.75, AXIS_HEIGHT - 4, 1.5, layout.rows.length * frame.rowHeight + 4);
   pen.textAlign = "center";
   pen.font = `600 ${pen.font}`;
-  pen.fillText("Now", x, AXIS_HEIGHT / 2);
+  pen.fillText("Now", nowX, AXIS_HEIGHT / 2);
 }

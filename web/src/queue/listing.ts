@@ -1,6 +1,10 @@
 // GET /sluice/v1/queue: a line with the columns' names, then a line for each page of rows.
-import { ApiError, lines } from "../lib/api";
+import { ApiError, lines, sleep } from "../lib/api";
 import type { Job } from "../lib/types";
+
+// Lines may arrive faster than they are read, and the browser paints only in between.
+const BUSY_MS = 100;
+const FRAME_MS = 16;
 
 interface Line {
   columns?: (keyof Job)[];
@@ -22,6 +26,7 @@ export async function listJobs(
     columns.forEach((name, index) => (job[name] = row[index]));
     return job as unknown as Job;
   };
+  let pauseDue = 0;
   let end: Line["end"];
   for await (const batch of lines(`queue?${new URLSearchParams(query).toString()}`, signal)) {
     for (const text of batch) {
@@ -32,6 +37,10 @@ export async function listJobs(
       }
       if (line.rows) take(line.rows.map(toJob));
       end = line.end;
+      if (line.rows && performance.now() >= pauseDue) {
+        await sleep(FRAME_MS, signal);
+        pauseDue = performance.now() + BUSY_MS;
+      }
     }
   }
   if (!end) throw new ApiError("The listing broke off.", 0);
