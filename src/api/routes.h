@@ -20,5 +20,6 @@ std::span<const Route> job_change_routes();
 std::span<const Route> cluster_change_routes();
 std::span<const Route> history_routes();
 std::span<const Route> record_routes();
+std::span<const Route> addition_routes();
 
 }  // namespace sluice::api

@@ -15,6 +15,7 @@
 #include "core/reservations.h"
 #include "core/shares.h"
 #include "core/topology.h"
+#include "model/retention_settings.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -202,6 +203,7 @@ void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {
     }
     if (found->value == "(null)") found->value = std::move(value);
   };
+  for (auto& [key, value] : settings_of(host.site.config.retention)) fill_in(key, std::move(value));
   fill_in("BOOT_TIME", format_instant(host.start_time));
   fill_in("NEXT_JOB_ID", std::to_string(std::max(state.counters.next_job_id, state.config->first_job_id)));
   if (host.rest && !host.rest->url().empty()) fill_in("REST_URL", host.rest->url());

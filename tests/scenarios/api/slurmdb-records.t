@@ -238,6 +238,21 @@ Coordinators, wckeys, new names and other clusters.
   C = test       A = bio                  U = daemon
   C = test       A = bio                  U = bin       P = main
 
+What slurmdbd.conf says is shown, and stays out of a slurm.conf that scontrol writes.
+
+  $ (umask 077; printf '%s\n' PurgeJobMonths=3 PurgeStepAfter=10d ArchiveJobs=yes ArchiveDir=/old TrackWCKey=yes >$CLUSTER_DIR/slurmdbd.conf); scontrol reconfigure
+  $ get conf '.slurmdbd_conf | .ArchiveDir, .PurgeJobAfter, .PurgeStepAfter.days, .PurgeEventAfter.set, .TrackWCKey'
+  "/old"
+  {"set":true,"hours":0,"days":0,"months":3,"archive":true}
+  10
+  false
+  true
+  $ sacctmgr show configuration | grep Purge; scontrol -Q write config written; grep -c 'Purge\|Archive' written.*
+  PurgeJobAfter          = 3months
+  PurgeStepAfter         = 10days
+  0
+  [1]
+
 sacctmgr prints the same documents.
 
   $ for pair in account:accounts 'user withassoc:users?with_assocs' assoc:associations qos:qos cluster:clusters wckey:wckeys; do

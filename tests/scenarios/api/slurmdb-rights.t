@@ -27,9 +27,13 @@ Who may do what in /slurmdb. Alice owns the job and coordinates the account, and
 
 The columns are a stranger, bob, alice and root. For a listing, the count of its rows follows the status.
 
-  $ try() { for who in stranger bob alice root; do ask $who "$@"; [[ $1 != GET ]] || jq -r '"/\(first(.[]) | length)"' reply; done | xargs | sed "s# /#/#g; s#\$# $1 $2#"; }
+  $ try() {
+  >   for who in stranger bob alice root; do ask $who "$@"; mv reply $who.json; done >statuses
+  >   if [[ $1 == GET ]]; then jq 'first(.[]) | length' {stranger,bob,alice,root}.json | paste -d/ statuses -; else cat statuses; fi | tr '\n' ' '
+  >   echo "$1 $2"
+  > }
   $ read_all() { for path in jobs?step=1 job/1 'job/1?show_batch_script' accounts account/lab users user/alice associations 'association?user=carol' \
-  >   'associations?with_usage' qos qos/spare wckeys wckey/1 clusters cluster/test tres config instances instance ping diag; do try GET "$path"; done; }
+  >   'associations?with_usage' qos qos/spare wckeys wckey/1 clusters cluster/test tres config instances instance ping diag conf; do try GET "$path"; done; }
   $ read_all
   401/0 200/1 200/1 200/1 GET jobs?step=1
   401/0 200/1 200/1 200/1 GET job/1
@@ -53,6 +57,7 @@ The columns are a stranger, bob, alice and root. For a listing, the count of its
   401/0 200/0 200/0 200/0 GET instance
   401/0 200/1 200/1 200/1 GET ping
   401/4 200/4 200/4 200/4 GET diag
+  401/31 200/31 200/31 200/31 GET conf
   $ ask bob GET job/1 >/dev/null; jq -r '.jobs[].submit_line' reply
   sbatch -QH ...
 
@@ -81,6 +86,7 @@ Under PrivateData, others' records are not there.
   401/0 200/0 200/0 200/0 GET instance
   401/0 200/1 200/1 200/1 GET ping
   401/4 200/4 200/4 200/4 GET diag
+  401/31 200/31 200/31 200/31 GET conf
   $ ask bob GET config >/dev/null; grep -cE 'alice|carol|"lab"' reply
   0
   [1]
