@@ -65,12 +65,20 @@ Result<> Session::identify(const wire::Request& request) {
     return fail(ErrorCode::AccessDenied, "this cluster serves only the user who started it");
   }
   actor_ = actor_of(service.host, {.uid = caller.uid, .gid = caller.gid});
+  other_group_of_job_.reset();
   if (is_local() || via_.daemon.role == net::Role::Controller) return {};
   auto& state = service.engine.state();
   const auto& name = via_.daemon.name;
   if (const auto* joined = state.roster->find(name, via_.serial); joined != nullptr && joined->terms.trusted) return {};
+  // A token would outlast the job. Root on the controller's own host has the keys anyway.
+  if (is_any<wire::IssueToken, MakeJoinToken, ChangeRoster>(request) && !via_.host.empty()) {
+    return fail(ErrorCode::AccessDenied, format("host {} is not trusted with tokens", name));
+  }
   const core::Node* node = via_.daemon.role == net::Role::Node ? state.find_node(name) : nullptr;
-  if (node != nullptr && core::has_work_of(state, *node, caller.uid)) return {};
+  if (const auto group = node != nullptr ? core::group_of_work(state, *node, caller.uid, caller.gid) : std::nullopt) {
+    if (group != caller.gid) other_group_of_job_ = group;
+    return {};
+  }
   if (caller.uid != 0 || !(only_reads(request) || (node != nullptr && is_any<UpdateNodes>(request)))) {
     return fail(ErrorCode::AccessDenied, format("node {} speaks only for users who have a job on it", name));
   }
@@ -114,21 +122,39 @@ void Session::on_frame(std::string_view frame) {
   const bool limited = is_over_rate(*request);
   service.engine.meters().count_request(kind_, actor_.identity.uid, limited);
   if (limited) return reply(Error{ErrorCode::RateLimited});
-  const bool may_have_rights =
-      !actor_.admin && service.engine.state().directory.grants_rights() && !is_any<wire::Ping>(*request);
-  if (!may_have_rights && !needs_directory(*request, actor_, *service.engine.state().config))
-    return serve(self, std::move(*request));
+  if (other_group_of_job_) return check_group(std::move(*request));
+  complete_identity(std::move(*request));
+}
+
+// The node's word is good only for a group that the user has anyway.
+void Session::check_group(wire::Request request) {
   hold_frames();
   service.host.users.look_up(
-      actor_.identity.uid, actor_.identity.gid,
-      service.engine.while_alive([self, request = std::move(*request)](const auto& user) mutable {
-        const auto charged_later = self->charge();
-        self->actor_.identity = {user->uid, user->gid, user->user, user->group};
-        self->actor_.groups = user->group_names;
-        core::grant_rights(self->service.engine.state(), self->actor_);
+      actor_.identity.uid, *other_group_of_job_,
+      service.engine.while_alive([self = shared_from_this(), request = std::move(request)](const auto& user) mutable {
         self->connection_->pause(false);
-        serve(self, std::move(request));
+        const GroupId claimed = self->actor_.identity.gid;
+        if (std::ranges::count(user->groups, claimed) != 0) return self->complete_identity(std::move(request));
+        self->reply(Error{ErrorCode::AccessDenied, format("user {} is not in group {}", user->user, claimed)});
       }));
+}
+
+void Session::complete_identity(wire::Request request) {
+  const auto self = shared_from_this();
+  const bool may_have_rights =
+      !actor_.admin && service.engine.state().directory.grants_rights() && !is_any<wire::Ping>(request);
+  if (!may_have_rights && !needs_directory(request, actor_, *service.engine.state().config))
+    return serve(self, std::move(request));
+  hold_frames();
+  service.host.users.look_up(actor_.identity.uid, actor_.identity.gid,
+                             service.engine.while_alive([self, request = std::move(request)](const auto& user) mutable {
+                               const auto charged_later = self->charge();
+                               self->actor_.identity = {user->uid, user->gid, user->user, user->group};
+                               self->actor_.groups = user->group_names;
+                               core::grant_rights(self->service.engine.state(), self->actor_);
+                               self->connection_->pause(false);
+                               serve(self, std::move(request));
+                             }));
 }
 
 void Session::reply(const wire::Reply& reply) { reply_frame(wire::encode(reply)); }

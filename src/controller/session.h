@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "controller/meters.h"
@@ -42,11 +43,15 @@ class Session : public std::enable_shared_from_this<Session> {
  private:
   void on_frame(std::string_view frame);
   Result<> identify(const wire::Request& request);
+  void check_group(wire::Request request);
+  void complete_identity(wire::Request request);
   bool is_over_rate(const wire::Request& request);
 
   net::ConnectionPtr connection_;
   Via via_;
   core::Actor actor_;
+  // Set if an untrusted node names a group that none of the caller's jobs on it has.
+  std::optional<GroupId> other_group_of_job_;
   std::size_t kind_ = 0;  // Of the present request.
   bool reads_notices_ = false;
 };

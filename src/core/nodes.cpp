@@ -205,8 +205,14 @@ void node_reports(State& state, Node& node, const StepsChanged& changed) {
   state.effects.orders.push_back({node.record.name, StepsCommitted{changed.serial}});
 }
 
-bool has_work_of(State& state, const Node& node, UserId user) {
-  return std::ranges::any_of(node.jobs, [&](JobKey key) { return state.jobs.all().at(key).summary.uid == user; });
+std::optional<GroupId> group_of_work(State& state, const Node& node, UserId user, GroupId wanted) {
+  std::optional<GroupId> found;
+  for (const auto key : node.jobs) {
+    if (state.jobs.all().at(key).summary.uid != user) continue;
+    found = state.jobs.at(key)->owner.gid;
+    if (found == wanted) break;
+  }
+  return found;
 }
 
 void review_node(State& state, Node& node) {

@@ -25,8 +25,8 @@ void excuse_silence(State& state);
 void node_heartbeat(State& state, Node& node, NodeHealth health);
 void node_reports(State& state, Node& node, const AttemptEnded& ended);
 void node_reports(State& state, Node& node, const StepsChanged& changed);
-// A node vouches only for users of whom this is true.
-bool has_work_of(State& state, const Node& node, UserId user);
+// A node vouches only for users with a job on it. Returns the group of such a job: `wanted`, if any has that.
+std::optional<GroupId> group_of_work(State& state, const Node& node, UserId user, GroupId wanted);
 
 // Acts on any time that has come, and tells the scheduler whether the node can take work.
 void review_node(State& state, Node& node);

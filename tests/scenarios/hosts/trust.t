@@ -7,7 +7,7 @@ A compute host speaks only for itself and for users with work on it. A login hos
   > PartitionName=front Nodes=n1 AllocNodes=login
   > DefMemPerCPU=10
   > EOF
-  $ join a "$(token)"; join login "$(token --login)"
+  $ join a "$(token)" --define "CPUs=2"; join login "$(token --login)"
   $ on a as alice sbatch --wrap true
   sbatch: error: node a speaks only for users who have a job on it
   sbatch: error: Batch job submission failed: Access/permission denied
@@ -17,6 +17,26 @@ A compute host speaks only for itself and for users with work on it. A login hos
   $ on a as alice squeue -h -o %i; on a as bob squeue -h >/dev/null 2>&1
   1
   [1]
+
+It names only a group that the job or the user has.
+
+  $ in_group() { on a setpriv --reuid "$1" --regid "$2" --clear-groups sbatch -Q -H --wrap true; }
+  $ in_group alice 0
+  sbatch: error: user alice is not in group 0
+  sbatch: error: Batch job submission failed: Access/permission denied
+  [1]
+  $ job=$(sbatch --parsable --uid carol --gid physics -w a --wrap 'sleep 100'); wait_state $job RUNNING
+  $ in_group carol physics; in_group carol biology
+
+It gets no token, which would outlast the job, even while root has a job there.
+
+  $ on a as alice scontrol token 2>&1 | grep -o 'host a is not trusted with tokens'
+  host a is not trusted with tokens
+  $ scancel $job; job=$(sbatch --parsable -w a --wrap 'sleep 100'); wait_state $job RUNNING
+  $ for wish in 'scontrol token username=bob' 'sluice hosts token' 'sluice hosts trust a'; do on a $wish 2>&1; done | grep -c 'not trusted'
+  3
+  $ scancel $job; wait_state $job CANCELLED; on login as alice scontrol token | cut -d= -f1
+  SLURM_JWT
 
 Its root may read, and drain that node alone.
 
@@ -30,7 +50,7 @@ Its root may read, and drain that node alone.
 The site names the hosts that vouch for everyone, and that outlasts a restart.
 
   $ sluice hosts trust a; sluice hosts distrust login; cluster kill controller; cluster start controller
-  $ on a as bob squeue -h -o %i; on login as bob squeue -h >/dev/null 2>&1
+  $ on a as bob squeue -h -j 1 -o %i; on login as bob squeue -h >/dev/null 2>&1
   1
   [1]
   $ sluice hosts trust login
@@ -45,8 +65,8 @@ AllocNodes goes by the certificate, whatever the command's host is called.
   sbatch: error: Batch job submission failed: Access/permission denied
   [1]
   $ on login called elsewhere sbatch -H -p front --wrap true
-  Submitted batch job 2
-  $ squeue -h -j 2 -O AllocNodes:5
+  Submitted batch job * (glob)
+  $ squeue -h -p front -O AllocNodes:5
   login
 
 A login host opens no port, and is no node.
