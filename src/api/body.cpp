@@ -19,6 +19,9 @@ using render::Schema;
 using render::Type;
 
 constexpr std::size_t kMaxWarnings = 20;
+// Objects with optional members that say which record is meant: one that is misspelt would change another record.
+constexpr std::string_view kSelecting[] = {"assoc",          "assoc_short", "accounts_add_cond",
+                                           "users_add_cond", "user",        "wckey"};
 constexpr double kMostExact = 1ULL << 53;
 
 json::value from_yaml(const config::Yaml& node) {
@@ -171,6 +174,9 @@ class Conformer {
     if (object == nullptr) return refuse("must be an object");
     for (auto* entry = object->begin(); entry != object->end();) {
       const auto* member = schema.find(entry->key(), version_);
+      if (member == nullptr && std::ranges::count(kSelecting, schema.name) != 0) {
+        return refuse(format("has the unknown member {}", printable(entry->key().substr(0, 100))));
+      }
       if (member == nullptr) note_unknown(entry->key());
       if (member == nullptr || entry->value().is_null()) {
         entry = object->erase(entry);

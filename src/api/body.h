@@ -19,7 +19,8 @@ Result<boost::json::value> parse_yaml(std::string_view text);
 
 // As in Slurm, 4 passes for "4" and the reverse, and one value for a list of it. Afterwards no member is null or
 // unknown, an Integer is an int64, a Real a double, a name is spelt as in the schema, and a Number has all its three
-// members, of which at most one of `set` and `infinite` is true. Unknown members get warnings.
+// members, of which at most one of `set` and `infinite` is true. Unknown members get warnings,
+// except where one may have been meant to select a record.
 Result<> conform(boost::json::value& body, const render::Schema& schema, render::ApiVersion version,
                  std::vector<std::string>& warnings);
 

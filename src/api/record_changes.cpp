@@ -95,9 +95,7 @@ class Puts {
       // These may name records that come later.
       if (entity == Entity::Qos) put_off(**change, "Preempt");
       if (entity == Entity::Account) put_off(**change, "Coordinators");
-      if ((*change)->verb == AccountChange::Verb::Put || !(*change)->set.empty()) {
-        request_.changes.push_back(std::move(**change));
-      }
+      request_.changes.push_back(std::move(**change));
     }
     return {};
   }
@@ -126,12 +124,21 @@ class Puts {
     auto id = take(*terms, key::kId);
     if (entity == Entity::Association) change.where.names = std::move(id);
     if (entity == Entity::Qos && change.where.names.empty() && !id.empty()) {
-      change.verb = AccountChange::Verb::Modify;
-      change.where.conditions = {{.key = "ID", .value = id.front()}};
+      auto name = qos_with_id(id.front(), label);
+      SLUICE_TRY(name);
+      change.where.names = {std::move(*name)};
     }
     change.set = std::move(*terms);
     change.line = labels_.size();
     return change;
+  }
+
+  Result<std::string> qos_with_id(const std::string& id, const std::string& label) {
+    const auto found =
+        documents::fetch_accounts(call_.controller(), {Entity::Qos, {.conditions = {{.key = "ID", .value = id}}}});
+    SLUICE_TRY(found);
+    if (found->qos().empty()) return fail(ErrorCode::InvalidRequest, format("{}: no QOS has the id {}", label, id));
+    return found->qos().front()->name;
   }
 
   // The associations and wckeys that an account or a user lists.

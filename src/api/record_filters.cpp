@@ -79,7 +79,9 @@ RecordFilter with_usage(Text name = "with_usage") {
 
 template <Instant Period::* kEdge>
 Result<> set_usage_edge(RecordQuery& query, Text value) {
-  const auto time = parse_instant(as_time_text(value), wall_clock(), Tense::Past);
+  const auto text = as_time_text(value);
+  if (!text) return {};
+  const auto time = parse_instant(*text, wall_clock(), Tense::Past);
   if (!time) return fail(ErrorCode::InvalidRequest, format("{} is no time", printable(value)));
   usage_period(query).*kEdge = *time;
   return {};
@@ -89,7 +91,8 @@ constexpr RecordFilter kUsageEnd{{"usage_end", "With their usage until then"}, s
 
 }  // namespace
 
-std::string as_time_text(std::string_view value) {
+std::optional<std::string> as_time_text(std::string_view value) {
+  if (value.empty() || value == "0") return std::nullopt;
   return format("{}{}", parse_number<std::uint64_t>(value) ? "uts" : "", value);
 }
 
@@ -104,6 +107,12 @@ Result<RecordQuery> RecordFilters::read(const Call& call) const {
   RecordQuery query{{entity}};
   for (const auto& [parameter, apply] : all) {
     const auto value = call.parameter(parameter.name);
+    // It may be a variable that was not set, and "user=" would mean a whole account.
+    if (value && call.route->method == "DELETE" && parameter.type != Parameter::Type::Flag &&
+        split(*value, ", ").empty()) {
+      return fail(ErrorCode::InvalidRequest,
+                  format("{} is empty, which a DELETE does not take; an id names any association", parameter.name));
+    }
     if (!value || apply == nullptr || (parameter.type == Parameter::Type::Flag && !call.flag(parameter.name))) continue;
     SLUICE_TRY(apply(query, *value));
   }
@@ -225,8 +234,8 @@ const RecordFilters& associations_to_delete() {
        of_clusters(),
        list<&Where::names>("id", "Only with these ids"),
        list<&Where::parents>("parent_account", "Only of the accounts that are directly in these"),
-       list<&Where::partitions>("partition", "Only for these partitions; if empty, for none"),
-       list<&Where::users>("user", "Only of these users; if empty, only accounts' own"),
+       list<&Where::partitions>("partition", "Only for these partitions; if empty in a GET, for none"),
+       list<&Where::users>("user", "Only of these users; if empty in a GET, only accounts' own"),
        {{"default_qos", "Only with one of these default QOS"},
         [](RecordQuery& query, Text value) { return require(query, "DefaultQOS", value); }},
        {{"qos", "Only those that may use one of these QOS"},

@@ -1,6 +1,7 @@
 // The query parameters of the accounts' listings, each with what it does to the question.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,8 +33,8 @@ Of accounts, account, users, user, all_qos, one_qos, wckeys, wckey, clusters, cl
 Of associations, associations_to_delete;
 }  // namespace filters
 
-// Seconds since 1970, or a time as commands take it, as parse_instant() reads it.
-std::string as_time_text(std::string_view value);
+// Seconds since 1970, or a time as commands take it, as parse_instant() reads it. 0 is no time.
+std::optional<std::string> as_time_text(std::string_view value);
 // Slurm has it, and it does nothing there either.
 constexpr Parameter kFormatParameter{"format", "Accepted; a reply always has all its fields"};
 

@@ -73,6 +73,12 @@ Times are cut at the period's edges, unless that is turned off.
   ["alice",3000]
   ["bob"]
 
+A time of 0 is no time.
+
+  $ get 'jobs?start_time=1&end_time=0&skip_steps&users=bob' '[.jobs[].name]'; get 'jobs?start_time=0&skip_steps' '.jobs | length'
+  ["second"]
+  3
+
 Pages add up to the whole.
 
   $ all='jobs?start_time=2020-01-01&skip_steps'; get "$all" '.jobs[].job_id' >whole; wc -l <whole

@@ -153,7 +153,7 @@ A write is all or nothing, and an error names its record.
   400 gres/gpu is not tracked: add it to AccountingStorageTRES
   400 users[0].default.qos: a default QOS belongs to an association; set it there
   $ for path in associations 'associations?cluster=test' 'associations?usr=bob' 'associations?account=root' 'association?user=alice' 'association?user=alice&account=sub' \
-  >   account/root user/root cluster/test qos/none 'associations?account='; do db DELETE "$path"; done; state | diff before -
+  >   account/root user/root cluster/test qos/none 'associations?account=none'; do db DELETE "$path"; done; state | diff before -
   400 say which associations, as by account, user or id
   400 say which associations, as by account, user or id
   400 the query parameter usr is unknown
@@ -165,6 +165,20 @@ A write is all or nothing, and an error names its record.
   400 test is this controller's own cluster.
   200 Nothing was found to delete.
   200 Nothing was found to delete.
+
+A slip never widens what is changed.
+
+  $ for query in 'account=lab&user=' user= 'user=,' 'account=lab&partition='; do db DELETE "associations?$query" | cut -d, -f1; done
+  400 user is empty
+  400 user is empty
+  400 user is empty
+  400 partition is empty
+  $ db POST associations '{"associations": [{"account": "lab", "username": "alice", "priority": 1}]}'
+  400 associations[0] has the unknown member username
+  $ db POST users_association '{"association_condition": {"users": ["bin"], "accounts": ["lab"], "partition": "main"}}'
+  400 association_condition has the unknown member partition
+  $ db POST qos '{"qos": [{"id": 77, "description": "x"}]}'; state | diff before -
+  400 qos[0]: no QOS has the id 77
 
 Only the fields that are given change. Infinite clears a limit, and a list replaces the one before.
 
