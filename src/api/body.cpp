@@ -25,6 +25,7 @@ constexpr std::string_view kSelecting[] = {"assoc",          "assoc_short", "acc
 constexpr double kMostExact = 1ULL << 53;
 
 json::value from_yaml(const config::Yaml& node) {
+  if (node.is_null) return nullptr;
   if (node.kind == config::Yaml::Kind::Scalar) return json::value(node.text);
   if (node.kind == config::Yaml::Kind::List) {
     json::array list;

@@ -36,7 +36,10 @@ bool Call::may_read_metrics_anonymously() const {
   return policy->open_metrics || (peer.loopback && !is_relayed() && !policy->has_private_data && !server.only_user);
 }
 
-bool Call::is_relayed() const { return request.header("X-Forwarded-For") || request.header("Forwarded"); }
+bool Call::is_relayed() const {
+  constexpr std::string_view kSigns[] = {"Forwarded", "Via", "X-Forwarded-For", "X-Real-IP"};
+  return std::ranges::any_of(kSigns, [&](std::string_view name) { return request.header(name).has_value(); });
+}
 
 std::vector<RequestCount> Call::request_counts() const { return server.counts(); }
 
@@ -46,16 +49,18 @@ render::Reply Call::reply() const {
   std::vector<render::Warning> so_far;
   so_far.reserve(warnings.size());
   for (const auto& warning : warnings) so_far.push_back({warning});
-  return render::Reply(wants_yaml ? render::Syntax::Yaml : render::Syntax::CompactJson, version,
-                      {.plugin = is_of_accounting ? Slurmdbd : Slurmctld,
-                       .source = peer.address,
-                       .user = caller ? caller->user : "",
-                       .group = caller ? caller->group : "",
-                       .cluster = caller ? cluster_name : ""},
-                      [this](std::string_view bytes) -> Result<> {
-                        if (response.write(bytes)) return {};
-                        return fail("the client has gone");
-                      }, std::move(so_far));
+  return render::Reply(
+      wants_yaml ? render::Syntax::Yaml : render::Syntax::CompactJson, version,
+      {.plugin = is_of_accounting ? Slurmdbd : Slurmctld,
+       .source = peer.address,
+       .user = caller ? caller->user : "",
+       .group = caller ? caller->group : "",
+       .cluster = caller ? cluster_name : ""},
+      [this](std::string_view bytes) -> Result<> {
+        if (response.write(bytes)) return {};
+        return fail("the client has gone");
+      },
+      std::move(so_far));
 }
 
 }  // namespace sluice::api

@@ -153,7 +153,10 @@ Result<> post_nodes(Call& call) {
   const auto named = call.parameter("node_name");
   UpdateNodes request{named ? std::string(*named) : text_at(*call.body, "name").value_or(""),
                       settings_in(*call.body, kNodeFields)};
-  std::erase_if(request.changes, [](const Setting& one) { return one.key == "State" && one.value.empty(); });
+  std::erase_if(request.changes, [](const Setting& one) {
+    const bool can_be_cleared = one.key != "State" && !one.key.starts_with("Node") && one.key != "Gres";
+    return (one.value.empty() && !can_be_cleared) || (one.key == "CpuBind" && one.value == "0");
+  });
   if (request.nodes.empty()) return refuse_request("the body names no node");
   if (request.changes.empty()) return refuse_request("the body changes nothing");
   auto changed = change(call, std::move(request));
@@ -290,12 +293,18 @@ const Object<>& partitions_request() {
 Result<EditPartition> read_partition(const json::value& body, const wire::NodePage& existing) {
   EditPartition edit{.name = text_at(body, "name").value_or(""), .changes = settings_in(body, kPartitionFields)};
   if (edit.name.empty()) return refuse_request("a partition lacks its name");
-  if (std::ranges::count(existing.partitions, edit.name, &PartitionConfig::name) == 0)
+  const auto present = std::ranges::find(existing.partitions, edit.name, &PartitionConfig::name);
+  if (present == existing.partitions.end()) {
     edit.verb = PartitionVerb::Create;
+  } else {
+    // Naming the same nodes would part it from its node sets.
+    std::erase(edit.changes, Setting{"Nodes", present->node_list});
+  }
   // What a reply has where a partition sets nothing.
   std::erase_if(edit.changes, [](const Setting& one) {
     return one.value.empty() || one.value == "CLUSTER_GLOBAL" || (one.value == "0" && one.key.contains("Mem"));
   });
+  std::ranges::replace(edit.changes, Setting{"PreemptMode", "DISABLED"}, Setting{"PreemptMode", "OFF"});
   for (const auto& flag : split_copy(text_at(body, "flags").value_or(""))) {
     const auto* known =
         std::ranges::find_if(kPartitionFlags, [&](const auto& row) { return iequals(row.first, flag); });
@@ -373,7 +382,13 @@ constexpr Route kRoutes[] = {
      .reply = kBare,
      .parameters = kPartition,
      .first_version = 45},
-    {"GET", "/slurm/{version}/reconfigure/", "get_reconfigure", "Read the configuration again", reconfigure, kBare},
+    {.method = "GET",
+     .path = "/slurm/{version}/reconfigure/",
+     .operation = "get_reconfigure",
+     .summary = "Read the configuration again",
+     .handle = reconfigure,
+     .reply = kBare,
+     .is_unsafe_get = true},
 };
 
 }  // namespace

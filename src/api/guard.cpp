@@ -45,6 +45,12 @@ std::string host_in(std::string_view authority) {
 Result<> Guard::identify(Call& call, const PolicyPtr& policy) {
   const auto token = token_of(call.request);
   SLUICE_TRY(token);
+  if (token->empty() && (call.request.header("Authorization") || call.request.header("X-SLURM-USER-TOKEN"))) {
+    // A proxy's own password prompt may leave its header on the requests for the page.
+    return call.route->serves_strangers
+               ? Result<>()
+               : fail(ErrorCode::NotAuthenticated, "the request's credentials are not a token");
+  }
   // A proxy on the socket must not lend its own user to its callers.
   if (token->empty() && (!call.peer.local || call.is_relayed() || call.request.header("Origin"))) return {};
   const auto named = call.request.header("X-SLURM-USER-NAME").value_or("");

@@ -1,5 +1,6 @@
 // The routes that update, signal, cancel and requeue jobs.
 #include <algorithm>
+#include <csignal>
 
 #include "api/call.h"
 #include "api/job_description.h"
@@ -9,6 +10,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "model/job_update.h"
+#include "net/user_directory.h"
 
 namespace sluice::api {
 namespace {
@@ -129,10 +131,14 @@ Result<std::vector<Setting>> read_changes(Call& call, const json::object& descri
 Result<> post_job(Call& call) {
   const auto filter = named_in_path(call);
   SLUICE_TRY(filter);
+  if (std::ranges::any_of(filter->jobs, [](const JobRef& ref) { return ref.step.has_value(); })) {
+    return refuse_request("that is a step; name its job");
+  }
   auto changes = read_changes(call, call.body->as_object());
   SLUICE_TRY(changes);
   const auto hold = member_text(call.body->as_object(), "hold");
   if (changes->empty() && hold.empty()) return refuse_request("the body changes nothing");
+  if (!changes->empty() && hold == "no") changes->push_back({"IfReleasable"});
   if (!changes->empty()) SLUICE_TRY(ask_for_one(call, UpdateJobs{*filter, std::move(*changes)}));
   if (!hold.empty())
     SLUICE_TRY(ask_for_one(call, ControlJobs{hold == "yes" ? JobVerb::Hold : JobVerb::Release, *filter}));
@@ -153,6 +159,17 @@ Result<Cancel> read_cancel(JobFilter filter, std::string_view signal, std::strin
     return refuse_request(format("'{}' is no signal", printable(signal)));
   for (const auto flag : split(flags)) {
     if (!has_flag(kSignalFlags, flag)) return refuse_request(format("flags must be among {}", kSignalFlags));
+  }
+  const bool only_tasks =
+      !request.filter.jobs.empty() &&
+      std::ranges::none_of(request.filter.jobs, [](const JobRef& ref) { return ref.tasks.empty(); });
+  const bool spares_script = request.signal.value_or(SIGKILL) != SIGKILL;
+  // Without these, more would be ended than was asked.
+  if (has_flag(flags, "ARRAY_TASK") && !only_tasks)
+    return refuse_request("ARRAY_TASK needs the task's own name, as 12_3");
+  if (has_flag(flags, "FULL_STEPS_ONLY") && !spares_script) return refuse_request("to end a step, name it, as 12.0");
+  if (has_flag(flags, "FEDERATION_REQUEUE") || has_flag(flags, "OUT_OF_MEMORY")) {
+    return fail(ErrorCode::NotSupported, "FEDERATION_REQUEUE and OUT_OF_MEMORY are not supported by Sluice");
   }
   if (has_flag(flags, "BATCH_JOB")) request.scope = SignalScope::Batch;
   if (has_flag(flags, "FULL_JOB")) request.scope = SignalScope::Full;
@@ -213,6 +230,11 @@ const Object<>& cancel_request() {
   return schema;
 }
 
+bool is_same_user(const std::string& id, const std::string& name) {
+  const auto user = net::find_user(name);
+  return id == name || (user && id == std::to_string(user->uid));
+}
+
 // A condition that is misspelt or empty would widen what is cancelled, and none at all would match every job.
 Result<JobFilter> read_conditions(const Call& call, const json::object& body) {
   if (!call.warnings.empty()) return refuse_request(std::string(split_once(call.warnings.front(), ',').before));
@@ -224,6 +246,10 @@ Result<JobFilter> read_conditions(const Call& call, const json::object& body) {
     has_condition = true;
   }
   if (!has_condition) return refuse_request("the body names no job and no condition");
+  if (body.contains("user_id") && body.contains("user_name") &&
+      !is_same_user(member_text(body, "user_id"), member_text(body, "user_name"))) {
+    return refuse_request("user_id and user_name are different users");
+  }
   JobFilter filter;
   for (const auto& [member, description, values] : kConditions) {
     if (body.contains(member)) filter.*values = {member_text(body, member)};
@@ -321,7 +347,8 @@ constexpr Route kRoutes[] = {
      .handle = requeue_job,
      .reply = untyped<updated_schema>,
      .parameters = kOfRequeue,
-     .first_version = 45},
+     .first_version = 45,
+     .is_unsafe_get = true},
     {.method = "POST",
      .path = "/slurm/{version}/jobs/requeue",
      .operation = "post_jobs_requeue",

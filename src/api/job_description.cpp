@@ -34,12 +34,23 @@ Options lacking(const Given& /*given*/) { return fail(ErrorCode::NotSupported); 
 Options node_range(const Given& given) {
   const auto least = given.other("minimum_nodes");
   const auto most = given.other("maximum_nodes");
-  if (!given.other("nodes").empty()) return fail("it cannot stand beside nodes");
+  if (const auto range = given.other("nodes"); !range.empty()) {
+    const auto ends = split(range, "-");
+    if (std::ranges::count(ends, given.text) == 0) return fail("it disagrees with nodes");
+    return {};
+  }
   return one("nodes", most.empty() || most == "0" ? least : format("{}-{}", least.empty() ? "1" : least, most));
 }
 
 Options total_cpus(const Given& given) {
-  if (given.all.contains("tasks")) return {};
+  const auto count_of = [&](std::string_view name) {
+    return parse_number<std::int64_t>(given.other(name)).value_or(0);
+  };
+  const auto cpus = count_of("minimum_cpus");
+  const auto tasks = count_of("tasks");
+  if (tasks > 0 && cpus / std::max<std::int64_t>(count_of("cpus_per_task"), 1) < tasks) return {};
+  // The tasks stay as they are, so each gets its share of the CPUs.
+  if (tasks > 0) return one("cpus-per-task", std::to_string((cpus - 1) / tasks + 1));
   return one("NumCPUs", given.text);
 }
 
@@ -74,7 +85,7 @@ Options warning_signal(const Given& given) {
 
 Options distribution(const Given& given) {
   const auto size = given.other("distribution_plane_size");
-  return one("distribution", size.empty() ? to_lower(given.text) : "plane=" + size);
+  return one("distribution", size.empty() || size == "0" ? to_lower(given.text) : "plane=" + size);
 }
 
 Options memory_binding(const Given& given) {
@@ -125,7 +136,7 @@ constexpr Compound kCompounds[] = {
     {{"site_factor", Integer}, "In an update, what an administrator adds to its priority"},
     {{"minimum_nodes", Integer}, "Least number of nodes", node_range},
     {{"maximum_nodes", Integer}, "Most nodes", node_range},
-    {{"minimum_cpus", Integer}, "CPUs in all, where tasks is not given", total_cpus},
+    {{"minimum_cpus", Integer}, "Least CPUs in all", total_cpus},
     {{"maximum_cpus", Integer}, "No effect, as in Slurm"},
     {{"tres_per_job"}, "GPUs in all, as gres/gpu:2", [](G g) { return of_gpus("gpus", g); }},
     {{"tres_per_socket"}, "GPUs on each socket", [](G g) { return of_gpus("gpus-per-socket", g); }},
@@ -204,9 +215,8 @@ const JobOption& option_named(std::string_view name) {
 // A list in which the names that only REST uses have become those of the commands.
 std::string in_command_words(std::string_view list) {
   constexpr std::pair<std::string_view, std::string_view> kNames[] = {
-      {"TIME=100%", "TIME_LIMIT"},    {"TIME=90%", "TIME_LIMIT_90"},
-      {"TIME=80%", "TIME_LIMIT_80"},  {"TIME=50%", "TIME_LIMIT_50"},
-      {"NOT_SET", "none"},            {"INVALID_DEPENDENCY", "INVALID_DEPEND"}};
+      {"TIME=100%", "TIME_LIMIT"},   {"TIME=90%", "TIME_LIMIT_90"}, {"TIME=80%", "TIME_LIMIT_80"},
+      {"TIME=50%", "TIME_LIMIT_50"}, {"NOT_SET", "none"},           {"INVALID_DEPENDENCY", "INVALID_DEPEND"}};
   auto words = split_copy(list);
   for (auto& word : words) {
     const auto* known = std::ranges::find_if(kNames, [&](const auto& name) { return iequals(name.first, word); });
@@ -220,7 +230,8 @@ bool is_blank(std::string_view text) { return text.empty() || text == "0" || tex
 
 bool counts(const JobOption& option, const std::string& text) {
   if (!is_blank(text)) return true;
-  if (option.syntax.help.empty()) return false;
+  // Turning these off would need rights, or a feature, that leaving them alone does not.
+  if (option.syntax.help.empty() || (option.update.admin_only && option.rest.form == Boolean)) return false;
   const auto form = option.rest.form;
   return text != "0" || form == Text || form == Form::Number || form == Moment || option.rest.name == "nice";
 }

@@ -40,6 +40,9 @@ struct Route {
   std::string_view media_type;      // Of the reply, unless it is JSON or YAML.
   bool serves_strangers = false;    // The handler also runs for callers who bring no token.
   std::uint32_t first_version = 0;  // The N of v0.0.N, for a route that not all versions have.
+  bool is_unsafe_get = false;       // Slurm has two that change things.
+
+  bool only_reads() const { return method == "GET" && !is_unsafe_get; }
 };
 
 // Of all the tables that routes.cpp lists.

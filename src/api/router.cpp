@@ -85,11 +85,11 @@ std::optional<bool> parse_truth(std::string_view text) {
 Result<> find_route(Call& call) {
   const auto segments = segments_of(call.request.target);
   SLUICE_TRY(segments);
-  const std::string_view method = call.request.method == "HEAD" ? std::string_view("GET") : call.request.method;
+  const auto& method = call.request.method;
   std::set<std::string> other_methods;
   for (const auto& pattern : patterns()) {
     if (!matches(pattern, *segments)) continue;
-    if (pattern.route->method != method) {
+    if (pattern.route->method != method && !(method == "HEAD" && pattern.route->only_reads())) {
       other_methods.emplace(pattern.route->method);
       continue;
     }
@@ -127,7 +127,7 @@ Result<> read_parameters(Call& call) {
     if (is_of_path || std::ranges::find(known, *name, &Parameter::name) == known.end()) {
       // A misspelt condition must not widen what is changed.
       const auto problem = format("the query parameter {} is unknown", printable(*name));
-      if (call.route->method != "GET") return fail(ErrorCode::InvalidRequest, problem);
+      if (!call.route->only_reads()) return fail(ErrorCode::InvalidRequest, problem);
       call.warnings.push_back(problem + ", and was ignored");
     } else if (earlier == call.parameters.end()) {
       call.parameters.emplace_back(std::move(*name), std::move(*value));
@@ -136,6 +136,9 @@ Result<> read_parameters(Call& call) {
     }
   }
   for (const auto& parameter : known) {
+    if (parameter.type == Parameter::Type::Integer && call.route->only_reads()) {
+      std::erase(call.parameters, std::pair(std::string(parameter.name), std::string()));
+    }
     if (const auto value = call.parameter(parameter.name)) SLUICE_TRY(check(parameter, *value));
   }
   return {};

@@ -53,13 +53,13 @@ wire::Client Server::connect_as(net::Caller caller) {
   });
 }
 
-Server::Turn Server::take_turn(UserId user) {
+Server::Turn Server::take_turn(UserId user, std::size_t weight) {
   const std::lock_guard lock(mutex_);
-  if (turns_[user] >= kMaxRequestsOfUser) return nullptr;
-  ++turns_[user];
-  return {this, [user](Server* self) {
+  if (turns_[user] + weight > kMaxRequestsOfUser) return nullptr;
+  turns_[user] += weight;
+  return {this, [user, weight](Server* self) {
             const std::lock_guard later(self->mutex_);
-            if (--self->turns_[user] == 0) self->turns_.erase(user);
+            if ((self->turns_[user] -= weight) == 0) self->turns_.erase(user);
           }};
 }
 

@@ -31,7 +31,7 @@ class Server {
 
   wire::Client connect_as(net::Caller caller);
   // Null if the user has too many.
-  Turn take_turn(UserId user);
+  Turn take_turn(UserId user, std::size_t weight);
   void count(const Route* route, unsigned status, std::uint64_t microseconds);
   std::vector<RequestCount> counts() const;
 

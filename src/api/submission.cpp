@@ -191,7 +191,7 @@ Result<wire::Submitted> make_job(Call& call, JobKind kind) {
     if (key->empty() || key->size() > kMaxKeyBytes)
       return refuse_request(format("an Idempotency-Key has 1 to {} bytes", kMaxKeyBytes));
     token = format("{}{}", wire::kLastingToken, digest_of(*key));
-    submit->fingerprint = digest_of(call.request.body);
+    submit->fingerprint = digest_of(format("{} {}", call.route->operation, call.request.body));
   }
   const auto fingerprint = submit->fingerprint;
   auto job = wire::Client::as<wire::Submitted>(call.controller().exchange(std::move(*submit), std::move(token)));

@@ -14,7 +14,7 @@ namespace {
 
 // docs/limits.md states these to users. The first has room for the largest script and environment, escaped.
 constexpr std::size_t kMaxBodyBytes = 16 << 20;
-constexpr std::size_t kMaxStrangerBodyBytes = 4 << 10;
+constexpr std::size_t kMaxSmallBodyBytes = 4 << 10;
 constexpr std::size_t kBigBodyBytes = 256 << 10;
 
 constexpr std::pair<std::string_view, std::string_view> kEveryResponse[] = {
@@ -55,6 +55,12 @@ unsigned status_of(const Error& error, std::string_view method) {
     case DiskFull: return 507;
     default: return 400;
   }
+}
+
+// A big body counts as several requests, which bounds the memory that one user can hold.
+std::size_t weight_of(const net::HttpRequest& request, std::size_t body_limit) {
+  const auto length = parse_number<std::size_t>(request.header("Content-Length").value_or("0")).value_or(body_limit);
+  return 1 + (request.header("Transfer-Encoding") ? body_limit : std::min(length, body_limit)) / (1 << 20);
 }
 
 bool prefers_yaml(const net::HttpRequest& request) {
@@ -115,10 +121,12 @@ class Visit final : public net::HttpHandler {
     SLUICE_TRY(guard_.identify(call, policy));
     if (!call.caller && !call.route->serves_strangers) return fail(ErrorCode::NotAuthenticated, kNoToken);
     SLUICE_TRY(check_site(call, *policy));
-    const auto turn = call.caller ? server_.take_turn(call.caller->uid) : nullptr;
+    const auto body_limit = call.caller && call.route->body != nullptr ? kMaxBodyBytes : kMaxSmallBodyBytes;
+    const auto turn = call.caller ? server_.take_turn(call.caller->uid, weight_of(call.request, body_limit)) : nullptr;
     if (call.caller && !turn) return fail(ErrorCode::RateLimited, "this user has too many requests under way");
+    if (turn) call.response.hold_place();
     SLUICE_TRY(read_parameters(call));
-    SLUICE_TRY(read_body(call.caller ? kMaxBodyBytes : kMaxStrangerBodyBytes));
+    SLUICE_TRY(read_body(body_limit));
     call.response.set_header("Content-Type",
                              call.route->media_type.empty() ? document_type(call) : call.route->media_type);
     call.client = &client_for(call);

@@ -58,6 +58,8 @@ class Parser {
     if (event_.type == YAML_ALIAS_EVENT) return refuse("aliases are not supported");
     if (event_.type == YAML_SCALAR_EVENT) {
       node.text = scalar();
+      node.is_null =
+          event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && (node.text.empty() || has_name("null|~", node.text));
       return true;
     }
     if (depth > kMaxYamlDepth) return refuse(format("lists and maps may nest at most {} deep", kMaxYamlDepth));

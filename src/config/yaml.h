@@ -21,6 +21,7 @@ struct Yaml {
   std::string key;  // If it is a value in a map.
   std::string text;
   std::vector<Yaml> children;
+  bool is_null = false;  // null, ~ or nothing, without quotes.
 
   const Yaml* find(std::string_view name) const;
 };

@@ -1,7 +1,5 @@
 #include "controller/receipts.h"
 
-#include <limits>
-
 #include "wire/requests.h"
 
 namespace sluice::controller {
@@ -10,15 +8,17 @@ namespace {
 // Longer than a command goes on retrying (wire/client.cpp).
 constexpr Seconds kReceiptLife = 300;
 constexpr Seconds kKeyLife = 24 * 3600;
-constexpr std::size_t kMaxKeys = 1'000'000;
+constexpr std::size_t kMaxKeysOfUser = 1'000'000;
 // Dropping many at once spares most commits a second page.
 constexpr Seconds kDropInterval = 5;
+
+// The caller's uid and a colon come first.
+std::string caller_in(const std::string& token) { return token.substr(0, token.find(':')); }
 
 }  // namespace
 
 Receipts::Receipts(std::vector<Receipt> stored, Instant now)
-    : of_commands_{kReceiptLife, std::numeric_limits<std::size_t>::max(), 1},
-      lasting_{kKeyLife, kMaxKeys, Receipt::kFirstLasting} {
+    : of_commands_{kReceiptLife, 1}, lasting_{kKeyLife, Receipt::kFirstLasting} {
   for (auto& receipt : stored) {
     remember(receipt.token, std::move(receipt.reply), now);
     shelf_of(receipt.token).next_serial = receipt.serial + 1;
@@ -37,24 +37,28 @@ void Receipts::finish(const std::string& token, const std::string& reply, Instan
   batch.receipts.push_back({shelf_of(token).next_serial++, token, reply});
 }
 
-// The caller's uid and a colon come first.
+bool Receipts::has_room_for(const std::string& token) {
+  return &shelf_of(token) != &lasting_ || keys_of_[caller_in(token)] < kMaxKeysOfUser;
+}
+
 Receipts::Shelf& Receipts::shelf_of(const std::string& token) {
   return std::string_view(token).substr(token.find(':') + 1).starts_with(wire::kLastingToken) ? lasting_ : of_commands_;
 }
 
 void Receipts::drop_old(Shelf& shelf, Instant now, Batch& batch) {
   auto& entries = shelf.by_serial;
-  const auto oldest_is_due = [&](Instant by) {
-    return entries.size() > shelf.capacity || (!entries.empty() && entries.front().expiry <= by);
-  };
-  if (!oldest_is_due(now - kDropInterval)) return;
-  for (; oldest_is_due(now); entries.pop_front()) replies_.erase(replies_.find(*entries.front().token));
+  if (entries.empty() || entries.front().expiry + kDropInterval > now) return;
+  for (; !entries.empty() && entries.front().expiry <= now; entries.pop_front()) {
+    if (&shelf == &lasting_) --keys_of_[caller_in(*entries.front().token)];
+    replies_.erase(replies_.find(*entries.front().token));
+  }
   batch.dropped_receipts.emplace_back(shelf.first_serial, shelf.next_serial - entries.size());
 }
 
 void Receipts::remember(const std::string& token, std::string reply, Instant now) {
   const auto entry = replies_.try_emplace(token).first;
   auto& shelf = shelf_of(token);
+  if (entry->second.empty() && &shelf == &lasting_) ++keys_of_[caller_in(token)];
   if (entry->second.empty()) shelf.by_serial.push_back({now + shelf.life, &entry->first});
   entry->second = std::move(reply);
 }

@@ -15,6 +15,8 @@ class Receipts {
 
   // Null if the token is new; empty while its request is under way.
   const std::string* find(const std::string& token) const;
+  // False for one idempotency key too many of a user.
+  bool has_room_for(const std::string& token);
   void begin(const std::string& token) { replies_[token]; }
   void abandon(const std::string& token) { replies_.erase(token); }
   // Adds the receipt to the batch that has the change, and drops those that no command can still ask for.
@@ -28,7 +30,6 @@ class Receipts {
   // Those that are kept equally long.
   struct Shelf {
     Seconds life;
-    std::size_t capacity;
     std::uint64_t first_serial;
     std::uint64_t next_serial = first_serial;
     std::deque<Entry> by_serial;
@@ -38,6 +39,7 @@ class Receipts {
   void remember(const std::string& token, std::string reply, Instant now);
 
   std::unordered_map<std::string, std::string> replies_;
+  std::unordered_map<std::string, std::size_t> keys_of_;
   Shelf of_commands_;
   Shelf lasting_;
 };

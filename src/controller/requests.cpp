@@ -62,6 +62,8 @@ std::optional<std::string> admit_change(const SessionPtr& session, const wire::R
     session->reply(Error{ErrorCode::Malformed, "its token is too long"});
   } else if (earlier != nullptr && !earlier->empty()) {
     repeat_answer(session, request, *earlier);
+  } else if (!service.receipts.has_room_for(token)) {
+    session->reply(Error{ErrorCode::TooManyJobs, "this user has used too many idempotency keys within a day"});
   } else if (service.engine.fault()) {
     session->reply(*service.engine.fault());
   } else if (earlier != nullptr || service.engine.is_behind()) {

@@ -265,6 +265,11 @@ Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>
   Revision revision(state, actor, *before, recalled);
   std::string keys;
   for (const auto& change : changes) {
+    // A release follows this update, and the two must not part.
+    if (change.key == "IfReleasable") {
+      if (!actor.operates() && target.job->hold == Hold::Admin) return fail(ErrorCode::AccessDenied);
+      continue;
+    }
     SLUICE_TRY(revision.add(change));
     keys += " " + change.key;
   }

@@ -43,6 +43,8 @@ class HttpResponse {
   // Takes back the body so far. If some has gone out, it gives false and the connection ends without the body's end, so
   // that the client cannot take a part for the whole.
   virtual bool retract() = 0;
+  // Until this is called, a full server may cut the connection to admit another.
+  virtual void hold_place() = 0;
   // For a stream that waits for something else. It polls as readable or hung up when the client leaves or the server
   // stops.
   virtual int socket() const = 0;

@@ -26,10 +26,11 @@ constexpr std::size_t kChunkBytes = 128 << 10;
 
 class Response final : public HttpResponse {
  public:
-  explicit Response(BlockingSocket& socket) : socket_(socket) {}
+  Response(BlockingSocket& socket, const OnWaiting& on_waiting) : socket_(socket), on_waiting_(on_waiting) {}
 
   void set_status(unsigned status) override { status_ = status; }
   unsigned status() const override { return status_; }
+  void hold_place() override { on_waiting_(false); }
   int socket() const override { return socket_.fd(); }
 
   void set_header(std::string_view name, std::string_view value) override {
@@ -95,6 +96,7 @@ class Response final : public HttpResponse {
   void send(std::string_view bytes) { broken_ = broken_ || !socket_.write(bytes, kWritePatience); }
 
   BlockingSocket& socket_;
+  const OnWaiting& on_waiting_;
   unsigned status_ = 200;
   std::vector<std::pair<std::string, std::string>> headers_;
   std::string body_;
@@ -109,18 +111,17 @@ class Conversation {
   bool await_request() { return !input_.empty() || read_more(deadline_in(kIdlePatience)); }
 
   // Whether another may follow.
-  bool serve_request(const std::function<void()>& on_head) {
+  bool serve_request(const OnWaiting& on_waiting) {
     Parser parser;
     parser.header_limit(kMaxHeadBytes);
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-    Response response(socket_);
+    Response response(socket_, on_waiting);
     if (const auto fault = parse_until(&Parser::is_header_done, parser, deadline_in(kHeadPatience), 0)) {
       response.set_status(fault == http::error::header_limit ? 431 : fault == http::error::partial_message ? 408 : 400);
       handler_.refuse(fault == http::error::partial_message ? "the request came too slowly" : fault.message(),
                       response);
       return response.finish();
     }
-    on_head();
     auto request = head_of(parser.get());
     if (!parser.chunked() && request.header("Transfer-Encoding")) {
       response.set_status(400);
@@ -201,10 +202,10 @@ std::optional<std::string_view> HttpRequest::header(std::string_view name) const
   return found == headers.end() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
-void converse(BlockingSocket& socket, HttpHandler& handler, const std::function<void(bool waiting)>& on_waiting) {
+void converse(BlockingSocket& socket, HttpHandler& handler, const OnWaiting& on_waiting) {
   Conversation conversation(socket, handler);
   while (conversation.await_request()) {
-    const bool goes_on = conversation.serve_request([&] { on_waiting(false); });
+    const bool goes_on = conversation.serve_request(on_waiting);
     on_waiting(true);
     if (!goes_on) return socket.finish();
   }

@@ -7,7 +7,10 @@
 
 namespace sluice::net {
 
-// Returns when the connection is over. `on_waiting` hears when it starts and stops waiting for a request.
-void converse(BlockingSocket& socket, HttpHandler& handler, const std::function<void(bool waiting)>& on_waiting);
+// False once a response holds its place, and true when any has ended.
+using OnWaiting = std::function<void(bool waiting)>;
+
+// Returns when the connection is over.
+void converse(BlockingSocket& socket, HttpHandler& handler, const OnWaiting& on_waiting);
 
 }  // namespace sluice::net

@@ -37,6 +37,6 @@ def test_small_programs_and_the_core_use_neither_tls_nor_the_store(reach, folder
 
 
 @pytest.mark.parametrize("library, folders", [
-    ("boost/asio", {"net"}), ("openssl/", {"net", "store"}), ("sqlite3", {"store"})])
+    ("boost/asio", {"net"}), ("openssl/", {"api", "net", "store"}), ("sqlite3", {"store"})])
 def test_heavy_libraries_stay_in_their_folders(root, library, folders):
     assert {file.parts[0] for file, name in includes(root) if name.startswith("<" + library)} == folders

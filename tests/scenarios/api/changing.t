@@ -27,6 +27,12 @@ An update is whole or nothing. W1: it also holds and releases.
   $ api alice POST job/1 '{}'; api alice POST job/one '{"name": "x"}'
   400 the body changes nothing
   404 'one' is not a job id
+  $ scontrol hold 1; api alice POST job/1 '{"name": "half", "hold": false}' | cut -c1-3; squeue -h -j 1 -o %j
+  403
+  sbatch
+  $ api alice POST job/1.batch '{"comment": "x"}'; api alice POST job/1 '{"comment": "x", "contiguous": false}'
+  400 that is a step; name its job
+  200
 
 No slip in a condition widens what is cancelled.
 
@@ -43,6 +49,10 @@ No slip in a condition widens what is cancelled.
   400 this request takes no body
   400 'NOPE' is no signal
   3
+  $ api root DELETE 'job/2?flags=ARRAY_TASK'; api root DELETE 'job/1?flags=FULL_STEPS_ONLY'; api root DELETE jobs '{"user_id": "bob", "user_name": "alice"}'
+  400 ARRAY_TASK needs the task's own name, as 12_3
+  400 to end a step, name it, as 12.0
+  400 user_id and user_name are different users
   $ api alice DELETE 'job/2_[1-2]'; squeue -h -j 2 -o %i
   200
   2_[3-4]
@@ -53,6 +63,9 @@ No slip in a condition widens what is cancelled.
   200
   1
   $ id=$(submit alice 'hold: false, script: "#!/bin/sh\nsleep 600", environment: ["PATH=/bin"]'); wait_state $id RUNNING
+  $ api alice GET "job/$id/requeue?flag=Hold"; http slurm/v0.0.45/job/$id/requeue -I -H "Authorization: Bearer $(token alice)"
+  400 the query parameter flag is unknown
+  405
   $ api alice GET "job/$id/requeue?flags=Hold"; wait_state $id PENDING; scontrol show job $id | field Restarts Priority
   200
   Restarts=1
@@ -60,7 +73,7 @@ No slip in a condition widens what is cancelled.
 
 Nodes:
 
-  $ api root POST nodes '{"name": ["n[1-2]"], "state": "drain", "reason": "fans", "weight": 9}'; sinfo -h -o '%N %T %w %E' | sort
+  $ api root POST nodes '{"name": ["n[1-2]"], "state": "drain", "reason": "fans", "weight": 9, "address": []}'; sinfo -h -o '%N %T %w %E' | sort
   200
   n3 idle 1 none
   n[1-2] drained 9 fans
@@ -92,6 +105,9 @@ Reservations and partitions are made, or updated if they exist.
   200
   main infinite 4
   short 10:00 1
+  $ scontrol show partition >before; api root GET partitions; api root POST partitions @reply; scontrol show partition | diff before -
+  200
+  200
   $ api root DELETE partition/short; api root DELETE partition/short | cut -c1-3; api root GET reconfigure
   200
   404

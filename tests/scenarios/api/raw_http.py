@@ -54,6 +54,10 @@ def crowd(port, header):
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     silent = [connect(port) for _ in range(1100)]
     print(*statuses(exchange(port, ping(header))))
+    for _ in range(1100):
+        silent.append(connect(port))
+        silent[-1].sendall(b"POST /sluice/v1/sign-in HTTP/1.1\r\nContent-Length: 10\r\n\r\n")
+    print(*statuses(exchange(port, ping(header))))
     for link in silent:
         link.close()
 

@@ -17,6 +17,8 @@ A job description over REST means what the same options mean to sbatch.
   $ like 'tres_per_node: "gres/gpu:1", mail_type: ["END", "TIME=90%"], flags: ["SPREAD_JOB"]' \
   >   --gres=gpu:1 --mail-type=END,TIME_LIMIT_90 --spread-job
   $ like 'minimum_cpus: 3, tasks_per_node: 0, reboot: false, container: "", account: null' -n3
+  $ like 'minimum_cpus: 4, tasks: 1' -n1 -c4; like 'minimum_cpus: 2, tasks: 0, nodes: "1", minimum_nodes: 1' -n2 -N1
+  $ like 'minimum_cpus: 1, tasks: 2, distribution: "cyclic", distribution_plane_size: 0' -n2 -m cyclic
 
 W3: memory is a number or an object. W8: a job may share its nodes, or refuse to.
 
@@ -36,10 +38,10 @@ The script gets its arguments, its environment and its limits, and bytes that ar
   200
   $ squeue -h -j $(jq .job_id reply) -o %j | od -An -c
      c   a   f 351  \n
-  $ printf 'job:\n  name: from-yaml\n  tasks: 2\n  hold: true\n  environment: [A=1]\n  current_working_directory: /tmp\n  script: |\n    #!/bin/sh\n    true\n' >yaml
-  $ api alice POST job/submit @yaml -H 'Content-Type: application/yaml'; squeue -h -n from-yaml -o %C
+  $ printf 'job:\n  name: from-yaml\n  tasks: 2\n  comment: ~\n  hold: true\n  environment: [A=1]\n  current_working_directory: /tmp\n  script: |\n    #!/bin/sh\n    true\n' >yaml
+  $ api alice POST job/submit @yaml -H 'Content-Type: application/yaml'; squeue -h -n from-yaml -o '%C %k'
   200
-  2
+  2 (null)
 
 What would be dropped is refused or named. W2: an environment is required.
 

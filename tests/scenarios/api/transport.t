@@ -1,8 +1,11 @@
 REST is served over HTTP, HTTPS and a Unix socket, and survives what is sent to it.
 
   $ . "$SCENARIO_DIR/rest.sh"; cd "$CLUSTER_DIR"
-  $ certify() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout $CLUSTER_DIR/tls.key -out $CLUSTER_DIR/tls.pem \
-  >   -subj /CN=portal -addext subjectAltName=IP:127.0.0.1 2>/dev/null; }
+  $ fresh_key=(-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes)
+  $ certify() (
+  >   cd $CLUSTER_DIR; openssl req "${fresh_key[@]}" -keyout ca.key -out ca.pem -subj /CN=site
+  >   openssl req "${fresh_key[@]}" -keyout tls.key -out tls.pem -CA ca.pem -CAkey ca.key -subj /CN=portal -addext subjectAltName=IP:127.0.0.1
+  > ) 2>/dev/null
   $ certify; read -r plain secure < <(python3 "$SCENARIO_DIR/raw_http.py" ports)
   $ cluster_up <<EOF
   > NodeName=n1 CPUs=2
@@ -13,7 +16,7 @@ REST is served over HTTP, HTTPS and a Unix socket, and survives what is sent to 
   > RestHostNames=portal.example
   > EOF
   $ bearer="Authorization: Bearer $(token alice)"
-  $ secure() { SLURM_REST_URL=https://127.0.0.1:$secure http slurm/v0.0.45/ping -H "$bearer" --cacert ../tls.pem; }
+  $ secure() { SLURM_REST_URL=https://127.0.0.1:$secure http slurm/v0.0.45/ping -H "$bearer" --cacert ../ca.pem; }
   $ secure; certify; secure; scontrol reconfigure; secure
   200
   000
@@ -25,6 +28,9 @@ On the socket the kernel says who calls, unless a proxy says that it calls for a
   $ local_user; local_user -H "$bearer"; local_user -H 'X-Forwarded-For: 192.0.2.1'; local_user -H 'X-SLURM-USER-NAME: root'
   bob
   alice
+  Protocol authentication error
+  Protocol authentication error
+  $ local_user -H 'Authorization: Token abc'; local_user -H 'X-SLURM-USER-TOKEN;'
   Protocol authentication error
   Protocol authentication error
 
@@ -70,9 +76,10 @@ Bodies have limits, and each refusal has Slurm's shape.
   two requests at once: 200 200
   HTTP/1.0: 200
 
-Strangers who connect and say nothing keep nobody out. Requests that are damaged at random change nothing.
+Strangers who connect and then stall keep nobody out. Requests that are damaged at random change nothing.
 
   $ python3 "$SCENARIO_DIR/raw_http.py" crowd $plain "$bearer"
+  200
   200
   $ python3 "$SCENARIO_DIR/raw_http.py" noise $plain "$bearer"; squeue -h -o %j
   statuses: 4xx
