@@ -34,7 +34,7 @@ void NoticeDesk::read(Session& session, std::shared_ptr<const wire::NoticeQuery>
   forget(session);
   const auto wait_ms = std::min(query->wait_ms, kLongestWaitMs);
   core::NoticeListing listing(core::Sight(state, session.actor()), session.actor().identity.uid, std::move(query));
-  auto& reader = readers_.emplace(&session, Reader{std::move(listing)}).first->second;
+  auto& reader = readers_.emplace(&session, Reader{std::move(listing), state.config}).first->second;
   if (wait_ms == 0 || reader.listing.is_due(journal, durable_)) return look(session, true);
   reader.deadline = service_.host.loop.after(wait_ms, [this, &session] { look(session, true); });
   if (reader.listing.is_behind(durable_)) return wake_soon(session);
@@ -57,7 +57,11 @@ void NoticeDesk::wake_soon(Session& session) {
 
 void NoticeDesk::look(Session& session, bool must_answer) {
   const auto charge = session.charge();
-  auto page = readers_.at(&session).listing.next_page(service_.engine.state().activity->journal, durable_);
+  const auto& state = service_.engine.state();
+  auto& reader = readers_.at(&session);
+  // PrivateData may have changed. The reader asks again, and is judged anew.
+  auto page = reader.config.lock() == state.config ? reader.listing.next_page(state.activity->journal, durable_)
+                                                   : reader.listing.empty_page();
   if (!must_answer && page.all.empty() && page.caught_up && page.gap == wire::StreamGap::None) {
     asleep_.insert(&session);
     return;

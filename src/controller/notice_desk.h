@@ -26,6 +26,7 @@ class NoticeDesk {
  private:
   struct Reader {
     core::NoticeListing listing;
+    std::weak_ptr<const ClusterConfig> config;  // By which its sight was made.
     net::Handle deadline;
     net::Handle wake;
   };

@@ -15,6 +15,8 @@ class NoticeListing {
 
   // Goes on from the last page, and no further than the serial `durable`.
   wire::Notices next_page(const Journal& journal, std::uint64_t durable);
+  // For a reader who has a place: it stays there.
+  wire::Notices empty_page() const { return {.reached = place_.value_or(wire::StreamPlace{})}; }
   // Whether next_page() has a whole page to look at, or must tell the reader where it stands.
   bool is_due(const Journal& journal, std::uint64_t durable) const;
   bool is_behind(std::uint64_t durable) const { return !place_ || place_->serial < durable; }

@@ -79,7 +79,7 @@ Reservations, nodes that go away, the configuration, and jobs that leave the que
   reservations.changed
   node.state n1 IDLE
   node.state n1 IDLE+NOT_RESPONDING
-  $ mark=$(now)
+  $ mark=$(now); as carol timeout 60 sluice events -k job | sed -u 2q >carols & eventually 'grep ready carols'
   $ printf 'MinJobAge=1\nPrivateData=jobs,nodes\n' >>$SLURM_CONF; scontrol reconfigure
   $ eventually '[[ $(since $mark | wc -l) == 3 ]]'; since $mark
   cluster.changed
@@ -95,10 +95,14 @@ PrivateData hides others' jobs and the nodes, also of the time before it was set
   job.forgotten 1 alice FAILED exit=3:0
   $ since $start '-u bob' as carol | wc -l
   0
+  $ as carol sbatch -Q --hold --wrap true; eventually 'grep carol carols'; cut -d' ' -f3,5 carols
+  ready
+  job.submitted carol
   $ sed -i 's/PrivateData=jobs,nodes/PrivateData=events/' $SLURM_CONF; scontrol reconfigure
   $ since $start '-k node,job.submitted' as carol | cut -d' ' -f1,2
   job.submitted 1
   job.submitted 2_*
+  job.submitted 4
 
 After a restart a reader is told that it may have missed something, and goes on.
 
