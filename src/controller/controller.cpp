@@ -1,5 +1,6 @@
 #include "controller/controller.h"
 
+#include <openssl/crypto.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +14,8 @@
 namespace sluice::controller {
 
 Result<> run(const Options& options) {
+  // Others' certificates and libpq's SCRAM need the digests that net::start_openssl() leaves out. The first call holds.
+  OPENSSL_init_crypto(OPENSSL_INIT_ADD_ALL_DIGESTS | OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
   auto site = read_site_to_serve(options);
   if (!site) return fail(site.error());
   const auto credentials = net::load_credentials(options.credentials_path);

@@ -29,7 +29,9 @@ class Database {
   Result<> run(const char* sql, std::initializer_list<Value> values = {}, const OnRow& on_row = nullptr) {
     return driver_->run(sql, values, on_row);
   }
-  Result<> run_with(const char* sql, std::span<const Value> values) { return driver_->run(sql, values, nullptr); }
+  Result<> run_with(const char* sql, std::span<const Value> values, const OnRow& on_row = nullptr) {
+    return driver_->run(sql, values, on_row);
+  }
   // For a query of any number of rows.
   Result<> scan(const char* sql, const OnRow& on_row);
   // Makes a statement that was put together as good as a literal. Users' text must never be part of it.

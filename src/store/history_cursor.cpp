@@ -21,6 +21,12 @@ constexpr Place kLastPlace = std::numeric_limits<Place>::max();
 #define SLUICE_ROWS "SELECT place, submit_time, end_time, uid, first_key, task, record, spec, spec_id FROM history "
 constexpr const char* kRowsInRange = SLUICE_ROWS "WHERE place BETWEEN ? AND ? ORDER BY place LIMIT ?";
 constexpr const char* kRowAt = SLUICE_ROWS "WHERE place = ?";
+// For a server, where a round trip costs more than a row.
+constexpr std::size_t kRowsPerTrip = 32;
+#define SLUICE_EIGHT "?, ?, ?, ?, ?, ?, ?, ?"
+constexpr const char* kRowsAt = SLUICE_ROWS "WHERE place IN (" SLUICE_EIGHT ", " SLUICE_EIGHT ", " SLUICE_EIGHT
+                                            ", " SLUICE_EIGHT ") ORDER BY place";
+#undef SLUICE_EIGHT
 #undef SLUICE_ROWS
 
 // Each takes a value, a range of places and a limit.
@@ -174,15 +180,10 @@ class IndexCursor final : public WindowCursor {
 
   Result<bool> read_slice(const Visit& visit) override {
     for (entries_ = 0; entries_ < kRowsPerSlice * kEntriesPerRow; entries_ += kEntriesPerRow) {
-      if (!found_.empty() && (looks_.empty() || *found_.begin() < looks_.begin()->first)) {
-        Result<bool> taken = true;
-        SLUICE_TRY(database().run(kRowAt, {*found_.begin()}, [&](const Row& row) {
-          taken = offer(row, visit);
-          return Result<>();
-        }));
+      if (!found_.empty() && is_due(*found_.begin())) {
+        const auto taken = offer_found(visit);
         if (!taken) return taken;
         if (!*taken) return true;
-        found_.erase(found_.begin());
       } else if (looks_.empty()) {
         return false;
       } else {
@@ -191,6 +192,28 @@ class IndexCursor final : public WindowCursor {
       }
     }
     return true;
+  }
+
+  // Whether nothing before it can still be found.
+  bool is_due(Place place) const { return looks_.empty() || place < looks_.begin()->first; }
+
+  // The first one or few. Returns whether they have all been dealt with.
+  Result<bool> offer_found(const Visit& visit) {
+    const std::size_t most = database().location().is_shared() ? kRowsPerTrip : 1;
+    places_.clear();
+    auto end = found_.begin();
+    for (; end != found_.end() && places_.size() < most && is_due(*end); ++end) places_.emplace_back(*end);
+    entries_ += (std::ssize(places_) - 1) * kEntriesPerRow;
+    if (places_.size() > 1) places_.resize(kRowsPerTrip, Value(places_.back()));
+    Result<bool> taken = true;
+    SLUICE_TRY(database().run_with(places_.size() > 1 ? kRowsAt : kRowAt, places_, [&](const Row& row) {
+      if (taken != true) return Result<>();
+      taken = offer(row, visit);
+      if (taken != true) end = found_.find(row.number(0));
+      return Result<>();
+    }));
+    found_.erase(found_.begin(), end);
+    return taken;
   }
 
   const HistorySearch::Wanted& wanted(const Value& id) const {
@@ -241,6 +264,7 @@ class IndexCursor final : public WindowCursor {
   Place first_ = 0;
   std::multimap<Place, Look> looks_;  // By where each goes on. All that lies before the first has been found.
   std::set<Place> found_;
+  std::vector<Value> places_;
   std::int64_t entries_ = 0;  // The cost of this slice so far.
 };
 

@@ -1,6 +1,7 @@
 #include "store/history_reader.h"
 
 #include "store/records.h"
+#include "store/steps_ahead.h"
 
 namespace sluice::store {
 namespace {
@@ -12,13 +13,21 @@ class SqlHistoryReader final : public HistoryReader {
  public:
   explicit SqlHistoryReader(Database database) : database_(std::move(database)) {}
 
-  Result<> at_once(const std::function<Result<>()>& work) override { return database_.transaction(work); }
+  Result<> at_once(const std::function<Result<>()>& work) override {
+    if (database_.location().is_shared()) ahead_.emplace();
+    auto outcome = database_.transaction(work);
+    ahead_.reset();
+    return outcome;
+  }
 
   std::unique_ptr<HistoryCursor> search(HistorySearch search) override {
     return open_cursor(database_, std::move(search));
   }
 
   Result<std::optional<StepId>> steps(AttemptId attempt, StepId first, std::vector<std::string>& steps) override {
+    const auto taken = ahead_ && first == 0 ? ahead_->take(database_, attempt, kStepBytesAtOnce, steps) : false;
+    if (!taken) return fail(taken.error());
+    if (*taken) return std::nullopt;
     struct {
       std::optional<StepId> next;
       std::size_t bytes = 0;
@@ -41,6 +50,7 @@ class SqlHistoryReader final : public HistoryReader {
 
  private:
   Database database_;
+  std::optional<StepsAhead> ahead_;
 };
 
 }  // namespace

@@ -14,7 +14,13 @@ server() { on "$1" "$ROOT/tools/test-postgres" "$2" "$CLUSTER_DIR/data-$1" "${@:
 start_server() { server "$1" start 'listen_addresses=*' "${@:2}" >/dev/null; }
 
 start_server db
-echo 'host sluice sluice 10.0.0.0/24 scram-sha-256' >>"$CLUSTER_DIR/data-db/pg_hba.conf"
+data=$CLUSTER_DIR/data-db
+certify() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout "$1.key" -out "$1.crt" "${@:2}" 2>/dev/null; }
+certify site -subj /CN=site
+certify "$data/server" -subj /CN=db -addext subjectAltName=IP:10.0.0.5 -CA site.crt -CAkey site.key
+chown --reference "$data" "$data"/server.*
+echo 'ssl = on' >>"$data/postgresql.conf"
+echo 'hostssl sluice sluice 10.0.0.0/24 scram-sha-256' >>"$data/pg_hba.conf"
 server db sql "ALTER ROLE sluice PASSWORD 'PASSWORD'; SELECT pg_reload_conf()" >/dev/null
 awk '/^# on / { file = "step" ++count } /^```/ { file = "" } file { print >file }' "$ROOT/docs/standbys.md"
 

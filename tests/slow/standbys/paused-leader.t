@@ -1,6 +1,7 @@
 A leader that is paused loses the lease. What waited in its socket is answered by the new one, once.
 
-  $ . "$SCENARIO_DIR/../../scenarios/postgres/pair.sh"; start_pair SlurmctldTimeout=2
+  $ . "$SCENARIO_DIR/../../scenarios/postgres/pair.sh"
+  $ sed -i "/^StoreUrl/s|$|\&sslmode=verify-full\&sslrootcert=$PWD/site.crt|" step1; start_pair SlurmctldTimeout=2
   $ job a running -c 8; job a doomed; wait_run running
   $ signal a STOP; job a asked & first=$!
 

@@ -48,7 +48,7 @@ TEST_P(StoreTest, EverySearchFindsWhatAPlainFilterDoes) {
   commit(batch);
 
   std::size_t found = 0;
-  for (int round = 0; round < (server ? 28 : 60); ++round) {
+  for (int round = 0; round < 60; ++round) {
     HistorySearch search{.since = round % 5 == 0 ? 0 : below(10 * kJobs)};
     search.until = search.since + (round % 3 == 0 ? 10 * kJobs : below(5000));
     if (round % 7 == 0) search.after = attempt_of(*all[below(kJobs)]);
@@ -101,6 +101,31 @@ TEST_P(StoreTest, ManyStepsComeInPieces) {
   const auto steps = steps_of(attempt);
   ASSERT_EQ(steps.size(), 2500);
   EXPECT_TRUE(std::ranges::is_sorted(steps, std::less_equal{}, &StepRecord::id));
+}
+
+TEST_P(StoreTest, AListingGetsEachAttemptsStepsInAnyOrder) {
+  std::mt19937 random(3);
+  std::vector<std::pair<AttemptId, std::size_t>> counts;
+  Batch batch;
+  for (std::uint32_t index = 2; index < 400; ++index) {
+    const auto [attempt, count] =
+        counts.emplace_back(AttemptId{JobKey{index / 2}, index % 2}, index % 97 == 0 ? 600 : random() % 4);
+    for (StepId id = 0; id < count; ++id) batch.steps.push_back({.attempt = attempt, .id = id});
+  }
+  commit(batch);
+  std::shuffle(counts.begin() + 300, counts.end(), random);
+  const auto reader = store->open_reader().value();
+  EXPECT_TRUE(reader->at_once([&] {
+    for (const auto& [attempt, count] : counts) {
+      std::vector<std::string> steps;
+      EXPECT_EQ(reader->steps(attempt, 0, steps).value(), std::nullopt);
+      EXPECT_EQ(steps.size(), count);
+      if (count != 0) {
+        EXPECT_EQ(steps.back(), wire::encode(StepRecord{.attempt = attempt, .id = static_cast<StepId>(count - 1)}));
+      }
+    }
+    return Result<>();
+  }));
 }
 
 TEST_P(StoreTest, AnAmendmentChangesOnlyItsAttempts) {
