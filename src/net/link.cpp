@@ -1,7 +1,10 @@
 #include "net/link.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <list>
 
 #include "log/log.h"
@@ -16,6 +19,8 @@ namespace {
 
 constexpr std::int64_t kHandshakeMs = 20'000;
 constexpr std::size_t kMaxHandshakes = 1024;
+constexpr std::chrono::seconds kHandshakeGrace{2};
+constexpr std::int64_t kNoDescriptorPauseMs = 100;
 constexpr std::size_t kMaxApplicantBytes = 16 << 10;
 // How long a closed link may take to deliver what it still has.
 constexpr std::int64_t kLingerMs = 30'000;
@@ -181,36 +186,66 @@ class LinkServer : public std::enable_shared_from_this<LinkServer> {
       : loop_(loop), credentials_(std::move(credentials)), on_link_(std::move(on_link)) {}
 
   void listen(UniqueFd fd) {
-    acceptor_ = accept_connections(loop_, std::move(fd), [this](UniqueFd accepted) { greet(std::move(accepted)); });
+    listener_ = std::move(fd);
+    adjust();
   }
 
   void close() {
+    listener_.reset();
     acceptor_.reset();
-    while (!strangers_.empty()) strangers_.front()->abort();
+    make_room_.reset();
+    while (!strangers_.empty()) strangers_.front().link->abort();
   }
 
  private:
-  // The oldest gives way, so that idle connections cannot keep a real daemon out.
+  struct Stranger {
+    std::shared_ptr<TlsLink> link;
+    std::chrono::steady_clock::time_point arrival;
+  };
+
   void greet(UniqueFd fd) {
-    if (strangers_.size() >= max_strangers_) {
-      warn_sparingly(format("dropped the link with {}: too many handshakes", strangers_.front()->peer_address()));
-      strangers_.front()->abort();
-    }
     const auto link = std::make_shared<TlsLink>(loop_, *credentials_, Side::Listener, remote_address(fd.get()));
-    link->start(std::move(fd),
-                [self = shared_from_this(), place = strangers_.insert(strangers_.end(), link)](bool proved) {
-                  const auto known = std::move(*place);
-                  self->strangers_.erase(place);
-                  if (proved) self->on_link_(closing_pointer<Link>(known));
-                });
+    const auto place = strangers_.insert(strangers_.end(), {link, std::chrono::steady_clock::now()});
+    link->start(std::move(fd), [self = shared_from_this(), place](bool proved) {
+      const auto known = std::move(place->link);
+      self->strangers_.erase(place);
+      self->adjust();
+      if (proved) self->on_link_(closing_pointer<Link>(known));
+    });
+    adjust();
+  }
+
+  // While it is full, callers wait in the kernel's queue: a fleet that comes at once must not push itself out. The
+  // oldest gives way after a moment, so that idle connections cannot keep a real daemon out.
+  void adjust() {
+    if (!listener_) return;
+    make_room_.reset();
+    if (strangers_.size() < max_strangers_) return resume();
+    acceptor_.reset();
+    const auto left = strangers_.front().arrival + kHandshakeGrace - std::chrono::steady_clock::now();
+    make_room_ = loop_.after(std::max<std::int64_t>(left / std::chrono::milliseconds(1), 0), [this] {
+      warn_sparingly(format("dropped the link with {}: too many handshakes", strangers_.front().link->peer_address()));
+      strangers_.front().link->abort();
+    });
+  }
+
+  void resume() {
+    if (acceptor_) return;
+    if (UniqueFd copy{::fcntl(listener_.get(), F_DUPFD_CLOEXEC, 0)}) {
+      acceptor_ = accept_connections(loop_, std::move(copy), std::bind_front(&LinkServer::greet, this));
+    } else {
+      make_room_ = loop_.after(kNoDescriptorPauseMs, [this] { adjust(); });
+    }
   }
 
   Loop& loop_;
   CredentialsPtr credentials_;
   std::function<void(LinkPtr)> on_link_;
   std::size_t max_strangers_ = std::clamp<std::size_t>(descriptor_limit() / 8, 1, kMaxHandshakes);
-  std::list<std::shared_ptr<TlsLink>> strangers_;
+  std::list<Stranger> strangers_;
+  UniqueFd listener_;
   Handle acceptor_;
+  Handle make_room_;
 };
 
 }  // namespace

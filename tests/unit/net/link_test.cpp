@@ -1,6 +1,7 @@
 #include "net/link.h"
 
 #include <openssl/ssl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -210,6 +211,23 @@ TEST_F(LinkTest, AnUplinkLeavesASilentControllerForOneThatAnswers) {
   ASSERT_TRUE(run_until([&] { return command.closed && server.closed; }));
   EXPECT_EQ(heard, (Frames{"first", "second"}));
   EXPECT_EQ(command.closed, CloseCause::Lost);
+}
+
+TEST_F(LinkTest, ACrowdGetsInWholeThoughIdleConnectionsCameFirst) {
+  const auto ours = issue(controller());
+  const auto theirs = issue(node());
+  std::vector<LinkPtr> accepted;
+  rlimit usual{};
+  ::getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit room_for_eight{64, usual.rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &room_for_eight);
+  listener = serve_links(loop, ours, kHost, 0, [&](LinkPtr link) { accepted.push_back(std::move(link)); }).value();
+  ::setrlimit(RLIMIT_NOFILE, &usual);
+  std::array<UniqueFd, 8> idle;
+  for (auto& fd : idle) fd = connect_tcp(kHost, listener.port).value();
+  std::array<LinkPtr, 40> crowd;
+  for (auto& link : crowd) link = dial(loop, theirs, kHost, listener.port, controller());
+  EXPECT_TRUE(run_until([&] { return accepted.size() == crowd.size(); }));
 }
 
 TEST_F(LinkTest, KeyFilesArePrivateAndDamageIsNamed) {
