@@ -1,6 +1,5 @@
 #include "controller/controller.h"
 
-#include <openssl/crypto.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,12 +9,12 @@
 #include "base/time.h"
 #include "controller/doors.h"
 #include "log/log.h"
+#include "net/openssl.h"
 
 namespace sluice::controller {
 
 Result<> run(const Options& options) {
-  // Others' certificates and libpq's SCRAM need the digests that net::start_openssl() leaves out. The first call holds.
-  OPENSSL_init_crypto(OPENSSL_INIT_ADD_ALL_DIGESTS | OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+  net::start_openssl_with_digests();
   auto site = read_site_to_serve(options);
   if (!site) return fail(site.error());
   const auto credentials = net::load_credentials(options.credentials_path);

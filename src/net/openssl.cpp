@@ -35,6 +35,10 @@ void start_openssl() {
                       nullptr);
 }
 
+void start_openssl_with_digests() {
+  OPENSSL_init_crypto(OPENSSL_INIT_ADD_ALL_DIGESTS | OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
+
 std::unexpected<Error> fail_openssl(std::string_view what) {
   const char* reason = ERR_reason_error_string(ERR_peek_last_error());
   ERR_clear_error();

@@ -34,6 +34,8 @@ struct KeyFile {
 
 // Comes before any other use of the library.
 void start_openssl();
+// Before that, in a process that meets other authorities' certificates or libpq's SCRAM. The first call holds.
+void start_openssl_with_digests();
 // "what: <the library's reason>"
 std::unexpected<Error> fail_openssl(std::string_view what);
 
