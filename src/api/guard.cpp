@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "api/server.h"
+#include "base/address.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "model/rest.h"
 #include "net/user_directory.h"
 
 namespace sluice::api {
@@ -102,7 +102,8 @@ Result<> check_site(const Call& call, const Policy& policy) {
     }
   }
   const auto host = host_in(authority);
-  if (call.caller || host.empty() || is_address(host) || std::ranges::count(policy.host_names, host) != 0) return {};
+  if (call.caller || host.empty() || is_numeric_address(host) || std::ranges::count(policy.host_names, host) != 0)
+    return {};
   return fail(ErrorCode::AccessDenied, format("{} is not among the cluster's RestHostNames", printable(host)));
 }
 

@@ -1,6 +1,7 @@
 #include "api/rest.h"
 
 #include "api/visit.h"
+#include "base/address.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "log/log.h"

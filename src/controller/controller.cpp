@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 
+#include "base/footprint.h"
 #include "base/process.h"
 #include "base/time.h"
 #include "controller/doors.h"
@@ -12,6 +13,11 @@
 #include "net/openssl.h"
 
 namespace sluice::controller {
+namespace {
+
+constexpr std::int64_t kStartUpMs = 2000;
+
+}  // namespace
 
 Result<> run(const Options& options) {
   net::start_openssl_with_digests();
@@ -39,6 +45,7 @@ Result<> run(const Options& options) {
                              if (service != nullptr && !service->engine.fault())
                                service->reconfigure([](const auto&) {});
                            })};
+  const auto rested = host.loop.after(kStartUpMs, unmap_start_up_pages);
   host.loop.run();
   log::info("controller stops");
   return leadership.outcome();

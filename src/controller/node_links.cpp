@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/address.h"
 #include "base/overloaded.h"
 #include "core/attempts.h"
 #include "core/node_table.h"
@@ -111,8 +112,8 @@ void NodeLinks::on_register(net::Link* link, wire::Register& registration) {
   engine_.catch_up();
   const auto address = link->peer_address();
   const bool is_here =
-      registration.boot_id == host_.boot_id && (net::is_loopback(address) || address == link->own_address());
-  if (!net::is_loopback(address)) outer_address_ = link->own_address();
+      registration.boot_id == host_.boot_id && (is_loopback(address) || address == link->own_address());
+  if (!is_loopback(address)) outer_address_ = link->own_address();
   newcomers_.erase(link);
   Peer& peer = peers_[name];
   if (peer.link) peer.link->close(net::CloseCause::Lost);
@@ -124,7 +125,7 @@ void NodeLinks::on_register(net::Link* link, wire::Register& registration) {
   if (!is_here || link->proof().has_joined()) {
     // A dynamic node's host name may be its own word.
     const auto& host = node.record.definition.empty() ? state.config->nodes[state.index_of(node)].host_name : name;
-    via.host = net::is_numeric_address(host) ? name : std::string(split_once(host, '.').before);
+    via.host = is_numeric_address(host) ? name : std::string(split_once(host, '.').before);
   }
   link->accept_channels([this, via](net::ConnectionPtr command) { on_relay_(std::move(command), via); });
   core::register_node(state, node,
@@ -290,8 +291,8 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
     welcome.revocations.serials = state.roster->revoked_serials();
   }
   // A cluster that is kept to this host dials no other, whatever its files name.
-  if (net::is_loopback(host_.options.listen_address)) {
-    std::erase_if(welcome.controllers, [](const ControllerHost& other) { return !net::is_loopback(other.address); });
+  if (is_loopback(host_.options.listen_address)) {
+    std::erase_if(welcome.controllers, [](const ControllerHost& other) { return !is_loopback(other.address); });
   }
   welcome.settings.trust_configured_hardware |= state.trust_configured_hardware;
   return welcome;
@@ -301,7 +302,7 @@ wire::NodeContact NodeLinks::contact_of(const std::string& node) {
   const auto found = peers_.find(node);
   if (found == peers_.end()) return {node};
   wire::NodeContact contact{node, found->second.address, found->second.port};
-  if (net::is_loopback(contact.address) && !outer_address_.empty()) contact.address = outer_address_;
+  if (is_loopback(contact.address) && !outer_address_.empty()) contact.address = outer_address_;
   const ClusterConfig& config = *engine_.state().config;
   if (const auto index = find_node(config, node)) {
     contact.threads_per_core = config.nodes[*index].threads_per_core;

@@ -27,7 +27,14 @@ Receipts::Receipts(std::vector<Receipt> stored, Instant now)
 
 const std::string* Receipts::find(const std::string& token) const {
   const auto found = replies_.find(token);
-  return found == replies_.end() ? nullptr : &found->second;
+  return found == replies_.end() ? nullptr : &found->second.reply;
+}
+
+void Receipts::acknowledge(const std::string& token) {
+  const auto found = replies_.find(token);
+  if (found == replies_.end() || found->second.entry == nullptr || &shelf_of(token) == &lasting_) return;
+  found->second.entry->token = nullptr;
+  replies_.erase(found);
 }
 
 void Receipts::finish(const std::string& token, const std::string& reply, Instant now, Batch& batch) {
@@ -49,6 +56,7 @@ void Receipts::drop_old(Shelf& shelf, Instant now, Batch& batch) {
   auto& entries = shelf.by_serial;
   if (entries.empty() || entries.front().expiry + kDropInterval > now) return;
   for (; !entries.empty() && entries.front().expiry <= now; entries.pop_front()) {
+    if (entries.front().token == nullptr) continue;
     if (&shelf == &lasting_) --keys_of_[caller_in(*entries.front().token)];
     replies_.erase(replies_.find(*entries.front().token));
   }
@@ -58,9 +66,11 @@ void Receipts::drop_old(Shelf& shelf, Instant now, Batch& batch) {
 void Receipts::remember(const std::string& token, std::string reply, Instant now) {
   const auto entry = replies_.try_emplace(token).first;
   auto& shelf = shelf_of(token);
-  if (entry->second.empty() && &shelf == &lasting_) ++keys_of_[caller_in(token)];
-  if (entry->second.empty()) shelf.by_serial.push_back({now + shelf.life, &entry->first});
-  entry->second = std::move(reply);
+  auto& kept = entry->second;
+  if (kept.entry == nullptr && &shelf == &lasting_) ++keys_of_[caller_in(token)];
+  // A token that was acknowledged may have been stored twice, and each serial needs its entry.
+  if (kept.entry != nullptr) kept.entry->token = nullptr;
+  kept = {std::move(reply), &shelf.by_serial.emplace_back(now + shelf.life, &entry->first)};
 }
 
 }  // namespace sluice::controller

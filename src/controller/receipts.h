@@ -19,13 +19,15 @@ class Receipts {
   bool has_room_for(const std::string& token);
   void begin(const std::string& token) { replies_[token]; }
   void abandon(const std::string& token) { replies_.erase(token); }
+  // The caller has its answer, so it will not ask again. An idempotency key stays.
+  void acknowledge(const std::string& token);
   // Adds the receipt to the batch that has the change, and drops those that no command can still ask for.
   void finish(const std::string& token, const std::string& reply, Instant now, Batch& batch);
 
  private:
   struct Entry {
     Instant expiry;
-    const std::string* token;
+    const std::string* token;  // Null once it is acknowledged.
   };
   // Those that are kept equally long.
   struct Shelf {
@@ -38,7 +40,11 @@ class Receipts {
   void drop_old(Shelf& shelf, Instant now, Batch& batch);
   void remember(const std::string& token, std::string reply, Instant now);
 
-  std::unordered_map<std::string, std::string> replies_;
+  struct Kept {
+    std::string reply;
+    Entry* entry = nullptr;
+  };
+  std::unordered_map<std::string, Kept> replies_;
   std::unordered_map<std::string, std::size_t> keys_of_;
   Shelf of_commands_;
   Shelf lasting_;

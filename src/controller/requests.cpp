@@ -71,6 +71,7 @@ std::optional<std::string> admit_change(const SessionPtr& session, const wire::R
     session->surrender();
   } else {
     if (!token.empty()) service.receipts.begin(token);
+    service.receipts.acknowledge(std::exchange(session->last_token, token));
     return token;
   }
   return std::nullopt;

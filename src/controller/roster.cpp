@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "controller/requests.h"
 #include "net/tcp.h"
 
@@ -30,7 +31,7 @@ void change(const SessionPtr& session, const std::string& token, const MakeJoinT
   const auto& options = service.host.options;
   conclude(session, token,
            wire::Reply{JoinTokenMade{made->id, made->expires, (*authority)->public_key(),
-                                     own_address(options, *state.config), net::is_loopback(options.listen_address)}});
+                                     own_address(options, *state.config), is_loopback(options.listen_address)}});
 }
 
 void change(const SessionPtr& session, const std::string& token, const ChangeRoster& request) {

@@ -39,6 +39,7 @@ class Session : public std::enable_shared_from_this<Session> {
   const core::Actor& actor() const { return actor_; }
 
   Service& service;
+  std::string last_token;  // A further change on this connection shows that this one's answer arrived.
 
  private:
   void on_frame(std::string_view frame);

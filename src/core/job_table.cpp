@@ -23,7 +23,10 @@ void set_membership(Set& set, const Entry& entry, bool present) {
   }
 }
 
-std::size_t name_hash(const JobRecord& job) { return std::hash<std::string>{}(job.spec->name); }
+// Names that differ only in letter case lie together, since filters take them for one.
+std::size_t name_hash(const JobRecord& job) {
+  return std::size_t{summary_hash(to_lower(job.spec->name))} << 32 | summary_hash(job.spec->name);
+}
 
 void add_records_of_tasks(JobTable& table, const Array& array, const JobRef& ref, std::vector<JobKey>& keys) {
   const auto first = array.by_task.lower_bound(ref.tasks.empty() ? 0 : ref.tasks.front());
@@ -110,6 +113,16 @@ JobKey JobTable::first_namesake(const JobRecord& job) const {
   const auto first = namesakes_.lower_bound({hash, job.owner.uid});
   return first != namesakes_.end() && first->name_hash == hash && first->owner == job.owner.uid ? first->key
                                                                                                 : JobKey::None;
+}
+
+bool JobTable::add_unfinished_named(std::string_view name, std::size_t limit, std::vector<JobKey>& keys) const {
+  const std::size_t folded = summary_hash(to_lower(name));
+  for (auto it = namesakes_.lower_bound({folded << 32}); it != namesakes_.end() && it->name_hash >> 32 == folded;
+       ++it) {
+    if (keys.size() == limit) return false;
+    keys.push_back(it->key);
+  }
+  return true;
 }
 
 std::vector<JobKey> JobTable::in_reservation(const std::string& name) const {

@@ -93,6 +93,8 @@ class JobTable {
   std::vector<JobKey> dependents(JobId id, std::uint32_t first, std::uint32_t last) const;
   // Of the unfinished jobs with this one's owner and name: one that has started, else the earliest.
   JobKey first_namesake(const JobRecord& job) const;
+  // Adds those with this name in any letter case, and now and then another. False if that makes more than `limit`.
+  bool add_unfinished_named(std::string_view name, std::size_t limit, std::vector<JobKey>& keys) const;
   // Jobs that run in the reservation, or wait for it.
   std::vector<JobKey> in_reservation(const std::string& name) const;
   bool uses_reservation(const std::string& name) const { return by_reservation_.contains(name); }

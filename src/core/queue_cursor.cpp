@@ -9,6 +9,20 @@ constexpr std::size_t kSummariesPerSlice = 32'768;
 
 std::uint32_t bit_of(JobState state) { return 1U << (static_cast<unsigned>(state) % 32); }
 
+// Nothing if the index of names cannot answer, or if a walk in slices would hold the controller up less.
+std::optional<std::vector<JobKey>> keys_by_name(State& state, const JobFilter& filter) {
+  using enum JobState;
+  constexpr std::size_t kMostByName = 4096;
+  constexpr JobState kUnfinished[] = {Pending, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
+  const auto is_unfinished = [&](JobState one) { return std::ranges::count(kUnfinished, one) != 0; };
+  if (filter.names.empty() || filter.states.empty() || !std::ranges::all_of(filter.states, is_unfinished)) return {};
+  std::vector<JobKey> keys;
+  for (const auto& name : filter.names) {
+    if (!state.jobs.add_unfinished_named(name, kMostByName, keys)) return {};
+  }
+  return keys;
+}
+
 }  // namespace
 
 Sieve::Sieve(const JobFilter& filter, UserId caller) {
@@ -32,6 +46,11 @@ QueueCursor::QueueCursor(State& state, const JobFilter& filter, UserId caller)
     : sieve_(filter, caller), by_id_(!filter.jobs.empty()), end_(static_cast<JobKey>(state.counters.next_key)) {
   if (by_id_) {
     for (auto& job : named_records(state, filter.jobs)) fixed_[job->key] = {job};
+    return;
+  }
+  if (const auto keys = keys_by_name(state, filter)) {
+    by_id_ = true;
+    for (const auto key : *keys) fixed_[key] = JobHandle(state.jobs.all().at(key));
     return;
   }
   for (const auto key : state.jobs.groups()) {

@@ -39,7 +39,8 @@ class QueueCursor {
  private:
   Sieve sieve_;
   bool by_id_;
-  // The jobs that were named; otherwise the groups of array tasks, as they were before any later split.
+  // The jobs that were named, or found by name; otherwise the groups of array tasks, as they were before any later
+  // split.
   std::map<JobKey, JobHandle> fixed_;
   JobKey next_ = JobKey::None;
   JobKey end_;

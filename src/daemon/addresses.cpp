@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "daemon/this_host.h"
 #include "net/tcp.h"
@@ -48,18 +49,18 @@ Result<> choose_addresses(Setup& setup, const DaemonSettings& asked, const std::
     return fail(format("this host ({}) is no SlurmctldHost; --name says which one it is", host_name()));
   }
   const auto address = own != nullptr ? own->address : kLoopback;
-  const bool is_numeric = net::is_numeric_address(address);
-  const bool is_open = !net::is_loopback(address) && ::geteuid() == 0 && !setup.local_nodes;
+  const bool is_numeric = is_numeric_address(address);
+  const bool is_open = !is_loopback(address) && ::geteuid() == 0 && !setup.local_nodes;
   if (is_open && asked.listen_on_own_address && !is_numeric) {
     return fail(format("NoCtldInAddrAny needs a numeric address, as in SlurmctldHost={}(10.0.0.1)", own->name));
   }
-  const bool is_exact = is_open ? asked.listen_on_own_address : is_numeric && net::is_loopback(address);
+  const bool is_exact = is_open ? asked.listen_on_own_address : is_numeric && is_loopback(address);
   setup.controller_name = own != nullptr ? own->name : "";
   setup.controller_address = is_exact ? address : kLoopback;
   setup.listen_address = is_open && !is_exact ? net::kAnyAddress : setup.controller_address;
   std::vector<std::string> others;
   for (const auto& host : hosts) {
-    if (&host != own && (is_open || net::is_loopback(host.address))) others.push_back(host.address);
+    if (&host != own && (is_open || is_loopback(host.address))) others.push_back(host.address);
   }
   setup.other_controllers = join(others);
   const auto port = asked.controller_port != 0   ? asked.controller_port

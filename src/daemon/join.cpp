@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 
+#include "base/address.h"
 #include "base/time.h"
 #include "config/dynamic_nodes.h"
 #include "daemon/launch.h"
@@ -32,7 +33,7 @@ struct Endpoint {
 
 // HOST, HOST:PORT, or for IPv6 also [ADDRESS]:PORT.
 Result<Endpoint> parse_endpoint(const std::string& text) {
-  if (net::is_numeric_address(text)) return Endpoint{text};
+  if (is_numeric_address(text)) return Endpoint{text};
   const auto colon = text.ends_with(']') ? std::string::npos : text.rfind(':');
   const auto port = colon == std::string::npos ? kUsualPort : parse_number<std::uint16_t>(text.substr(colon + 1));
   auto host = text.substr(0, colon);
@@ -144,7 +145,7 @@ Result<> join_cluster(const ClusterFolder& folder, const Arguments& arguments) {
   setup.port = endpoint->port;
   setup.controller_name = enrolled->controller;
   setup.controller_address = endpoint->host;
-  setup.listen_address = net::is_loopback(endpoint->host) ? kLoopback : net::kAnyAddress;
+  setup.listen_address = is_loopback(endpoint->host) ? kLoopback : net::kAnyAddress;
   setup.node_name = enrolled->name;
   setup.joined = true;
   setup.is_login = enrolled->role == HostRole::Login;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/address.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "net/tcp.h"
@@ -18,7 +19,7 @@ std::string host_name() {
 }
 
 bool names_this_host(std::string_view name_or_address) {
-  return iequals(split_once(name_or_address, '.').before, host_name()) || net::is_loopback(name_or_address);
+  return iequals(split_once(name_or_address, '.').before, host_name()) || is_loopback(name_or_address);
 }
 
 std::string config_for(const std::string& node_name, const Hardware& hardware) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <tuple>
 
+#include "base/address.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "config/config.h"
@@ -66,7 +67,7 @@ Result<> check_places(const Setup& setup, const NodePlaces& nodes) {
   if (nodes.here.size() > kMaxLocalNodes) {
     return fail(format("that is {} node daemons, and one host runs at most {}", nodes.here.size(), kMaxLocalNodes));
   }
-  if (!nodes.here.empty() || nodes.elsewhere.empty() || !net::is_loopback(setup.listen_address)) return {};
+  if (!nodes.here.empty() || nodes.elsewhere.empty() || !is_loopback(setup.listen_address)) return {};
   return fail(
       format("none of the nodes ({}) is this host ({}), and the controller would listen on loopback only. "
              "With --local-nodes they all run here",
@@ -117,7 +118,7 @@ void report(const ClusterFolder& folder, const Arguments& arguments, const Setup
                         ::geteuid() == 0 ? "" : ", for you alone"));
   if (setup.local_nodes) say(arguments, "All nodes run on this host, and their definitions are taken on trust.");
   if (!nodes.elsewhere.empty()) {
-    const auto* way = net::is_loopback(setup.listen_address)
+    const auto* way = is_loopback(setup.listen_address)
                           ? "The controller listens on loopback only, so these get no jobs"
                           : "These join with a token from 'sluice hosts token'";
     say(arguments, format("{}: {}.", way, fold_hostlist(nodes.elsewhere)));

@@ -1,20 +1,9 @@
 #include "model/rest.h"
 
-#include <arpa/inet.h>
-
+#include "base/address.h"
 #include "base/text.h"
 
 namespace sluice {
-namespace {
-
-// An IPv4 address comes out mapped.
-std::optional<in6_addr> parse_address(const std::string& text) {
-  in6_addr address{};
-  const auto as_v6 = text.contains(':') ? text : "::ffff:" + text;
-  return ::inet_pton(AF_INET6, as_v6.c_str(), &address) == 1 ? std::optional(address) : std::nullopt;
-}
-
-}  // namespace
 
 std::optional<RestAddress> parse_rest_address(std::string_view url) {
   RestAddress address{.encrypted = istarts_with(url, "https://")};
@@ -27,14 +16,7 @@ std::optional<RestAddress> parse_rest_address(std::string_view url) {
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   address.host = iequals(host, "localhost") ? "127.0.0.1" : host;
   address.port = parse_number<std::uint16_t>(url.substr(colon + 1)).value_or(0);
-  return address.port != 0 && parse_address(address.host) ? std::optional(address) : std::nullopt;
-}
-
-bool is_address(const std::string& text) { return parse_address(text).has_value(); }
-
-bool is_loopback(const std::string& address) {
-  const auto parsed = parse_address(address);
-  return parsed && (IN6_IS_ADDR_LOOPBACK(&*parsed) || (IN6_IS_ADDR_V4MAPPED(&*parsed) && parsed->s6_addr[12] == 127));
+  return address.port != 0 && is_numeric_address(address.host) ? std::optional(address) : std::nullopt;
 }
 
 std::optional<RestSettings> parse_token_rules(std::string_view text, RestSettings settings) {

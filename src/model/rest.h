@@ -18,9 +18,6 @@ struct RestAddress {
 
 // "https://0.0.0.0:6820" or "http://[::1]:6820". localhost stands for 127.0.0.1.
 std::optional<RestAddress> parse_rest_address(std::string_view url);
-// Of numeric addresses.
-bool is_address(const std::string& text);
-bool is_loopback(const std::string& address);
 
 // AuthAltParameters, over `settings`. Nothing if a word is unknown, or lacks its value.
 std::optional<RestSettings> parse_token_rules(std::string_view text, RestSettings settings = {});

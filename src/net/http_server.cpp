@@ -11,6 +11,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/address.h"
 #include "log/log.h"
 #include "net/http_conversation.h"
 #include "net/socket.h"

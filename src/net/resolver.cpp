@@ -7,6 +7,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/address.h"
 #include "net/closing_pointer.h"
 #include "net/tcp.h"
 

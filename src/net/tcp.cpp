@@ -83,12 +83,6 @@ Result<UniqueFd> open_socket(const std::string& host, std::uint16_t port, bool (
 
 }  // namespace
 
-bool is_numeric_address(const std::string& text) { return parse_address(text, 0).has_value(); }
-
-bool is_loopback(std::string_view address) {
-  return iequals(split_once(address, '.').before, "localhost") || address.starts_with("127.") || address == "::1";
-}
-
 bool is_own_address(const std::string& address) {
   return open_socket(address, 0, [](int fd, const Address& at) { return ::bind(fd, &at.any, sizeof at) == 0; })
       .has_value();

@@ -12,9 +12,6 @@ namespace sluice::net {
 // To listen on every address that the host has.
 constexpr const char* kAnyAddress = "*";
 
-bool is_numeric_address(const std::string& text);
-// By the text alone, which may also be the name localhost.
-bool is_loopback(std::string_view address);
 bool is_own_address(const std::string& address);
 
 // Port 0 picks a free one.

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/footprint.h"
 #include "base/time.h"
 #include "base/version.h"
 #include "log/log.h"
-#include "node/footprint.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
 

@@ -1,8 +1,9 @@
 #include "render/field.h"
 
+#include <endian.h>
+
 #include <algorithm>
 
-#include "base/hostlist.h"
 #include "base/text.h"
 
 namespace sluice::render {
@@ -14,11 +15,16 @@ std::string first_host(std::string_view list) {
   return std::string(prefix).append(rest ? rest->substr(0, rest->find_first_of("-]")) : "");
 }
 
-int compare_hosts(std::string_view a, std::string_view b) {
-  const auto first_of_a = first_host(a);
-  const auto first_of_b = first_host(b);
-  if (host_name_less(first_of_a, first_of_b)) return -1;
-  return host_name_less(first_of_b, first_of_a) ? 1 : 0;
+// In the order of host_name_less(): each number follows its length.
+void append_host_key(std::string_view name, std::string& key) {
+  constexpr std::string_view kDigits = "0123456789";
+  while (!name.empty()) {
+    const auto digits = std::min(name.find_first_not_of(kDigits), name.size());
+    if (digits != 0) key.append({'0', static_cast<char>(std::min<std::size_t>(digits, 255))});
+    const auto taken = std::max<std::size_t>(digits, 1);
+    key += name.substr(0, taken);
+    name.remove_prefix(taken);
+  }
 }
 
 }  // namespace
@@ -45,10 +51,17 @@ std::string Cell::decimal(std::int64_t number) { return std::to_string(number); 
 
 std::string Cell::text() && { return speller_ != nullptr ? speller_(number_) : std::move(text_); }
 
-int Cell::compare(const Cell& other) const {
-  if (number_ != other.number_) return number_ < other.number_ ? -1 : 1;
-  if (second_number_ != other.second_number_) return second_number_ < other.second_number_ ? -1 : 1;
-  return is_hosts_ && other.is_hosts_ ? compare_hosts(text_, other.text_) : text_.compare(other.text_);
+void Cell::append_sort_key(std::string& key) const {
+  const std::uint64_t first = htobe64(static_cast<std::uint64_t>(number_) ^ 1ULL << 63);
+  const std::uint32_t second = htobe32(second_number_);
+  key.append(reinterpret_cast<const char*>(&first), sizeof first);
+  key.append(reinterpret_cast<const char*>(&second), sizeof second);
+  if (is_hosts_) {
+    append_host_key(first_host(text_), key);
+  } else {
+    key += text_;
+  }
+  key += '\0';
 }
 
 Cell text_or(std::string_view text, std::string_view if_empty) { return text.empty() ? if_empty : text; }

@@ -31,8 +31,8 @@ class Cell {
 
   bool is_number() const { return speller_ == decimal; }
   std::string text() &&;
-  // Negative, zero or positive.
-  int compare(const Cell& other) const;
+  // Bytes that compare as cells sort, and of which none is the start of another's.
+  void append_sort_key(std::string& key) const;
 
  private:
   static std::string decimal(std::int64_t number);

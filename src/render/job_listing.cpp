@@ -50,13 +50,19 @@ class TaskCursor {
 };
 
 bool sorts_downwards(JobRow row, const SortOrder& order) {
-  std::vector<Cell> lowest(order.keys.size());
-  std::vector<Cell> highest(order.keys.size());
+  std::string lowest;
+  std::string highest;
   row.task = row.job.array->tasks.front();
-  order.fill(row, lowest);
+  order.write_key(row, lowest);
   row.task = row.job.array->tasks.back();
-  order.fill(row, highest);
-  return order.compare(highest, lowest) < 0;
+  order.write_key(row, highest);
+  return highest < lowest;
+}
+
+SortOrder with_last_resort(SortOrder order) {
+  order.keys.push_back({&job_sequence_key()});
+  order.keys.push_back({&job_id_key()});
+  return order;
 }
 
 }  // namespace
@@ -85,10 +91,22 @@ void fold_pending_tasks(std::vector<JobView>& jobs) {
   std::erase_if(jobs, [](const auto& view) { return !view.job; });
 }
 
+JobSheet::JobSheet(const Layout& layout, SortOrder order)
+    : layout_(layout), order_(with_last_resort(std::move(order))) {}
+
+void JobSheet::add(const JobRow& row) {
+  table_.add(row);
+  layout_.write(row, scratch_);
+  lines_.push_back(scratch_);
+}
+
+void JobSheet::write(const std::function<void(std::string_view)>& take) const {
+  for (const auto position : table_.sorted()) take(lines_[position]);
+}
+
 void visit_sorted(std::vector<JobRow> rows, SortOrder order, bool each_task,
                   const std::function<void(const JobRow&)>& visit) {
-  order.keys.push_back({&job_sequence_key()});
-  order.keys.push_back({&job_id_key()});
+  order = with_last_resort(std::move(order));
   std::map<std::uint32_t, TaskCursor> cursors;
   for (std::uint32_t position = 0; each_task && position < rows.size(); ++position) {
     auto& row = rows[position];

@@ -123,7 +123,9 @@ void Layout::widen(Column& column, std::string_view text) {
 }
 
 void Layout::append(const Column& column, std::string_view text, bool overflows, std::string& line) {
-  const auto shown = printable(text);
+  const bool is_plain = std::ranges::none_of(text, [](unsigned char byte) { return byte < ' ' || byte >= 0x7f; });
+  const auto escaped = is_plain ? std::string() : printable(text);
+  const std::string_view shown = is_plain ? text : escaped;
   auto width = column.width == 0 || overflows ? std::max(shown.size(), column.width) : column.width;
   if (column.sizing == Sizing::Spaced) width = std::max(width, shown.size() + 1);
   append_aligned(line, shown, width, column.right_aligned);

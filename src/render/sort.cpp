@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "base/text.h"
 
@@ -23,23 +24,23 @@ SortOrder SortOrder::parse(std::string_view text, const Catalogue& catalogue, co
   return order;
 }
 
-int SortOrder::compare(std::span<const Cell> a, std::span<const Cell> b) const {
-  for (std::size_t at = 0; at < keys.size(); ++at) {
-    if (const int order = a[at].compare(b[at]); order != 0) return (order < 0) == keys[at].descending ? 1 : -1;
-  }
-  return 0;
+void SortOrder::append(const Cell& cell, bool descending, std::string& key) {
+  const auto start = key.size();
+  cell.append_sort_key(key);
+  if (!descending) return;
+  for (auto& byte : std::span(key).subspan(start)) byte = static_cast<char>(~byte);
 }
 
 bool SortTable::precedes(std::uint32_t a, std::uint32_t b) const {
-  const std::span cells(cells_);
-  const int order = order_.compare(cells.subspan(a * order_.keys.size()), cells.subspan(b * order_.keys.size()));
+  const int order = keys_[a].compare(keys_[b]);
   return order != 0 ? order < 0 : a < b;
 }
 
 std::vector<std::uint32_t> SortTable::sorted() const {
-  std::vector<std::uint32_t> positions(size_);
+  std::vector<std::uint32_t> positions(keys_.size());
   std::iota(positions.begin(), positions.end(), 0);
-  std::ranges::stable_sort(positions, [this](auto a, auto b) { return precedes(a, b); });
+  const auto in_order = [this](auto a, auto b) { return precedes(a, b); };
+  if (!std::ranges::is_sorted(positions, in_order)) std::ranges::stable_sort(positions, in_order);
   return positions;
 }
 

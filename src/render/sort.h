@@ -1,8 +1,7 @@
-// --sort. Each row's keys are worked out once, so that comparing two rows calls no getter.
+// --sort. Each row's keys are worked out once, as bytes, so that comparing two rows calls no getter.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,25 +23,35 @@ struct SortOrder {
   static SortOrder parse(std::string_view text, const Catalogue& catalogue,
                          const FieldInfo* configured_order = nullptr);
 
+  // Replaces `key`, whose memory a long listing uses again.
   template <class Row>
-  void fill(const Row& row, std::span<Cell> cells) const {
-    for (std::size_t at = 0; at < keys.size(); ++at) cells[at] = cell_of(*keys[at].field, row);
+  void write_key(const Row& row, std::string& key) const {
+    key.clear();
+    for (const auto& one : keys) append(cell_of(*one.field, row), one.descending, key);
   }
-  int compare(std::span<const Cell> a, std::span<const Cell> b) const;
+
+ private:
+  static void append(const Cell& cell, bool descending, std::string& key);
 };
 
 // The keys of a listing's rows, by position.
 class SortTable {
  public:
+  explicit SortTable(const SortOrder& order) : order_(order) {}
   template <class Row>
-  SortTable(const SortOrder& order, const std::vector<Row>& rows)
-      : order_(order), size_(rows.size()), cells_(rows.size() * order.keys.size()) {
-    for (std::uint32_t position = 0; position < size_; ++position) update(position, rows[position]);
+  SortTable(const SortOrder& order, const std::vector<Row>& rows) : order_(order) {
+    keys_.reserve(rows.size());
+    for (const auto& row : rows) add(row);
   }
 
   template <class Row>
+  void add(const Row& row) {
+    order_.write_key(row, scratch_);
+    keys_.push_back(scratch_);
+  }
+  template <class Row>
   void update(std::uint32_t position, const Row& row) {
-    order_.fill(row, std::span(cells_).subspan(position * order_.keys.size()));
+    order_.write_key(row, keys_[position]);
   }
   // Rows with equal keys keep their order.
   bool precedes(std::uint32_t a, std::uint32_t b) const;
@@ -50,8 +59,8 @@ class SortTable {
 
  private:
   const SortOrder& order_;
-  std::size_t size_;
-  std::vector<Cell> cells_;
+  std::vector<std::string> keys_;
+  std::string scratch_;
 };
 
 }  // namespace sluice::render

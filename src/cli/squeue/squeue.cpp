@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "base/hostlist.h"
@@ -82,8 +83,11 @@ class Squeue {
   bool is_wanted(const JobRecord& job) const;
   bool is_wanted(const JobRecord& job, const StepRecord& step) const;
   Result<> write_data();
-  void print_jobs(std::vector<JobView>& jobs) const;
-  void print_steps(wire::JobPage& page) const;
+  void visit_rows(const JobView& view, const std::function<void(const render::JobRow&)>& visit) const;
+  void print_preamble(std::size_t records) const;
+  Result<> print_jobs();
+  Result<> print_tasks();
+  Result<> print_steps();
 
   const Arguments& arguments_;
   const bool lists_steps_;
@@ -239,63 +243,93 @@ Result<> Squeue::write_data() {
                                                                                                   reply);
 }
 
-void Squeue::print_jobs(std::vector<JobView>& jobs) const {
-  const bool each_task = arguments_.has("array");
-  const bool each_partition = arguments_.has("priority");
+void Squeue::visit_rows(const JobView& view, const std::function<void(const render::JobRow&)>& visit) const {
+  render::JobRow row(view, context_);
+  if (!request_.with_factors || row.job.state != JobState::Pending) return visit(row);
   const auto& wanted = request_.filter.partitions;
-  if (!each_task && !arguments_.has("array-unique")) render::fold_pending_tasks(jobs);
+  for (const auto partition : split(row.partition)) {
+    row.partition = partition;
+    if (wanted.empty() || std::ranges::count(wanted, partition) != 0) visit(row);
+  }
+}
+
+void Squeue::print_preamble(std::size_t records) const {
+  if (records == 0) {
+    if (const auto user = unknown_user(request_.filter.users)) print_error(format("Invalid user: {}", *user));
+  }
+  if (arguments_.has("verbose")) print_notice(format("read {} job records", records));
+  print_heading(arguments_, layout_, context_.cluster);
+}
+
+// A record is let go of as soon as it has its line, unless it may yet be folded with other tasks of its array.
+Result<> Squeue::print_jobs() {
+  render::JobSheet sheet(layout_, order_);
+  const std::function add = [&](const render::JobRow& row) { sheet.add(row); };
+  const bool folds = !arguments_.has("array-unique");
+  std::vector<JobView> tasks;
+  std::size_t records = 0;
+  SLUICE_TRY(
+      documents::for_each_job(client_, {request_}, [&](const JobView& view, const wire::JobPage&) -> Result<bool> {
+        const auto& job = *view.job;
+        // A job that started while the pages came must not seem to start in the future.
+        if (records++ == 0 || job.start_time > context_.now) context_.now = wall_clock();
+        if (!is_wanted(job)) return true;
+        if (folds && job.array && job.state == JobState::Pending) {
+          tasks.push_back(view);
+        } else {
+          visit_rows(view, add);
+        }
+        return true;
+      }));
+  render::fold_pending_tasks(tasks);
+  for (const auto& view : tasks) visit_rows(view, add);
+  print_preamble(records);
+  sheet.write(print);
+  return {};
+}
+
+// One record may stand for millions of lines, so these are made as they are printed.
+Result<> Squeue::print_tasks() {
+  const auto page = client_.list_jobs(request_);
+  SLUICE_TRY(page);
+  context_.now = wall_clock();
+  print_preamble(page->jobs.size());
   std::vector<render::JobRow> rows;
-  rows.reserve(jobs.size());
-  for (const auto& view : jobs) {
-    const render::JobRow row(view, context_);
-    if (!each_partition || row.job.state != JobState::Pending) {
-      rows.push_back(row);
-      continue;
-    }
-    for (const auto partition : split(row.partition)) {
-      if (wanted.empty() || std::ranges::count(wanted, partition) != 0) rows.emplace_back(row).partition = partition;
-    }
+  for (const auto& view : page->jobs) {
+    if (is_wanted(*view.job)) visit_rows(view, [&](const render::JobRow& row) { rows.push_back(row); });
   }
   std::string line;
-  render::visit_sorted(std::move(rows), order_, each_task, [&](const render::JobRow& row) {
+  render::visit_sorted(std::move(rows), order_, true, [&](const render::JobRow& row) {
     layout_.write(row, line);
     print(line);
   });
+  return {};
 }
 
-void Squeue::print_steps(wire::JobPage& page) const {
-  render::sort_steps(page.steps);
+Result<> Squeue::print_steps() {
+  auto page = client_.list_jobs(request_);
+  if (!page && page.error().code == ErrorCode::InvalidJobId) page = wire::JobPage{};
+  SLUICE_TRY(page);
+  context_.now = wall_clock();
+  print_preamble(page->jobs.size());
+  render::sort_steps(page->steps);
   std::vector<render::StepRow> rows;
-  for (const auto& view : page.jobs) {
-    for (const auto& step : render::steps_of(*view.job, page.steps)) {
+  for (const auto& view : page->jobs) {
+    if (!is_wanted(*view.job)) continue;
+    for (const auto& step : render::steps_of(*view.job, page->steps)) {
       if (is_wanted(*view.job, step)) rows.push_back({{view, context_}, step});
     }
   }
   print_sorted(rows, order_, layout_);
+  return {};
 }
 
 int Squeue::list() {
-  const auto* call = lists_steps_ ? "slurm_get_job_steps" : "slurm_load_jobs";
-  if (data_) {
-    const auto written = write_data();
-    return written ? 0 : report_call(call, written.error());
-  }
-  auto page = client_.list_jobs(request_);
-  if (!page && lists_steps_ && page.error().code == ErrorCode::InvalidJobId) page = wire::JobPage{};
-  if (!page) return report_call(call, page.error());
-  context_.now = wall_clock();
-  if (page->jobs.empty()) {
-    if (const auto user = unknown_user(request_.filter.users)) print_error(format("Invalid user: {}", *user));
-  }
-  if (arguments_.has("verbose")) print_notice(format("read {} job records", page->jobs.size()));
-  std::erase_if(page->jobs, [&](const auto& view) { return !is_wanted(*view.job); });
-  print_heading(arguments_, layout_, context_.cluster);
-  if (lists_steps_) {
-    print_steps(*page);
-  } else {
-    print_jobs(page->jobs);
-  }
-  return 0;
+  const auto listed = data_                     ? write_data()
+                      : lists_steps_            ? print_steps()
+                      : arguments_.has("array") ? print_tasks()
+                                                : print_jobs();
+  return listed ? 0 : report_call(lists_steps_ ? "slurm_get_job_steps" : "slurm_load_jobs", listed.error());
 }
 
 Result<int> run(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 // What `sluiced node NAME` becomes. A program of its own keeps the controller's libraries out of every node's memory.
 #include <malloc.h>
 
+#include "base/address.h"
 #include "daemon/process.h"
 #include "daemon/serving.h"
 #include "log/log.h"
@@ -26,7 +27,7 @@ Result<> serve_as_node(const std::string& name, const std::string& folder_path) 
       .socket_path = folder->node_socket_path(setup, name),
       .controller = {setup.controller_name, setup.controller_address},
       .controller_port = setup.port,
-      .listen_address = net::is_loopback(setup.listen_address) ? kLoopback : net::kAnyAddress,
+      .listen_address = is_loopback(setup.listen_address) ? kLoopback : net::kAnyAddress,
       .supervisor_path = sibling_program(kSupervisorProgram),
       .is_login = setup.is_login,
       .definition = setup.joined ? std::optional(setup.definition) : std::nullopt,

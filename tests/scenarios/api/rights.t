@@ -1,4 +1,4 @@
-Every route but the one for signing in turns a stranger away, and REST gives each user the rights that the commands give.
+Every route but those for the page and, on loopback, for metrics turns a stranger away, and REST gives each user the rights that the commands give.
 
   $ . "$SCENARIO_DIR/rest.sh"
   $ cluster_up <<EOF

@@ -1,4 +1,4 @@
-#include "node/footprint.h"
+#include "base/footprint.h"
 
 #include <link.h>
 #include <sys/mman.h>
@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <span>
 
-namespace sluice::node {
+namespace sluice {
 
 void unmap_start_up_pages() {
   ::dl_iterate_phdr(
@@ -27,4 +27,4 @@ void unmap_start_up_pages() {
       nullptr);
 }
 
-}  // namespace sluice::node
+}  // namespace sluice
