@@ -116,14 +116,27 @@ Result<> HistoryScan::offer(Found found, const Take& take) {
 }
 
 Result<> HistoryScan::take_live(AttemptId up_to, const Take& take) {
+  static const auto no_spec = std::make_shared<const JobSpec>();
   while (room_ != 0 && !live_.empty()) {
-    const JobPtr job = live_.front().record = wire::unpack(live_.front());
+    const JobHandle handle = live_.front();
+    const auto parts = handle.record ? wire::PackedParts{} : wire::parts_of(handle.packed);
+    // A packed job goes out as it is, like a stored one, unless a filter or PrivateData must read its options.
+    const bool as_packed = !handle.record && !tests_records_;
+    const JobPtr job =
+        as_packed ? wire::decode_with_spec(parts.record_without_spec, no_spec).value() : wire::unpack(handle);
     if (attempt_of(*job) > up_to) break;
     live_.pop_front();
     --room_;
     last_live_ = job->key;
     const bool in_window = job->submit_time <= query_.until && (!is_over(job->state) || job->end_time >= query_.since);
-    if (in_window && attempt_of(*job) > query_.after) SLUICE_TRY(offer({job}, take));
+    if (!in_window || attempt_of(*job) <= query_.after) continue;
+    const store::StoredAttempt stored{attempt_of(*job), job->owner.uid, listing_place_of(*job),
+                                      parts.record_without_spec, parts.spec};
+    if (as_packed && sight_.sees_jobs_of(stored.uid, "") && (!query_.with_steps || job->start_time != 0)) {
+      SLUICE_TRY(offer({.stored = &stored}, take));
+    } else {
+      SLUICE_TRY(offer({as_packed ? wire::unpack(handle) : job, handle.record ? nullptr : &stored}, take));
+    }
   }
   return {};
 }

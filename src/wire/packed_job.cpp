@@ -34,12 +34,17 @@ PackedJob pack(const JobRecord& job) {
   return spec.size() < kBigSpecBytes ? pack(encode_without_spec(job), spec) : nullptr;
 }
 
+PackedParts parts_of(const PackedJob& job) {
+  Header header{};
+  std::memcpy(&header, job.get(), sizeof header);
+  const char* bytes = job.get() + sizeof header;
+  return {{bytes, header.record_bytes}, {bytes + header.record_bytes, header.spec_bytes}};
+}
+
 Result<JobPtr> try_unpack(const JobHandle& job) {
   if (job.record) return job.record;
-  Header header{};
-  std::memcpy(&header, job.packed.get(), sizeof header);
-  const char* bytes = job.packed.get() + sizeof header;
-  return decode_job({bytes, header.record_bytes}, {bytes + header.record_bytes, header.spec_bytes});
+  const auto parts = parts_of(job.packed);
+  return decode_job(parts.record_without_spec, parts.spec);
 }
 
 JobPtr unpack(const JobHandle& job) { return try_unpack(job).value(); }

@@ -18,6 +18,11 @@ Result<JobPtr> decode_job(std::string_view record_without_spec, std::string_view
 PackedJob pack(std::string_view record_without_spec, std::string_view spec);
 // Null if its spec is big.
 PackedJob pack(const JobRecord& job);
+struct PackedParts {
+  std::string_view record_without_spec;
+  std::string_view spec;
+};
+PackedParts parts_of(const PackedJob& job);
 // Fails only for bytes that did not come from pack(const JobRecord&).
 Result<JobPtr> try_unpack(const JobHandle& job);
 JobPtr unpack(const JobHandle& job);

@@ -13,6 +13,15 @@ Every route but those for the page and, on loopback, for metrics turns a strange
   $ (($(wc -l <routes) > 50)) && while read -r method path; do
   >   [[ $(http "${path#/}" -X $method) == 401 ]] || echo "$method $path"
   > done <routes
+  GET /
+  GET /app.css
+  GET /app.js
+  GET /icon.svg
+  GET /metrics
+  GET /metrics/jobs
+  GET /metrics/nodes
+  GET /metrics/partitions
+  GET /metrics/scheduler
   POST /sluice/v1/sign-in
 
 Each change, by another user, by the job's owner and by root:

@@ -40,9 +40,10 @@ If the database cannot be reached or would lose jobs, the cluster goes on as it 
   The store is now in PostgreSQL, and every row has been compared. The old one is kept as DIR/run/state/sluice.db.moved.
   3
 
-Row A4: the controller survives connections that close, and a restart of the server.
+Row A4: the controller survives connections that close, and a restart of the server. Once one has closed, it may close the
+others itself.
 
-  $ server sql "SELECT count(pg_terminate_backend(pid, 10000)) > 0 FROM pg_stat_activity WHERE usename = 'sluice'"
+  $ server sql "SELECT count(pg_terminate_backend(pid, 10000)) > 0 FROM pg_stat_activity WHERE usename = 'sluice'" 2>&1 | grep -v 'not a PostgreSQL backend'
   t
   $ scontrol release 3; wait_state 3 COMPLETED; cat slurm-3.out
   held
