@@ -191,6 +191,7 @@ void Books::recount() {
     if (auto tallies = tallies_of(key); tallies != route.tallies) changes.emplace(&route, std::move(tallies));
   }
   if (changes.empty()) return;
+  // NOLINTBEGIN(bugprone-nondeterministic-pointer-iteration-order): the order changes no sum.
   const auto apply_all = [&](int sign) {
     for (const auto& [job, charge] : charges_) {
       if (changes.contains(charge.route)) apply(charge, sign);
@@ -202,6 +203,7 @@ void Books::recount() {
     for (auto* tally : tallies) meter.mark_unsaved(*tally);
     route->tallies = std::move(tallies);
   }
+  // NOLINTEND(bugprone-nondeterministic-pointer-iteration-order)
   apply_all(1);
 }
 

@@ -1,16 +1,13 @@
 // A request's body: parsed, checked against its schema, and brought into one form for handlers.
 #pragma once
 
+#include <boost/json/fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "render/schema.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace sluice::api {
 

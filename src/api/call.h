@@ -1,6 +1,7 @@
 // A REST request that is being served, on its connection's own thread: a handler may block.
 #pragma once
 
+#include <boost/json/fwd.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,10 +13,6 @@
 #include "net/http.h"
 #include "render/reply.h"
 #include "wire/client.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace sluice::api {
 

@@ -121,8 +121,8 @@ class Puts {
                          entity,
                          {take(*terms, key::kName), take(*terms, key::kCluster), take(*terms, key::kAccount),
                           take(*terms, key::kUser), take(*terms, key::kPartition)}};
-    auto id = take(*terms, key::kId);
-    if (entity == Entity::Association) change.where.names = std::move(id);
+    const auto id = take(*terms, key::kId);
+    if (entity == Entity::Association) change.where.names = id;
     if (entity == Entity::Qos && change.where.names.empty() && !id.empty()) {
       auto name = qos_with_id(id.front(), label);
       SLUICE_TRY(name);

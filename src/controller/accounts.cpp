@@ -67,7 +67,7 @@ class TransactionScan {
 
 void change(const SessionPtr& session, const std::string& token, const ChangeAccounts& request) {
   auto changed = core::change_accounts(session->service.engine.state(), session->actor(), request);
-  conclude(session, token, changed ? wire::Reply{std::move(*changed)} : wire::Reply{changed.error()});
+  conclude(session, token, changed ? wire::Reply{*changed} : wire::Reply{changed.error()});
 }
 
 void answer(const SessionPtr& session, const ListAccounts& request) {

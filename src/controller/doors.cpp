@@ -43,7 +43,8 @@ Result<> Doors::open_rest(Leadership& leadership) {
   const auto accept = [&](net::ConnectionPtr command) {
     if (auto* service = leadership.service()) service->accept_command(std::move(command), {});
   };
-  auto rest = api::Rest::listen(host_.loop, std::make_shared<api::Server>(host_.loop, accept, options.only_user, host_.site.rest),
+  auto rest = api::Rest::listen(host_.loop,
+                                std::make_shared<api::Server>(host_.loop, accept, options.only_user, host_.site.rest),
                                 host_.site.config.rest, {options.rest_socket_path, options.rest_port});
   if (!rest) return fail(rest.error());
   host_.rest = std::move(*rest);
@@ -53,7 +54,8 @@ Result<> Doors::open_rest(Leadership& leadership) {
 // It answers a ping itself, since that matters most when the leader does not.
 void Doors::stand_in(const net::ConnectionPtr& command, std::string_view frame, const Leadership& leadership) {
   const auto request = wire::decode<wire::Request>(frame);
-  if (request && std::holds_alternative<wire::Ping>(request->body) && leadership.stands_by() && command->backlog() == 0) {
+  if (request && std::holds_alternative<wire::Ping>(request->body) && leadership.stands_by() &&
+      command->backlog() == 0) {
     const Owner caller{command->caller().uid, command->caller().gid};
     const wire::Pong pong{host_.site.config.node.cluster_name, host_.name, caller, host_.controllers};
     return command->send(wire::encode(wire::Reply{pong}));

@@ -138,7 +138,7 @@ void answer(const SessionPtr& session, ListLimits request) {
 
 void answer(const SessionPtr& session, const wire::ExplainJob& request) {
   auto explanation = core::explain(session->service.engine.state(), session->actor(), request.job);
-  session->reply(explanation ? wire::Reply{std::move(*explanation)} : wire::Reply{explanation.error()});
+  session->reply(explanation ? wire::Reply{*explanation} : wire::Reply{explanation.error()});
 }
 
 void answer(const SessionPtr& session, HistoryQuery request) {
@@ -187,7 +187,7 @@ void answer(const SessionPtr& session, const wire::ListNodes& request) {
 void answer(const SessionPtr& session, const wire::ShowTopology& request) {
   auto units =
       core::list_topology(*session->service.engine.state().config, request.topology, request.unit, request.node);
-  session->reply(units ? wire::Reply(wire::TopologyUnits{std::move(*units)}) : wire::Reply(units.error()));
+  session->reply(units ? wire::Reply(wire::TopologyUnits{*units}) : wire::Reply(units.error()));
 }
 
 void answer(const SessionPtr& session, wire::ShowConfig /*request*/) {

@@ -17,9 +17,9 @@ bool can_be_waited_out(const Host& host, const Error& error) {
 }  // namespace
 
 template <class Work, class Then>
-void Recovery::with_store(Work work, Then then) {
+void Recovery::with_store(const Work& work, const Then& then) {
   host_.writer.add([&host = host_, alive = std::weak_ptr(alive_), work, then] {
-    host.loop.post([alive, then, result = work(*host.store)]() mutable {
+    host.loop.post([alive, then = Then(then), result = work(*host.store)]() mutable {
       if (!alive.expired()) then(std::move(result));
     });
   });

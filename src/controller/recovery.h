@@ -32,7 +32,7 @@ class Recovery {
   void give_up(const std::function<void(const Error&)>& hook, const Error& error);
   // Runs `work` on the writer's thread, and then `then` with its result on the loop, unless this is gone.
   template <class Work, class Then>
-  void with_store(Work work, Then then);
+  void with_store(const Work& work, const Then& then);
 
   Host& host_;
   Hooks hooks_;

@@ -55,7 +55,7 @@ void answer(const SessionPtr& session, ListLimits request);
 void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
 // In tokens.cpp.
-void answer(const SessionPtr& session, wire::IssueToken request);
+void answer(const SessionPtr& session, const wire::IssueToken& request);
 
 // In figures.cpp.
 void answer(const SessionPtr& session, const wire::GetFigures& request);

@@ -37,7 +37,7 @@ wire::Reply issue(const Session& session, const std::string& user, Seconds lifes
 
 }  // namespace
 
-void answer(const SessionPtr& session, wire::IssueToken request) {
+void answer(const SessionPtr& session, const wire::IssueToken& request) {
   auto& engine = session->service.engine;
   const auto lifespan = grant(session->actor(), engine.state().config->rest, request);
   if (!lifespan) return session->reply(lifespan.error());

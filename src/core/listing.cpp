@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "core/limit_outlook.h"
 #include "core/mcs.h"
@@ -147,6 +148,7 @@ Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_h
       sight_(state, actor),
       with_steps_(with_steps),
       cursor_(state, filter_, actor.identity.uid) {
+  names_ = std::exchange(filter_.names, {});
   if (with_hidden || !filter_.jobs.empty() || !filter_.partitions.empty()) return;
   for (const auto& partition : state.config->partitions) {
     if (!is_shown_to(partition, actor)) hidden_partitions_.insert(partition.name);
@@ -169,6 +171,8 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
   for (PageRoom room; next_ < slice_.size() && room.remains(); ++next_) {
     const JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
+    const auto is_its_name = [&](const std::string& name) { return iequals(name, job->spec->name); };
+    if (!names_.empty() && std::ranges::none_of(names_, is_its_name)) continue;
     jobs.push_back(view_of(state, as_seen_by(actor_, job)));
     const bool wants_factors = with_factors || (with_factors_by_partition && job->spec->partitions.contains(','));
     if (wants_factors && has_live_priority(state, *job)) jobs.back().factors = factors_of(state, *job);

@@ -51,6 +51,7 @@ class Listing {
   bool with_steps_;
   std::set<std::string, std::less<>> hidden_partitions_;
   QueueCursor cursor_;
+  std::vector<std::string> names_;  // The filter's, since squeue takes them in any letter case and scancel does not.
   bool more_ = true;
   std::vector<JobHandle> slice_;
   std::size_t next_ = 0;

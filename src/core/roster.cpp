@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hex.h"
 #include "base/hostlist.h"
 #include "config/nodes.h"
 #include "core/nodes.h"
@@ -17,7 +18,7 @@ constexpr std::size_t kIdBytes = 6;
 constexpr std::size_t kMaxTokens = 100'000;
 constexpr Seconds kLongestLifetime = Seconds{3650} * 24 * 3600;
 
-std::string id_of(std::string_view digest) { return wire::to_hex(digest.substr(0, kIdBytes)); }
+std::string id_of(std::string_view digest) { return to_hex(digest.substr(0, kIdBytes)); }
 std::string record_name(const JoinToken& token) { return format("{}{}", kTokenKind, token.id); }
 std::string record_name(const JoinedHost& host) { return format("{}{}", kHostKind, host.serial); }
 

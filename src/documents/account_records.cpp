@@ -61,6 +61,7 @@ Each<Shown<ClusterRecord>> cluster_rows(All all) {
 struct Everything {
   std::array<RecordListing, static_cast<std::size_t>(Entity::Wckey) + 1> listings;
 };
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the writer holds the row.
 All listing_in(All all, Entity /*entity*/) { return all; }
 All listing_in(const Everything& all, Entity entity) { return all.listings[static_cast<std::size_t>(entity)]; }
 

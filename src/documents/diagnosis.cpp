@@ -206,6 +206,7 @@ const Object<Diagnosis>& reply_schema() {
   static const auto figures = statistics_schema();
   static const Object<Diagnosis> schema{
       "openapi_diag_resp",
+      // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the writer holds the row.
       {{"statistics", "The controller's figures", figures, [](D d) -> D { return d; }, kRequired}}};
   return schema;
 }

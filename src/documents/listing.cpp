@@ -3,25 +3,17 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/hex.h"
 #include "base/text.h"
 
 namespace sluice::documents {
 
-std::string seal_cursor(std::string_view position) {
-  std::string cursor;
-  for (const char c : position) cursor += format("{:02x}", static_cast<unsigned char>(c));
-  return cursor;
-}
+std::string seal_cursor(std::string_view position) { return to_hex(position); }
 
 Result<std::string> open_cursor(std::string_view cursor) {
-  std::string position;
-  for (; cursor.size() >= 2; cursor.remove_prefix(2)) {
-    unsigned char byte = 0;
-    if (std::from_chars(cursor.data(), cursor.data() + 2, byte, 16).ptr != cursor.data() + 2) break;
-    position += static_cast<char>(byte);
-  }
-  if (!cursor.empty()) return bad_cursor();
-  return position;
+  auto position = from_hex(cursor);
+  if (!position) return bad_cursor();
+  return std::move(*position);
 }
 
 std::unexpected<Error> bad_cursor() {

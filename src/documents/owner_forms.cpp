@@ -32,6 +32,7 @@ std::vector<Coordination> coordinations(std::string_view names, auto is_direct) 
 }
 
 // The flag WithCoordinators comes after the list, and makes an empty one count.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is a Translate.
 Result<> to_account_flags(Term given, std::vector<Term>& terms) {
   for (const auto& flag : split_copy(given.value)) {
     if (iequals(flag, "UsersAreCoords") || iequals(flag, "NoUsersAreCoords")) {
@@ -49,6 +50,7 @@ Result<> to_level(Term given, std::vector<Term>& terms) {
   return iequals(given.value, "Not Set") ? Result<>() : unless_empty(std::move(given), terms);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is a Translate.
 Result<> refuse_default_qos(Term given, std::vector<Term>& /*terms*/) {
   return given.value == "0" ? Result<>() : fail("a default QOS belongs to an association; set it there");
 }

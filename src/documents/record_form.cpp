@@ -12,6 +12,7 @@ Result<> unless_empty(Term given, std::vector<Term>& terms) {
   return {};
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is a Translate.
 Result<> plain_flags(Term given, std::vector<Term>& terms) {
   constexpr std::string_view kDescriptive[] = {"NONE", "WithAssociations", "Exact", "REGISTERING", "MULTIPLE_SLURMD"};
   for (const auto flag : split(given.value)) {

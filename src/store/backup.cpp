@@ -116,7 +116,7 @@ std::string unused_name(const std::string& store_path, std::string_view word) {
 
 // Its log goes with it, since that may hold its last commits.
 Result<std::string> set_aside(const std::string& store_path) {
-  const auto kept = unused_name(store_path, "replaced");
+  auto kept = unused_name(store_path, "replaced");
   for (const std::string suffix : {"", "-wal"}) {
     if (::link((store_path + suffix).c_str(), (kept + suffix).c_str()) != 0 && errno != ENOENT) return fail_errno(kept);
   }

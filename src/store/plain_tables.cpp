@@ -19,6 +19,7 @@ constexpr auto kTables = std::to_array<PlainTable>({
 
 Result<> insert(Database& database, const PlainTable& table, const TableRow& row) {
   std::vector<Value> values;
+  values.reserve(row.cells.size());
   for (const auto& [number, bytes] : row.cells) {
     values.push_back(number ? Value(*number) : bytes ? Value(*bytes) : Value(nullptr));
   }

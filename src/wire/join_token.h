@@ -16,7 +16,6 @@ struct JoinTokenParts {
   std::string secret;
 };
 
-std::string to_hex(std::string_view bytes);
 std::string join_token_text(const JoinTokenParts& parts);
 // In any letter case, and with any space around it.
 Result<JoinTokenParts> parse_join_token(std::string_view text);

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-SLURM_COMMANDS = "sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sdiag sinfo squeue srun sshare sstat".split()
+SLURM_COMMANDS = """sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sdiag sinfo squeue srun sshare
+                    sstat""".split()
 
 
 def output(*command, **options):

@@ -112,7 +112,7 @@ TEST_F(LeaseTest, ALeaderThatStoppedInATransactionHoldsNobodyUp) {
     a.reset();
     std::optional<Term> term;
     await([&] { return (term = b.poll().value().term).has_value(); });
-    store = open_store(location, term.value()).value();
+    store = open_store(location, term).value();
     commit({.jobs = {make_job(1)}});
     return Result<>();
   }));
