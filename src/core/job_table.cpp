@@ -11,7 +11,7 @@ namespace sluice::core {
 namespace {
 
 // A queue of ordinary size is never packed. Each unpacked job costs about 2.5 KB, and unpacking one a few microseconds.
-constexpr std::size_t kUnpackedJobs = 4096;
+constexpr std::size_t kUnpackedJobs = 2048;
 constexpr int kPackedPerTurn = 1024;
 
 template <class Set, class Entry>
