@@ -215,7 +215,7 @@ void drop_unfinished_character(std::string& bytes) {
   for (std::size_t back = 1; back <= std::min<std::size_t>(3, bytes.size()); ++back) {
     const std::size_t length = std::countl_one(static_cast<unsigned char>(bytes[bytes.size() - back]));
     if (length == 1) continue;
-    if (length > back) bytes.resize(bytes.size() - back);
+    if (length > back) bytes.erase(bytes.end() - static_cast<std::ptrdiff_t>(back), bytes.end());
     return;
   }
 }
