@@ -4,6 +4,7 @@
 
 #include "api/body.h"
 #include "api/call.h"
+#include "api/refusal.h"
 #include "api/routes.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -103,8 +104,6 @@ constexpr std::pair<std::string_view, std::string_view> kPartitionFlags[] = {
     {"DEFAULT", "Default"},         {"HIDDEN", "Hidden"},    {"ROOT_ONLY", "RootOnly"},
     {"NO_ROOT", "DisableRootJobs"}, {"REQ_RESV", "ReqResv"}, {"LLN", "LLN"}};
 
-std::unexpected<Error> refuse_request(std::string why) { return fail(ErrorCode::InvalidRequest, std::move(why)); }
-
 Object<> describe_fields(std::string_view name, Fields fields) {
   Object<> schema{name, {}};
   for (const auto& field : fields) {
@@ -118,11 +117,8 @@ Object<> describe_fields(std::string_view name, Fields fields) {
 }
 
 std::optional<std::string> text_at(const json::value& body, std::string_view path) {
-  const auto* value = &body;
-  for (const auto step : split(path, ".")) {
-    if (value = value->as_object().if_contains(step); value == nullptr) return std::nullopt;
-  }
-  return setting_text(*value);
+  const auto* value = find_member(body, path);
+  return value == nullptr ? std::nullopt : setting_text(*value);
 }
 
 std::string as_duration(const std::string& seconds) { return seconds == "INFINITE" ? seconds : "0:" + seconds; }

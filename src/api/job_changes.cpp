@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "api/job_description.h"
+#include "api/refusal.h"
 #include "api/routes.h"
 #include "base/hostlist.h"
 #include "base/signals.h"
@@ -19,8 +20,6 @@ namespace json = boost::json;
 using namespace render;
 using Outcome = const JobOutcome&;
 using Outcomes = std::vector<JobOutcome>;
-
-std::unexpected<Error> refuse_request(std::string why) { return fail(ErrorCode::InvalidRequest, std::move(why)); }
 
 JobRef ref_of(Outcome outcome) { return parse_job_ref(outcome.job).value_or(JobRef{}); }
 Problem problem_in(Outcome outcome) { return outcome.error ? problem_of(*outcome.error) : Problem{"", 0, "No error"}; }

@@ -19,6 +19,7 @@ struct Given {
   const json::object& all;
   const std::string& text;
   std::string other(std::string_view name) const { return member_text(all, name); }
+  std::int64_t count(std::string_view name) const { return parse_number<std::int64_t>(other(name)).value_or(0); }
 };
 
 // A member that has no row in the table of job options, since it is not one option by itself.
@@ -43,15 +44,19 @@ Options node_range(const Given& given) {
 }
 
 Options total_cpus(const Given& given) {
-  const auto count_of = [&](std::string_view name) {
-    return parse_number<std::int64_t>(given.other(name)).value_or(0);
-  };
-  const auto cpus = count_of("minimum_cpus");
-  const auto tasks = count_of("tasks");
-  if (tasks > 0 && cpus / std::max<std::int64_t>(count_of("cpus_per_task"), 1) < tasks) return {};
+  const auto cpus = given.count("minimum_cpus");
+  const auto tasks = given.count("tasks");
+  if (tasks > 0 && cpus / std::max<std::int64_t>(given.count("cpus_per_task"), 1) < tasks) return {};
   // The tasks stay as they are, so each gets its share of the CPUs.
   if (tasks > 0) return one("cpus-per-task", std::to_string((cpus - 1) / tasks + 1));
   return one("NumCPUs", given.text);
+}
+
+Options most_cpus(const Given& given) {
+  const auto most = given.count("maximum_cpus");
+  const auto for_each_task = most / std::max<std::int64_t>(given.count("cpus_per_task"), 1);
+  if (given.count("minimum_cpus") > most || given.count("tasks") > for_each_task) return fail("the job asks for more");
+  return {};
 }
 
 // "gres/gpu:a100:2" and "gres/gpu=2", without the name.
@@ -137,7 +142,7 @@ constexpr Compound kCompounds[] = {
     {{"minimum_nodes", Integer}, "Least number of nodes", node_range},
     {{"maximum_nodes", Integer}, "Most nodes", node_range},
     {{"minimum_cpus", Integer}, "Least CPUs in all", total_cpus},
-    {{"maximum_cpus", Integer}, "No effect, as in Slurm"},
+    {{"maximum_cpus", Integer}, "Refuse it if it asks for more CPUs than this", most_cpus},
     {{"tres_per_job"}, "GPUs in all, as gres/gpu:2", [](G g) { return of_gpus("gpus", g); }},
     {{"tres_per_socket"}, "GPUs on each socket", [](G g) { return of_gpus("gpus-per-socket", g); }},
     {{"cpus_per_tres"}, "CPUs for each GPU, as gres/gpu:4", [](G g) { return of_gpus("cpus-per-gpu", g); }},

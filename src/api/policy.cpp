@@ -1,11 +1,11 @@
 #include "api/policy.h"
 
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "log/log.h"
 
@@ -36,8 +36,7 @@ Result<std::string> read_secret(const std::string& path) {
 
 Result<std::string> default_secret(const std::string& path) {
   if (::access(path.c_str(), F_OK) == 0) return read_secret(path);
-  std::string secret(kNewKeyBytes, '\0');
-  if (::getrandom(secret.data(), secret.size(), 0) != std::ssize(secret)) return fail_errno("getrandom");
+  auto secret = random_bytes(kNewKeyBytes);
   // A cluster on a full disk must still start.
   if (const auto saved = replace_file(path, secret, 0600, Durability::PowerLoss); !saved) {
     log::warning("{}; tokens will not outlast a restart or a reconfigure", describe(saved.error()));

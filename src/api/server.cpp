@@ -1,13 +1,13 @@
 #include "api/server.h"
 
-#include <absl/strings/escaping.h>
 #include <openssl/crypto.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+
+#include "base/hex.h"
+#include "base/random.h"
 
 namespace sluice::api {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMaxRequestsOfUser = 128;
 constexpr std::size_t kMaxCodesOfUser = 16;
 constexpr Seconds kCodeLife = 300;
-constexpr std::size_t kCodeBytes = 24;
+constexpr std::size_t kCodeBytes = 16;
 
 }  // namespace
 
@@ -79,12 +79,10 @@ std::vector<RequestCount> Server::counts() const {
 }
 
 std::string Server::offer_sign_in(const std::string& user, Seconds lifespan, Instant now) {
-  std::string random(kCodeBytes, '\0');
-  if (::getrandom(random.data(), random.size(), 0) != std::ssize(random)) std::abort();
   const std::lock_guard lock(mutex_);
   std::erase_if(sign_ins_, [&](const auto& offer) { return offer.second.lapses <= now; });
   if (sign_ins_.count(user) >= kMaxCodesOfUser) sign_ins_.erase(sign_ins_.lower_bound(user));
-  return sign_ins_.emplace(user, SignIn{absl::WebSafeBase64Escape(random), now + kCodeLife, lifespan})->second.code;
+  return sign_ins_.emplace(user, SignIn{to_hex(random_bytes(kCodeBytes)), now + kCodeLife, lifespan})->second.code;
 }
 
 Result<Claim> Server::redeem(std::string_view code, Instant now) {

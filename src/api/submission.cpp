@@ -7,6 +7,7 @@
 #include "api/body.h"
 #include "api/call.h"
 #include "api/job_description.h"
+#include "api/refusal.h"
 #include "api/routes.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -29,8 +30,6 @@ constexpr std::pair<std::string_view, int> kLimits[] = {
     {"cpu", RLIMIT_CPU},         {"fsize", RLIMIT_FSIZE}, {"data", RLIMIT_DATA},   {"stack", RLIMIT_STACK},
     {"core", RLIMIT_CORE},       {"rss", RLIMIT_RSS},     {"nproc", RLIMIT_NPROC}, {"nofile", RLIMIT_NOFILE},
     {"memlock", RLIMIT_MEMLOCK}, {"as", RLIMIT_AS}};
-
-std::unexpected<Error> refuse_request(std::string why) { return fail(ErrorCode::InvalidRequest, std::move(why)); }
 
 std::string digest_of(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -178,6 +177,10 @@ Result<Submit> read_submission(Call& call, JobKind kind) {
     submit.test_only = submit.test_only || request->test_only;
     submit.immediate = submit.immediate || member_text(*description, "immediate") == "yes";
     last = std::move(*request);
+  }
+  for (const auto* member : {"script", "argv", "environment", "rlimits"}) {
+    if (is_batch || !descriptions->front()->contains(member)) continue;
+    call.warnings.push_back(format("an allocation runs no script, so {} was ignored", member));
   }
   if (is_batch) SLUICE_TRY(add_script(call, *descriptions->front(), *last, submit));
   return submit;

@@ -1,6 +1,5 @@
 #include "wire/client.h"
 
-#include <sys/random.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "wire/codec.h"
 
@@ -47,10 +47,7 @@ bool is_last(const Answer& answer) {
 
 std::string encode_request(RequestBody body, std::string token = {}) {
   Request request{.token = std::move(token), .body = std::move(body)};
-  if (request.token.empty() && changes_state(request.body)) {
-    request.token.resize(16);
-    if (::getrandom(request.token.data(), request.token.size(), 0) < 0) std::abort();
-  }
+  if (request.token.empty() && changes_state(request.body)) request.token = random_bytes(16);
   return encode(request);
 }
 

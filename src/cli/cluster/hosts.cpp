@@ -1,8 +1,8 @@
 // sluice hosts: join tokens, and the hosts that have joined.
-#include <sys/random.h>
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "base/time.h"
 #include "cli/query/common.h"
 #include "wire/join_token.h"
@@ -55,8 +55,7 @@ Result<> make_token(Client& client, const Arguments& arguments) {
   const auto lifetime = read_lifetime(arguments, "lifetime", kTokenLifetime);
   const auto stay = lifetime ? read_lifetime(arguments, "certificate-lifetime", kCertificateLifetime) : lifetime;
   if (!stay) return fail(stay.error());
-  std::string secret(wire::kJoinSecretBytes, '\0');
-  if (::getrandom(secret.data(), secret.size(), 0) != std::ssize(secret)) return fail_errno("getrandom");
+  auto secret = random_bytes(wire::kJoinSecretBytes);
   const bool login = arguments.has("login");
   const JoinTerms terms{login ? HostRole::Login : HostRole::Compute, login || arguments.has("trusted"), *stay};
   const auto made =

@@ -61,6 +61,8 @@ What would be dropped is refused or named. W2: an environment is required.
   $ submit alice 'script: "#!/bin/sh\r\ntrue\r\n"'; submit alice 'user_id: "bob"'
   400 Batch script contains DOS line breaks (\r\n) instead of expected UNIX line breaks (\n).
   403 Invalid user id
+  $ submit alice 'tasks: 2, cpus_per_task: 2, maximum_cpus: 3'
+  400 maximum_cpus: the job asks for more
   $ echo $(($(squeue -h | wc -l) - before))
   0
   $ submit alice 'time_limt: 5, script: "#!/bin/sh\n#SBATCH -n4\ntrue"' >/dev/null; jq -r '.warnings[].description' reply
@@ -89,8 +91,10 @@ An idempotency key makes one job, also across a restart. Keys are each user's ow
 An allocation needs no command to hold it while it waits.
 
   $ as bob sbatch -J full -N3 --exclusive --wrap 'sleep 600' >/dev/null; eventually 'squeue -h -n full -t R | grep .'
-  $ api alice POST job/allocate '{"job": {"name": "mine", "time_limit": 5}}'; id=$(jq .job_id reply)
+  $ api alice POST job/allocate '{"job": {"name": "mine", "time_limit": 5, "script": "x"}}'; id=$(jq .job_id reply)
   200
+  $ jq -r '.warnings[].description' reply
+  an allocation runs no script, so script was ignored
   $ sleep 0.5; squeue -h -j $id -o %T; scancel -n full; wait_state $id RUNNING; as alice srun --jobid=$id echo inside
   PENDING
   inside
