@@ -1,1 +1,1 @@
-sluice_library(net USES wire log LIBRARIES ssl crypto Threads::Threads)
+sluice_library(net USES wire log LIBRARIES libboost_url.a ssl crypto Threads::Threads)

@@ -1,7 +1,5 @@
 #include "store/postgres/libpq.h"
 
-#include <dlfcn.h>
-
 #include "base/text.h"
 
 namespace sluice::store::postgres {
@@ -9,16 +7,11 @@ namespace {
 
 constexpr const char* kLibrary = "libpq.so.5";
 
+SLUICE_LIBRARY_LOADER(find_functions, Libpq, SLUICE_LIBPQ_FUNCTIONS)
+
 Result<Libpq> load() {
-  const auto lacking = [] { return fail(format("PostgreSQL needs libpq 14 or later: {}", ::dlerror())); };
-  void* library = ::dlopen(kLibrary, RTLD_NOW);
-  if (library == nullptr) return lacking();
   Libpq functions;
-#define SLUICE_FIND(name)                                                               \
-  functions.name = reinterpret_cast<decltype(functions.name)>(::dlsym(library, #name)); \
-  if (functions.name == nullptr) return lacking();
-  SLUICE_LIBPQ_FUNCTIONS(SLUICE_FIND)
-#undef SLUICE_FIND
+  if (!find_functions(functions, kLibrary)) return fail(format("PostgreSQL needs libpq 14 or later: {}", ::dlerror()));
   return functions;
 }
 

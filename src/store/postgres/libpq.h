@@ -4,6 +4,7 @@
 #include <libpq-fe.h>
 
 #include "base/error.h"
+#include "base/shared_library.h"
 
 namespace sluice::store::postgres {
 
@@ -18,9 +19,7 @@ namespace sluice::store::postgres {
 // clang-format on
 
 struct Libpq {
-#define SLUICE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  SLUICE_LIBPQ_FUNCTIONS(SLUICE_MEMBER)
-#undef SLUICE_MEMBER
+  SLUICE_LIBPQ_FUNCTIONS(SLUICE_FUNCTION_MEMBER)
 };
 
 Result<> load_libpq();

@@ -1,0 +1,1 @@
+sluice_library(cloud USES net render LIBRARIES libboost_json.a jwt)
