@@ -6,6 +6,7 @@
 #include "base/address.h"
 #include "base/overloaded.h"
 #include "core/attempts.h"
+#include "core/holds.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
 #include "core/numbered_orders.h"

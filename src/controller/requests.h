@@ -54,6 +54,10 @@ void answer(const SessionPtr& session, ListShares request);
 void answer(const SessionPtr& session, ListLimits request);
 void answer(const SessionPtr& session, const wire::ExplainJob& request);
 
+// In health.cpp.
+void change(const SessionPtr& session, const std::string& token, const wire::CareForNodes& request);
+void answer(const SessionPtr& session, const wire::ListHealth& request);
+
 // In tokens.cpp.
 void answer(const SessionPtr& session, const wire::IssueToken& request);
 

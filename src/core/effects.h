@@ -23,7 +23,7 @@ struct Disconnect {};
 struct Order {
   std::string node;
   std::variant<LaunchOrder, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep, NotifyAttempt,
-               ForgetAttempt, StepsCommitted, Disconnect, NumberedOrder>
+               ForgetAttempt, StepsCommitted, Disconnect, NumberedOrder, CareOrder>
       what;
 };
 

@@ -20,6 +20,10 @@
 #include "scheduler/multifactor.h"
 #include "scheduler/scheduler.h"
 
+namespace sluice {
+struct NodeCare;
+}
+
 namespace sluice::core {
 
 // Who asks. Every interface makes one of these, and the core alone decides what it may do.
@@ -62,6 +66,7 @@ struct Node {
   std::string version;
   std::vector<NumberedOrder> unconfirmed;  // By serial.
   std::size_t announced = 0;               // A hash of its state as the event stream last told it.
+  std::shared_ptr<NodeCare> care;          // Null until it has had a hold, a check or a reboot: core/care.h.
 };
 
 // While a copy of one is alive, the activity that it stands for waits.
@@ -70,6 +75,7 @@ using Pause = std::shared_ptr<const bool>;
 struct Policy;
 class Roster;
 struct Activity;
+struct Healing;
 
 struct State {
   Instant now = 0;
@@ -86,6 +92,7 @@ struct State {
   accounting::Directory directory;
   std::shared_ptr<Policy> policy;      // Usage, limits and fair share: core/policy.h.
   std::shared_ptr<Activity> activity;  // What is counted and announced: core/activity.h.
+  std::shared_ptr<Healing> healing;    // What checks and cures share across nodes: core/care.h.
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;

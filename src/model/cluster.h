@@ -50,7 +50,8 @@ struct NodeConfig {
   std::uint32_t specialized_cores = 0;
   IndexSet specialized_cpus;
   Megabytes specialized_memory = 0;
-  std::string topology;  // As typed: "fabric:spine:leaf1,racks:b2"
+  std::string topology;                        // As typed: "fabric:spine:leaf1,racks:b2"
+  std::vector<std::string> inactive_features;  // Those of `features` that take a reboot. The controller fills it in.
 };
 
 enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
@@ -217,6 +218,7 @@ struct MetricsSettings {
 
 struct NodeDirectory;
 struct NodeTemplates;
+struct HealthSettings;
 
 struct AccountingSettings {
   bool declared = false;  // The file names slurmdbd, so even root's jobs get an account.
@@ -283,6 +285,7 @@ struct ClusterConfig {
   std::shared_ptr<const NodeTemplates> node_templates;  // What the files say of nodes that are created later.
   RateLimitSettings rate_limit;
   MetricsSettings metrics;
+  std::shared_ptr<const HealthSettings> health;  // Checks, cures and reboots: model/health.h. May be null.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -62,6 +62,7 @@ struct Resources {
   std::optional<std::uint32_t> specialized_threads;
   std::string mcs_label;
   std::optional<std::uint32_t> yields_within;  // The notice of --signal=R:. The controller fills it in.
+  bool only_active_features = false;           // No node may be rebooted for it. The controller fills it in.
   bool operator==(const Resources&) const = default;
 };
 
@@ -128,6 +129,8 @@ struct JobSpec {
   std::optional<GroupId> run_as_group;
   std::string gres_binding;   // As --tres-bind takes it, already checked.
   bool time_granted = false;  // An administrator changed the limit, so it may exceed the partition's.
+  bool reboot = false;
+  std::optional<Seconds> delay_boot;
 };
 
 struct ResourceLimit {

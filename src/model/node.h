@@ -22,9 +22,12 @@ struct Hardware {
   std::string architecture;
   std::string operating_system;
   Instant boot_time = 0;
+  std::string machine;  // Stays over a reboot, and changes with the host. Empty if unknown.
 };
 
 struct NodeTally;
+
+enum class RebootStage : std::uint8_t { None, Requested, Issued };
 
 // The part of a node's state that is stored.
 struct NodeRecord {
@@ -54,6 +57,8 @@ struct NodeRecord {
   std::vector<Setting> definition;
   std::string address;                                    // From which a dynamic node last registered.
   std::optional<std::shared_ptr<const NodeTally>> tally;  // Unset while there is nothing to tell.
+  RebootStage reboot = RebootStage::None;
+  std::optional<std::vector<std::string>> booted_features;  // The changeable ones that are active, once known.
 };
 
 struct NodeHealth {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -90,6 +91,17 @@ struct StepsChanged {
 
 struct StepsCommitted {
   std::uint64_t serial = 0;
+};
+
+// About the node itself: its holds, checks and reboots. wire/care.h has the contents.
+struct CareInstruction;
+struct CareNews;
+struct CareOrder {
+  std::shared_ptr<const CareInstruction> instruction;
+};
+struct CareReport {
+  std::uint64_t serial = 0;
+  std::shared_ptr<const CareNews> news;
 };
 
 }  // namespace sluice

@@ -11,6 +11,7 @@
 #include "log/log.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
+#include "wire/care.h"
 
 namespace sluice::node {
 namespace {
@@ -92,7 +93,11 @@ class Daemon {
     socket_ = std::move(*socket);
     services_.controller.start(last_welcome().value_or(wire::Welcome{}),
                                {.registration = [this] { return registration(); },
-                                .on_registered = [this] { jobs_.repeat_reports(); },
+                                .on_registered =
+                                    [this] {
+                                      services_.care.repeat_all();
+                                      jobs_.repeat_reports();
+                                    },
                                 .on_order = [this](wire::ToNode order) { obey(std::move(order)); },
                                 .on_channel = std::bind_front(&FrontDoor::from_controller, &door_)});
     log::info("{} {} serves {}{}", options.is_login ? "login host" : "node", options.name, options.socket_path,
@@ -121,6 +126,9 @@ class Daemon {
       auto revised = last_welcome().value_or(wire::Welcome{});
       revised.revocations = std::move(*revocations);
       order = std::move(revised);
+    }
+    if (const auto* care = std::get_if<CareOrder>(&order)) {
+      return services_.care.committed(std::get<CareNoted>(care->instruction->what).serial);
     }
     const auto* welcome = std::get_if<wire::Welcome>(&order);
     if (welcome == nullptr) return jobs_.obey(std::move(order));

@@ -23,6 +23,7 @@ enum class NoteKind : std::uint8_t {
   Step,      // StepNote
   Report,    // The StepRecord of an ended step, until the controller has committed it.
   Obeyed,    // The serial of the last NumberedOrder, in decimal.
+  Care,      // A CareReport, as a wire::FromNode, until the controller has committed it.
 };
 
 struct NoteKey {

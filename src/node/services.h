@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/user_directory.h"
+#include "node/care_reports.h"
 #include "node/controller_link.h"
 #include "node/journal.h"
 #include "node/node_daemon.h"
@@ -24,6 +25,7 @@ struct Services {
   Peers peers{loop, credentials};
   ControllerLink controller{loop, options, credentials};
   StepReports reports{loop, journal, controller};
+  CareReports care{journal, controller};
   NodeSettings settings{};
 
   // The `sluice` program.

@@ -45,6 +45,8 @@ struct Renewal {
   std::string certificates;
 };
 
+struct NodeChecks;
+
 // Answers Register, and follows each reconfigure. A node refuses an epoch below the highest that it has seen.
 struct Welcome {
   std::uint64_t epoch = 0;
@@ -55,6 +57,7 @@ struct Welcome {
   Revocations revocations;
   std::string log_level;
   std::string syslog_level;
+  std::optional<std::shared_ptr<const NodeChecks>> checks;  // wire/care.h
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.
@@ -83,9 +86,9 @@ struct Launch {
   std::vector<JobPtr> components;
 };
 
-using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello>;
+using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport>;
 using ToNode =
     std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep,
-                 NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal, Revocations>;
+                 NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal, Revocations, CareOrder>;
 
 }  // namespace sluice::wire

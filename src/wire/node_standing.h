@@ -21,6 +21,8 @@ struct NodeStanding {
   bool maintenance = false;
   std::uint32_t effective_cpus = 0;
   std::uint32_t allocated_cpus = 0;
+  bool reboot_requested = false;
+  bool reboot_issued = false;
 };
 
 }  // namespace sluice::wire

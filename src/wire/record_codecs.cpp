@@ -1,6 +1,7 @@
 // One file for all that holds a JobRecord, so that its code is compiled once.
 #include "model/batch.h"
 #include "model/node_tally.h"
+#include "wire/care.h"
 #include "wire/codec_definition.h"
 #include "wire/figures.h"
 #include "wire/node_link.h"

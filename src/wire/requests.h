@@ -242,6 +242,21 @@ struct NoticePage {
   std::shared_ptr<const Notices> notices;
 };
 
+// Reboots, holds and checks. wire/care.h has the contents. Answers: Done, and HealthPage in pages.
+struct CareVerb;
+struct HealthQuery;
+struct HealthListing;
+struct CareForNodes {
+  std::shared_ptr<const CareVerb> verb;
+};
+struct ListHealth {
+  std::shared_ptr<const HealthQuery> query;
+};
+struct HealthPage {
+  std::shared_ptr<const HealthListing> listing;
+  bool more = false;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -250,7 +265,7 @@ struct Request {
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
-               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices>
+               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth>
       body;
 };
 
@@ -258,6 +273,6 @@ using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcom
                            ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
                            ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
                            TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights,
-                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage>;
+                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage, HealthPage>;
 
 }  // namespace sluice::wire

@@ -1,0 +1,13 @@
+#include "controller/requests.h"
+
+namespace sluice::controller {
+
+void change(const SessionPtr& session, const std::string& token, const wire::CareForNodes& /*request*/) {
+  conclude(session, token, wire::Reply{Error{ErrorCode::NotSupported}});
+}
+
+void answer(const SessionPtr& session, const wire::ListHealth& /*request*/) {
+  session->reply(Error{ErrorCode::NotSupported});
+}
+
+}  // namespace sluice::controller
