@@ -102,6 +102,7 @@ void serve(const SessionPtr& session, wire::Request request) {
                         [&](wire::Takeover& takeover) { take_over(session, takeover); },
                         [&](wire::SetLogLevel& level) { set_log_level(session, level); },
                         [&](wire::ListProcesses& list) { redirect_to_local_node(session, list.node); },
+                        [&](wire::AdoptLogin& adopt) { redirect_to_local_node(session, adopt.node); },
                         [&](auto& body) {
                           if constexpr (requires { answer(session, std::move(body)); }) {
                             answer(session, std::move(body));

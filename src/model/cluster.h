@@ -52,6 +52,10 @@ struct NodeConfig {
   Megabytes specialized_memory = 0;
   std::string topology;                        // As typed: "fabric:spine:leaf1,racks:b2"
   std::vector<std::string> inactive_features;  // Those of `features` that take a reboot. The controller fills it in.
+  std::string parameters;                      // Added to SlurmdParameters.
+  // For laying out the GPUs that it reports: its Gres as typed, and the lines of gres.conf that name it.
+  std::string declared_gres;
+  std::vector<std::uint32_t> gres_lines;
 };
 
 enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
@@ -216,6 +220,7 @@ struct MetricsSettings {
   bool ignore_private_data = false;
 };
 
+struct DeviceSettings;
 struct NodeDirectory;
 struct NodeTemplates;
 struct HealthSettings;
@@ -285,7 +290,8 @@ struct ClusterConfig {
   std::shared_ptr<const NodeTemplates> node_templates;  // What the files say of nodes that are created later.
   RateLimitSettings rate_limit;
   MetricsSettings metrics;
-  std::shared_ptr<const HealthSettings> health;  // Checks, cures and reboots: model/health.h. May be null.
+  std::shared_ptr<const HealthSettings> health;   // Checks, cures and reboots: model/health.h. May be null.
+  std::shared_ptr<const DeviceSettings> devices;  // Null: the defaults.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -34,6 +34,8 @@ struct Gres {
   bool only_if_asked = false;         // Not even a job with the whole node gets it otherwise.
   bool one_device_at_a_time = false;  // Only one of the node's GPUs may be shared so.
   std::vector<std::uint32_t> links;   // A GPU's connections to each of the node's GPUs, in their order.
+  std::vector<std::string> files;     // The device files that its holder may open.
+  std::string instance;  // The UUID of a MIG instance, which stands for its number in CUDA_VISIBLE_DEVICES.
 
   // Whether both are of the same device or pool of a node.
   bool is_same_as(const Gres& other) const {

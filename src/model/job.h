@@ -108,6 +108,10 @@ struct Usage {
   std::uint64_t written_bytes = 0;
   std::uint64_t max_virtual_bytes = 0;
   std::uint64_t major_faults = 0;
+  std::uint64_t joules = 0;
+  // Peaks, set where they were measured.
+  std::optional<std::uint64_t> gpu_memory_bytes;
+  std::optional<std::uint64_t> gpu_percent;
 };
 
 enum class StartedBy : std::uint8_t { None, Submit, Main, Backfill };
@@ -212,6 +216,7 @@ struct JobRecord {
   StartedBy started_by = StartedBy::None;
   std::string failed_node;
   std::string system_comment;
+  std::uint64_t joules = 0;  // Of the nodes that have reported its end.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

@@ -131,6 +131,9 @@ struct JobSpec {
   bool time_granted = false;  // An administrator changed the limit, so it may exceed the partition's.
   bool reboot = false;
   std::optional<Seconds> delay_boot;
+  std::string cpu_frequency;  // These two as typed, already checked.
+  std::string gpu_frequency;
+  std::string x11;  // "all", "first" or "last"
 };
 
 struct ResourceLimit {

@@ -12,6 +12,8 @@
 
 namespace sluice {
 
+struct HostDevices;
+
 // What a node daemon finds on its host.
 struct Hardware {
   std::uint32_t sockets = 0;
@@ -23,6 +25,7 @@ struct Hardware {
   std::string operating_system;
   Instant boot_time = 0;
   std::string machine;  // Stays over a reboot, and changes with the host. Empty if unknown.
+  std::optional<std::shared_ptr<const HostDevices>> devices;  // Unset without GPUs, if the shape is the only one.
 };
 
 struct NodeTally;
@@ -64,6 +67,10 @@ struct NodeRecord {
 struct NodeHealth {
   std::uint32_t load_hundredths = 0;
   Megabytes free_memory = 0;
+  // With AcctGatherNodeFreq; the last two since the daemon started.
+  std::uint32_t watts = 0;
+  std::uint32_t average_watts = 0;
+  std::uint64_t joules = 0;
 };
 
 struct NodeView {

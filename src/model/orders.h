@@ -80,7 +80,8 @@ struct AttemptEnded {
   // The last states of steps, where the controller has not yet committed them.
   std::vector<StepRecord> steps;
   bool out_of_memory = false;
-  bool cancelled = false;  // An srun's own job, when that srun was interrupted or lost.
+  bool cancelled = false;    // An srun's own job, when that srun was interrupted or lost.
+  std::uint64_t joules = 0;  // While the attempt had this node.
 };
 
 // From the batch node, as steps start and end. It keeps ended ones until StepsCommitted.

@@ -14,6 +14,9 @@ std::uint64_t amount_of(Metric metric, const Usage& usage) {
     case Metric::Written: return usage.written_bytes;
     case Metric::Resident: return usage.max_rss_bytes;
     case Metric::Pages: return usage.major_faults;
+    case Metric::Energy: return usage.joules;
+    case Metric::GpuMemory: return usage.gpu_memory_bytes.value_or(0);
+    case Metric::GpuUse: return usage.gpu_percent.value_or(0);
     case Metric::Virtual: break;
   }
   return usage.max_virtual_bytes;

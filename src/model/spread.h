@@ -12,7 +12,7 @@ namespace sluice {
 
 struct StepRecord;
 
-enum class Metric : std::uint8_t { Cpu, Read, Written, Resident, Pages, Virtual };
+enum class Metric : std::uint8_t { Cpu, Read, Written, Resident, Pages, Virtual, Energy, GpuMemory, GpuUse };
 
 struct Extreme {
   std::uint64_t value = 0;
@@ -26,10 +26,10 @@ struct Spread {
   Extreme most;
 };
 
-// One for each Metric, or none.
+// One for each Metric up to the last that was measured, or none.
 using Spreads = std::vector<Spread>;
 
-// In microseconds, bytes or faults.
+// In microseconds, bytes, faults, joules or percent.
 std::uint64_t amount_of(Metric metric, const Usage& usage);
 Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t task);
 // Also for a step of one task. None until it has ended, or if it was never measured.

@@ -29,6 +29,7 @@ struct StepRecord {
   Usage usage;
   Spreads spreads;  // Empty for one task, of which `usage` tells all.
   TresList gres;    // By name, and by name and type.
+  std::string cpu_frequency;
 };
 
 // "0", "batch", "extern" or "interactive"

@@ -1,9 +1,11 @@
 // One file for all that holds a JobRecord, so that its code is compiled once.
 #include "model/batch.h"
+#include "model/host_devices.h"
 #include "model/node_tally.h"
 #include "wire/care.h"
 #include "wire/codec_definition.h"
 #include "wire/figures.h"
+#include "wire/logins.h"
 #include "wire/node_link.h"
 #include "wire/notices.h"
 #include "wire/packed_job.h"

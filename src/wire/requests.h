@@ -257,6 +257,18 @@ struct HealthPage {
   bool more = false;
 };
 
+// Answer: LoginAdopted, from a node's daemon and only for root. The controller answers as to ListProcesses.
+// wire/logins.h has the contents.
+struct Login;
+struct Adoption;
+struct AdoptLogin {
+  std::string node;
+  std::shared_ptr<const Login> login;
+};
+struct LoginAdopted {
+  std::shared_ptr<const Adoption> adoption;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -265,7 +277,7 @@ struct Request {
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
-               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth>
+               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin>
       body;
 };
 
@@ -273,6 +285,6 @@ using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcom
                            ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
                            ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
                            TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights,
-                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage, HealthPage>;
+                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage, HealthPage, LoginAdopted>;
 
 }  // namespace sluice::wire

@@ -69,7 +69,10 @@ struct PartSpec {
   bool tasks_inherited = false;  // resources.tasks came from the job's variables, and not from an option.
   bool nodes_inherited = false;
   bool memory_inherited = false;
-  std::string gres_binding;  // As in JobSpec.
+  std::string gres_binding;   // As in JobSpec.
+  std::string cpu_frequency;  // These three as in JobSpec. Empty: the job's.
+  std::string gpu_frequency;
+  std::string profile;
 };
 
 struct StepSpec {

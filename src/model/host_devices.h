@@ -1,0 +1,51 @@
+// What a node daemon finds of its host's processors and GPUs, before it knows what the site makes of them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/index_set.h"
+
+namespace sluice {
+
+enum class SocketKind : std::uint8_t { Package, L3Cache, NumaNode };
+
+// What SlurmdParameters and a node's Parameters say of its processors.
+struct CpuView {
+  SocketKind socket = SocketKind::Package;
+  bool efficiency_cores = false;
+  bool operator==(const CpuView&) const = default;
+};
+
+struct CpuShape {
+  CpuView view;
+  std::uint32_t sockets = 0;
+  std::uint32_t cores_per_socket = 0;
+  std::uint32_t threads_per_core = 0;
+  bool operator==(const CpuShape&) const = default;
+};
+
+// The words of AutoDetect.
+enum class Detector : std::uint8_t { Nvml, Nvidia, Rsmi, OneApi, Nrt };
+
+// A whole GPU, or a MIG instance.
+struct FoundGpu {
+  Detector detector = Detector::Nvml;
+  std::string type;                // "nvidia_a100_3g.20gb"
+  std::vector<std::string> files;  // The first is the GPU's own.
+  std::string instance;            // The UUID of a MIG instance.
+  // The threads near it, numbered as in NodeShare::cpu_ids, without and with the efficiency cores. Empty: all.
+  IndexSet near;
+  IndexSet near_of_all;
+  std::vector<std::uint32_t> links;  // To each GPU that its detector found.
+  bool operator==(const FoundGpu&) const = default;
+};
+
+struct HostDevices {
+  std::vector<CpuShape> shapes;  // The first is the default view's. Views that make no difference are left out.
+  std::vector<FoundGpu> gpus;    // By detector, and then by PCI address.
+  bool operator==(const HostDevices&) const = default;
+};
+
+}  // namespace sluice
