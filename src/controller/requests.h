@@ -61,6 +61,10 @@ void answer(const SessionPtr& session, const wire::ListHealth& request);
 // In tokens.cpp.
 void answer(const SessionPtr& session, const wire::IssueToken& request);
 
+// In hooks.cpp.
+void change(const SessionPtr& session, const std::string& token, const wire::ChangeHooks& request);
+void answer(const SessionPtr& session, const wire::ListHooks& request);
+
 // In figures.cpp.
 void answer(const SessionPtr& session, const wire::GetFigures& request);
 void answer(const SessionPtr& session, const wire::ReadNotices& request);

@@ -27,10 +27,13 @@ struct Order {
       what;
 };
 
+struct ProgramCall;
+
 struct Effects {
   std::vector<Order> orders;
   std::vector<JobPtr> transitions;  // Jobs that started, ended or finished.
   std::vector<std::string> log;
+  std::vector<std::shared_ptr<const ProgramCall>> programs;  // core/programs.h
 };
 
 }  // namespace sluice::core

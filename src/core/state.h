@@ -67,11 +67,13 @@ struct Node {
   std::vector<NumberedOrder> unconfirmed;  // By serial.
   std::size_t announced = 0;               // A hash of its state as the event stream last told it.
   std::shared_ptr<NodeCare> care;          // Null until it has had a hold, a check or a reboot: core/care.h.
+  std::set<AttemptId> cleaning;            // Attempts whose Epilog keeps new work away.
 };
 
 // While a copy of one is alive, the activity that it stands for waits.
 using Pause = std::shared_ptr<const bool>;
 
+struct Hooks;
 struct Policy;
 class Roster;
 struct Activity;
@@ -100,6 +102,7 @@ struct State {
   std::map<std::pair<EventKind, std::string>, Event> open_events;  // By kind and name.
   ReservationTable reservations;
   std::shared_ptr<Roster> roster;     // Joined hosts and their tokens: core/roster.h.
+  std::shared_ptr<Hooks> hooks;       // Site programs, triggers and crontabs: core/hooks.h.
   std::uint32_t orders_numbered = 0;  // In this epoch.
 
   std::deque<JobKey> to_review;

@@ -147,6 +147,11 @@ struct NodeSettings {
   bool pack_nodes = false;                 // CR_Pack_Nodes
   bool fill_sockets_in_turn = false;       // CR_CORE_DEFAULT_DIST_BLOCK
   Seconds gather_interval = 30;
+  std::string task_prolog;
+  std::string task_epilog;
+  std::string srun_prolog;
+  std::string srun_epilog;
+  Seconds task_hook_timeout = 300;
 };
 
 struct SchedulingSettings {
@@ -221,6 +226,7 @@ struct MetricsSettings {
 };
 
 struct DeviceSettings;
+struct HookSettings;
 struct NodeDirectory;
 struct NodeTemplates;
 struct HealthSettings;
@@ -292,6 +298,7 @@ struct ClusterConfig {
   MetricsSettings metrics;
   std::shared_ptr<const HealthSettings> health;   // Checks, cures and reboots: model/health.h. May be null.
   std::shared_ptr<const DeviceSettings> devices;  // Null: the defaults.
+  std::shared_ptr<const HookSettings> hooks;      // Read it with hooks_of(), in model/hooks.h.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -32,6 +32,7 @@ struct Cancel {
   JobFilter filter;
   std::optional<int> signal;  // Unset: end the jobs or steps.
   SignalScope scope = SignalScope::Steps;
+  bool cron = false;
 };
 
 enum class JobVerb : std::uint8_t {

@@ -16,24 +16,11 @@ struct StateWords {
 
 // In JobState's order.
 constexpr auto kStates = std::to_array<StateWords>({
-    {"PENDING", "PD"},
-    {"RUNNING", "R"},
-    {"SUSPENDED", "S"},
-    {"COMPLETED", "CD"},
-    {"CANCELLED", "CA"},
-    {"FAILED", "F"},
-    {"TIMEOUT", "TO"},
-    {"NODE_FAIL", "NF"},
-    {"PREEMPTED", "PR"},
-    {"BOOT_FAIL", "BF"},
-    {"DEADLINE", "DL"},
-    {"OUT_OF_MEMORY", "OOM"},
-    {"REQUEUED", "RQ"},
-    {"COMPLETING", "CG"},
-    {"SPECIAL_EXIT", "SE"},
-    {"RESV_DEL_HOLD", "RD"},
-    {"RESIZING", "RS"},
-    {"REVOKED", "RV"},
+    {"PENDING", "PD"},   {"RUNNING", "R"},     {"SUSPENDED", "S"},     {"COMPLETED", "CD"},
+    {"CANCELLED", "CA"}, {"FAILED", "F"},      {"TIMEOUT", "TO"},      {"NODE_FAIL", "NF"},
+    {"PREEMPTED", "PR"}, {"BOOT_FAIL", "BF"},  {"DEADLINE", "DL"},     {"OUT_OF_MEMORY", "OOM"},
+    {"REQUEUED", "RQ"},  {"COMPLETING", "CG"}, {"SPECIAL_EXIT", "SE"}, {"RESV_DEL_HOLD", "RD"},
+    {"RESIZING", "RS"},  {"REVOKED", "RV"},    {"CONFIGURING", "CF"},  {"EXPEDITING", "EX"},
 });
 
 StateWords words_of(JobState state) {
@@ -108,6 +95,8 @@ std::string_view reason_name(Reason reason) {
     case Limit: return "";
     case Licenses: return "Licenses";
     case Reservation: return "Reservation";
+    case Prolog: return "Prolog";
+    case LaunchFailedHeld: return "launch failed requeued held";
   }
   return "Unknown";
 }

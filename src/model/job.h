@@ -39,6 +39,8 @@ enum class JobState : std::uint8_t {
   ReservationDeleted,  // Only from shown_state().
   Resizing,            // Only in history.
   Revoked,             // Only in imported history.
+  Configuring,         // Only from shown_state().
+  Expediting,          // Only from shown_state().
 };
 
 enum class Reason : std::uint8_t {
@@ -74,6 +76,8 @@ enum class Reason : std::uint8_t {
   InvalidQos,
   AccountNotAllowed,
   QosNotAllowed,
+  Prolog,
+  LaunchFailedHeld,
 };
 
 enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };
@@ -217,6 +221,9 @@ struct JobRecord {
   std::string failed_node;
   std::string system_comment;
   std::uint64_t joules = 0;  // Of the nodes that have reported its end.
+  std::uint8_t gates = 0;    // A bit for each Gate that is closed (core/gates.h). While any is, no node knows of it.
+  IndexSet preparing;        // Indices into allocation.shares of nodes whose Prolog salloc or the script waits for.
+  std::uint32_t marks = 0;   // model/job_marks.h
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

@@ -133,7 +133,9 @@ struct JobSpec {
   std::optional<Seconds> delay_boot;
   std::string cpu_frequency;  // These two as typed, already checked.
   std::string gpu_frequency;
-  std::string x11;  // "all", "first" or "last"
+  std::string x11;        // "all", "first" or "last"
+  bool expedite = false;  // --requeue=expedite
+  std::string cron;       // When a job of scrontab recurs. Only the controller sets it.
 };
 
 struct ResourceLimit {

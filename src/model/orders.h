@@ -70,6 +70,21 @@ struct ForgetAttempt {
   AttemptId attempt;
 };
 
+// A stage of a job's preparation or clean-up on a node (node/stages.h) has failed.
+struct StageFailure {
+  enum class Then : std::uint8_t { Fail, Requeue, RequeueHeld };
+
+  std::string stage;
+  std::string why;           // For the job's SystemComment.
+  std::string drain_reason;  // Empty: the node stays in service.
+  Then then = Then::Fail;    // What becomes of a batch job that could not be prepared. Any other fails.
+};
+
+// The node has prepared an attempt of which JobRecord::preparing is not empty.
+struct AttemptPrepared {
+  AttemptId attempt;
+};
+
 // No process of the attempt is left on this node. From the batch node, unasked, it ends the job.
 struct AttemptEnded {
   AttemptId attempt;
@@ -82,6 +97,9 @@ struct AttemptEnded {
   bool out_of_memory = false;
   bool cancelled = false;    // An srun's own job, when that srun was interrupted or lost.
   std::uint64_t joules = 0;  // While the attempt had this node.
+  bool cleaning = false;     // The attempt is over, but the node is not done with it: the final report follows.
+  std::optional<StageFailure> unprepared;
+  std::vector<StageFailure> unclean;
 };
 
 // From the batch node, as steps start and end. It keeps ended ones until StepsCommitted.

@@ -36,7 +36,7 @@ bool is_any(const RequestBody& body) {
 
 bool changes_state(const RequestBody& body) {
   return is_any<AmendJobs, DumpArchive, LoadArchive, Submit, Cancel, ControlJobs, UpdateJobs, UpdateStep, UpdateNodes,
-                EditPartition, EditReservation, ChangeAccounts, MakeJoinToken, ChangeRoster>(body);
+                EditPartition, EditReservation, ChangeAccounts, MakeJoinToken, ChangeRoster, ChangeHooks>(body);
 }
 
 template <class Answer>

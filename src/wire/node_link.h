@@ -58,6 +58,7 @@ struct Welcome {
   std::string log_level;
   std::string syslog_level;
   std::optional<std::shared_ptr<const NodeChecks>> checks;  // wire/care.h
+  std::optional<std::shared_ptr<const HookSettings>> hooks;
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.
@@ -86,7 +87,8 @@ struct Launch {
   std::vector<JobPtr> components;
 };
 
-using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport>;
+using FromNode =
+    std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport, AttemptPrepared>;
 using ToNode =
     std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep,
                  NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal, Revocations, CareOrder>;

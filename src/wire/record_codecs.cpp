@@ -1,10 +1,12 @@
 // One file for all that holds a JobRecord, so that its code is compiled once.
 #include "model/batch.h"
+#include "model/hooks.h"
 #include "model/host_devices.h"
 #include "model/node_tally.h"
 #include "wire/care.h"
 #include "wire/codec_definition.h"
 #include "wire/figures.h"
+#include "wire/hook_requests.h"
 #include "wire/logins.h"
 #include "wire/node_link.h"
 #include "wire/notices.h"

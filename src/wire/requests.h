@@ -269,6 +269,20 @@ struct LoginAdopted {
   std::shared_ptr<const Adoption> adoption;
 };
 
+// strigger and scrontab. Both are answered with HookReply. wire/hook_requests.h has the contents.
+struct HookChange;
+struct HookQuery;
+struct HookAnswer;
+struct ChangeHooks {
+  std::shared_ptr<const HookChange> change;
+};
+struct ListHooks {
+  std::shared_ptr<const HookQuery> query;
+};
+struct HookReply {
+  std::shared_ptr<const HookAnswer> answer;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -277,14 +291,16 @@ struct Request {
                ShowConfig, GetScript, WaitForJobs, OpenJob, Reconfigure, Shutdown, SetLogLevel, ListProcesses,
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
-               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin>
+               MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin,
+               ChangeHooks, ListHooks>
       body;
 };
 
-using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
-                           ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
-                           ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
-                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights,
-                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage, HealthPage, LoginAdopted>;
+using Reply =
+    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
+                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
+                 AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList, FigurePage,
+                 NoticePage, HealthPage, LoginAdopted, HookReply>;
 
 }  // namespace sluice::wire

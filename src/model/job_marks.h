@@ -1,0 +1,24 @@
+// The bits of JobRecord::marks. Each attempt begins with none, but for those of the first group.
+#pragma once
+
+#include "model/job.h"
+
+namespace sluice {
+
+enum class Mark : std::uint8_t {
+  // How the attempt before it ended.
+  Expedited,
+  LaunchFailed,
+
+  Contained,  // It has an extern step.
+  EpilogFailed,
+  MailedInvalidDependency,
+  MailedHalfTime,
+  MailedEightTenths,
+  MailedNineTenths,
+};
+
+constexpr std::uint32_t bit_of(Mark mark) { return 1U << static_cast<unsigned>(mark); }
+inline bool has_mark(const JobRecord& job, Mark mark) { return (job.marks & bit_of(mark)) != 0; }
+
+}  // namespace sluice
