@@ -229,6 +229,7 @@ struct DeviceSettings;
 struct HookSettings;
 struct NodeDirectory;
 struct NodeTemplates;
+struct ConfinementConfig;
 struct HealthSettings;
 
 struct AccountingSettings {
@@ -296,9 +297,10 @@ struct ClusterConfig {
   std::shared_ptr<const NodeTemplates> node_templates;  // What the files say of nodes that are created later.
   RateLimitSettings rate_limit;
   MetricsSettings metrics;
-  std::shared_ptr<const HealthSettings> health;   // Checks, cures and reboots: model/health.h. May be null.
-  std::shared_ptr<const DeviceSettings> devices;  // Null: the defaults.
-  std::shared_ptr<const HookSettings> hooks;      // Read it with hooks_of(), in model/hooks.h.
+  std::shared_ptr<const HealthSettings> health;          // Checks, cures and reboots: model/health.h. May be null.
+  std::shared_ptr<const DeviceSettings> devices;         // Null: the defaults.
+  std::shared_ptr<const HookSettings> hooks;             // Read it with hooks_of(), in model/hooks.h.
+  std::shared_ptr<const ConfinementConfig> confinement;  // Null: the defaults.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

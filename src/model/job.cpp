@@ -92,6 +92,7 @@ std::string_view reason_name(Reason reason) {
     case InvalidQos: return "InvalidQOS";
     case AccountNotAllowed: return "AccountNotAllowed";
     case QosNotAllowed: return "QOSNotAllowed";
+    case OutOfMemory: return "OutOfMemory";
     case Limit: return "";
     case Licenses: return "Licenses";
     case Reservation: return "Reservation";

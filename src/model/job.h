@@ -78,6 +78,7 @@ enum class Reason : std::uint8_t {
   QosNotAllowed,
   Prolog,
   LaunchFailedHeld,
+  OutOfMemory,
 };
 
 enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };

@@ -136,6 +136,10 @@ struct JobSpec {
   std::string x11;        // "all", "first" or "last"
   bool expedite = false;  // --requeue=expedite
   std::string cron;       // When a job of scrontab recurs. Only the controller sets it.
+  std::string container;  // An OCI bundle's path.
+  std::string container_id;
+  std::string container_type;
+  std::optional<bool> oom_kill_step;
 };
 
 struct ResourceLimit {
@@ -149,7 +153,8 @@ struct Environment {
   std::vector<std::string> variables;  // NAME=value
   std::uint32_t umask = 0;
   std::vector<ResourceLimit> limits;
-  bool load_login = false;  // --export=NONE, a list without ALL, --get-user-env
+  bool load_login = false;    // --export=NONE, a list without ALL, --get-user-env
+  std::int32_t priority = 0;  // The nice value.
 };
 
 }  // namespace sluice

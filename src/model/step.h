@@ -30,6 +30,9 @@ struct StepRecord {
   Spreads spreads;  // Empty for one task, of which `usage` tells all.
   TresList gres;    // By name, and by name and type.
   std::string cpu_frequency;
+  std::string container;  // These three as in JobSpec.
+  std::string container_id;
+  std::string container_type;
 };
 
 // "0", "batch", "extern" or "interactive"

@@ -59,6 +59,7 @@ struct Welcome {
   std::string syslog_level;
   std::optional<std::shared_ptr<const NodeChecks>> checks;  // wire/care.h
   std::optional<std::shared_ptr<const HookSettings>> hooks;
+  std::string confinement;  // An encoded NodeConfinement.
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.

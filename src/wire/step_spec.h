@@ -73,6 +73,9 @@ struct PartSpec {
   std::string cpu_frequency;  // These three as in JobSpec. Empty: the job's.
   std::string gpu_frequency;
   std::string profile;
+  std::string container;  // These three as in JobSpec.
+  std::string container_id;
+  std::string container_type;
 };
 
 struct StepSpec {
@@ -99,6 +102,7 @@ struct StepSpec {
   bool wait_for_children = false;  // A task has ended only once its descendants have.
   bool kill_on_out_of_memory = false;
   std::int32_t srun_priority = 0;
+  bool outlast_out_of_memory = false;  // --oom-kill-step=0
 };
 
 // The part of a step that one supervisor runs. Two components may have a place each on the same node.

@@ -59,6 +59,13 @@ struct NodeContext {
   std::uint32_t threads_per_core = 0;
   std::vector<std::uint32_t> os_cpus;
   std::vector<std::uint32_t> numa_nodes;
+  std::string confinement;  // As in Welcome, with what the node has made of it.
+};
+
+// Where the daemon has made room for a job's processes.
+struct Enclosure {
+  std::string group;           // The name of its cgroup, if it has one.
+  std::string namespace_lock;  // A file that the keeper of its namespaces has locked, if it has any.
 };
 
 struct StartWork {
@@ -68,6 +75,7 @@ struct StartWork {
   std::string script_path;
   std::string environment;  // A script's encoded Environment.
   std::string step;         // A step's encoded StepLaunch.
+  Enclosure enclosure;
 };
 
 struct StreamOrder {
@@ -119,6 +127,9 @@ struct PlaceOutcome {
   Instant end_time = 0;
   std::optional<EndCause> ended_by;  // An EndPlace found processes to end.
   Spreads spreads;                   // Of its tasks, in a step that has several.
+  std::string out_of_memory;         // The limit and the peak, if a process was killed for its memory.
+  bool ends_step = false;            // For that, the step's other places are to be killed too.
+  bool unkillable = false;           // Processes are left after all, which SIGKILL does not end.
 };
 // Messages to or from the place may have been lost. Only daemons say this.
 struct RouteRestored {};
