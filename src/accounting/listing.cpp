@@ -123,6 +123,7 @@ Result<> add_selected(const Directory& directory, const ListAccounts& request, A
     case Entity::Qos: return add_records(select_qos(directory, where), page);
     case Entity::Wckey: return add_wckey_listing(directory, request, page);
     case Entity::Resource: return add_records(select_resources(directory, where), page);
+    case Entity::Federation: return {};  // The clusters' records have them.
     case Entity::Coordinator: break;
   }
   return fail(ErrorCode::NotSupported);

@@ -36,4 +36,13 @@ std::string find_socket() {
   return only_caller_can_write(own) ? resolve_path(own, wire::kSocketName) : system;
 }
 
+std::string& working_cluster() {
+  static std::string name;
+  return name;
+}
+
+Client::Client() : Client(of(working_cluster())) {}
+
+Client Client::of(std::string /*cluster*/) { return Client(find_socket()); }
+
 }  // namespace sluice::cli

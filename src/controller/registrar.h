@@ -12,6 +12,9 @@ namespace sluice::controller {
 
 class Registrar {
  public:
+  // Takes an applicant that is another cluster, with its wire::ClusterGreeting.
+  std::function<void(net::LinkPtr, std::string_view greeting)> on_cluster;
+
   // `on_revoked` is called when a new host has taken the place of another.
   Registrar(Host& host, Engine& engine, net::Callback on_revoked)
       : host_(host), engine_(engine), on_revoked_(std::move(on_revoked)) {}

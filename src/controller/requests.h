@@ -58,6 +58,9 @@ void answer(const SessionPtr& session, const wire::ExplainJob& request);
 void change(const SessionPtr& session, const std::string& token, const wire::CareForNodes& request);
 void answer(const SessionPtr& session, const wire::ListHealth& request);
 
+// In clusters.cpp.
+void answer(const SessionPtr& session, const wire::AskClusters& request);
+
 // In tokens.cpp.
 void answer(const SessionPtr& session, const wire::IssueToken& request);
 

@@ -15,6 +15,7 @@
 namespace sluice::controller {
 
 class NoticeDesk;
+class Peers;
 class Session;
 
 class Service {
@@ -38,6 +39,7 @@ class Service {
   Archivist archivist{host, engine};
   std::unique_ptr<NoticeDesk> notices;
   RateLimits rate_limits;
+  std::shared_ptr<Peers> peers;  // Null until the cluster has to do with another.
 
  private:
   void on_effects(core::Effects effects);

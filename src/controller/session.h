@@ -37,6 +37,7 @@ class Session : public std::enable_shared_from_this<Session> {
   // Where the command runs, without a domain. It is not the command's word.
   std::string host() const;
   const core::Actor& actor() const { return actor_; }
+  const Via& via() const { return via_; }
 
   Service& service;
   std::string last_token;  // A further change on this connection shows that this one's answer arrived.
@@ -44,6 +45,7 @@ class Session : public std::enable_shared_from_this<Session> {
  private:
   void on_frame(std::string_view frame);
   Result<> identify(const wire::Request& request);
+  Result<> identify_foreigner(const wire::Request& request);
   void check_group(wire::Request request);
   void complete_identity(wire::Request request);
   bool is_over_rate(const wire::Request& request);

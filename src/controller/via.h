@@ -1,8 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "net/link.h"
+
+namespace sluice::wire {
+enum class RootRights : std::uint8_t;
+}
 
 namespace sluice::controller {
 
@@ -11,6 +16,9 @@ struct Via {
   net::PeerIdentity daemon;
   std::uint64_t serial = 0;
   std::string host;  // Where it runs, for AllocNodes; empty for this host.
+  // For a command from another cluster, which `daemon` then names: who calls there, and the most that its root may do.
+  std::optional<std::string> foreign_user;
+  wire::RootRights root_rights{};
 };
 
 }  // namespace sluice::controller

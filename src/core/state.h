@@ -77,6 +77,7 @@ struct Hooks;
 struct Policy;
 class Roster;
 struct Activity;
+struct Clusters;
 struct Healing;
 
 struct State {
@@ -101,9 +102,10 @@ struct State {
   std::vector<Node> nodes;                                         // By NodeIndex.
   std::map<std::pair<EventKind, std::string>, Event> open_events;  // By kind and name.
   ReservationTable reservations;
-  std::shared_ptr<Roster> roster;     // Joined hosts and their tokens: core/roster.h.
-  std::shared_ptr<Hooks> hooks;       // Site programs, triggers and crontabs: core/hooks.h.
-  std::uint32_t orders_numbered = 0;  // In this epoch.
+  std::shared_ptr<Roster> roster;      // Joined hosts and their tokens: core/roster.h.
+  std::shared_ptr<Hooks> hooks;        // Site programs, triggers and crontabs: core/hooks.h.
+  std::uint32_t orders_numbered = 0;   // In this epoch.
+  std::shared_ptr<Clusters> clusters;  // Null for a cluster that has always been alone: core/clusters.h.
 
   std::deque<JobKey> to_review;
   std::set<std::pair<Instant, JobKey>> job_timers;

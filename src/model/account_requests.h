@@ -9,7 +9,7 @@
 
 namespace sluice {
 
-enum class Entity : std::uint8_t { Cluster, Account, User, Association, Coordinator, Qos, Wckey, Resource };
+enum class Entity : std::uint8_t { Cluster, Account, User, Association, Coordinator, Qos, Wckey, Resource, Federation };
 
 // "QOS+=long"
 struct Term {

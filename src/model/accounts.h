@@ -22,12 +22,19 @@ constexpr QosId kNormalQos = 1;
 constexpr std::string_view kRootName = "root";
 constexpr std::uint32_t kParentShares = 0x7fffffff;  // Fairshare=parent
 
+enum class FederationState : std::uint8_t { Active, Inactive, Drain, DrainAndRemove };
+
 struct ClusterRecord {
   ClusterId id = 0;
   std::string name;
   bool deleted = false;
   std::string classification;
   std::vector<std::string> features;
+  std::string federation;
+  std::uint32_t federation_index = 0;  // The top bits of its job ids; 0 outside a federation.
+  FederationState federation_state = FederationState::Active;
+  std::vector<std::string> federations;  // Those that were defined here, with or without members. Ascending.
+  bool external = false;                 // It is linked, and keeps its own accounts.
   bool operator==(const ClusterRecord&) const = default;
 };
 

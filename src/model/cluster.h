@@ -246,6 +246,12 @@ struct AccountingSettings {
   std::vector<Tres> tracked;  // Beyond standard_tres(), in the file's order.
 };
 
+struct SeveralClustersSettings {
+  std::vector<std::string> external_hosts;  // AccountingStorageExternalHost
+  bool federated_view = false;              // FederationParameters=fed_display
+  bool local_singletons = false;            // DependencyParameters=disable_remote_singleton
+};
+
 struct ClusterConfig {
   std::string path;  // Of slurm.conf.
   NodeSettings node;
@@ -301,6 +307,7 @@ struct ClusterConfig {
   std::shared_ptr<const DeviceSettings> devices;         // Null: the defaults.
   std::shared_ptr<const HookSettings> hooks;             // Read it with hooks_of(), in model/hooks.h.
   std::shared_ptr<const ConfinementConfig> confinement;  // Null: the defaults.
+  SeveralClustersSettings several_clusters;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

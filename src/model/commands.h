@@ -33,6 +33,7 @@ struct Cancel {
   std::optional<int> signal;  // Unset: end the jobs or steps.
   SignalScope scope = SignalScope::Steps;
   bool cron = false;
+  std::string sibling;  // If set, the jobs only lose their copies on that cluster.
 };
 
 enum class JobVerb : std::uint8_t {

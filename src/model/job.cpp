@@ -94,6 +94,7 @@ std::string_view reason_name(Reason reason) {
     case QosNotAllowed: return "QOSNotAllowed";
     case OutOfMemory: return "OutOfMemory";
     case Limit: return "";
+    case FedJobLock: return "FedJobLock";
     case Licenses: return "Licenses";
     case Reservation: return "Reservation";
     case Prolog: return "Prolog";

@@ -79,6 +79,7 @@ enum class Reason : std::uint8_t {
   Prolog,
   LaunchFailedHeld,
   OutOfMemory,
+  FedJobLock,  // It is for another cluster of the federation to run, or to give leave.
 };
 
 enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };
@@ -162,6 +163,8 @@ struct Owner {
   std::string group;
 };
 
+struct FederationPart;
+
 struct JobRecord {
   JobKey key = JobKey::None;
   std::uint32_t attempt = 0;  // Also the restart count.
@@ -225,6 +228,7 @@ struct JobRecord {
   std::uint8_t gates = 0;    // A bit for each Gate that is closed (core/gates.h). While any is, no node knows of it.
   IndexSet preparing;        // Indices into allocation.shares of nodes whose Prolog salloc or the script waits for.
   std::uint32_t marks = 0;   // model/job_marks.h
+  std::optional<std::shared_ptr<const FederationPart>> federation;  // model/federation.h
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;
@@ -238,6 +242,7 @@ struct JobView {
   std::string expected_nodes;
   std::vector<PriorityFactors> factors;  // By partition, if they were asked for.
   Instant preemptible_time = 0;
+  std::string cluster;  // Only in a federation's listing.
 };
 
 // "12", "12_3", "12_[1-4]", "12+1", "12.0", "12.batch"

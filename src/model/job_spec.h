@@ -140,6 +140,9 @@ struct JobSpec {
   std::string container_id;
   std::string container_type;
   std::optional<bool> oom_kill_step;
+  // Those of a federation that may run it.
+  std::string clusters;
+  std::string cluster_constraint;
 };
 
 struct ResourceLimit {

@@ -38,6 +38,7 @@ struct HistoryQuery {
   bool with_steps = false;
   bool all_users = false;  // Else, where the filter names no user or job, the caller's own; administrators get all.
   AttemptId after;         // Takes up a listing that was cut off.
+  std::string sent_by;     // If set, it asks for the records that this other cluster has delivered.
 };
 
 }  // namespace sluice

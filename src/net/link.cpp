@@ -70,6 +70,10 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
   std::string peer_address() const override { return address_; }
   std::string own_address() const override { return own_address_; }
   const std::optional<Error>& failure() const override { return failure_; }
+  void admit() override {
+    admitted_ = true;
+    if (!closed_) deadline_.reset();
+  }
   ConnectionPtr open_channel(Caller caller) override { return streams_->open_channel(caller); }
   void accept_channels(OnConnection on_channel) override { streams_->accept_channels(std::move(on_channel)); }
 
@@ -103,7 +107,7 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
       const auto count = tls_.read(plain);
       if (!count) return fail(count.error());
       if (*count == 0) break;
-      if (peer_.role == Role::Applicant && (applicant_bytes_ += *count) > kMaxApplicantBytes) {
+      if (peer_.role == Role::Applicant && !admitted_ && (applicant_bytes_ += *count) > kMaxApplicantBytes) {
         return fail("it has no certificate, and says too much");
       }
       SLUICE_TRY(streams_->arrived({plain.data(), *count}));
@@ -175,6 +179,7 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
   Handle deadline_;
   OnHandshake on_handshake_;
   bool proved_ = false;
+  bool admitted_ = false;
   bool closed_ = false;
   bool sent_close_ = false;
   bool flush_posted_ = false;

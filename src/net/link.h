@@ -41,6 +41,8 @@ class Link : public Connection {
   virtual std::string own_address() const = 0;
   // Why this end dropped it, if it did. AccessDenied: the other end is not who it should be.
   virtual const std::optional<Error>& failure() const = 0;
+  // An applicant that has proved itself in another way may now stay, and say any amount.
+  virtual void admit() = 0;
   // Usable at once. It arrives after every frame that the link itself has sent so far.
   virtual ConnectionPtr open_channel(Caller caller) = 0;
   virtual void accept_channels(OnConnection on_channel) = 0;

@@ -44,6 +44,7 @@ std::string_view plain_cause(Reason reason) {
     case Reason::InvalidQos: return "its QOS is gone, or its association may no longer use it";
     case Reason::AccountNotAllowed: return "the partition does not admit its account";
     case Reason::QosNotAllowed: return "the partition does not admit its QOS";
+    case Reason::FedJobLock: return "another cluster of the federation is to run it, or to give leave";
     case Reason::Licenses: return "too few of its licenses are free";
     case Reason::Reservation: return "its reservation is not open to it now";
     case Reason::None: return "the controller is about to look at it";

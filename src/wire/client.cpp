@@ -53,15 +53,16 @@ std::string encode_request(RequestBody body, std::string token = {}) {
 
 }  // namespace
 
-Client::Client(std::string socket)
-    : dial_([socket = std::move(socket)]() -> Result<UniqueFd> {
-        auto fd = connect_unix(socket);
-        if (fd) return fd;
-        // A socket that nobody answers belongs to a daemon that may be back soon.
-        if (errno == ECONNREFUSED) return fail(ErrorCode::Unreachable);
-        return fail(format("{}: {}. Start a cluster with 'sluice up', or set SLUICE_SOCKET",
-                           code_text(ErrorCode::Unreachable), describe(fd.error())));
-      }) {}
+Result<UniqueFd> dial_socket(const std::string& socket) {
+  auto fd = connect_unix(socket);
+  if (fd) return fd;
+  // A socket that nobody answers belongs to a daemon that may be back soon.
+  if (errno == ECONNREFUSED) return fail(ErrorCode::Unreachable);
+  return fail(format("{}: {}. Start a cluster with 'sluice up', or set SLUICE_SOCKET",
+                     code_text(ErrorCode::Unreachable), describe(fd.error())));
+}
+
+Client::Client(std::string socket) : dial_([socket = std::move(socket)] { return dial_socket(socket); }) {}
 
 Result<> Client::connect() {
   // The rest of a listing that was left unread would pass for the next answer.

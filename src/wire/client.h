@@ -19,6 +19,9 @@ void move_to_end(std::vector<T>& all, std::vector<T>& more) {
   all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
+// As a Client dials.
+Result<UniqueFd> dial_socket(const std::string& socket);
+
 class Client {
  public:
   // It is called again after a connection has broken. Unreachable means that it is worth another try.

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/index_set.h"
+#include "model/federation.h"
 #include "model/job_spec.h"
 #include "wire/codec.h"
 

@@ -13,6 +13,7 @@ struct Enrol {
   std::string secret;
   std::string name;
   std::string public_key;
+  std::string cluster_greeting;  // If set, it is another cluster, and wire/clusters.h has all that follows.
 };
 
 struct Enrolled {

@@ -82,6 +82,14 @@ struct Outcomes {
   std::vector<JobOutcome> jobs;
 };
 
+// In a federation. Unless it is Local, the controller goes on with the pages of its siblings.
+enum class FederationView : std::uint8_t {
+  Usual,  // Merged if jobs are named, or under fed_display.
+  Local,
+  Merged,    // Each job once.
+  Siblings,  // Every copy too.
+};
+
 // Answer: JobPage. Where the filter has one job and that is unknown, InvalidJobId.
 struct ListJobs {
   JobFilter filter;
@@ -90,6 +98,8 @@ struct ListJobs {
   bool with_factors = false;
   JobKey after = JobKey::None;  // Takes up a listing behind this record.
   bool with_shapes = false;
+  FederationView view = FederationView::Usual;
+  bool for_sibling = false;  // Its pages all have `more`, and Done follows them.
 };
 struct NodeShape {
   std::string name;
@@ -283,6 +293,14 @@ struct HookReply {
   std::shared_ptr<const HookAnswer> answer;
 };
 
+// Answer: ClustersAnswer. Each holds an encoded message of wire/clusters.h.
+struct AskClusters {
+  std::string question;
+};
+struct ClustersAnswer {
+  std::string answer;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -292,7 +310,7 @@ struct Request {
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
                MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin,
-               ChangeHooks, ListHooks>
+               ChangeHooks, ListHooks, AskClusters>
       body;
 };
 

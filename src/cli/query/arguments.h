@@ -15,9 +15,11 @@ namespace sluice::cli {
 constexpr OptionSyntax kHelpOption{"help", 0, "", "", "show this help"};
 constexpr OptionSyntax kUsageOption{"usage", 0, "", "", "show a brief list of the options"};
 constexpr OptionSyntax kVersionOption{"version", 'V', "", "", "show the release of Slurm whose commands these are"};
-constexpr OptionSyntax kClustersOption{"clusters cluster", 'M', "NAMES", "SLURM_CLUSTERS", "this cluster, or all"};
-// A cluster is in no federation, so Slurm's options for one change nothing.
-constexpr std::string_view kNoFederation = "accepted; there is no federation";
+constexpr OptionSyntax kClustersOption{"clusters cluster", 'M', "NAMES", "SLURM_CLUSTERS",
+                                       "ask these clusters, or all"};
+constexpr std::string_view kFederationHelp = "cover the whole federation";
+constexpr std::string_view kLocalHelp = "only this cluster, whatever --federation or fed_display say";
+constexpr std::string_view kSiblingHelp = "as --federation, with each cluster's copy of a job";
 constexpr OptionSyntax kJsonOption{"json", 0, "[PARSER]", "", "print JSON, in the newest form or that one; or `list`"};
 constexpr OptionSyntax kYamlOption{"yaml", 0, "[PARSER]", "", "print YAML, likewise"};
 

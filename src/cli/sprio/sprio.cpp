@@ -9,15 +9,15 @@ namespace {
 
 constexpr OptionSyntax kOptions[] = {
     kClustersOption,
-    {"federation", 0, "", "", kNoFederation},
+    {"federation", 0, "", "SPRIO_FEDERATION", kFederationHelp},
     {"format", 'o', "FORMAT", "SPRIO_FORMAT", "columns by letter: %[[.]WIDTH]LETTER"},
     {"jobs", 'j', "[JOBS]", "", "only these jobs"},
-    {"local", 0, "", "", kNoFederation},
+    {"local", 0, "", "SPRIO_LOCAL", kLocalHelp},
     {"long", 'l', "", "", "all factors, even those without a weight"},
     {"noheader", 'h', "", "", "no header"},
     {"norm", 'n', "", "", "factors before they are weighted"},
     {"partition", 'p', "PARTITIONS", "", "only these partitions"},
-    {"sibling", 0, "", "", kNoFederation},
+    {"sibling", 0, "", "SPRIO_SIBLING", kSiblingHelp},
     {"sort", 'S', "KEYS", "SPRIO_SORT", "order by these letters; - reverses one"},
     {"user users", 'u', "USERS", "", "only these users' jobs"},
     {"verbose", 'v', "", "", "say how many records were read"},

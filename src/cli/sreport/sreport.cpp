@@ -9,9 +9,9 @@ namespace {
 constexpr OptionSyntax kOptions[] = {
     {"all_clusters", 'a', "", "", "report on all clusters, which is this one"},
     {"cluster clusters", 'M', "NAMES", "SREPORT_CLUSTER", "report only if this cluster is among them"},
-    {"federation", 0, "", "SREPORT_FEDERATION", kNoFederation},
+    {"federation", 0, "", "SREPORT_FEDERATION", kFederationHelp},
     {"help", 'h', "", "", "show this help"},
-    {"local", 0, "", "SREPORT_LOCAL", kNoFederation},
+    {"local", 0, "", "SREPORT_LOCAL", kLocalHelp},
     {"noheader", 'n', "", "", "print no heading"},
     {"parsable", 'p', "", "", "end each value with |"},
     {"parsable2", 'P', "", "", "put | between the values"},

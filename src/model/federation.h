@@ -1,0 +1,51 @@
+// A job of a federation. The cluster that took it, its origin, offers copies to its siblings, and lets one run it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/job.h"
+
+namespace sluice {
+
+// A job's id has its origin's index above these.
+constexpr unsigned kLocalIdBits = 26;
+constexpr std::uint32_t kMaxFederationIndex = 63;
+inline std::uint32_t origin_index(JobId id) { return id >> kLocalIdBits; }
+
+struct Sibling {
+  std::string name;
+  std::uint32_t index = 0;
+  bool active = true;  // It has not refused the job, nor been told to drop it.
+  bool operator==(const Sibling&) const = default;
+};
+
+struct FederationPart {
+  std::string origin;
+  JobKey origin_key = JobKey::None;  // Tells it from an earlier job with the same id.
+  bool is_copy = false;
+  std::uint32_t revision = 0;  // Rises with each change at the origin that the copies must follow.
+  std::vector<Sibling> viable;
+  std::string default_partition;  // The one that the origin filled in. Each sibling has its own.
+
+  // Only at the origin. While another cluster has the claim, no other may start this attempt.
+  std::string holder;
+  std::uint64_t claim = 0;
+  Instant started_there = 0;
+  bool ended_there = false;
+
+  // Only in a copy.
+  std::uint32_t offered_attempt = 0;
+  bool settled = false;  // The origin knows how it ended.
+
+  bool operator==(const FederationPart&) const = default;
+};
+
+inline const FederationPart* federation_of(const JobRecord& job) {
+  return job.federation ? job.federation->get() : nullptr;
+}
+// The origin's record of a job that a sibling has started.
+inline bool runs_elsewhere(const JobRecord& job) { return job.federation && (*job.federation)->started_there != 0; }
+
+}  // namespace sluice
