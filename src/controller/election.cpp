@@ -11,7 +11,8 @@ namespace {
 
 // A standby notices the leader's death within this.
 constexpr std::chrono::milliseconds kRound{250};
-constexpr int kRoundsAfterFailure = 4;
+// Longer than a standby leaves a free lease to the controller with the first claim.
+constexpr int kRoundsAfterFailure = 10;
 
 }  // namespace
 

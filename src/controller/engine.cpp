@@ -165,7 +165,7 @@ void Engine::committed(Result<Blobs> blobs) {
     return on_failure(blobs.error());
   }
   // This process may have been stopped since, for longer than its lease.
-  const std::chrono::seconds lease_time{host_.site.config.controller_timeout};
+  const std::chrono::milliseconds lease_time = std::chrono::seconds(host_.site.config.controller_timeout);
   if (host_.location.is_shared() && std::chrono::steady_clock::now() - commit_began_ > lease_time / 2) {
     return write({}, std::move(*blobs));
   }

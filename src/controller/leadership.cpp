@@ -48,6 +48,13 @@ Result<StoredState> open_and_load(Host& host, const std::optional<store::Term>& 
   return host.store->load();
 }
 
+std::optional<Site> site_from_files(const Options& options) {
+  auto site = read_site_to_serve(options);
+  if (site) return std::move(*site);
+  log::error("the configuration stays as it was: {}", describe(site.error()));
+  return std::nullopt;
+}
+
 Result<> open_history(Host& host) {
   auto reader = store::open_history_reader(host.location);
   if (!reader) return fail(reader.error());
@@ -64,11 +71,11 @@ Leadership::~Leadership() { host_.location.hang_up(); }
 
 Result<> Leadership::start() {
   const auto names = controller_names(host_, name_);
+  SLUICE_TRY(store::check_not_left_behind(host_.location));
   if (!host_.location.is_shared()) {
     if (std::ranges::count(names, name_) != 0 && name_ != names.front()) {
       return fail(format("{} is a further SlurmctldHost, and a standby needs a store that StoreUrl names", name_));
     }
-    SLUICE_TRY(store::check_not_left_behind(host_.location));
     auto state = open_and_load(host_, std::nullopt);
     SLUICE_TRY(state ? open_history(host_) : fail(state.error()));
     host_.controllers = statuses(host_, name_, {.leader = names.front(), .up = {names.front()}});
@@ -103,19 +110,16 @@ void Leadership::on_news(const Election::News& news) {
 void Leadership::begin_term(const store::Term& term) {
   in_term_ = true;
   log::info("this controller has the lease, number {}", term.epoch);
-  host_.writer.add([this, &host = host_, term, turn = turn_] {
+  // The files may have been put in force by another controller. If none has led since, an edit waits for its
+  // reconfigure.
+  const bool has_stood_by = std::exchange(last_epoch_, term.epoch) != term.epoch - 1;
+  host_.writer.add([this, &host = host_, term, turn = turn_, has_stood_by] {
     auto state = open_and_load(host, term);
-    const auto is_meant =
-        state && state->counters.epoch == 0 ? store::check_not_left_behind(host.location) : Result<>();
-    // The files may have changed while it stood by.
-    auto site = read_site_to_serve(host.options);
-    if (!site) log::error("the configuration stays as it was: {}", describe(site.error()));
-    host.loop.post([this, turn, is_meant, state = std::move(state), site = std::move(site)]() mutable {
+    auto site = has_stood_by ? site_from_files(host.options) : std::nullopt;
+    host.loop.post([this, turn, state = std::move(state), site = std::move(site)]() mutable {
       if (!in_term_ || turn != turn_) return;
       if (!state) return end_term(state.error());
-      const auto led =
-          is_meant ? lead({std::move(*state), site ? std::optional(std::move(*site)) : std::nullopt}) : is_meant;
-      if (!led) stop(led.error());
+      if (const auto led = lead({std::move(*state), std::move(site)}); !led) stop(led.error());
     });
   });
 }

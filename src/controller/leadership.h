@@ -44,6 +44,7 @@ class Leadership {
   std::optional<Recovery> recovery_;
   std::string leader_;
   std::uint64_t turn_ = 0;  // The last that has begun.
+  std::optional<std::int64_t> last_epoch_;
   bool in_term_ = false;
   Result<> outcome_;
   std::optional<Election> election_;

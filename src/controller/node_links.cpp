@@ -64,7 +64,7 @@ void NodeLinks::accept(net::LinkPtr link) {
 
 const NodeLinks::Peer* NodeLinks::find(const std::string& node) const {
   const auto found = peers_.find(node);
-  return found != peers_.end() && found->second.link ? &found->second : nullptr;
+  return found != peers_.end() ? &found->second : nullptr;
 }
 
 void NodeLinks::on_frame(net::Link* link, std::string_view frame) {
@@ -77,7 +77,8 @@ void NodeLinks::on_frame(net::Link* link, std::string_view frame) {
   if (gateway == gateways_.end() && node == nullptr) return refuse(link, "it is not in the configuration");
   std::visit(Overloaded{[&](const wire::Heartbeat& heartbeat) {
                           if (node != nullptr) core::node_heartbeat(state, *node, heartbeat.health);
-                          link->send(wire::encode(wire::ToNode{wire::Heartbeat{}}));
+                          // Whatever still waits to be sent tells it as much.
+                          if (link->backlog() == 0) link->send(wire::encode(wire::ToNode{wire::Heartbeat{}}));
                           registrar.renew_if_due(node != nullptr ? peers_.at(node->record.name).link : gateway->second,
                                                  heartbeat.certificate_expires);
                         },
@@ -118,8 +119,7 @@ void NodeLinks::on_register(net::Link* link, wire::Register& registration) {
   newcomers_.erase(link);
   Peer& peer = peers_[name];
   if (peer.link) peer.link->close(net::CloseCause::Lost);
-  peer = {std::move(unregistered_.extract(link).mapped()), address, registration.peer_port,
-          is_here ? registration.socket : ""};
+  peer = {std::move(unregistered_.extract(link).mapped()), is_here ? registration.socket : ""};
   auto& state = engine_.state();
   core::Node& node = *state.find_node(name);
   Via via{link->peer(), link->proof().serial};
@@ -129,9 +129,10 @@ void NodeLinks::on_register(net::Link* link, wire::Register& registration) {
     via.host = is_numeric_address(host) ? name : std::string(split_once(host, '.').before);
   }
   link->accept_channels([this, via](net::ConnectionPtr command) { on_relay_(std::move(command), via); });
-  core::register_node(state, node,
-                      {std::move(registration.incarnation), std::move(registration.release), registration.hardware,
-                       registration.health, registration.start_time, std::move(registration.attempts), address});
+  core::register_node(
+      state, node,
+      {std::move(registration.incarnation), std::move(registration.release), registration.hardware, registration.health,
+       registration.start_time, std::move(registration.attempts), address, registration.peer_port});
   send_when_durable(peer.link, welcome_for(*link));
   registrar.renew_if_due(peer.link, link->proof().expires);
 }
@@ -178,15 +179,25 @@ bool NodeLinks::is_revoked(const net::Link& link) {
 
 std::vector<net::LinkPtr> NodeLinks::all_links() const {
   std::vector<net::LinkPtr> links;
-  for (const auto& [name, peer] : peers_) {
-    if (peer.link) links.push_back(peer.link);
-  }
+  links.reserve(peers_.size() + gateways_.size());
+  for (const auto& [name, peer] : peers_) links.push_back(peer.link);
   for (const auto& [raw, link] : gateways_) links.push_back(link);
   return links;
 }
 
 void NodeLinks::enforce_revocations() {
-  const wire::ToNode revocations{wire::Revocations{engine_.state().roster->revoked_serials()}};
+  if (std::exchange(revocations_due_, true)) return;
+  // Once for all that one turn has revoked, since it visits every link.
+  engine_.soon([this] {
+    revocations_due_ = false;
+    cut_off_revoked();
+  });
+}
+
+void NodeLinks::cut_off_revoked() {
+  const auto before = std::exchange(revocations_told_, engine_.state().roster->revoked_serials());
+  wire::Revocations fresh;
+  std::ranges::set_difference(revocations_told_, before, std::back_inserter(fresh.serials));
   auto links = all_links();
   for (const auto& [link, registration] : newcomers_) links.push_back(unregistered_.at(link));
   std::erase_if(links, [&](const net::LinkPtr& link) {
@@ -194,7 +205,7 @@ void NodeLinks::enforce_revocations() {
     drop(link.get());
     return true;
   });
-  engine_.when_durable([links = std::move(links), frame = wire::encode(revocations)] {
+  engine_.when_durable([links = std::move(links), frame = wire::encode(wire::ToNode{std::move(fresh)})] {
     for (const auto& link : links) link->send(frame);
   });
 }
@@ -210,7 +221,7 @@ void NodeLinks::drop(net::Link* link) {
   link->close(net::CloseCause::Lost);
   newcomers_.erase(link);
   if (unregistered_.erase(link) != 0 || gateways_.erase(link) != 0) return;
-  peers_.at(name).link.reset();
+  peers_.erase(name);
   auto& state = engine_.state();
   if (core::Node* node = state.find_node(name)) core::node_disconnected(state, *node);
 }
@@ -300,16 +311,14 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
 }
 
 wire::NodeContact NodeLinks::contact_of(const std::string& node) {
-  const auto found = peers_.find(node);
-  if (found == peers_.end()) return {node};
-  wire::NodeContact contact{node, found->second.address, found->second.port};
-  if (is_loopback(contact.address) && !outer_address_.empty()) contact.address = outer_address_;
-  const ClusterConfig& config = *engine_.state().config;
-  if (const auto index = find_node(config, node)) {
-    contact.threads_per_core = config.nodes[*index].threads_per_core;
-    contact.features = config.nodes[*index].features;
-  }
-  return contact;
+  const auto& state = engine_.state();
+  const auto index = find_node(*state.config, node);
+  if (!index) return {node};
+  const auto& record = state.nodes[*index].record;
+  const auto& config = state.config->nodes[*index];
+  const bool is_seen_from_outside = is_loopback(record.peer_address) && !outer_address_.empty();
+  return {node, is_seen_from_outside ? outer_address_ : record.peer_address, record.peer_port, config.threads_per_core,
+          config.features};
 }
 
 }  // namespace sluice::controller

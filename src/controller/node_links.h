@@ -18,8 +18,6 @@ class NodeLinks {
  public:
   struct Peer {
     net::LinkPtr link;
-    std::string address;
-    std::uint16_t port = 0;
     std::string local_socket;  // If it is on the controller's host.
   };
   using OnRelay = std::function<void(net::ConnectionPtr command, const Via& via)>;
@@ -37,7 +35,7 @@ class NodeLinks {
   void welcome_all();
   // Null unless it has registered and is still connected.
   const Peer* find(const std::string& node) const;
-  // Cuts the links of revoked hosts now, and tells the other nodes once that is durable.
+  // Cuts the links of revoked hosts, and tells the other nodes once that is durable.
   void enforce_revocations();
   // Of the joined hosts that are connected.
   std::map<std::uint64_t, std::string> addresses_by_serial() const;
@@ -51,6 +49,7 @@ class NodeLinks {
   void open_gateway(net::Link* link, std::string host);
   void admit_newcomers_soon(std::int64_t delay_ms);
   void admit_newcomers();
+  void cut_off_revoked();
   bool is_revoked(const net::Link& link);
   std::vector<net::LinkPtr> all_links() const;
   void drop(net::Link* link);
@@ -69,8 +68,9 @@ class NodeLinks {
   net::Handle newcomers_timer_;
   // Login hosts and standbys, which only relay commands.
   std::map<net::Link*, net::LinkPtr> gateways_;
+  bool revocations_due_ = false;
+  std::vector<std::uint64_t> revocations_told_;
   std::string outer_address_;  // Of this host, as another one has reached it.
-  // A peer stays after its link has gone, since other nodes can reach it there when it is back.
   std::unordered_map<std::string, Peer> peers_;
 };
 

@@ -134,6 +134,8 @@ void register_node(State& state, Node& node, const Registration& registration) {
   node.version = registration.release;
   record.incarnation = registration.incarnation;
   record.hardware = registration.hardware;
+  record.peer_address = registration.address;
+  record.peer_port = registration.peer_port;
   record.future = false;
   if (!record.definition.empty()) record.address = registration.address;
   state.note("node {} registered with {} attempts", record.name, registration.attempts.size());

@@ -13,6 +13,7 @@ struct Registration {
   Instant start_time = 0;
   std::vector<AttemptId> attempts;
   std::string address;
+  std::uint16_t peer_port = 0;
 };
 
 // Orders again all that the node may have missed.

@@ -49,10 +49,9 @@ std::string name_for(const ClusterConfig& config, const std::string& asked) {
 
 // Whoever holds a token that names no host must not be able to pass for one that the cluster knows.
 Result<> check_unclaimed(State& state, const std::string& name) {
-  const auto known = state.roster->hosts.find(name);
   const Node* node = state.find_node(name);
   const bool has_been_here = node != nullptr && !node->record.incarnation.empty();
-  const bool is_taken = known != state.roster->hosts.end() ? known->second.expires >= state.now : has_been_here;
+  const bool is_taken = has_been_here || state.roster->hosts.contains(name);
   if (!is_taken && std::ranges::count(state.config->daemons.controllers, name, &ControllerHost::name) == 0) return {};
   return fail(format("the name {0} is taken; a token from 'sluice hosts token --name {0}' takes it over", name));
 }

@@ -62,6 +62,9 @@ struct NodeRecord {
   std::optional<std::shared_ptr<const NodeTally>> tally;  // Unset while there is nothing to tell.
   RebootStage reboot = RebootStage::None;
   std::optional<std::vector<std::string>> booted_features;  // The changeable ones that are active, once known.
+  // Where other nodes last reached it, for launches that are repeated before it has found a new controller.
+  std::string peer_address;
+  std::uint16_t peer_port = 0;
 };
 
 struct NodeHealth {

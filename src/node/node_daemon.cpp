@@ -124,7 +124,7 @@ class Daemon {
     tidy_soon();
     if (auto* revocations = std::get_if<wire::Revocations>(&order)) {
       auto revised = last_welcome().value_or(wire::Welcome{});
-      revised.revocations = std::move(*revocations);
+      std::ranges::copy(revocations->serials, std::back_inserter(revised.revocations.serials));
       order = std::move(revised);
     }
     if (const auto* care = std::get_if<CareOrder>(&order)) {

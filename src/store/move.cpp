@@ -69,12 +69,8 @@ Result<> check_not_left_behind(const Location& location) {
         format("this cluster's store has moved to PostgreSQL, but StoreUrl is not set. To start anew, delete {}",
                moved_name(location)));
   }
-  auto database = Database::open(location, Database::Access::Read);
-  const auto is_used = database ? holds_cluster(*database) : fail(database.error());
-  if (!is_used) return fail(is_used.error());
-  if (*is_used || !exists(location.file())) return {};
-  return fail(format("{} is empty, and this cluster's store is {}; 'sluice move-store' moves it", database->name(),
-                     location.file()));
+  if (!exists(location.file())) return {};
+  return fail(format("StoreUrl is set, but this cluster's store is {}; 'sluice move-store' moves it", location.file()));
 }
 
 }  // namespace sluice::store

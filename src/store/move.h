@@ -15,7 +15,7 @@ Result<> copy_file_into(Database& target, Database& file);
 // Copies the location's file into its database, which must hold no cluster. No controller may have either. Returns the
 // name under which the file is kept.
 Result<std::string> move_to_database(const Location& location);
-// Fails if a controller would start with an empty store there, while its cluster's is in the other place.
+// Fails if a controller would start on that store, while its cluster's is in the other place.
 Result<> check_not_left_behind(const Location& location);
 
 }  // namespace sluice::store

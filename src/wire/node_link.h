@@ -35,7 +35,7 @@ struct StandbyHello {
   std::string host;
 };
 
-// All certificates that are revoked and have not yet expired.
+// In a Welcome, all certificates that are revoked and have not yet expired. By itself, further ones.
 struct Revocations {
   std::vector<std::uint64_t> serials;
 };

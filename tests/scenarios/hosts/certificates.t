@@ -55,7 +55,9 @@ Past the end of both first certificates, the host that stayed can still make a n
 
 Both join again. The revoked one first ends its old work, and returns once an administrator says so.
 
-  $ join leaves "$(token)"; wait_node leaves idle
+  $ join leaves "$(token)" 2>&1 | grep -o "the name leaves is taken"
+  the name leaves is taken
+  $ join leaves "$(token --name leaves)"; wait_node leaves idle
   $ join b "$(token --name b)"; wait_node b down
   $ scontrol update NodeName=b State=RESUME; as alice srun -Q -w b echo back
   back
