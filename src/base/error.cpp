@@ -10,7 +10,8 @@ namespace sluice {
 std::string_view code_text(ErrorCode code) {
   using enum ErrorCode;
   switch (code) {
-    case Other: break;
+    case Other:
+    case Unspecified: break;
     case AccessDenied: return "Access/permission denied";
     case InvalidUser: return "Invalid user id";
     case InvalidJobId: return "Invalid job id specified";
@@ -73,6 +74,11 @@ std::string_view code_text(ErrorCode code) {
     case NotAuthenticated: return "Protocol authentication error";
     case NotFound: return "Nothing found with query";
     case InvalidRequest: return "Invalid request";
+    case MissingSize: return "Job size specification needs to be provided";
+    case MissingTimeLimit: return "Time limit specification required, but not provided";
+    case BurstBufferPermission: return "Burst Buffer permission denied";
+    case BurstBufferLimit: return "Burst Buffer resource limit exceeded";
+    case InvalidBurstBuffer: return "Burst Buffer request invalid";
     case InvalidNice: return "Invalid --nice value";
   }
   return "Unspecified error";

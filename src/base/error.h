@@ -73,6 +73,12 @@ enum class ErrorCode : std::uint8_t {
   NotAuthenticated,
   NotFound,
   InvalidRequest,
+  Unspecified,  // A site's script gave no code. Unlike with Other, the detail is an extra line.
+  MissingSize,
+  MissingTimeLimit,
+  BurstBufferPermission,
+  BurstBufferLimit,
+  InvalidBurstBuffer,
 };
 
 struct Error {

@@ -61,6 +61,9 @@ void answer(const SessionPtr& session, const wire::ListHealth& request);
 // In clusters.cpp.
 void answer(const SessionPtr& session, const wire::AskClusters& request);
 
+// In buffer_desk.cpp.
+void answer(const SessionPtr& session, wire::ShowBuffers request);
+
 // In tokens.cpp.
 void answer(const SessionPtr& session, const wire::IssueToken& request);
 

@@ -1,6 +1,7 @@
 // What the core wants done. None of it may happen before the batch that it came with is durable.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,11 +30,14 @@ struct Order {
 
 struct ProgramCall;
 
+struct BufferOrder;
+
 struct Effects {
   std::vector<Order> orders;
   std::vector<JobPtr> transitions;  // Jobs that started, ended or finished.
   std::vector<std::string> log;
-  std::vector<std::shared_ptr<const ProgramCall>> programs;  // core/programs.h
+  std::vector<std::shared_ptr<const ProgramCall>> programs;       // core/programs.h
+  std::vector<std::shared_ptr<const BufferOrder>> buffer_orders;  // core/buffers.h
 };
 
 }  // namespace sluice::core

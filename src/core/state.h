@@ -74,6 +74,7 @@ struct Node {
 using Pause = std::shared_ptr<const bool>;
 
 struct Hooks;
+struct BufferBook;
 struct Policy;
 class Roster;
 struct Activity;
@@ -106,6 +107,7 @@ struct State {
   std::shared_ptr<Hooks> hooks;        // Site programs, triggers and crontabs: core/hooks.h.
   std::uint32_t orders_numbered = 0;   // In this epoch.
   std::shared_ptr<Clusters> clusters;  // Null for a cluster that has always been alone: core/clusters.h.
+  std::shared_ptr<BufferBook> buffers;  // Null until a job has one: core/buffers.h.
 
   std::deque<JobKey> to_review;
   std::set<std::pair<Instant, JobKey>> job_timers;

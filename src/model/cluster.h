@@ -228,6 +228,7 @@ struct MetricsSettings {
 struct DeviceSettings;
 struct HookSettings;
 struct NodeDirectory;
+struct PluginSettings;
 struct NodeTemplates;
 struct ConfinementConfig;
 struct HealthSettings;
@@ -308,6 +309,7 @@ struct ClusterConfig {
   std::shared_ptr<const HookSettings> hooks;             // Read it with hooks_of(), in model/hooks.h.
   std::shared_ptr<const ConfinementConfig> confinement;  // Null: the defaults.
   SeveralClustersSettings several_clusters;
+  std::shared_ptr<const PluginSettings> plugins;  // model/plugins.h. Null if the site has none.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -34,6 +34,7 @@ struct Cancel {
   SignalScope scope = SignalScope::Steps;
   bool cron = false;
   std::string sibling;  // If set, the jobs only lose their copies on that cluster.
+  bool hurry = false;  // Tear down burst buffers without staging out.
 };
 
 enum class JobVerb : std::uint8_t {

@@ -21,6 +21,7 @@ constexpr auto kStates = std::to_array<StateWords>({
     {"PREEMPTED", "PR"}, {"BOOT_FAIL", "BF"},  {"DEADLINE", "DL"},     {"OUT_OF_MEMORY", "OOM"},
     {"REQUEUED", "RQ"},  {"COMPLETING", "CG"}, {"SPECIAL_EXIT", "SE"}, {"RESV_DEL_HOLD", "RD"},
     {"RESIZING", "RS"},  {"REVOKED", "RV"},    {"CONFIGURING", "CF"},  {"EXPEDITING", "EX"},
+    {"STAGE_OUT", "SO"},
 });
 
 StateWords words_of(JobState state) {
@@ -93,6 +94,9 @@ std::string_view reason_name(Reason reason) {
     case AccountNotAllowed: return "AccountNotAllowed";
     case QosNotAllowed: return "QOSNotAllowed";
     case OutOfMemory: return "OutOfMemory";
+    case BurstBufferResources: return "BurstBufferResources";
+    case BurstBufferStageIn: return "BurstBufferStageIn";
+    case BurstBufferOperation: return "BurstBufferOperation";
     case Limit: return "";
     case FedJobLock: return "FedJobLock";
     case Licenses: return "Licenses";

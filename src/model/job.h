@@ -41,6 +41,7 @@ enum class JobState : std::uint8_t {
   Revoked,             // Only in imported history.
   Configuring,         // Only from shown_state().
   Expediting,          // Only from shown_state().
+  StageOut,            // Only from shown_state().
 };
 
 enum class Reason : std::uint8_t {
@@ -80,6 +81,9 @@ enum class Reason : std::uint8_t {
   LaunchFailedHeld,
   OutOfMemory,
   FedJobLock,  // It is for another cluster of the federation to run, or to give leave.
+  BurstBufferResources,
+  BurstBufferStageIn,
+  BurstBufferOperation,
 };
 
 enum class Hold : std::uint8_t { None, User, Admin, Requeued, SpecialExit, ReservationDeleted, ReservationInvalid };
@@ -164,6 +168,7 @@ struct Owner {
 };
 
 struct FederationPart;
+struct JobBuffer;
 
 struct JobRecord {
   JobKey key = JobKey::None;
@@ -229,6 +234,7 @@ struct JobRecord {
   IndexSet preparing;        // Indices into allocation.shares of nodes whose Prolog salloc or the script waits for.
   std::uint32_t marks = 0;   // model/job_marks.h
   std::optional<std::shared_ptr<const FederationPart>> federation;  // model/federation.h
+  std::optional<std::shared_ptr<const JobBuffer>> buffer;  // Once staging has begun: model/burst_buffer.h.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

@@ -1,5 +1,5 @@
-// The one table of job options. Flags, directives, environment variables, help, REST and `scontrol update` all come
-// from it.
+// The one table of job options. Flags, directives, environment variables, help, REST, Lua and `scontrol update` all
+// come from it.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "model/job_spec.h"
@@ -115,12 +116,31 @@ struct RestField {
   Form form = Form::Text;
 };
 
+// The field of job_submit.lua's job_desc that is an option's member as it stands. lua/job_fields.cpp has the others.
+struct LuaField {
+  enum class Form : std::uint8_t {
+    Plain,
+    Short,  // NO_VAL16 while unset, and not NO_VAL.
+    Minutes,
+    Moment,
+    Tres,  // A list whose entries start with "gres/".
+  };
+
+  std::string_view name;  // Other spellings follow after blanks.
+  std::variant<std::string JobSpec::*, std::string Resources::*, std::uint32_t Resources::*, Seconds JobSpec::*,
+               bool JobSpec::*, bool Resources::*, std::optional<bool> JobSpec::*,
+               std::optional<std::uint32_t> Resources::*, std::optional<Megabytes> Resources::*>
+      member;
+  Form form = Form::Plain;
+};
+
 struct JobOption {
   OptionSyntax syntax;  // Without a name, only an update can set it.
   Verdict (*set)(JobRequest&, const OptionValue&) = nullptr;
   UpdateKey update;
   Reach reach = Reach::Component;
   RestField rest;
+  LuaField lua;
 };
 
 std::span<const JobOption> job_options();

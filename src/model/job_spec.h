@@ -143,6 +143,8 @@ struct JobSpec {
   // Those of a federation that may run it.
   std::string clusters;
   std::string cluster_constraint;
+  std::string burst_buffer;                    // Its directives, one to a line.
+  std::vector<std::string> spank_environment;  // NAME=value. Prologs and epilogs get SPANK_NAME.
 };
 
 struct ResourceLimit {

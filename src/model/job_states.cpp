@@ -8,8 +8,8 @@ namespace sluice {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kStatesNeverEntered[] = {
-    {"RESIZING", "RS"},  {"RESV_DEL_HOLD", "RD"}, {"REQUEUE_FED", "RF"}, {"REQUEUE_HOLD", "RH"},  {"REVOKED", "RV"},
-    {"SIGNALING", "SI"}, {"STAGE_OUT", "SO"},     {"STOPPED", "ST"},     {"LAUNCH_FAILED", "LF"},
+    {"RESIZING", "RS"}, {"RESV_DEL_HOLD", "RD"}, {"REQUEUE_FED", "RF"}, {"REQUEUE_HOLD", "RH"},
+    {"REVOKED", "RV"},  {"SIGNALING", "SI"},     {"STOPPED", "ST"},     {"LAUNCH_FAILED", "LF"},
 };
 
 std::vector<JobState> all_states() {

@@ -62,6 +62,11 @@ constexpr Row kNumbers[] = {
     {2085, ErrorCode::JobNotRunning},
     {2087, ErrorCode::JobNotSuspended},
     {2104, ErrorCode::ReservationStarted},
+    {2008, ErrorCode::MissingSize},
+    {2092, ErrorCode::BurstBufferPermission},
+    {2093, ErrorCode::BurstBufferLimit},
+    {2094, ErrorCode::InvalidBurstBuffer},
+    {8000, ErrorCode::MissingTimeLimit},
     {2123, ErrorCode::InvalidNice},
 };
 

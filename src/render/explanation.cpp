@@ -45,6 +45,9 @@ std::string_view plain_cause(Reason reason) {
     case Reason::AccountNotAllowed: return "the partition does not admit its account";
     case Reason::QosNotAllowed: return "the partition does not admit its QOS";
     case Reason::FedJobLock: return "another cluster of the federation is to run it, or to give leave";
+    case Reason::BurstBufferResources: return "it waits for room in its burst buffer's pool";
+    case Reason::BurstBufferStageIn: return "its files are being staged in";
+    case Reason::BurstBufferOperation: return "burst_buffer.lua failed for it, and an administrator must release it";
     case Reason::Licenses: return "too few of its licenses are free";
     case Reason::Reservation: return "its reservation is not open to it now";
     case Reason::None: return "the controller is about to look at it";

@@ -10,6 +10,10 @@
 #include "model/node.h"
 #include "model/orders.h"
 
+namespace sluice {
+struct HostPlugins;
+}
+
 namespace sluice::wire {
 
 // The first message on each link. The node's name comes from its certificate.
@@ -60,6 +64,7 @@ struct Welcome {
   std::optional<std::shared_ptr<const NodeChecks>> checks;  // wire/care.h
   std::optional<std::shared_ptr<const HookSettings>> hooks;
   std::string confinement;  // An encoded NodeConfinement.
+  std::optional<std::shared_ptr<const HostPlugins>> plugins;  // model/plugins.h
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.

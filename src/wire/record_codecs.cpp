@@ -1,8 +1,11 @@
 // One file for all that holds a JobRecord, so that its code is compiled once.
 #include "model/batch.h"
+#include "model/burst_buffer.h"
 #include "model/hooks.h"
 #include "model/host_devices.h"
 #include "model/node_tally.h"
+#include "model/plugins.h"
+#include "wire/buffers.h"
 #include "wire/care.h"
 #include "wire/codec_definition.h"
 #include "wire/figures.h"

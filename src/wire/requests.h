@@ -80,6 +80,7 @@ struct AllocationState {
 // The answer to Cancel, ControlJobs, UpdateJobs and UpdateStep. Other changes get Done.
 struct Outcomes {
   std::vector<JobOutcome> jobs;
+  std::vector<std::string> messages;  // From the site's script, for the user.
 };
 
 // In a federation. Unless it is Local, the controller goes on with the pages of its siblings.
@@ -301,6 +302,16 @@ struct ClustersAnswer {
   std::string answer;
 };
 
+// Answer: BufferReport. wire/buffers.h has the contents.
+struct Buffers;
+struct ShowBuffers {
+  bool status = false;  // Ask the site's script instead, with these words.
+  std::vector<std::string> words;
+};
+struct BufferReport {
+  std::shared_ptr<const Buffers> buffers;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -310,7 +321,7 @@ struct Request {
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
                MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin,
-               ChangeHooks, ListHooks, AskClusters>
+               ChangeHooks, ListHooks, AskClusters, ShowBuffers>
       body;
 };
 
@@ -319,6 +330,6 @@ using Reply =
                  ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
                  ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
                  AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList, FigurePage,
-                 NoticePage, HealthPage, LoginAdopted, HookReply>;
+                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport>;
 
 }  // namespace sluice::wire
