@@ -75,6 +75,9 @@ void answer(const SessionPtr& session, const wire::ListHooks& request);
 void answer(const SessionPtr& session, const wire::GetFigures& request);
 void answer(const SessionPtr& session, const wire::ReadNotices& request);
 
+// In cloud_requests.cpp.
+void answer(const SessionPtr& session, const wire::AskCloud& request);
+
 // In open_job.cpp.
 void answer(const SessionPtr& session, wire::OpenJob request);
 

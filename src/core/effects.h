@@ -9,6 +9,10 @@
 #include "model/job.h"
 #include "model/orders.h"
 
+namespace sluice {
+struct CloudCall;
+}
+
 namespace sluice::core {
 
 struct LaunchOrder {
@@ -24,7 +28,7 @@ struct Disconnect {};
 struct Order {
   std::string node;
   std::variant<LaunchOrder, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep, NotifyAttempt,
-               ForgetAttempt, StepsCommitted, Disconnect, NumberedOrder, CareOrder>
+               ForgetAttempt, StepsCommitted, Disconnect, NumberedOrder, CareOrder, RunPowerAction>
       what;
 };
 
@@ -38,6 +42,7 @@ struct Effects {
   std::vector<std::string> log;
   std::vector<std::shared_ptr<const ProgramCall>> programs;       // core/programs.h
   std::vector<std::shared_ptr<const BufferOrder>> buffer_orders;  // core/buffers.h
+  std::vector<std::shared_ptr<const CloudCall>> cloud_calls;      // model/cloud_calls.h
 };
 
 }  // namespace sluice::core

@@ -76,6 +76,8 @@ using Pause = std::shared_ptr<const bool>;
 struct Hooks;
 struct BufferBook;
 struct Policy;
+struct Power;
+struct Cloud;
 class Roster;
 struct Activity;
 struct Clusters;
@@ -97,16 +99,18 @@ struct State {
   std::shared_ptr<Policy> policy;      // Usage, limits and fair share: core/policy.h.
   std::shared_ptr<Activity> activity;  // What is counted and announced: core/activity.h.
   std::shared_ptr<Healing> healing;    // What checks and cures share across nodes: core/care.h.
+  std::shared_ptr<Power> power;        // Null unless nodes can be powered up and down: core/power_state.h.
+  std::shared_ptr<Cloud> cloud;        // Null without a CloudProvider: core/cloud_state.h.
   Counters counters;
   JobTable jobs;
   std::unordered_map<JobKey, std::map<StepId, StepRecord>> running_steps;
   std::vector<Node> nodes;                                         // By NodeIndex.
   std::map<std::pair<EventKind, std::string>, Event> open_events;  // By kind and name.
   ReservationTable reservations;
-  std::shared_ptr<Roster> roster;      // Joined hosts and their tokens: core/roster.h.
-  std::shared_ptr<Hooks> hooks;        // Site programs, triggers and crontabs: core/hooks.h.
-  std::uint32_t orders_numbered = 0;   // In this epoch.
-  std::shared_ptr<Clusters> clusters;  // Null for a cluster that has always been alone: core/clusters.h.
+  std::shared_ptr<Roster> roster;       // Joined hosts and their tokens: core/roster.h.
+  std::shared_ptr<Hooks> hooks;         // Site programs, triggers and crontabs: core/hooks.h.
+  std::uint32_t orders_numbered = 0;    // In this epoch.
+  std::shared_ptr<Clusters> clusters;   // Null for a cluster that has always been alone: core/clusters.h.
   std::shared_ptr<BufferBook> buffers;  // Null until a job has one: core/buffers.h.
 
   std::deque<JobKey> to_review;

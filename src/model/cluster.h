@@ -56,6 +56,7 @@ struct NodeConfig {
   // For laying out the GPUs that it reports: its Gres as typed, and the lines of gres.conf that name it.
   std::string declared_gres;
   std::vector<std::uint32_t> gres_lines;
+  std::optional<Seconds> suspend_time;
 };
 
 enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
@@ -113,6 +114,10 @@ struct PartitionConfig {
   std::string topology;
   bool exclusive_topology = false;
   std::optional<PreemptMode> preempt_mode;
+  std::optional<Seconds> suspend_time;
+  std::optional<Seconds> suspend_timeout;
+  std::optional<Seconds> resume_timeout;
+  bool power_down_on_idle = false;
 };
 
 struct NodeSet {
@@ -230,6 +235,8 @@ struct HookSettings;
 struct NodeDirectory;
 struct PluginSettings;
 struct NodeTemplates;
+struct PowerSettings;
+struct CloudSettings;
 struct ConfinementConfig;
 struct HealthSettings;
 
@@ -310,6 +317,8 @@ struct ClusterConfig {
   std::shared_ptr<const ConfinementConfig> confinement;  // Null: the defaults.
   SeveralClustersSettings several_clusters;
   std::shared_ptr<const PluginSettings> plugins;  // model/plugins.h. Null if the site has none.
+  std::shared_ptr<const PowerSettings> power;     // Read it with power_of(), in model/power.h.
+  std::shared_ptr<const CloudSettings> cloud;     // Null without a CloudProvider line: model/cloud.h.
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -34,7 +34,7 @@ struct Cancel {
   SignalScope scope = SignalScope::Steps;
   bool cron = false;
   std::string sibling;  // If set, the jobs only lose their copies on that cluster.
-  bool hurry = false;  // Tear down burst buffers without staging out.
+  bool hurry = false;   // Tear down burst buffers without staging out.
 };
 
 enum class JobVerb : std::uint8_t {
@@ -67,7 +67,7 @@ struct UpdateStep {
   Seconds time_limit = 0;
 };
 
-enum class NodeVerb : std::uint8_t { Update, Create, Delete };
+enum class NodeVerb : std::uint8_t { Update, Create, Delete, ExcludeFromSuspend };
 
 struct UpdateNodes {
   std::string nodes;

@@ -10,7 +10,7 @@
 
 namespace sluice {
 
-enum class EventKind : std::uint8_t { Cluster, Node, Reservation };
+enum class EventKind : std::uint8_t { Cluster, Node, Reservation, Instance };
 
 // An association that may use a reservation. Without a user, the account's own.
 struct Beneficiary {
@@ -37,6 +37,9 @@ struct Event {
   bool ignores_jobs = false;
   Instant planned_end = 0;
   std::vector<Beneficiary> beneficiaries;
+  // Of the machine that a node was. Its Extra is in `reason`.
+  std::string instance_id;
+  std::string instance_type;
   bool operator==(const Event&) const = default;
 };
 

@@ -234,7 +234,8 @@ struct JobRecord {
   IndexSet preparing;        // Indices into allocation.shares of nodes whose Prolog salloc or the script waits for.
   std::uint32_t marks = 0;   // model/job_marks.h
   std::optional<std::shared_ptr<const FederationPart>> federation;  // model/federation.h
-  std::optional<std::shared_ptr<const JobBuffer>> buffer;  // Once staging has begun: model/burst_buffer.h.
+  std::optional<std::shared_ptr<const JobBuffer>> buffer;           // Once staging has begun: model/burst_buffer.h.
+  std::uint64_t hourly_price = 0;                                   // Of its part of VMs that have one, in millionths.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

@@ -145,6 +145,7 @@ struct JobSpec {
   std::string cluster_constraint;
   std::string burst_buffer;                    // Its directives, one to a line.
   std::vector<std::string> spank_environment;  // NAME=value. Prologs and epilogs get SPANK_NAME.
+  std::optional<bool> wait_all_nodes;
 };
 
 struct ResourceLimit {

@@ -32,6 +32,29 @@ struct NodeTally;
 
 enum class RebootStage : std::uint8_t { None, Requested, Issued };
 
+enum class PowerStage : std::uint8_t { On, Off, Starting, Stopping };
+enum class PowerDown : std::uint8_t { No, WhenIdle, Asap };
+// What a cloud should know of why a VM goes.
+enum class Parting : std::uint8_t { Plain, FaultyHost, Maintenance, NeverJoined };
+
+// Where a node is in the life cycle of core/power.h.
+struct NodePower {
+  PowerStage stage = PowerStage::On;
+  Instant since = 0;
+  PowerDown wants_down = PowerDown::No;
+  bool wants_up = false;  // Once it is off, if it is on its way down.
+  std::string action;     // The PowerAction that was asked for.
+  // What the machine is, until it is powered down.
+  std::string instance_id;
+  std::string instance_type;
+  std::string host_name;
+  // Only for a node of a CloudNodeSet.
+  std::uint64_t launch = 0;  // That made its VM, or is making it.
+  bool is_made = false;
+  Parting parting = Parting::Plain;
+  std::string place;  // Of its physical host: "cluster/block/subblock".
+};
+
 // The part of a node's state that is stored.
 struct NodeRecord {
   std::string name;
@@ -65,6 +88,7 @@ struct NodeRecord {
   // Where other nodes last reached it, for launches that are repeated before it has found a new controller.
   std::string peer_address;
   std::uint16_t peer_port = 0;
+  NodePower power;
 };
 
 struct NodeHealth {
@@ -97,6 +121,7 @@ struct NodeView {
   TresList allocated_tres;
   std::string reservation;  // An active one that has all of the node.
   bool maintenance = false;
+  Seconds suspend_time = kForever;  // Its own, a partition's or the cluster's.
 };
 
 }  // namespace sluice

@@ -65,6 +65,12 @@ struct Obeyed {
   std::uint64_t serial = 0;
 };
 
+// A PowerAction with Location=slurmd. The node adds its name to the command.
+struct RunPowerAction {
+  std::vector<std::string> command;
+  Seconds timeout = 0;
+};
+
 // The controller has committed the end of the attempt on this node.
 struct ForgetAttempt {
   AttemptId attempt;

@@ -114,6 +114,10 @@ class Scheduler {
   Result<> check(const Choice& choice);
 
   void set_usable(NodeIndex node, bool usable);
+  // Jobs get nodes of depth 0 first, which are up; then those that are on their way up; then those that are off.
+  void set_sleep_depth(NodeIndex node, std::uint8_t depth);
+  // Takes the place of the configuration's tree of that name. It has the same nodes, in other switches.
+  void rearrange(std::shared_ptr<const Topology> topology);
   NodeLoad load(NodeIndex node) const;
   // `license` is into the configuration's, and `layer` into that one's.
   std::uint64_t licenses_used(std::uint32_t license, std::uint32_t layer) const;

@@ -63,7 +63,7 @@ struct Welcome {
   std::string syslog_level;
   std::optional<std::shared_ptr<const NodeChecks>> checks;  // wire/care.h
   std::optional<std::shared_ptr<const HookSettings>> hooks;
-  std::string confinement;  // An encoded NodeConfinement.
+  std::string confinement;                                    // An encoded NodeConfinement.
   std::optional<std::shared_ptr<const HostPlugins>> plugins;  // model/plugins.h
 };
 
@@ -95,8 +95,8 @@ struct Launch {
 
 using FromNode =
     std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport, AttemptPrepared>;
-using ToNode =
-    std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt, LimitStep,
-                 NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal, Revocations, CareOrder>;
+using ToNode = std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt,
+                            LimitStep, NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal,
+                            Revocations, CareOrder, RunPowerAction>;
 
 }  // namespace sluice::wire

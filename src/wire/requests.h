@@ -312,6 +312,14 @@ struct BufferReport {
   std::shared_ptr<const Buffers> buffers;
 };
 
+// sluice cloud. Answer: CloudAnswer. Each holds an encoded message of wire/cloud.h.
+struct AskCloud {
+  std::string question;
+};
+struct CloudAnswer {
+  std::string answer;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -321,7 +329,7 @@ struct Request {
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
                MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin,
-               ChangeHooks, ListHooks, AskClusters, ShowBuffers>
+               ChangeHooks, ListHooks, AskClusters, ShowBuffers, AskCloud>
       body;
 };
 
@@ -330,6 +338,6 @@ using Reply =
                  ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
                  ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
                  AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList, FigurePage,
-                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport>;
+                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport, CloudAnswer>;
 
 }  // namespace sluice::wire
