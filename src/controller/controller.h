@@ -26,6 +26,7 @@ struct Options {
   std::optional<UserId> only_user;  // A cluster of one's own refuses everyone else.
   // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
   bool trust_configured_hardware = false;
+  std::string supervisor_path;  // The sluice-supervisor program, which runs the site's programs.
 };
 
 // Serves until SIGTERM, SIGINT or scontrol shutdown, and leaves the socket in place for the next start. SIGHUP

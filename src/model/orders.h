@@ -21,6 +21,9 @@ struct Terminate {
   AttemptId attempt;
   EndCause cause = EndCause::Finished;
   bool kill_at_once = false;
+  // For the Epilog, as far as they are known.
+  ExitStatus exit;
+  ExitStatus derived_exit;
 };
 
 // Sent to the batch node, which passes it on to the nodes of each step.

@@ -91,6 +91,7 @@ struct Launch {
   std::string environment;  // An encoded Environment.
   // On every node of a heterogeneous job: all components by offset. `contacts` covers them.
   std::vector<JobPtr> components;
+  std::vector<std::string> hook_variables;  // For the Prolog and Epilog of a node that has only its own share.
 };
 
 using FromNode =
