@@ -16,6 +16,10 @@ using Verb = Result<>(Edit&);
 Verb add_clusters, modify_clusters, delete_clusters, add_accounts, modify_accounts, delete_accounts;
 // The record alone. A new one takes its organization from `parent`.
 Result<> save_account(Edit& edit, std::string_view given, std::string_view parent, const Assignments<Account>& values);
+// In edit_federations.cpp.
+Verb add_federations, modify_federations, delete_federations;
+// Gives a cluster that has changed its federation an index there.
+Result<> settle_federation(const Directory& directory, ClusterRecord& cluster);
 // In edit_users.cpp.
 Verb add_users, modify_users, delete_users, add_coordinators, delete_coordinators;
 // `before` is null for a new one.

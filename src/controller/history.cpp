@@ -156,7 +156,7 @@ Result<bool> HistoryScan::advance(store::HistoryReader& reader, const Take& take
   if (!past_) past_ = reader.search(plan_search());
   room_ = kAttemptsPerSlice;
   const auto visit = [&](const store::StoredAttempt& stored) -> Result<bool> {
-    past_read_ = stored.attempt.job >= cursor_.end_key();
+    past_read_ = stored.attempt.job >= end_key_;
     if (past_read_) return false;
     SLUICE_TRY(take_live(stored.attempt, take));
     if (room_ == 0) return false;

@@ -62,6 +62,7 @@ class HistoryScan {
   core::QueueCursor cursor_;
   std::vector<std::string> names_;  // Taken out of the filter, since history knows no case.
   std::deque<JobHandle> live_;
+  JobKey end_key_ = cursor_.end_key();  // Of the queue, or of the records that another cluster has sent.
   JobKey last_live_ = JobKey::None;
   std::unique_ptr<store::HistoryCursor> past_;
   bool past_read_ = false;

@@ -19,6 +19,7 @@ struct Via {
   // For a command from another cluster, which `daemon` then names: who calls there, and the most that its root may do.
   std::optional<std::string> foreign_user;
   wire::RootRights root_rights{};
+  std::uint32_t hops = 0;  // How often a controller has passed the request on to the cluster that has its job.
 };
 
 }  // namespace sluice::controller

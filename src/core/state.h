@@ -110,7 +110,7 @@ struct State {
   std::shared_ptr<Roster> roster;       // Joined hosts and their tokens: core/roster.h.
   std::shared_ptr<Hooks> hooks;         // Site programs, triggers and crontabs: core/hooks.h.
   std::uint32_t orders_numbered = 0;    // In this epoch.
-  std::shared_ptr<Clusters> clusters;   // Null for a cluster that has always been alone: core/clusters.h.
+  std::shared_ptr<Clusters> clusters;   // Other clusters, and the federation: core/clusters.h.
   std::shared_ptr<BufferBook> buffers;  // Null until a job has one: core/buffers.h.
 
   std::deque<JobKey> to_review;

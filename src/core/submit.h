@@ -6,12 +6,15 @@
 
 namespace sluice::core {
 
+struct FederatedCopy;
+
 struct Submission {
   std::vector<JobSpec> components;
   Blob script;  // Both empty for an allocation.
   Blob environment;
   bool test_only = false;
   bool immediate = false;
+  const FederatedCopy* copy = nullptr;  // Set if it is a sibling's job.
 };
 
 struct Accepted {

@@ -34,7 +34,6 @@ struct ClusterRecord {
   std::uint32_t federation_index = 0;  // The top bits of its job ids; 0 outside a federation.
   FederationState federation_state = FederationState::Active;
   std::vector<std::string> federations;  // Those that were defined here, with or without members. Ascending.
-  bool external = false;                 // It is linked, and keeps its own accounts.
   bool operator==(const ClusterRecord&) const = default;
 };
 

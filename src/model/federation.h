@@ -25,7 +25,8 @@ struct FederationPart {
   std::string origin;
   JobKey origin_key = JobKey::None;  // Tells it from an earlier job with the same id.
   bool is_copy = false;
-  std::uint32_t revision = 0;  // Rises with each change at the origin that the copies must follow.
+  std::uint32_t attempt = 0;  // The one that all below is about.
+  std::uint64_t offer = 0;    // A hash of what the siblings are offered; 0 while that is nothing.
   std::vector<Sibling> viable;
   std::string default_partition;  // The one that the origin filled in. Each sibling has its own.
 
@@ -36,7 +37,6 @@ struct FederationPart {
   bool ended_there = false;
 
   // Only in a copy.
-  std::uint32_t offered_attempt = 0;
   bool settled = false;  // The origin knows how it ended.
 
   bool operator==(const FederationPart&) const = default;
@@ -47,5 +47,13 @@ inline const FederationPart* federation_of(const JobRecord& job) {
 }
 // The origin's record of a job that a sibling has started.
 inline bool runs_elsewhere(const JobRecord& job) { return job.federation && (*job.federation)->started_there != 0; }
+// A copy that has had its turn to run. Any other only stands for the origin's record.
+inline bool is_taken_copy(const JobRecord& job) {
+  const auto* part = federation_of(job);
+  return part != nullptr && part->is_copy && (job.start_time != 0 || job.attempt != part->attempt);
+}
+inline bool is_idle_copy(const JobRecord& job) {
+  return job.federation && (*job.federation)->is_copy && job.start_time == 0;
+}
 
 }  // namespace sluice

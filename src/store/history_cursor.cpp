@@ -232,7 +232,8 @@ class IndexCursor final : public WindowCursor {
     std::vector<Place> places;
     SLUICE_TRY(database().run("SELECT place FROM history INDEXED BY history_by_id WHERE id = ? ORDER BY place", {id},
                               [&](const Row& row) {
-                                places.push_back(row.number(0));
+                                const auto& end = search().end_key;
+                                if (!end || row.number(0) < place_of({*end})) places.push_back(row.number(0));
                                 return Result<>();
                               }));
     auto lowest_key = wanted(id).lowest_key;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -28,6 +29,7 @@ struct HistorySearch {
   Instant since = 0;
   Instant until = kForever;
   AttemptId after;
+  std::optional<JobKey> end_key;  // Records from here on are another cluster's, and say nothing about an id.
 };
 
 // Its bytes last until the visit returns.

@@ -17,9 +17,10 @@
 
 namespace sluice::cli {
 
-// The cluster's name, if `wanted` (the value of -M) names only that or "all".
+// Makes the one cluster that `wanted` (the value of -M) names the working cluster and the client's. Returns its name.
 Result<std::string> confirm_cluster(Client& client, std::string_view wanted);
-// The same for a command's -M. Without one it asks nothing, and returns "", unless the name is `needed` anyway.
+// The same for a command's -M, unless there is a working cluster already. Without either it asks nothing, and returns
+// "", unless the name is `needed` anyway.
 Result<std::string> confirm_cluster(Client& client, const Arguments& arguments, bool needed = false);
 
 // With the present time and SLURM_BITSTR_LEN.

@@ -22,6 +22,7 @@ struct Shell {
   bool with_future = false;
   bool quiet = false;
   bool done = false;
+  wire::FederationView view = wire::FederationView::Usual;
   std::optional<DataOutput> data;  // Without the cluster's name.
 
   // These return 1, and print nothing under --quiet.
@@ -60,6 +61,9 @@ int ping(Shell& shell, Words words);
 
 // data.cpp: what runs for an action under --json or --yaml.
 int perform_as_data(Shell& shell, const Action& action, Words words);
+
+// federation.cpp
+int show_federation(Shell& shell, Words words);
 
 // limits.cpp
 int show_limits(Shell& shell, Words words);
