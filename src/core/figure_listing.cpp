@@ -46,11 +46,12 @@ bool FigureListing::add_jobs(const Census& census, wire::Figures& page) {
     return false;
   }
   const auto& cohorts = census.cohorts();
-  auto it = last_cohort_ ? cohorts.upper_bound(last_cohort_) : cohorts.begin();
+  auto it = last_cohort_ ? cohorts.upper_bound(*last_cohort_) : cohorts.begin();
   for (std::size_t seen = 0; it != cohorts.end() && seen < kCohortsPerPage; ++it, ++seen) {
-    const auto& cohort = *(last_cohort_ = it->first);
+    last_cohort_ = it->first;
+    const auto cohort = Census::names_of(it->first);
     if (it->second.records == 0 || !sight_.sees_job(cohort.uid, cohort.account, cohort.mcs_label)) continue;
-    page.jobs.push_back({shown(cohort.partitions), cohort.user, cohort.account, it->second.sums});
+    page.jobs.push_back({shown(cohort.partitions), cohort.user, cohort.account, it->second.sums()});
   }
   return it != cohorts.end();
 }

@@ -23,7 +23,7 @@ class FigureListing {
   wire::FigureQuery query_;
   std::shared_ptr<const ClusterConfig> config_;
   bool first_ = true;
-  CohortPtr last_cohort_;
+  std::optional<Census::Key> last_cohort_;  // Only compared: its names may have gone.
   NodeIndex next_node_ = 0;
 };
 

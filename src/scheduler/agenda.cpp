@@ -39,7 +39,7 @@ std::vector<Position> watched_nodes(const Shape& shape) {
 Agenda::Agenda(const Ledger& ledger) : ledger_(ledger), is_gained_(ledger.inventory().size()) {}
 
 Agenda::LineKey Agenda::line_key(const Entry& entry) {
-  return {entry.job->companions.empty() ? &entry.shape() : nullptr, entry.rank.pace()};
+  return {entry.job->companions().empty() ? &entry.shape() : nullptr, entry.rank.pace()};
 }
 
 std::vector<Position> Agenda::watched_by(const Line& line) {

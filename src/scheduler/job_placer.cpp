@@ -27,7 +27,7 @@ void JobPlacer::grant_reach(const Entry& entry, View& view) {
   const auto& prey = entry.shape().prey;
   view.prey = &prey;
   view.level = entry.shape().reach;
-  for (const auto& companion : entry.job->companions) {
+  for (const auto& companion : entry.job->companions()) {
     for (const auto& choice : companion.choices) {
       const auto& shape = *choice.demand.shape;
       const bool has_same_prey = shape.prey.qos == prey.qos && shape.prey.within == prey.within;
@@ -75,7 +75,7 @@ std::optional<PlacedComponent> JobPlacer::place_component(const Wanted& wanted, 
 
 // If a component could begin only later than the view, this fails and moves the view's begin there.
 std::optional<PlacedJob> JobPlacer::place_together(const Entry& entry, View& view, std::span<const Position> changed) {
-  const auto& companions = entry.job->companions;
+  const auto companions = entry.job->companions();
   const auto wanted = [&](std::size_t index) {
     return index == 0 ? Wanted{entry.rank.job, {&entry.request, 1}}
                       : Wanted{companions[index - 1].key, companions[index - 1].choices};

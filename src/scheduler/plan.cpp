@@ -135,7 +135,7 @@ bool Plan::could_run(const Entry& entry) {
     return shape.fits_usable.holds(request.demand.memory,
                                    [&] { return placer_.find(request.demand, {View::Basis::Usable}).has_value(); });
   };
-  return fits(entry.request) && std::ranges::all_of(entry.job->companions, [&](const Companion& companion) {
+  return fits(entry.request) && std::ranges::all_of(entry.job->companions(), [&](const Companion& companion) {
            return std::ranges::any_of(companion.choices, fits);
          });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -85,7 +86,11 @@ struct QueuedJob {
   std::uint32_t copies = 0;
   bool gets_promises = true;
   std::vector<Entry> entries;
-  std::vector<Companion> companions;
+  std::unique_ptr<std::vector<Companion>> other_components;  // Rare, and so kept apart.
+
+  std::span<const Companion> companions() const {
+    return other_components ? *other_components : std::span<const Companion>();
+  }
 };
 
 // Entries of one pace. It is a treap by cohort and then by rank, in which each subtree knows its floor and its best

@@ -84,7 +84,8 @@ struct Scheduler::State {
     job.copies = candidate.copies;
     job.gets_promises = candidate.gets_promises;
     for (const auto& component : std::span(candidate.components).subspan(1)) {
-      auto& companion = job.companions.emplace_back(component.key);
+      if (!job.other_components) job.other_components = std::make_unique<std::vector<Companion>>();
+      auto& companion = job.other_components->emplace_back(component.key);
       for (const auto& choice : component.choices) {
         companion.choices.push_back(request_of(choice).value_or(Request{{std::make_shared<const Shape>()}}));
       }
@@ -243,7 +244,7 @@ struct Scheduler::State {
       }
     };
     note(job.entries.front().request);
-    for (const auto& companion : job.companions) note(companion.choices.front());
+    for (const auto& companion : job.companions()) note(companion.choices.front());
     if (missing.empty()) return {Reason::NodesNotAvailable};
     return {Reason::ReqNodeNotAvail, ", UnavailableNodes:" + fold(missing)};
   }

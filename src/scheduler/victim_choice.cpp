@@ -79,7 +79,9 @@ void VictimChoice::suspect_in_order(bool free_to_take, std::size_t most_claims) 
   const auto& order = tenants_.in_order();
   const auto boundary = order.lower_bound(&first_to_cost);
   const auto end = free_to_take ? boundary : order.end();
-  const auto is_of_use = [&](Position node) { return !entry_.job->companions.empty() || entry_.shape().may_use(node); };
+  const auto is_of_use = [&](Position node) {
+    return !entry_.job->companions().empty() || entry_.shape().may_use(node);
+  };
   std::size_t claims = 0;
   std::size_t passed_over = 0;
   for (auto it = free_to_take ? order.begin() : boundary;
