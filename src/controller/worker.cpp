@@ -2,6 +2,8 @@
 
 namespace sluice::controller {
 
+Worker::Worker() : thread_([this] { run(); }) {}
+
 Worker::~Worker() {
   {
     const std::lock_guard lock(mutex_);

@@ -11,7 +11,7 @@ namespace sluice::controller {
 // A thread that does tasks in order, so that the loop never waits for a disk.
 class Worker {
  public:
-  Worker() : thread_([this] { run(); }) {}
+  Worker();
   // Finishes the task in hand, and drops the rest.
   ~Worker();
   void add(std::function<void()> task);

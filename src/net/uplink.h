@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/random.h"
 #include "net/link.h"
 
 namespace sluice::net {
@@ -68,7 +69,7 @@ class Uplink {
   int silent_beats_ = 0;
   Handle next_beat_;
   Handle overdue_;
-  std::minstd_rand jitter_{std::random_device{}()};
+  std::minstd_rand jitter_{std::hash<std::string>{}(random_bytes(8))};
 };
 
 }  // namespace sluice::net

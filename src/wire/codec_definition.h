@@ -133,14 +133,24 @@ void clear_member(T& member) {
   if constexpr (std::is_same_v<T, std::string>) member.clear();
 }
 
+// What is absent stays blank, and a blank record that holds a pointer must not pass for a whole one.
+template <class T>
+void check_absent(const T& member) {
+  if constexpr (kIs<T, std::shared_ptr>) {
+    if (!member) throw Refusal{"a record is missing"};
+  } else if constexpr (kIs<T, std::variant>) {
+    if (const auto* first = std::get_if<0>(&member)) check_absent(*first);
+  } else if constexpr (std::is_aggregate_v<T> && !std::is_empty_v<T>) {
+    boost::pfr::for_each_field(member, [](const auto& inner) { check_absent(inner); });
+  }
+}
+
 // Reads the fields with this tag that come next. Writers emit fields in ascending order.
 template <class T>
 void get_member(protozero::pbf_reader& in, bool& more, std::uint32_t tag, T& member, Budget& budget) {
   clear_member(member);
+  if (!more || in.tag() != tag) return check_absent(member);
   for (; more && in.tag() == tag; more = in.next()) get(in, member, budget);
-  if constexpr (kIs<T, std::shared_ptr>) {
-    if (!member) throw Refusal{"a record is missing"};
-  }
 }
 
 template <class T, std::size_t... Index>

@@ -49,6 +49,12 @@ TEST(Codec, RefusesAMessageThatWouldSwell) {
   EXPECT_TRUE(swollen.error().detail.contains("memory"));
 }
 
+TEST(Codec, RefusesAMessageWhoseAbsentPartWouldLackItsRecord) {
+  const auto explanation_without_job = decode<Reply>(std::string("\xb2\x01\x00", 3));
+  ASSERT_FALSE(explanation_without_job);
+  EXPECT_EQ(explanation_without_job.error().detail, "a record is missing");
+}
+
 RC_GTEST_PROP(Codec, WhateverItAcceptsItCanWriteAgain, ()) {
   auto bytes = encode(Reply{JobPage{{{std::make_shared<JobRecord>(sample_job())}}}});
   for (int flips = *rc::gen::inRange(1, 4); flips > 0; --flips) {

@@ -1,0 +1,118 @@
+// Whole files: the configuration, sacctmgr's dumps, what is imported, and the like.
+#include <filesystem>
+#include <tuple>
+
+#include "accounting/flat_file.h"
+#include "base/text.h"
+#include "config/cluster_keys.h"
+#include "config/config.h"
+#include "config/dynamic_nodes.h"
+#include "fuzzer.h"
+#include "importer/sacct_line.h"
+#include "sim/swf.h"
+#include "steps/rank_programs.h"
+
+namespace sluice::fuzz {
+namespace {
+
+constexpr std::string_view kCluster =
+    "ClusterName=c\nGresTypes=gpu,shard\nNodeName=n[1-4] CPUs=4 Sockets=2 RealMemory=100 Gres=gpu:2,shard:4\n"
+    "PartitionName=main Nodes=ALL Default=YES\n";
+
+// An Include could then name any file of this machine.
+bool may_leave_folder(std::string_view text) {
+  return text.contains('/') && (text.contains('\\') || to_lower(text).contains("include"));
+}
+
+void slurm_conf(std::string_view text) {
+  if (may_leave_folder(text)) return;
+  for (const auto& problem : config::load(scratch_file("slurm.conf", text)).problems) std::ignore = describe(problem);
+  if (const auto keys = config::parse_node_keys(text)) {
+    std::vector<Setting> line{{"NodeName", "n1"}};
+    line.insert(line.end(), keys->begin(), keys->end());
+    std::ignore = config::define_nodes(line);
+  }
+}
+
+std::vector<std::string> slurm_conf_seeds() {
+  std::vector<std::string> seeds{
+      std::string(kCluster),
+      "NodeName=DEFAULT Boards=1 SocketsPerBoard=2 CoresPerSocket=2 ThreadsPerCore=2 \\\n Features=\"a,b\" # c\r\n"
+      "NodeName=a[1-2] NodeAddr=x[1-2] CoreSpecCount=1 CpuSpecList=0 Weight=3\nNodeSet=s Feature=a\n"
+      "DownNodes=a1 State=DRAIN Reason=\"x y\"\nInclude %c*.conf\n",
+      "NodeName=n1\nPartitionName=p Nodes=n1 MaxTime=1-0 OverSubscribe=FORCE:2 TRESBillingWeights=CPU=1.5,Mem=2G "
+      "JobDefaults=DefCpuPerGPU=2 PreemptMode=REQUEUE DefMemPerCPU=5\n",
+      "SchedulerParameters=bf_window=60,defer\nLicenses=a:2,b\nPriorityWeightTRES=CPU=1\nSlurmctldHost=a(b)\n",
+      "CPUs=4 Features=a,b Gres=gpu:a100:no_consume:1"};
+  for (const auto name : config::names_of(config::cluster_keys())) seeds.push_back(format("{}=1\n", name));
+  return seeds;
+}
+
+// The first line names the file.
+void siblings(std::string_view text) {
+  const auto [name, content] = split_once(text, '\n');
+  if (!content || may_leave_folder(text) || !(name.ends_with(".conf") || name.ends_with(".yaml"))) return;
+  if (name.size() > 32 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.") != std::string_view::npos) return;
+  const bool is_topology = name == "topology.conf";
+  const auto* plugin = !is_topology ? "flat" : content->contains("Block") ? "block" : "tree";
+  const auto main = scratch_file("slurm.conf", format("{}TopologyPlugin=topology/{}\n", kCluster, plugin));
+  const auto sibling = scratch_file(name, *content);
+  std::ignore = config::load(main);
+  std::filesystem::remove(sibling);
+}
+
+void sacctmgr_files(std::string_view text) { std::ignore = accounting::parse_flat_file(text); }
+
+void sacct_exports(std::string_view text) {
+  auto file = importer::TableFile::open(scratch_file("jobs.txt", text), "|");
+  auto reader = file ? importer::SacctLineReader::start(*file) : fail(file.error());
+  while (reader && file->next().value_or(false) && reader->read()) {
+  }
+}
+
+void workload_logs(std::string_view text) { std::ignore = sim::read_swf(scratch_file("log.swf", text)); }
+
+void multi_prog(std::string_view text) {
+  auto programs = steps::parse_rank_programs(text, "file");
+  if (!programs) return;
+  const wire::PartSpec part{.programs = std::move(*programs)};
+  if (steps::check_rank_programs(part, 4)) std::ignore = steps::arguments_of(part, 3);
+}
+
+}  // namespace
+
+std::vector<Fuzzer> file_fuzzers() {
+  return {
+      {"slurm-conf", slurm_conf, slurm_conf_seeds()},
+      {"sibling-files",
+       siblings,
+       {"gres.conf\nNodeName=n[1-4] Name=gpu Type=a File=/dev/x[0-1] Cores=0-1 Links=-1,2 Flags=nvidia_gpu_env\n"
+        "Name=shard Count=4\n",
+        "topology.conf\nSwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n[3-4]\nSwitchName=top Switches=a,b\n",
+        "topology.conf\nBlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockSizes=2,4\n",
+        "topology.yaml\n- topology: t\n  cluster_default: true\n  tree:\n    switches:\n      - switch: s\n"
+        "        nodes: n[1-4]\n- topology: b\n  block:\n    block_sizes: [2]\n    blocks:\n      - block: x\n"
+        "        nodes: n[1-2]\n",
+        "resources.yaml\n- resource: power\n  mode: MODE_3\n  variables:\n    - name: full\n      value: 5\n  layers:\n"
+        "    - nodes: [\"n[1-2]\"]\n      count: 10\n      base:\n        - name: fans\n          value: 1\n",
+        "slurmdbd.conf\nPurgeJobAfter=12months\nArchiveJobs=yes\nPrivateData=jobs\n",
+        "cgroup.conf\nConstrainCores=yes\nAllowedRAMSpace=101.5\n"}},
+      {"sacctmgr-files",
+       sacctmgr_files,
+       {"QOS - 'high':Priority=10:Flags='DenyOnLimit':UsageFactor=1.5:MaxTRESPerUser=cpu=4\n"
+        "Cluster - 'c':Fairshare=1:QOS='normal'\nParent - 'root'\nAccount - 'a':Description='x: y':MaxWall=1-0\n"
+        "Parent - 'a'\nUser - 'u':DefaultAccount='a':AdminLevel='Operator':Partition='p':QOS='+high':GrpJobs=-1\n"}},
+      {"sacct-exports",
+       sacct_exports,
+       {"JobID|JobIDRaw|JobName|User|UID|Account|Partition|State|ExitCode|Submit|Start|End|Elapsed|Timelimit|NodeList|"
+        "AllocTRES|TotalCPU|MaxRSS|TRESUsageInMax\n"
+        "7_[1-3%2]|7|a|b|u|5|x|p|CANCELLED by 5|0:9|2024-03-04T05:06:07|None|Unknown|00:00:00|UNLIMITED|None assigned|"
+        "|00:00:00||\n"
+        "8.batch|8.batch|n||||x|COMPLETED|0:0|2024-03-04T05:06:07|2024-03-04T05:06:08|1709528800|1-00:00:01||n1|"
+        "cpu=1,mem=2G|00:01.500|1.5M|cpu=00:00:01,mem=4K\n"}},
+      {"workload-logs", workload_logs, {"; MaxProcs: 8\n1 0 5 10.5 2 -1 -1 2 60 -1 1 3 1 -1 1 -1 -1 -1\n"}},
+      {"multi-prog", multi_prog, {"# ranks\n0,2-3 echo 'a b' %t \\\n %o\n* true\n"}},
+  };
+}
+
+}  // namespace sluice::fuzz
