@@ -148,6 +148,9 @@ std::optional<Value> parse_single(const Syntax& syntax, std::string_view text) {
     case Form::RestUrls:
       valid = std::ranges::all_of(split(text, ", "), [](auto url) { return parse_rest_address(url).has_value(); });
       break;
+    case Form::TableName:
+      valid = std::ranges::count(text, '.') == 2 && std::ranges::count_if(split(text, "."), is_valid_name) == 3;
+      break;
     case Form::TokenRules: valid = parse_token_rules(text).has_value(); break;
     case Form::Counts: valid = are_counts(text); break;
     default: break;  // Host lists are judged where they are expanded.
@@ -224,6 +227,7 @@ std::string describe(const Syntax& syntax) {
     case Form::TokenRules:
       return "a list of jwt_key=FILE, jwks=FILE, userclaimfield=NAME, max_token_lifespan=SECONDS, "
              "disable_token_creation";
+    case Form::TableName: return "PROJECT.DATASET.TABLE";
     case Form::Counts: return "a list of name[:type][:count]";
     case Form::Choice: return "one of " + list_words(syntax);
     case Form::CountedChoice: return format("one of {}, with an optional :count", list_words(syntax));

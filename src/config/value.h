@@ -37,6 +37,7 @@ enum class Form : std::uint8_t {
   Counts,      // name[:type][:count],...
   Licenses,    // name[:count],...
   LabelRules,  // MCSParameters
+  TableName,   // PROJECT.DATASET.TABLE
   Choice,
   CountedChoice,  // FORCE:4
   Flags,

@@ -1,2 +1,2 @@
 # With a million jobs, glibc's allocator costs a quarter of the core's time, and stalls it for 20 ms.
-sluice_library(controller USES api core net store LIBRARIES mimalloc)
+sluice_library(controller USES api cloud core net store LIBRARIES mimalloc)

@@ -29,6 +29,7 @@ Result<> Recovery::serve(StoredState stored, std::optional<Error> fault) {
   const bool writable = !fault;
   service_ = std::make_unique<Service>(host_, std::move(stored.receipts), std::move(fault),
                                        [this](const Error& error) { on_failure(error); });
+  SLUICE_TRY(service_->job_export.restore(stored.named));
   SLUICE_TRY(service_->engine.restore(std::move(stored)));
   ::mi_collect(true);
   if (writable) {

@@ -47,6 +47,7 @@ void Service::reconfigure(std::function<void(Result<>)> then) {
                            if (host.rest) host.rest->server().set_policy(host.site.rest);
                            host.users.forget_all();
                            nodes.welcome_all();
+                           job_export.send_soon();
                          } else {
                            log::error("reconfigure refused: {}", describe(result.error()));
                          }
@@ -56,6 +57,7 @@ void Service::reconfigure(std::function<void(Result<>)> then) {
 
 void Service::on_effects(core::Effects effects) {
   for (auto& order : effects.orders) nodes.send(std::move(order));
+  job_export.note(effects.transitions);
   for (const auto& job : effects.transitions) watchers.on_transition(*job);
   if (effects.log.empty() || engine.fault() || !log::enabled(log::Level::Info)) return;
   // A turn later than the replies and orders of the same commit, which should not wait for the log.

@@ -7,6 +7,7 @@
 
 #include "controller/archivist.h"
 #include "controller/engine.h"
+#include "controller/job_export.h"
 #include "controller/node_links.h"
 #include "controller/rate_limits.h"
 #include "controller/receipts.h"
@@ -37,6 +38,7 @@ class Service {
   NodeLinks nodes;
   Watchers watchers;
   Archivist archivist{host, engine};
+  JobExport job_export{host, engine};
   std::unique_ptr<NoticeDesk> notices;
   RateLimits rate_limits;
   std::shared_ptr<Peers> peers;  // Null until the cluster has to do with another.

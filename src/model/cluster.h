@@ -260,6 +260,14 @@ struct SeveralClustersSettings {
   bool local_singletons = false;            // DependencyParameters=disable_remote_singleton
 };
 
+struct BigQuerySettings {
+  std::string table;  // PROJECT.DATASET.TABLE. Empty: nothing is exported.
+  std::string url;
+  std::string key_file;
+  std::string metadata_host;
+  bool operator==(const BigQuerySettings&) const = default;
+};
+
 struct ClusterConfig {
   std::string path;  // Of slurm.conf.
   NodeSettings node;
@@ -319,6 +327,7 @@ struct ClusterConfig {
   std::shared_ptr<const PluginSettings> plugins;  // model/plugins.h. Null if the site has none.
   std::shared_ptr<const PowerSettings> power;     // Read it with power_of(), in model/power.h.
   std::shared_ptr<const CloudSettings> cloud;     // Null without a CloudProvider line: model/cloud.h.
+  BigQuerySettings bigquery;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.
