@@ -5,6 +5,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "model/burst_buffer.h"
 
 namespace sluice {
 namespace {
@@ -37,6 +38,10 @@ std::uint32_t clamped_product(std::uint64_t a, std::uint64_t b) {
 
 JobState shown_state(const JobRecord& job) {
   if (!job.completing.empty()) return JobState::Completing;
+  const auto buffer = job.buffer ? (*job.buffer)->state : BufferState::Pending;
+  if (is_over(job.state) && (buffer == BufferState::PostRun || buffer == BufferState::StagingOut)) {
+    return JobState::StageOut;
+  }
   if (job.state == JobState::Pending && job.hold == Hold::ReservationDeleted) return JobState::ReservationDeleted;
   return job.state == JobState::Pending && job.hold == Hold::SpecialExit ? JobState::SpecialExit : job.state;
 }

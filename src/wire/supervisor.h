@@ -10,6 +10,7 @@
 
 #include "model/cluster.h"
 #include "model/orders.h"
+#include "model/plugins.h"
 #include "wire/steps.h"
 
 namespace sluice::wire {
@@ -59,7 +60,8 @@ struct NodeContext {
   std::uint32_t threads_per_core = 0;
   std::vector<std::uint32_t> os_cpus;
   std::vector<std::uint32_t> numa_nodes;
-  std::string confinement;  // As in Welcome, with what the node has made of it.
+  std::string confinement;             // As in Welcome, with what the node has made of it.
+  std::optional<HostPlugins> plugins;  // Only with a plugstack.
 };
 
 // Where the daemon has made room for a job's processes.
@@ -130,6 +132,7 @@ struct PlaceOutcome {
   std::string out_of_memory;         // The limit and the peak, if a process was killed for its memory.
   bool ends_step = false;            // For that, the step's other places are to be killed too.
   bool unkillable = false;           // Processes are left after all, which SIGKILL does not end.
+  bool plugin_fault = false;         // The failure is one that a SPANK plugin lays at the node's door.
 };
 // Messages to or from the place may have been lost. Only daemons say this.
 struct RouteRestored {};
