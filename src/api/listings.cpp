@@ -66,10 +66,10 @@ Result<documents::JobsQuery> read_jobs_query(const Call& call) {
   if (!nodes) return refuse(describe(nodes.error()));
   std::ranges::sort(*nodes);
   documents::JobsQuery query{.window = std::move(*window)};
-  // Such as CONFIGURING, which no job is ever in.
+  // Such as SIGNALING, which no job is ever in.
   if (states->empty() && !list_of(call, "state").empty()) query.wanted = [](const JobRecord&) { return false; };
   if (std::ranges::count(*states, JobState::Pending) != 0) {
-    states->insert(states->end(), {JobState::SpecialExit, JobState::ReservationDeleted});
+    states->insert(states->end(), {JobState::Expediting, JobState::SpecialExit, JobState::ReservationDeleted});
   }
   query.request = {{.jobs = std::move(*jobs),
                     .users = list_of(call, "user"),

@@ -18,6 +18,10 @@ namespace sluice::api {
 class Rest;
 }
 
+namespace sluice::net {
+class ProgramRunner;
+}
+
 namespace sluice::controller {
 
 struct ReportDesk;
@@ -42,6 +46,7 @@ struct Host {
   std::uint64_t failed_commits = 0;
   std::shared_ptr<ReportDesk> reports;  // The first report makes it.
   std::shared_ptr<api::Rest> rest;
+  std::shared_ptr<net::ProgramRunner> programs;  // The first of the site's programs makes it.
 };
 
 }  // namespace sluice::controller

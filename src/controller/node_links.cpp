@@ -16,6 +16,9 @@
 #include "net/tcp.h"
 #include "wire/codec.h"
 #include "wire/requests.h"
+#include "core/gates.h"
+#include "model/hook_environment.h"
+#include "model/hooks.h"
 
 namespace sluice::controller {
 namespace {
@@ -47,6 +50,8 @@ JobPtr with_one_share(const JobRecord& job, std::uint32_t share) {
       .start_time = job.start_time,
       .end_time = job.end_time,
       .allocation = {job.allocation.partition, job.allocation.node_list, {job.allocation.shares[share]}},
+      .preparing = job.preparing.empty() ? IndexSet{} : IndexSet::of(0),
+      .marks = job.marks,
   });
 }
 
@@ -260,6 +265,12 @@ void NodeLinks::send_launch(const net::LinkPtr& link, core::LaunchOrder order) {
   wire::Launch launch{.is_batch_node = order.share == job.allocation.batch_share, .components = order.components};
   if (!launch.is_batch_node && !job.het) {
     launch.job = with_one_share(job, order.share);
+    if (const HookSettings& hooks = hooks_of(host_.site.config); !hooks.prolog.empty() || !hooks.epilog.empty()) {
+      if (std::exchange(described_job_, order.job) != order.job) {
+        hook_variables_ = hook_variables(job, host_.site.config.node.cluster_name);
+      }
+      launch.hook_variables = hook_variables_;
+    }
     launch.contacts = {contact_of(core::batch_node(job))};
     return send_when_durable(link, std::move(launch));
   }
@@ -298,6 +309,7 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
                         .controllers = config.daemons.controllers,
                         .log_level = config.daemons.node_debug,
                         .syslog_level = config.daemons.node_syslog_debug};
+  if (config.hooks) welcome.hooks = config.hooks;
   if (link.peer().role == net::Role::Node) {
     welcome.node = config.nodes[*find_node(config, link.peer().name)];
     welcome.revocations.serials = state.roster->revoked_serials();

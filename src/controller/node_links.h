@@ -72,6 +72,9 @@ class NodeLinks {
   std::vector<std::uint64_t> revocations_told_;
   std::string outer_address_;  // Of this host, as another one has reached it.
   std::unordered_map<std::string, Peer> peers_;
+  // Kept from one node of a launch to the next, which keeps a wide one linear.
+  JobPtr described_job_;
+  std::vector<std::string> hook_variables_;
 };
 
 }  // namespace sluice::controller

@@ -6,6 +6,7 @@
 #include "controller/session.h"
 #include "core/configure.h"
 #include "log/log.h"
+#include "controller/program_desk.h"
 
 namespace sluice::controller {
 
@@ -58,6 +59,12 @@ void Service::reconfigure(std::function<void(Result<>)> then) {
 void Service::on_effects(core::Effects effects) {
   for (auto& order : effects.orders) nodes.send(std::move(order));
   job_export.note(effects.transitions);
+  if (!effects.programs.empty() && !engine.fault()) {
+    if (!programs_) programs_ = std::make_shared<ProgramDesk>(host, engine);
+    engine.when_durable([this, calls = std::move(effects.programs)] {
+      for (const auto& call : calls) programs_->add(call);
+    });
+  }
   for (const auto& job : effects.transitions) watchers.on_transition(*job);
   if (effects.log.empty() || engine.fault() || !log::enabled(log::Level::Info)) return;
   // A turn later than the replies and orders of the same commit, which should not wait for the log.

@@ -17,6 +17,7 @@ namespace sluice::controller {
 
 class NoticeDesk;
 class Peers;
+class ProgramDesk;
 class Session;
 
 class Service {
@@ -46,6 +47,7 @@ class Service {
  private:
   void on_effects(core::Effects effects);
 
+  std::shared_ptr<ProgramDesk> programs_;
   std::map<Session*, std::shared_ptr<Session>> sessions_;
 };
 

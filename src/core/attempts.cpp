@@ -13,6 +13,9 @@
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/job_tres.h"
+#include "core/gates.h"
+#include "core/job_hooks.h"
+#include "model/job_marks.h"
 
 namespace sluice::core {
 namespace {
@@ -27,6 +30,8 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
     record.state = JobState::Running;
     record.reason = Reason::None;
     record.allocation = placement.allocation;
+    record.failure.clear();
+    record.marks = has_mark(record, Mark::Expedited) ? bit_of(Mark::WasExpedited) : 0;
     if (const auto& name = record.allocation.reservation; !name.empty()) {
       const auto period = state.open_events.find({EventKind::Reservation, name});
       if (period != state.open_events.end()) record.allocation.reservation_id = period->second.id;
@@ -56,6 +61,8 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
 void begin_next_attempt(State& state, Job& job) {
   archive_attempt(state, *job);
   state.jobs.change(job, [&](JobRecord& record) {
+    const auto marks = record.marks & (bit_of(Mark::Expedited) | bit_of(Mark::LaunchFailed));
+    auto failure = has_mark(record, Mark::LaunchFailed) ? std::move(record.failure) : "";
     record = {.key = record.key,
               .attempt = record.attempt + 1,
               .id = record.id,
@@ -69,6 +76,8 @@ void begin_next_attempt(State& state, Job& job) {
               .environment_digest = record.environment_digest,
               .sequence = record.sequence,
               .site_factor = record.site_factor};
+    record.marks = marks;
+    record.failure = std::move(failure);
     edit_spec(record, [&](JobSpec& spec) { spec.begin = state.now + state.config->requeue_delay; });
     record.priority = priority_of(state, record);
     apply_defaults(state, record);
@@ -80,6 +89,7 @@ void begin_next_attempt(State& state, Job& job) {
 void finish(State& state, Job& job) {
   state.scheduler->release(job->key);
   close_steps(state, *job);
+  on_attempt_finished(state, *job);
   if (job->requeue_when_clear) {
     begin_next_attempt(state, job);
   } else {
@@ -104,12 +114,12 @@ IndexSet stop_on_nodes(State& state, const JobRecord& job, const Ending& ending)
   for (std::uint32_t share = 0; share < job.allocation.shares.size(); ++share) {
     Node* node = state.find_node(job.allocation.shares[share].node);
     if (node == nullptr) continue;
-    if (node == ending.already_clear || (node->record.down && !node->connected)) {
+    if (node == ending.already_clear || job.gates != 0 || (node->record.down && !node->connected)) {
       leave_node(state, job, *node);
     } else {
       waited_for.push_back(share);
       state.effects.orders.push_back(
-          {node->record.name, Terminate{attempt_of(job), ending.cause, ending.kill_at_once}});
+          {node->record.name, Terminate{attempt_of(job), ending.cause, ending.kill_at_once, job.exit, job.derived_exit}});
     }
   }
   return waited_for;
@@ -125,6 +135,7 @@ void end_component(State& state, Job& job, const Ending& ending) {
     record.cancelled_by = ending.cancelled_by;
     record.end_time = ending.time != 0 ? std::min(std::max(ending.time, record.start_time), state.now) : state.now;
     record.completing = waited_for;
+    record.preparing = {};
     record.requeue_when_clear = ending.requeue;
   });
   state.note("job {} ended: {}{}{}, exit {}:{}{}{}", display_id(*job), state_name(ending.state),
@@ -164,11 +175,10 @@ void start_job(State& state, const scheduler::Start& start) {
     const auto& allocation = (*job)->allocation;
     state.note("job {} started on {} in {}, {} CPUs", display_id(**job), allocation.node_list, allocation.partition,
                allocated_cpus(allocation));
-    for (std::uint32_t share = 0; share < allocation.shares.size(); ++share) order_launch(state, *job, share);
-    state.effects.transitions.push_back(job->record);
     wake_dependents(state, **job);
     request_review(state, *job);
   }
+  launch_or_configure(state, started);
 }
 
 void order_launch(State& state, Job& job, std::uint32_t share) {
@@ -181,7 +191,7 @@ void order_launch(State& state, Job& job, std::uint32_t share) {
 
 void end_job(State& state, Job& job, const Ending& ending) {
   const bool takes_all =
-      job->het && (job->het->offset == 0 || !is_active(job->state) || ending.state == JobState::NodeFail);
+      job->het && (job->het->offset == 0 || !is_active(job->state) || job->gates != 0 || ending.state == JobState::NodeFail);
   for (Job* component : takes_all ? state.jobs.components(job) : std::vector{&job}) {
     auto own = ending;
     if (component != &job) own.already_clear = nullptr;
@@ -208,6 +218,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
     note_size(record, state.now);
     const auto first = batch_node(record);
     auto& allocation = record.allocation;
+    stop_awaiting_share(record, std::ranges::find(allocation.shares, node_name, &NodeShare::node) - allocation.shares.begin());
     std::erase_if(allocation.shares, [&](const auto& share) { return share.node == node.record.name; });
     std::vector<std::string> names;
     names.reserve(allocation.shares.size());
@@ -218,7 +229,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
   });
   leave_node(state, *job, node);
   state.scheduler->occupy(*job);
-  supersede(state, node, attempt_of(*job), cause);
+  if (job->gates == 0) supersede(state, node, attempt_of(*job), cause);
   state.effects.orders.push_back({step_manager(state, *job), ReviseAttempt{job.record}});
   state.note("job {} goes on without node {}", display_id(*job), node.record.name);
 }

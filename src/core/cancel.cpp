@@ -11,7 +11,7 @@ namespace {
 
 Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, std::optional<StepId> step) {
   if (is_over(job.state)) return fail(ErrorCode::AlreadyDone);
-  if (job.state == JobState::Pending) return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
+  if (job.state == JobState::Pending || job.gates != 0) return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
   if (request.signal && (*request.signal < 0 || *request.signal >= NSIG)) return fail("Invalid signal");
   // The node may have a step that it has not reported yet, so an unknown one is passed on as well.
   const auto manager = step_manager(state, job);

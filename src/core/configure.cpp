@@ -19,6 +19,7 @@
 #include "core/roster.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
+#include "core/hooks.h"
 
 namespace sluice::core {
 namespace {
@@ -89,6 +90,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
     }
   }
   state.activity = std::make_shared<Activity>();
+  state.hooks = std::make_shared<Hooks>();
   restore_accounts(state, stored.accounts);
   restore_policy(state, stored.usage);
   state.counters = stored.counters;
@@ -116,6 +118,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   }
   await_returning_nodes(state, has_victims);
   for (const auto key : homeless) abandon_missing_nodes(state, state.jobs.at(key));
+  SLUICE_TRY(restore_hooks(state, stored.named));
   return {};
 }
 

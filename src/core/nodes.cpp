@@ -8,6 +8,7 @@
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/steps.h"
+#include "core/requeue_rules.h"
 
 namespace sluice::core {
 namespace {
@@ -65,9 +66,10 @@ void handle_amnesia(State& state, Node& node, bool rebooted) {
 void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
   const auto& name = node.record.name;
   if (!is_active(job->state)) {
-    state.effects.orders.push_back({name, Terminate{attempt_of(*job), end_cause_of(*job)}});
+    state.effects.orders.push_back({name, Terminate{attempt_of(*job), end_cause_of(*job), false, job->exit, job->derived_exit}});
     return;
   }
+  if (job->gates != 0) return;
   const auto& shares = job->allocation.shares;
   if (!node_has_it) {
     order_launch(state, job, std::ranges::find(shares, name, &NodeShare::node) - shares.begin());
@@ -82,7 +84,7 @@ void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
 void give_up_missing(State& state, Node& node, const std::set<AttemptId>& listed) {
   for (const auto key : std::vector(node.jobs.begin(), node.jobs.end())) {
     Job& job = state.jobs.at(key);
-    if (!is_active(job->state) || listed.contains(attempt_of(*job))) continue;
+    if (!is_active(job->state) || job->gates != 0 || listed.contains(attempt_of(*job))) continue;
     state.jobs.change(job, [](JobRecord& record) { record.failure = "its result is not in the restored backup"; });
     Ending ending{JobState::NodeFail, Reason::None, EndCause::NodeFailure};
     ending.already_clear = &node;
@@ -109,7 +111,7 @@ void record_result(State& state, Job& job, const AttemptEnded& ended) {
   state.jobs.change(job, [&](JobRecord& record) {
     if (record.spec->kind == JobKind::Batch || record.exit == ExitStatus{}) record.exit = ended.exit;
     record.batch_usage = ended.usage;
-    record.failure = ended.failure;
+    if (!ended.failure.empty()) record.failure = ended.failure;
     if (!in_time) return;
     record.state = ending_of(ended).state;
     record.reason = ending_of(ended).reason;
@@ -182,24 +184,29 @@ void node_heartbeat(State& state, Node& node, NodeHealth health) {
 
 void node_reports(State& state, Node& node, const AttemptEnded& ended) {
   record_steps(state, node, ended.steps);
-  state.effects.orders.push_back({node.record.name, ForgetAttempt{ended.attempt}});
-  if (node.superseded.erase(ended.attempt) != 0) review_node(state, node);
+  if (!ended.cleaning) {
+    state.effects.orders.push_back({node.record.name, ForgetAttempt{ended.attempt}});
+    if (node.superseded.erase(ended.attempt) != 0) review_node(state, node);
+  }
   Job* job = state.jobs.find(ended.attempt);
   if (job == nullptr || !node.jobs.contains(ended.attempt.job)) return;
+  note_stage_failures(state, *job, node, ended);
   const bool from_batch_node = batch_node(**job) == node.record.name;
   if (!is_active((*job)->state)) {
     if (from_batch_node) record_result(state, *job, ended);
-    return clear_node(state, *job, node);
+    if (!ended.cleaning) clear_node(state, *job, node);
+    return;
   }
   auto report = ended;
   if (!from_batch_node && report.failure.empty()) report.failure = format("node {} gave it up", node.record.name);
   record_result(state, *job, report);
-  if ((*job)->preempted) return finish_preemption(state, *job, &node);
+  const Node* clear = ended.cleaning ? nullptr : &node;
+  if ((*job)->preempted) return finish_preemption(state, *job, clear);
   auto ending = ending_of(report);
-  ending.already_clear = &node;
+  ending.already_clear = clear;
   if (report.cancelled) ending.cancelled_by = (*job)->owner.uid;
   ending.time = report.end_time;
-  end_job(state, *job, ending);
+  end_as_reported(state, *job, ending, report);
 }
 
 void node_reports(State& state, Node& node, const StepsChanged& changed) {

@@ -13,7 +13,7 @@ std::uint32_t bit_of(JobState state) { return 1U << (static_cast<unsigned>(state
 std::optional<std::vector<JobKey>> keys_by_name(State& state, const JobFilter& filter) {
   using enum JobState;
   constexpr std::size_t kMostByName = 4096;
-  constexpr JobState kUnfinished[] = {Pending, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
+  constexpr JobState kUnfinished[] = {Pending, Expediting, Configuring, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
   const auto is_unfinished = [&](JobState one) { return std::ranges::count(kUnfinished, one) != 0; };
   if (filter.names.empty() || filter.states.empty() || !std::ranges::all_of(filter.states, is_unfinished)) return {};
   std::vector<JobKey> keys;

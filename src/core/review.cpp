@@ -15,6 +15,7 @@
 #include "core/reservations.h"
 #include "core/steps.h"
 #include "core/topology.h"
+#include "model/job_marks.h"
 
 namespace sluice::core {
 namespace {
@@ -59,7 +60,9 @@ Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
   return Reason::None;
 }
 
-Reason hold_reason(Hold hold) {
+Reason hold_reason(const JobRecord& job) {
+  const Hold hold = job.hold;
+  if (hold == Hold::Requeued && has_mark(job, Mark::LaunchFailed)) return Reason::LaunchFailedHeld;
   if (hold == Hold::User) return Reason::JobHeldUser;
   if (hold == Hold::ReservationDeleted || hold == Hold::ReservationInvalid) return Reason::Reservation;
   return hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
@@ -82,7 +85,7 @@ Reason own_obstacle(State& state, Job& job, Instant& wake_time) {
   }
   if (dependency == Reason::DependencyNeverSatisfied) return dependency;
   hold_if_shut_out(state, job);
-  if (job->hold != Hold::None) return hold_reason(job->hold);
+  if (job->hold != Hold::None) return hold_reason(*job);
   if (const auto lost = settle_account(state, job); lost != Reason::None) return lost;
   if (dependency != Reason::None) return dependency;
   if (job->spec->begin <= state.now) return Reason::None;
@@ -196,7 +199,7 @@ void review(State& state, Job& job) {
     const auto end = job->preempted->grace_end;
     return state.now < end ? set_timer(state, job, end) : finish_preemption(state, job);
   }
-  if (job->state == JobState::Running) return review_running(state, job);
+  if (job->state == JobState::Running && job->gates == 0) return review_running(state, job);
   if (is_finished(*job)) return review_finished(state, job);
   if (job->state != JobState::Pending) return set_timer(state, job, 0);
   Job& leader = *state.jobs.components(job).front();

@@ -67,7 +67,6 @@ struct Node {
   std::vector<NumberedOrder> unconfirmed;  // By serial.
   std::size_t announced = 0;               // A hash of its state as the event stream last told it.
   std::shared_ptr<NodeCare> care;          // Null until it has had a hold, a check or a reboot: core/care.h.
-  std::set<AttemptId> cleaning;            // Attempts whose Epilog keeps new work away.
 };
 
 // While a copy of one is alive, the activity that it stands for waits.

@@ -9,6 +9,7 @@
 #include "daemon/running.h"
 #include "daemon/serving.h"
 #include "daemon/verbs.h"
+#include "daemon/process.h"
 
 namespace sluice::daemon {
 
@@ -42,6 +43,7 @@ Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
       .rest_port = setup.rest_port,
       .only_user = user == 0 ? std::nullopt : std::optional(user),
       .trust_configured_hardware = setup.local_nodes,
+      .supervisor_path = sibling_program(kSupervisorProgram),
   });
 }
 

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/burst_buffer.h"
+#include "model/job_marks.h"
 
 namespace sluice {
 namespace {
@@ -42,6 +43,8 @@ JobState shown_state(const JobRecord& job) {
   if (is_over(job.state) && (buffer == BufferState::PostRun || buffer == BufferState::StagingOut)) {
     return JobState::StageOut;
   }
+  if (job.gates != 0 && job.state == JobState::Running) return JobState::Configuring;
+  if (job.state == JobState::Pending && job.hold == Hold::None && has_mark(job, Mark::Expedited)) return JobState::Expediting;
   if (job.state == JobState::Pending && job.hold == Hold::ReservationDeleted) return JobState::ReservationDeleted;
   return job.state == JobState::Pending && job.hold == Hold::SpecialExit ? JobState::SpecialExit : job.state;
 }

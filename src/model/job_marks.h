@@ -1,4 +1,4 @@
-// The bits of JobRecord::marks. Each attempt begins with none, but for those of the first group.
+// The bits of JobRecord::marks.
 #pragma once
 
 #include "model/job.h"
@@ -6,10 +6,11 @@
 namespace sluice {
 
 enum class Mark : std::uint8_t {
-  // How the attempt before it ended.
+  // From the end of one attempt until the next starts.
   Expedited,
   LaunchFailed,
 
+  WasExpedited,
   Contained,  // It has an extern step.
   EpilogFailed,
   MailedInvalidDependency,

@@ -35,7 +35,7 @@ std::optional<StepId> parse_step_id(std::string_view text) {
 
 std::optional<StepRecord> batch_step_of(const JobRecord& job) {
   const bool has_script = job.spec->kind == JobKind::Batch && (!job.het || job.het->offset == 0);
-  if (!has_script || job.allocation.batch_share >= job.allocation.shares.size()) return std::nullopt;
+  if (!has_script || job.gates != 0 || job.allocation.batch_share >= job.allocation.shares.size()) return std::nullopt;
   const auto& share = job.allocation.shares[job.allocation.batch_share];
   const auto state = batch_step_state(job);
   return StepRecord{.attempt = attempt_of(job),

@@ -5,6 +5,8 @@
 SLUICE_CODEC(sluice::node::JournalEntry);
 SLUICE_CODEC(sluice::node::SpoolNote);
 SLUICE_CODEC(sluice::node::EndNote);
+SLUICE_CODEC(sluice::node::StagesNote);
+SLUICE_CODEC(sluice::node::ScriptNote);
 SLUICE_CODEC(sluice::node::PlaceNote);
 SLUICE_CODEC(sluice::node::CountersNote);
 SLUICE_CODEC(sluice::node::StepNote);

@@ -13,16 +13,72 @@ namespace {
 // Beyond KillWait for a step's processes, and KillWait again for its output.
 constexpr Seconds kStepsGraceSeconds = 15;
 constexpr std::int64_t kSrunReturnMs = 3000;
+// A clean-up that takes less needs no report, and no commit, of its own.
+constexpr std::int64_t kQuickCleanUpMs = 50;
 
 }  // namespace
 
 void Job::begin() {
-  std::string script = std::exchange(launch_.script, {});
-  std::string environment = std::exchange(launch_.environment, {});
+  ScriptNote script{std::exchange(launch_.script, {}), std::exchange(launch_.environment, {})};
   save_launch();
   log::info("job {} starts, as user {}", record().id, record().owner.uid);
-  if (runs_script())
-    services_.places.start_script(script_key(), record().owner, std::move(script), std::move(environment));
+  if (runs_script()) script_ = std::move(script);
+  const bool is_wanted_at_once = script_ || record().spec->kind == JobKind::Srun || !record().preparing.empty();
+  if (is_wanted_at_once || services_.hooks->at_allocation) staging_.prepare();
+  proceed();
+  if (script_) services_.journal.put({attempt(), NoteKind::Script}, *script_);
+}
+
+void Job::proceed() {
+  if (const auto& failure = staging_.unprepared(); failure && !end_) return fail_unprepared(*failure);
+  if (end_) return report_if_clear();
+  if (!staging_.is_prepared()) return;
+  repeat_report();
+  services_.places.let_go(attempt());
+  start_script();
+}
+
+void Job::start_script() {
+  const auto is_prepared = [](const JobPtr& component) { return component->preparing.empty(); };
+  if (!script_ || end_ || !staging_.is_prepared()) return;
+  if (!is_prepared(launch_.job) || !std::ranges::all_of(launch_.components, is_prepared)) return;
+  auto [script, environment] = std::move(*script_);
+  script_.reset();
+  if (const NoteKey key{attempt(), NoteKind::Script}; !services_.journal.bytes(key).empty()) services_.journal.erase(key);
+  services_.places.start_script(script_key(), record().owner, std::move(script), std::move(environment));
+  if (suspended_) services_.places.order(script_key(), wire::SuspendPlace{true});
+}
+
+void Job::fail_unprepared(const StageFailure& failure) {
+  end_ = {.order = {EndCause::Cancelled, SIGKILL},
+          .report = {.attempt = attempt(), .exit = {.code = 1}, .failure = failure.why, .unprepared = failure}};
+  // Before any step fails of it, and takes the script with it.
+  report_cleaning();
+  services_.places.let_go(attempt(), failure.why);
+  // After those steps have been told why.
+  cleaning_notice_ = services_.loop.after(0, [this] { stop_everything(); });
+}
+
+void Job::report_cleaning() {
+  if (!end_ || is_clear()) return;
+  end_->report.cleaning = true;
+  services_.journal.put({attempt(), NoteKind::End}, *end_);
+  repeat_report();
+}
+
+const NodeShare* Job::own_share() const {
+  const auto& shares = record().allocation.shares;
+  const auto share = std::ranges::find(shares, services_.options.name, &NodeShare::node);
+  return share == shares.end() ? nullptr : &*share;
+}
+
+ExitStatus Job::exit() const {
+  if (!end_) return {};
+  return end_->report.exit != ExitStatus{} ? end_->report.exit : end_->told_exit;
+}
+
+ExitStatus Job::derived_exit() const {
+  return end_ ? std::ranges::max(worst_step_, end_->told_derived_exit, {}, shell_status) : worst_step_;
 }
 
 void Job::save_launch() const { services_.journal.put({attempt(), NoteKind::Job}, wire::ToNode(launch_)); }
@@ -31,7 +87,9 @@ bool Job::resume() {
   end_ = services_.journal.get<EndNote>({attempt(), NoteKind::End});
   const bool has_steps = !services_.journal.keys(NoteKind::Counters, attempt()).empty();
   const PlaceNote* script = services_.places.find(script_key());
-  if (runs_script() && script == nullptr && !end_) {
+  if (script == nullptr) script_ = services_.journal.get<ScriptNote>({attempt(), NoteKind::Script});
+  staging_.recover();
+  if (runs_script() && script == nullptr && !script_ && !end_) {
     if (!has_steps) return false;
     services_.places.refuse(script_key(),
                             {.exit = {.code = 1}, .failure = "the node's daemon died before the script started"});
@@ -45,6 +103,9 @@ bool Job::resume() {
     stop_everything();
   } else if (script != nullptr && script->outcome) {
     place_finished(script_key());
+  } else {
+    if (script_ || staging_.has_begun() || !record().preparing.empty()) staging_.prepare();
+    proceed();
   }
   return true;
 }
@@ -80,6 +141,7 @@ void Job::start_place(const wire::PlaceKey& key, StepId step, const std::string&
   Places& places = services_.places;
   if (places.find(key) != nullptr) return;
   if (end_) return places.refuse(key, {.exit = {.signal = SIGKILL}, .ended_by = end_->order.cause});
+  if (!staging_.prepare()) places.hold(attempt());
   places.start_step(key, record().owner, step, launch);
   if (suspended_) places.order(key, wire::SuspendPlace{true});
 }
@@ -90,6 +152,9 @@ void Job::place_finished(const wire::PlaceKey& key) {
 }
 
 void Job::step_ended(const Step& step) {
+  if (const auto& ended = step.note().ended; ended && step.kind() == wire::StepKind::Tasks) {
+    worst_step_ = std::ranges::max(worst_step_, ended->exit, {}, shell_status);
+  }
   const bool is_own_step =
       record().spec->kind == JobKind::Srun && step.kind() == wire::StepKind::Tasks && step.is_of(attempt(), 0);
   if (!is_own_step || is_clear()) return report_if_clear();
@@ -106,7 +171,8 @@ void Job::obey(const Terminate& order) {
   if (is_clear()) return repeat_report();
   if (end_ && !order.kill_at_once) return;
   log::info("job {} is being ended", record().id);
-  end({end_ ? end_->order.cause : order.cause, order.kill_at_once ? SIGKILL : SIGTERM});
+  if (!end_) end_ = {{order.cause}, {.attempt = attempt()}, false, order.exit, order.derived_exit};
+  end({end_->order.cause, order.kill_at_once ? SIGKILL : SIGTERM});
 }
 
 void Job::end(wire::EndPlace order, ExitStatus exit, bool cancelled) {
@@ -143,13 +209,23 @@ void Job::report_if_clear() {
   if (!end_ || is_clear() || (steps_ && steps_->any_running()) || !services_.places.running(attempt()).empty()) return;
   if (waits_for_an_srun()) return;
   AttemptEnded& report = end_->report;
-  report.end_time = wall_clock();
+  if (report.end_time == 0) report.end_time = wall_clock();
   if (const PlaceNote* script = services_.places.find(script_key())) {
     report.exit = script->outcome->exit;
     report.usage = script->outcome->usage;
     report.failure = script->outcome->failure;
     if (script->outcome->end_time != 0) report.end_time = script->outcome->end_time;
   }
+  if (!staging_.clean_up()) {
+    if (report.cleaning || cleaning_notice_) return;
+    // The job's other nodes stop their work, and begin their own clean-up, only once the controller knows.
+    const bool has_others = launch_.is_batch_node && (record().het || record().allocation.shares.size() > 1);
+    cleaning_notice_ = services_.loop.after(has_others ? 0 : kQuickCleanUpMs, [this] { report_cleaning(); });
+    return;
+  }
+  cleaning_notice_.reset();
+  report.cleaning = false;
+  report.unclean = staging_.unclean();
   report.steps = services_.reports.take(attempt());
   end_->complete = true;
   steps_deadline_.reset();
@@ -163,7 +239,8 @@ void Job::report_if_clear() {
 }
 
 void Job::repeat_report() const {
-  if (is_clear()) services_.controller.send(end_->report);
+  if (end_ && (end_->complete || end_->report.cleaning)) services_.controller.send(end_->report);
+  if (!end_ && staging_.is_prepared() && !record().preparing.empty()) services_.controller.send(AttemptPrepared{attempt()});
 }
 
 void Job::obey(const SetSuspended& order) {
@@ -202,6 +279,7 @@ void Job::obey(const ReviseAttempt& order) {
   }
   save_launch();
   if (steps_) steps_->revise(order.job);
+  start_script();
 }
 
 void Job::obey(const LimitStep& order) {

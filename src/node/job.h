@@ -8,6 +8,7 @@
 
 #include "node/services.h"
 #include "node/step_manager.h"
+#include "node/stages.h"
 
 namespace sluice::node {
 
@@ -15,7 +16,7 @@ class Job {
  public:
   Job(Services& services, wire::Launch launch) : services_(services), launch_(std::move(launch)) {}
 
-  // Notes the attempt, and starts any script.
+  // Notes the attempt, and starts any script once the node is prepared.
   void begin();
   // After a restart of this daemon. False if its script never started, so that it should be launched again.
   bool resume();
@@ -26,6 +27,11 @@ class Job {
   // By offset. Only itself, unless it is heterogeneous.
   std::vector<JobPtr> components() const;
   bool has_node(const std::string& name) const;
+  // Null once the job has given up this node.
+  const NodeShare* own_share() const;
+  // Once it is over, as far as this node knows them.
+  ExitStatus exit() const;
+  ExitStatus derived_exit() const;
   bool is_over() const { return end_.has_value(); }
   bool is_clear() const { return end_ && end_->complete; }
   bool is_suspended() const { return suspended_; }
@@ -38,6 +44,7 @@ class Job {
 
   // Unless it has started before.
   void start_place(const wire::PlaceKey& key, StepId step, const std::string& launch);
+  void equip(wire::StartWork& work) const { staging_.equip(work); }
   void place_finished(const wire::PlaceKey& key);
   void step_ended(const Step& step);
   void report_if_clear();
@@ -55,6 +62,10 @@ class Job {
   bool runs_script() const { return manages_steps() && record().spec->kind == JobKind::Batch; }
   wire::PlaceKey script_key() const { return {attempt()}; }
   void save_launch() const;
+  void proceed();
+  void start_script();
+  void fail_unprepared(const StageFailure& failure);
+  void report_cleaning();
   void for_steps(AttemptId component, std::optional<StepId> id, const std::function<void(Step&)>& act);
   void end(wire::EndPlace order, ExitStatus exit = {}, bool cancelled = false);
   void stop_everything();
@@ -68,6 +79,10 @@ class Job {
   net::Handle steps_deadline_;
   net::Handle sruns_deadline_;
   bool sruns_missed_ = false;
+  Staging staging_{services_, *this, [this] { proceed(); }};
+  std::optional<ScriptNote> script_;  // Until it starts.
+  ExitStatus worst_step_;
+  net::Handle cleaning_notice_;
 };
 
 }  // namespace sluice::node

@@ -15,6 +15,9 @@ constexpr std::int64_t kLaunchWaitMs = 30'000;
 }  // namespace
 
 void Jobs::recover(net::Callback on_recovered) {
+  services_.places.set_equipper([this](wire::StartWork& work) {
+    if (const Job* job = find(work.key.attempt)) job->equip(work);
+  });
   const auto on_finished = [this](const wire::PlaceKey& key) {
     if (Job* job = find(key.attempt)) job->place_finished(key);
   };

@@ -43,6 +43,7 @@ class Daemon {
     if (!spool) return fail(spool.error());
     spool_ = std::move(*spool);
     SLUICE_TRY(services_.spawner.start());
+    services_.stages = make_stages(services_);
     // Steps need the settings while the controller is away.
     if (const auto last = last_welcome()) apply(*last);
     Result<> result;
@@ -143,6 +144,9 @@ class Daemon {
     log::set_syslog_level(welcome.syslog_level);
     services_.peers.revoke(welcome.revocations);
     services_.settings = welcome.settings;
+    services_.config_path = welcome.config_path;
+    services_.hooks = welcome.hooks.value_or(std::make_shared<HookSettings>());
+    for (const auto& stage : services_.stages) stage->configure(welcome);
     wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
                               services_.command_path(), welcome.settings};
     map_cpus(context, welcome.node, hardware_, processors_);

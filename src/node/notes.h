@@ -24,6 +24,8 @@ enum class NoteKind : std::uint8_t {
   Report,    // The StepRecord of an ended step, until the controller has committed it.
   Obeyed,    // The serial of the last NumberedOrder, in decimal.
   Care,      // A CareReport, as a wire::FromNode, until the controller has committed it.
+  Stages,  // StagesNote
+  Script,  // ScriptNote, while the script waits for its job to be prepared.
 };
 
 struct NoteKey {
@@ -53,6 +55,24 @@ struct EndNote {
   wire::EndPlace order;
   AttemptEnded report;
   bool complete = false;  // No process is left, so the report is final.
+  ExitStatus told_exit;  // These two are the controller's word, for the Epilog.
+  ExitStatus told_derived_exit;
+};
+
+struct StagesNote {
+  bool is_wanted = false;
+  bool is_prepared = false;
+  // Stages, by name.
+  std::string preparing;
+  std::vector<std::string> prepared;
+  std::vector<std::string> cleaned;
+  std::optional<StageFailure> unprepared;
+  std::vector<StageFailure> unclean;
+};
+
+struct ScriptNote {
+  std::string script;
+  std::string environment;
 };
 
 struct PlaceNote {

@@ -85,6 +85,10 @@ void Places::start(wire::StartWork work, const Owner& owner, StepId step) {
   if (const UserId self = ::geteuid(); self != 0 && self != owner.uid) {
     return refuse(key, failed_to_start(format("this node's daemon runs only the jobs of user {}", self)));
   }
+  if (const auto held = held_.find(key.attempt); held != held_.end()) {
+    held->second.emplace_back(std::move(work), owner);
+    return;
+  }
   users_.look_up(owner.uid, owner.gid, [this, key, work = std::move(work)](const auto& user) mutable {
     Place* place = find_running(key);
     if (place == nullptr || place->refused) return;
@@ -95,6 +99,16 @@ void Places::start(wire::StartWork work, const Owner& owner, StepId step) {
   });
 }
 
+void Places::let_go(AttemptId attempt, const std::string& failure) {
+  auto held = held_.extract(attempt);
+  if (held.empty()) return;
+  for (auto& [work, owner] : held.mapped()) {
+    const Place* place = find_running(work.key);
+    if (place == nullptr || place->refused) continue;
+    failure.empty() ? start(std::move(work), owner, place->note.step) : refuse(work.key, failed_to_start(failure));
+  }
+}
+
 Result<> Places::hand_over(Place& place, wire::StartWork work) {
   const auto supervisor = supervisors_.find_idle(work.user.uid);
   if (!supervisor) return fail(supervisor.error());
@@ -102,6 +116,7 @@ Result<> Places::hand_over(Place& place, wire::StartWork work) {
   journal_.put(note_key(work.key), place.note);
   SLUICE_TRY(journal_.flush());
   work.job = journal_.bytes({work.key.attempt, NoteKind::Job});
+  if (equip_) equip_(work);
   supervisors_.start(*supervisor, std::move(work));
   for (auto& order : std::exchange(place.early_orders, {})) supervisors_.send(*supervisor, std::move(order));
   return {};
@@ -195,6 +210,7 @@ void Places::release(const wire::PlaceKey& key) {
 }
 
 void Places::release_all(AttemptId attempt) {
+  held_.erase(attempt);
   auto place = places_.lower_bound({attempt});
   while (place != places_.end() && place->first.attempt == attempt) place = places_.erase(place);
 }

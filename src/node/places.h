@@ -34,6 +34,11 @@ class Places {
 
   void start_script(const wire::PlaceKey& key, const Owner& owner, std::string script, std::string environment);
   void start_step(const wire::PlaceKey& key, const Owner& owner, StepId step, std::string launch);
+  // From now on the attempt's places wait before they start, until let_go(). With a `failure` they never do.
+  void hold(AttemptId attempt) { held_[attempt]; }
+  void let_go(AttemptId attempt, const std::string& failure = {});
+  // It sees each work just before a supervisor does.
+  void set_equipper(std::function<void(wire::StartWork&)> equip) { equip_ = std::move(equip); }
   // Notes that it will never start.
   void refuse(const wire::PlaceKey& key, wire::PlaceOutcome outcome);
   // `listener` gets the news for as long as the caller keeps it: first any outcome, or else, if `resume`,
@@ -73,6 +78,8 @@ class Places {
   Scripts scripts_;
   Supervisors supervisors_;
   std::map<wire::PlaceKey, Place> places_;
+  std::map<AttemptId, std::vector<std::pair<wire::StartWork, Owner>>> held_;
+  std::function<void(wire::StartWork&)> equip_;
   OnFinished on_finished_;
   // These three are for recover().
   std::set<wire::PlaceKey> sought_;

@@ -10,6 +10,9 @@
 #include "node/spawner.h"
 #include "node/spool.h"
 #include "node/step_reports.h"
+#include "model/hooks.h"
+#include "net/program_runner.h"
+#include "node/stage.h"
 
 namespace sluice::node {
 
@@ -27,6 +30,10 @@ struct Services {
   StepReports reports{loop, journal, controller};
   CareReports care{journal, controller};
   NodeSettings settings{};
+  std::string config_path{};
+  std::shared_ptr<const HookSettings> hooks = std::make_shared<HookSettings>();
+  net::ProgramRunner programs{loop, options.supervisor_path, resolve_path(options.spool_folder, "programs")};
+  std::vector<std::unique_ptr<Stage>> stages{};
 
   // The `sluice` program.
   std::string command_path() const { return resolve_path(folder_of(options.supervisor_path), "sluice"); }

@@ -32,6 +32,7 @@ std::string_view plain_cause(Reason reason) {
     case Reason::JobHeldUser: return "its owner has held it";
     case Reason::JobHeldAdmin: return "an administrator has held it, and only an administrator can release it";
     case Reason::JobHeldRequeued: return "it was held when it was requeued";
+    case Reason::LaunchFailedHeld: return "a node could not prepare it, so it was requeued and held";
     case Reason::PartitionDown: return "the partition is down";
     case Reason::PartitionInactive: return "the partition is inactive";
     case Reason::PartitionNodeLimit: return "its number of nodes is outside the partition's limits";

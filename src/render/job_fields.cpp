@@ -50,7 +50,7 @@ Cell priority_fraction(Job r) {
 
 Cell nodes_or_reason(Job r) {
   using enum JobState;
-  constexpr JobState kExplained[] = {Pending, SpecialExit, ReservationDeleted, Failed, Timeout, Deadline, OutOfMemory};
+  constexpr JobState kExplained[] = {Pending, Expediting, SpecialExit, ReservationDeleted, Failed, Timeout, Deadline, OutOfMemory};
   if (std::ranges::count(kExplained, shown_state(r.job)) == 0) return Cell::hosts(r.node_list());
   return "(" + r.reason() + ")";
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "model/file_pattern.h"
 #include "model/job_tres.h"
+#include "model/hook_environment.h"
 
 namespace sluice::render {
 namespace {
@@ -128,15 +129,7 @@ Instant JobRow::end_time() const {
   return start_time() == 0 || job.time_limit >= kForever ? 0 : start_time() + job.time_limit;
 }
 
-std::string_view JobRow::exclusive() const {
-  switch (asked.sharing) {
-    case Sharing::Exclusive: return "NODE";
-    case Sharing::ExclusiveUser: return "USER";
-    case Sharing::ExclusiveMcs: return "MCS";
-    case Sharing::ExclusiveTopo: return "TOPO";
-    default: return "NO";
-  }
-}
+std::string_view JobRow::exclusive() const { return exclusive_name(asked.sharing); }
 
 std::string JobRow::shape() const {
   return format("{}:{}:{}", count_or_star(asked.sockets_per_node), count_or_star(asked.cores_per_socket),

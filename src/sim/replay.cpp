@@ -9,6 +9,7 @@
 #include "core/configure.h"
 #include "core/nodes.h"
 #include "core/submit.h"
+#include "core/programs.h"
 
 namespace sluice::sim {
 namespace {
@@ -100,6 +101,10 @@ class Replay {
       more = more || ended_some_;
     }
     state_.effects.transitions.clear();
+    // A replay runs none of the site's programs, and takes each to succeed at once.
+    for (const auto& call : std::exchange(state_.effects.programs, {})) {
+      if (call->on_end) call->on_end(state_, {});
+    }
     state_.effects.log.clear();
     core::take_batch(state_);
   }

@@ -25,9 +25,11 @@ struct JobFamily {
 constexpr JobFamily kFamilies[] = {
     {"", "Jobs and array tasks in the queue, those that have just ended included",
      [](Sums s) { return std::reduce(s.states.counts.begin(), s.states.counts.end()); }},
-    {"_pending", "Jobs that are pending", in<Pending, SpecialExit, ReservationDeleted>},
+    {"_pending", "Jobs that are pending", in<Pending, Expediting, SpecialExit, ReservationDeleted>},
     {"_hold", "Pending jobs that are held", [](Sums s) { return s.held; }},
     {"_running", "Jobs that are running", in<Running>},
+    {"_configuring", "Jobs that have their nodes and are not yet launched", in<Configuring>},
+    {"_expediting", "Pending jobs that were requeued ahead of all others", in<Expediting>},
     {"_suspended", "Jobs that are suspended", in<Suspended>},
     {"_completing", "Jobs that have ended and still have processes", in<Completing>},
     {"_finished", "Jobs in the queue that have ended",

@@ -54,7 +54,7 @@ std::unexpected<int> OwnedAllocation::refuse_busy() const {
 
 bool OwnedAllocation::running() const {
   return !state_.components.empty() &&
-         std::ranges::all_of(state_.components, [](const JobView& view) { return is_active(view.job->state); });
+         std::ranges::all_of(state_.components, [](const JobView& view) { return is_active(view.job->state) && view.job->gates == 0 && view.job->preparing.empty(); });
 }
 
 OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending) {
@@ -62,7 +62,7 @@ OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, co
   bool interrupted = false;
   bool late = false;
   for (Poller poller; !running() && !end_ && !interrupted && !late; poller.wait()) {
-    if (!state_.components.empty() && !std::exchange(told, true)) {
+    if (!state_.components.empty() && state_.components.front().job->state == JobState::Pending && !std::exchange(told, true)) {
       if (const auto obstacle = obstacle_of(state_.components.front().reason); obstacle && !quiet) {
         print_notice(code_text(*obstacle));
       }

@@ -1,0 +1,19 @@
+// What the site has asked to happen at each moment of a job's life.
+#pragma once
+
+#include <string>
+
+#include "core/state.h"
+
+namespace sluice::core {
+
+// The job has its nodes. Returns whether there is a PrologSlurmctld, which then opens Gate::Prolog.
+bool start_controller_prolog(State& state, const JobRecord& job);
+void on_launched(State& state, const JobRecord& job);
+// The attempt is over and its nodes are clear, whether or not another follows.
+void on_attempt_finished(State& state, const JobRecord& job);
+
+// A ProgramCall's chain, so that one job's programs keep their order.
+std::string chain_of(const JobRecord& job, std::string_view kind);
+
+}  // namespace sluice::core
