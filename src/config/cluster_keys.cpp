@@ -4,6 +4,7 @@
 
 #include "config/cluster_stores.h"
 #include "config/cluster_words.h"
+#include "config/hook_keys.h"
 #include "config/missing_features.h"
 #include "config/queue_policy.h"
 #include "model/limits.h"
@@ -12,6 +13,7 @@ namespace sluice::config {
 namespace {
 
 using C = ClusterConfig;
+using H = HookSettings;
 using M = MemoryPolicy;
 using N = NodeSettings;
 using D = DaemonSettings;
@@ -26,14 +28,10 @@ constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics 
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
-constexpr Use kMail = inert("mail");
-constexpr Use kReservationPrograms = unenforced("programs at a reservation's start and end");
-constexpr Use kScripts = unenforced("prologs or epilogs");
 constexpr Use kFilters = unenforced("submit filters");
 constexpr Use kHealth = unenforced("health checks");
-constexpr Use kCompletion = unenforced("job completion logs");
+constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
-constexpr Use kRequeueCodes = unenforced("requeue by exit code");
 constexpr Use kMemoryPolling = unenforced("memory limits by polling");
 constexpr Use kSwitches = unenforced("interconnect plugins");
 constexpr Use kUnkillable = inert("handling of unkillable steps");
@@ -125,10 +123,13 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"EnforcePartLimits", choice("NO|0|false|down ANY|yes|1|true|up ALL|2"), "NO",
      does("Refuses a job at submission unless it fits any, or all, of its partitions."),
      set<&C::enforce_partition_limits>},
-    {"Epilog", kPrograms, "", kScripts},
+    {"Epilog", kPrograms, "", does("Runs on each of a job's nodes after it; see [hooks](hooks.md)."),
+     add_script<&H::epilog>},
     {"EpilogMsgTime", number(0, kUnlimited, "usec"), "2000", kTuning},
-    {"EpilogSlurmctld", kPrograms, "", kScripts},
-    {"EpilogTimeout", limit(), "", adjusts(kScripts)},
+    {"EpilogSlurmctld", kPrograms, "", does("Runs on the controller's host after a job."),
+     add_script<&H::controller_epilog>},
+    {"EpilogTimeout", limit(), "", does("Seconds for each epilog. Unset: `PrologEpilogTimeout`."),
+     set_hook<&H::own_epilog_timeout>},
     {"FairShareDampeningFactor", number(1, kUnlimited), "1",
      does("Divides the exponent of the classic fair share formula."), set<&C::usage, &UsageSettings::dampening>},
     {"FederationParameters", kText, "", inert("federations")},
@@ -154,16 +155,14 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"JobAcctGatherParams",
      open_flags("OverMemoryKill neutral: NoOverMemoryKill unneeded: NoShared UsePss DisableGPUAcct no_file_cache"), "",
      kMemoryPolling},
-    {"JobCompHost", kText, "localhost", adjusts(kCompletion)},
-    {"JobCompLoc", kText, "", adjusts(kCompletion)},
-    {"JobCompParams", kText, "", adjusts(kCompletion)},
-    {"JobCompPass", kText, "", unlisted(adjusts(kCompletion))},
-    {"JobCompPort", kPorts, "0", adjusts(kCompletion)},
-    {"JobCompType",
-     choice("jobcomp/elasticsearch jobcomp/filetxt jobcomp/kafka jobcomp/lua jobcomp/mysql jobcomp/script neutral: "
-            "jobcomp/none"),
-     "", kCompletion},
-    {"JobCompUser", kText, "root", adjusts(kCompletion)},
+    {"JobCompHost", kText, "localhost", kCompletion},
+    {"JobCompLoc", kText, "", does("The file or the script of `JobCompType`."), set_hook<&H::completion_path>},
+    {"JobCompParams", kText, "", kCompletion},
+    {"JobCompPass", kText, "", unlisted(kCompletion)},
+    {"JobCompPort", kPorts, "0", kCompletion},
+    {"JobCompType", kCompletionTypes, "", does("Keeps a [completion log](mail-triggers-cron.md#completion-logs)."),
+     set_hook<&H::completion_log>},
+    {"JobCompUser", kText, "root", kCompletion},
     {"JobFileAppend", kZeroOne, "0", does("Appends to output files that exist."), set<&C::node, &N::append_output>},
     {"JobRequeue", kZeroOne, "1", does("Whether batch jobs may be requeued unless they say otherwise."),
      set<&C::job_requeue>},
@@ -176,8 +175,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"LicenseParameters", kText, "", inert("licenses that are kept in a database")},
     {"Licenses", plain(Form::Licenses), "", does("Counts that jobs ask for with `-L`."), store_licenses},
     {"LogTimeFormat", kText, "iso8601_ms", kLogging},
-    {"MailDomain", kText, "", kMail},
-    {"MailProg", kProgram, "", kMail},
+    {"MailDomain", kText, "", does("Added to an address that has no domain."), set_hook<&H::mail_domain>},
+    {"MailProg", kProgram, "/bin/mail", does("Sends [mail](mail-triggers-cron.md#mail)."), store_mail_program},
     {"MaxArraySize", number(0, kMaxArrayIndex + 1), "10000001",
      does("One more than the highest array index; 0 forbids arrays."), set<&C::max_array_size>},
     {"MaxBatchRequeue", kNumber, "5", inert("limit on automatic requeues")},
@@ -268,13 +267,16 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      "none", does("What users may [not see](privacy.md) of each other."), store_private_data},
     {"ProctrackType", choice("proctrack/linuxproc proctrack/cgroup proctrack/pgid proctrack/cray_aries"),
      "proctrack/linuxproc", unneeded("every process of a job is tracked")},
-    {"Prolog", kPrograms, "", kScripts},
-    {"PrologEpilogTimeout", limit(), "", adjusts(kScripts)},
-    {"PrologSlurmctld", kPrograms, "", kScripts},
-    {"PrologFlags",
-     flags("Contain X11 inert: Alloc DeferBatch ForceRequeueOnFail NoHold RunInJob Serial neutral: None"), "",
-     unenforced("prologs, extern steps or X11 forwarding")},
-    {"PrologTimeout", limit(), "", adjusts(kScripts)},
+    {"Prolog", kPrograms, "", does("Runs on a job's nodes before it; see [hooks](hooks.md)."), add_script<&H::prolog>},
+    {"PrologEpilogTimeout", limit(), "",
+     does("Seconds for each prolog and epilog. Unset: 3600, and 300 for those of tasks and `srun`."),
+     set_hook<&H::shared_timeout>},
+    {"PrologSlurmctld", kPrograms, "", does("Runs on the controller's host before a job is launched."),
+     add_script<&H::controller_prolog>},
+    {"PrologFlags", kPrologFlags, "", does("When and how the prolog runs; see [hooks](hooks.md#prologflags)."),
+     store_prolog_flags},
+    {"PrologTimeout", limit(), "", does("Seconds for each prolog. Unset: `PrologEpilogTimeout`."),
+     set_hook<&H::own_prolog_timeout>},
     {"PropagatePrioProcess", number(0, 2), "0", unenforced("propagation of nice values")},
     {"PropagateResourceLimits", kResourceLimits, "ALL", does("The soft limits that a job takes from its submitter."),
      store_propagated_limits},
@@ -283,8 +285,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"RebootProgram", kProgram, "", inert("node reboots")},
     {"ReconfigFlags", flags("KeepPartInfo KeepPartState inert: KeepPowerSaveSettings KeepNodeStateFuture"), "",
      unenforced("way to keep scontrol's changes over a reconfigure")},
-    {"RequeueExit", kText, "", kRequeueCodes},
-    {"RequeueExitHold", kText, "", kRequeueCodes},
+    {"RequeueExit", kText, "", does("Exit codes that [requeue](hooks.md#requeue-by-exit-code) a batch job."),
+     set_exit_codes<&H::requeue_codes>},
+    {"RequeueExitHold", kText, "", does("Exit codes that requeue and hold one."),
+     set_exit_codes<&H::requeue_hold_codes>},
     {"RestCertificate", kText, "", does("The PEM file of the certificate chain for HTTPS."),
      set<&C::rest, &RestSettings::certificate_path>},
     {"RestHostNames", kText, "", does("Further names under which browsers and Prometheus reach [REST](rest.md)."),
@@ -300,10 +304,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"ResumeProgram", kProgram, "", kPowerSaving},
     {"ResumeRate", number(0, kUnlimited, "nodes/min"), "300", adjusts(kPowerSaving)},
     {"ResumeTimeout", kSeconds, "60", adjusts(kPowerSaving)},
-    {"ResvEpilog", kProgram, "", kReservationPrograms},
+    {"ResvEpilog", kProgram, "", does("Runs when a reservation ends."), set_hook<&H::reservation_epilog>},
     {"ResvOverRun", limit("min"), "0", does("How long a job may run on once its reservation has ended."),
      set_minutes<&C::reservation_overrun>},
-    {"ResvProlog", kProgram, "", kReservationPrograms},
+    {"ResvProlog", kProgram, "", does("Runs when a reservation begins."), set_hook<&H::reservation_prolog>},
     {"ReturnToService", number(0, 2), "0",
      does("When a down node returns by itself: never, if it had only gone silent, or always."),
      set<&C::return_to_service>},
@@ -313,7 +317,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::preemption, &Y::time_slice>},
     {"SchedulerType", choice("sched/builtin sched/backfill"), "sched/backfill",
      does("Whether small jobs may pass a waiting one."), set<&C::scheduling, &S::backfill>},
-    {"ScronParameters", kText, "", inert("scrontab")},
+    {"ScronParameters", open_flags("enable explicit_scancel"), "",
+     does("Turns on [`scrontab`](mail-triggers-cron.md#scrontab)."), store_cron_parameters},
     {"SelectType", choice("select/cons_tres|select/cons_res select/linear"), "select/cons_tres",
      does("Whether jobs get parts of nodes or whole ones."), store_select_type},
     {"SelectTypeParameters", kSelectParameters, "CR_CORE_MEMORY",
@@ -357,9 +362,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmSchedLogFile", kText, "", kLogging},
     {"SlurmSchedLogLevel", kNumber, "0", kLogging},
     {"SlurmctldPidFile", kText, "", kPidFile},
-    {"SrunEpilog", kProgram, "", kScripts},
+    {"SrunEpilog", kProgram, "", does("The default of `srun --epilog`."), set<&C::node, &N::srun_epilog>},
     {"SrunPortRange", kPorts, "0-0", kNoPort},
-    {"SrunProlog", kProgram, "", kScripts},
+    {"SrunProlog", kProgram, "", does("The default of `srun --prolog`."), set<&C::node, &N::srun_prolog>},
     {"StateSaveLocation", kText, "", does("The folder of the controller's store."), set<&C::daemons, &D::state_folder>},
     {"StoreUrl", kText, "", does("The [PostgreSQL database](postgresql.md) that is the store. Unset: SQLite."),
      set<&C::store_url>},
@@ -373,11 +378,13 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SwitchParameters", kText, "", adjusts(kSwitches)},
     {"SwitchType", choice("switch/cray_aries switch/hpe_slingshot switch/nvidia_imex neutral: switch/none"), "",
      kSwitches},
-    {"TaskEpilog", kProgram, "", kScripts},
+    {"TaskEpilog", kProgram, "", does("Runs as the user after each task and batch script."),
+     set<&C::node, &N::task_epilog>},
     {"TaskPlugin", flags("task/cgroup neutral: task/affinity task/none"), "", adjusts(kConfinement)},
     {"TaskPluginParam", kTaskPluginParameters, "", does("The default of `srun --cpu-bind`."),
      set<&C::node, &N::task_plugin_param>},
-    {"TaskProlog", kProgram, "", kScripts},
+    {"TaskProlog", kProgram, "", does("Runs as the user before each, and may change its variables."),
+     set<&C::node, &N::task_prolog>},
     {"TCPTimeout", kSeconds, "2", kTuning},
     {"TLSParameters", kText, "", kAuthentication},
     {"TLSType", kText, "", kAuthentication},

@@ -5,6 +5,7 @@
 
 #include "base/version.h"
 #include "config/cluster_words.h"
+#include "config/hook_keys.h"
 #include "config/queue_policy.h"
 #include "config/store_url.h"
 #include "model/rest.h"
@@ -84,6 +85,7 @@ void Settings::finish(ClusterConfig& config) {
   amend_shown(config);
   check_combinations(config);
   check_queue_policy(config, [this](std::string_view key) { return find(key); }, report_);
+  finish_hooks(config, [this](std::string_view key) { return find(key); }, report_);
   check_select_parameters(config);
 }
 
