@@ -15,6 +15,7 @@ test: test-programs
 
 test-all: test-programs
 	@tools/unpack-prometheus
+	@tools/unpack-tofu
 	@tools/run-tests --all
 
 lint: configure
