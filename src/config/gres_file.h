@@ -28,6 +28,9 @@ struct GresLine {
   std::vector<std::string> files;  // One for each device.
   IndexSet cores;
   std::vector<std::uint32_t> links;
+  // For a line that stands for a GPU that a node has found.
+  std::optional<std::uint32_t> device;
+  std::string instance;
 };
 
 Keys<GresLine> gres_keys();

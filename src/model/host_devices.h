@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/index_set.h"
 
 namespace sluice {
+
+struct Hardware;
 
 enum class SocketKind : std::uint8_t { Package, L3Cache, NumaNode };
 
@@ -27,14 +31,14 @@ struct CpuShape {
 };
 
 // The words of AutoDetect.
-enum class Detector : std::uint8_t { Nvml, Nvidia, Rsmi, OneApi, Nrt };
+enum class Detector : std::uint8_t { Nvml, Nvidia, Rsmi, OneApi };
 
 // A whole GPU, or a MIG instance.
 struct FoundGpu {
   Detector detector = Detector::Nvml;
   std::string type;                // "nvidia_a100_3g.20gb"
   std::vector<std::string> files;  // The first is the GPU's own.
-  std::string instance;            // The UUID of a MIG instance.
+  std::string instance;            // Its UUID, on a host that has MIG instances.
   // The threads near it, numbered as in NodeShare::cpu_ids, without and with the efficiency cores. Empty: all.
   IndexSet near;
   IndexSet near_of_all;
@@ -47,5 +51,15 @@ struct HostDevices {
   std::vector<FoundGpu> gpus;    // By detector, and then by PCI address.
   bool operator==(const HostDevices&) const = default;
 };
+
+std::string_view detector_name(Detector detector);
+// `view` with what a list such as "allow_ecores,l3cache_as_socket" adds. Its kind of socket stays, once it has one.
+CpuView with_parameters(CpuView view, std::string_view parameters);
+// Gives it the shape that it has in that view.
+void apply_view(Hardware& hardware, CpuView view);
+// What AutoDetect=`word` takes of them. For "full", those of the first detector that found any.
+std::vector<FoundGpu> detected_gpus(const Hardware& hardware, std::string_view word);
+// "gpu:nvidia_a100:2,gpu:tesla_t4:1"
+std::string describe_found_gpus(std::span<const FoundGpu> gpus);
 
 }  // namespace sluice

@@ -25,7 +25,9 @@ std::uint64_t amount_of(Metric metric, const Usage& usage) {
 Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t task) {
   using enum Metric;
   Spreads spreads;
-  for (const auto metric : {Cpu, Read, Written, Resident, Pages, Virtual}) {
+  const Metric last = usage.gpu_percent ? GpuUse : usage.joules != 0 ? Energy : Virtual;
+  for (const auto metric : {Cpu, Read, Written, Resident, Pages, Virtual, Energy, GpuMemory, GpuUse}) {
+    if (metric > last) break;
     const Extreme only{amount_of(metric, usage), std::string(node), task};
     spreads.push_back({only.value, only, only});
   }
@@ -38,10 +40,6 @@ Spreads spreads_of(const StepRecord& step) {
 }
 
 void add_spreads(Spreads& sum, const Spreads& part) {
-  if (sum.empty()) {
-    sum = part;
-    return;
-  }
   for (std::size_t metric = 0; metric < std::min(sum.size(), part.size()); ++metric) {
     auto& [total, least, most] = sum[metric];
     const Spread& more = part[metric];
@@ -49,6 +47,7 @@ void add_spreads(Spreads& sum, const Spreads& part) {
     if (std::tie(more.least.value, more.least.task) < std::tie(least.value, least.task)) least = more.least;
     if (std::tie(most.value, more.most.task) < std::tie(more.most.value, most.task)) most = more.most;
   }
+  if (sum.size() < part.size()) sum.insert(sum.end(), part.begin() + std::ssize(sum), part.end());
 }
 
 void add_usage(Usage& sum, const Usage& part) {
@@ -56,6 +55,9 @@ void add_usage(Usage& sum, const Usage& part) {
   sum.system_cpu_us += part.system_cpu_us;
   sum.read_bytes += part.read_bytes;
   sum.written_bytes += part.written_bytes;
+  sum.joules += part.joules;
+  sum.gpu_memory_bytes = std::max(sum.gpu_memory_bytes, part.gpu_memory_bytes);
+  sum.gpu_percent = std::max(sum.gpu_percent, part.gpu_percent);
   sum.major_faults += part.major_faults;
   sum.max_rss_bytes = std::max(sum.max_rss_bytes, part.max_rss_bytes);
   sum.max_virtual_bytes = std::max(sum.max_virtual_bytes, part.max_virtual_bytes);

@@ -36,7 +36,7 @@ Spreads spreads_of_task(const Usage& usage, std::string_view node, std::uint32_t
 Spreads spreads_of(const StepRecord& step);
 // Of equal extremes, the lowest task's is kept.
 void add_spreads(Spreads& sum, const Spreads& part);
-// Adds times, bytes and faults, and keeps the higher of each peak.
+// Adds times, bytes, faults and energy, and keeps the higher of each peak.
 void add_usage(Usage& sum, const Usage& part);
 
 }  // namespace sluice

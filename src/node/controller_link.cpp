@@ -20,10 +20,7 @@ ControllerLink::ControllerLink(net::Loop& loop, const Options& options, net::Cre
       credentials_(std::move(credentials)),
       uplink_(loop, credentials_, options.controller_port,
               {.greeting = [this] { return wire::encode(wire::FromNode(handlers_.registration())); },
-               .heartbeat =
-                   [this] {
-                     return wire::encode(wire::FromNode(wire::Heartbeat{measure_health(), expiry_of(*credentials_)}));
-                   },
+               .heartbeat = [this] { return wire::encode(wire::FromNode(heartbeat())); },
                .on_frame = std::bind_front(&ControllerLink::take, this),
                .on_loss = std::bind_front(&ControllerLink::lost, this)}) {}
 
@@ -40,6 +37,23 @@ void ControllerLink::follow(const wire::Welcome& message) {
   }
   uplink_.set_addresses(std::move(addresses));
   uplink_.set_patience(message.settings.node_timeout);
+}
+
+wire::Heartbeat ControllerLink::heartbeat() const {
+  wire::Heartbeat beat{measure_health(), expiry_of(*credentials_)};
+  beat.health.watts = power_.watts;
+  beat.health.average_watts = power_.average_watts;
+  beat.health.joules = power_.joules;
+  return beat;
+}
+
+void ControllerLink::report_power(const NodeHealth& power) {
+  power_ = power;
+  send(heartbeat());
+}
+
+void ControllerLink::register_again() {
+  if (uplink_.link() != nullptr) uplink_.hang_up("this node's hardware has changed", 0);
 }
 
 void ControllerLink::back_off(std::string why) {

@@ -30,10 +30,15 @@ class ControllerLink {
   void send(const wire::FromNode& message);
   // Null while the node is not registered.
   net::ConnectionPtr open_channel(net::Caller caller);
+  // The figures of power go in each heartbeat from now on, and in one at once.
+  void report_power(const NodeHealth& power);
+  // For when the hardware has changed.
+  void register_again();
   // Why the controller will not have this host, if that is what keeps it from registering.
   const std::string& refusal() const { return refusal_; }
 
  private:
+  wire::Heartbeat heartbeat() const;
   void take(std::string_view frame);
   void welcome(wire::Welcome message);
   void follow(const wire::Welcome& message);
@@ -50,6 +55,7 @@ class ControllerLink {
   std::uint64_t epoch_ = 0;
   std::string last_complaint_;
   std::string refusal_;
+  NodeHealth power_;
 };
 
 }  // namespace sluice::node

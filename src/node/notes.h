@@ -24,8 +24,10 @@ enum class NoteKind : std::uint8_t {
   Report,    // The StepRecord of an ended step, until the controller has committed it.
   Obeyed,    // The serial of the last NumberedOrder, in decimal.
   Care,      // A CareReport, as a wire::FromNode, until the controller has committed it.
-  Stages,  // StagesNote
-  Script,  // ScriptNote, while the script waits for its job to be prepared.
+  Stages,    // StagesNote
+  Script,    // ScriptNote, while the script waits for its job to be prepared.
+  Energy,    // In decimal: at index 0 the node's microjoules as the job began, and at 1 the job's joules.
+  Display,   // Its X11 display's number, cookie and authority file.
 };
 
 struct NoteKey {
@@ -55,7 +57,7 @@ struct EndNote {
   wire::EndPlace order;
   AttemptEnded report;
   bool complete = false;  // No process is left, so the report is final.
-  ExitStatus told_exit;  // These two are the controller's word, for the Epilog.
+  ExitStatus told_exit;   // These two are the controller's word, for the Epilog.
   ExitStatus told_derived_exit;
 };
 

@@ -28,8 +28,15 @@ struct OpenPlaces {
   bool resume = false;  // Earlier messages may have been lost.
 };
 
+// Whether a process of the job has made this TCP connection. The answer is a frame, and "no" is to close the channel.
+struct FindConnection {
+  AttemptId attempt;
+  std::uint16_t port = 0;
+  std::uint16_t remote_port = 0;
+};
+
 // The first frame on a channel. After OpenJob it is a command's connection.
-using PeerRequest = std::variant<OpenPlaces, wire::OpenJob>;
+using PeerRequest = std::variant<OpenPlaces, wire::OpenJob, FindConnection>;
 
 struct OrderForPlaces {
   IndexSet places;  // Empty: all.

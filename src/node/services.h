@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/hooks.h"
+#include "net/program_runner.h"
 #include "net/user_directory.h"
 #include "node/care_reports.h"
 #include "node/controller_link.h"
@@ -9,12 +11,12 @@
 #include "node/places.h"
 #include "node/spawner.h"
 #include "node/spool.h"
-#include "node/step_reports.h"
-#include "model/hooks.h"
-#include "net/program_runner.h"
 #include "node/stage.h"
+#include "node/step_reports.h"
 
 namespace sluice::node {
+
+class DisplayExchange;
 
 // The parts of the daemon that all its jobs share.
 struct Services {
@@ -34,6 +36,7 @@ struct Services {
   std::shared_ptr<const HookSettings> hooks = std::make_shared<HookSettings>();
   net::ProgramRunner programs{loop, options.supervisor_path, resolve_path(options.spool_folder, "programs")};
   std::vector<std::unique_ptr<Stage>> stages{};
+  DisplayExchange* displays = nullptr;  // One of the stages has it.
 
   // The `sluice` program.
   std::string command_path() const { return resolve_path(folder_of(options.supervisor_path), "sluice"); }

@@ -65,6 +65,7 @@ struct Welcome {
   std::optional<std::shared_ptr<const HookSettings>> hooks;
   std::string confinement;                                    // An encoded NodeConfinement.
   std::optional<std::shared_ptr<const HostPlugins>> plugins;  // model/plugins.h
+  std::optional<std::shared_ptr<const DeviceSettings>> devices;
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.

@@ -1,6 +1,7 @@
 // One file for all that holds a JobRecord, so that its code is compiled once.
 #include "model/batch.h"
 #include "model/burst_buffer.h"
+#include "model/device_settings.h"
 #include "model/hooks.h"
 #include "model/host_devices.h"
 #include "model/node_tally.h"

@@ -59,7 +59,15 @@ struct ListUsage {
 // a socket pair as its standard input, and splices the other end with this connection.
 struct ServeOutput {};
 
-using ToJob = std::variant<CreateStep, AttachStep, SignalStep, ToPlaces, ListUsage, ServeOutput>;
+// X11 forwarding. The command that owns the job offers its display, and then gets a frame for each call. It answers
+// each on a new connection, which gets the call's `setup`, and is then spliced with the caller's.
+struct UseDisplay {
+  enum class Role : std::uint8_t { Offer, Call, Answer };
+  Role role = Role::Offer;
+  std::string setup;  // The X client's byte order and protocol version.
+};
+
+using ToJob = std::variant<CreateStep, AttachStep, SignalStep, ToPlaces, ListUsage, ServeOutput, UseDisplay>;
 
 struct StepWaiting {
   std::vector<StepId> holders;  // Running steps that have what it needs.
@@ -118,6 +126,7 @@ struct StepUsage {
   StepId step = 0;
   std::string node_list;
   std::vector<TaskUsage> tasks;
+  std::string cpu_frequency;
 };
 struct StepUsages {
   std::vector<StepUsage> steps;

@@ -48,6 +48,8 @@ struct Spawn {
   std::vector<std::string> variables;
 };
 
+struct Attendance;
+
 // Comes before a supervisor's first work, and again when it has changed.
 struct NodeContext {
   std::string name;
@@ -60,8 +62,9 @@ struct NodeContext {
   std::uint32_t threads_per_core = 0;
   std::vector<std::uint32_t> os_cpus;
   std::vector<std::uint32_t> numa_nodes;
-  std::string confinement;             // As in Welcome, with what the node has made of it.
-  std::optional<HostPlugins> plugins;  // Only with a plugstack.
+  std::string confinement;                                      // As in Welcome, with what the node has made of it.
+  std::optional<HostPlugins> plugins;                           // Only with a plugstack.
+  std::optional<std::shared_ptr<const Attendance>> attendance;  // wire/attendant.h
 };
 
 // Where the daemon has made room for a job's processes.
@@ -78,6 +81,7 @@ struct StartWork {
   std::string environment;  // A script's encoded Environment.
   std::string step;         // A step's encoded StepLaunch.
   Enclosure enclosure;
+  std::vector<std::string> variables;  // That the job's stages add.
 };
 
 struct StreamOrder {
@@ -133,6 +137,7 @@ struct PlaceOutcome {
   bool ends_step = false;            // For that, the step's other places are to be killed too.
   bool unkillable = false;           // Processes are left after all, which SIGKILL does not end.
   bool plugin_fault = false;         // The failure is one that a SPANK plugin lays at the node's door.
+  std::string warning;               // For the node's log.
 };
 // Messages to or from the place may have been lost. Only daemons say this.
 struct RouteRestored {};

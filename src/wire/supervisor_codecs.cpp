@@ -1,3 +1,4 @@
+#include "wire/attendant.h"
 #include "wire/codec_definition.h"
 #include "wire/supervisor.h"
 
