@@ -26,6 +26,7 @@ struct HostPlugins {
   SiteFile cli_filter;
   std::optional<SiteFile> plugstack;
   std::string plugin_folders;  // PluginDir
+  Seconds hook_timeout = 0;    // For one call of a SPANK plugin.
 };
 
 }  // namespace sluice
