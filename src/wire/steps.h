@@ -26,8 +26,9 @@ constexpr Seconds kOwnerGraceSeconds = 300;
 struct CreateStep {
   std::string token;
   StepSpec spec;
-  bool immediate = false;  // Fail with NodesBusy instead of waiting.
-  bool resume = false;     // The step had started: if the token is unknown, fail with AlreadyDone.
+  bool immediate = false;          // Fail with NodesBusy instead of waiting.
+  bool resume = false;             // The step had started: if the token is unknown, fail with AlreadyDone.
+  bool takes_site_prolog = false;  // If the site has a SrunProlog, the answer is a StepWaiting that names it.
 };
 
 // sattach. Answer: StepStarted, and in the end StepEnded; InvalidJobId if no such numbered step runs.
@@ -71,6 +72,9 @@ using ToJob = std::variant<CreateStep, AttachStep, SignalStep, ToPlaces, ListUsa
 
 struct StepWaiting {
   std::vector<StepId> holders;  // Running steps that have what it needs.
+  // If set, the request is dropped: srun runs this first, and then asks again.
+  std::string site_prolog;
+  Seconds hook_timeout = 0;
 };
 
 struct StepStarted {
@@ -79,6 +83,8 @@ struct StepStarted {
   // The site's defaults for -K and -W.
   bool kill_on_bad_exit = false;
   Seconds wait_time = 0;
+  std::string site_epilog;
+  Seconds hook_timeout = 0;
 };
 
 // An encoded TaskReport.
