@@ -4,6 +4,7 @@
 
 #include "config/cluster_stores.h"
 #include "config/cluster_words.h"
+#include "config/confinement.h"
 #include "config/hook_keys.h"
 #include "config/missing_features.h"
 #include "config/queue_policy.h"
@@ -32,9 +33,7 @@ constexpr Use kFilters = unenforced("submit filters");
 constexpr Use kHealth = unenforced("health checks");
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
-constexpr Use kMemoryPolling = unenforced("memory limits by polling");
 constexpr Use kSwitches = unenforced("interconnect plugins");
-constexpr Use kUnkillable = inert("handling of unkillable steps");
 constexpr Use kBroadcast = unenforced("site defaults for sbcast");
 
 constexpr Syntax kPrograms = repeated(Form::Program);
@@ -154,7 +153,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      "jobacct_gather/linux", kStorage},
     {"JobAcctGatherParams",
      open_flags("OverMemoryKill neutral: NoOverMemoryKill unneeded: NoShared UsePss DisableGPUAcct no_file_cache"), "",
-     kMemoryPolling},
+     does("Kills a step whose sampled memory is over its limit."), store_gather_parameters},
     {"JobCompHost", kText, "localhost", kCompletion},
     {"JobCompLoc", kText, "", does("The file or the script of `JobCompType`."), set_hook<&H::completion_path>},
     {"JobCompParams", kText, "", kCompletion},
@@ -215,9 +214,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::node, &N::mpi_default>},
     {"MpiParams", kText, "", kTuning},
     {"NamespaceType|JobContainerType",
-     choice("namespace/linux namespace/tmpfs|job_container/tmpfs job_container/cncu neutral: "
-            "namespace/none|job_container/none"),
-     "", kNamespaces},
+     choice("namespace/linux namespace/tmpfs|job_container/tmpfs namespace/none|job_container/none "
+            "unenforced: job_container/cncu"),
+     "", does("Gives each job [namespaces](confinement.md#namespaces)."), store_namespace_type},
     {"NodeFeaturesPlugins", kText, "", kChangeableFeatures},
     {"OverTimeLimit", limit("min"), "0", does("Minutes that a job may run past its limit."),
      set_minutes<&C::over_time_limit>},
@@ -265,8 +264,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      flags("accounts|account all events|event jobs|job nodes|node partitions|partition reservations|reservation usage "
            "users|user none neutral: cloud"),
      "none", does("What users may [not see](privacy.md) of each other."), store_private_data},
-    {"ProctrackType", choice("proctrack/linuxproc proctrack/cgroup proctrack/pgid proctrack/cray_aries"),
-     "proctrack/linuxproc", unneeded("every process of a job is tracked")},
+    {"ProctrackType", choice("proctrack/linuxproc proctrack/cgroup proctrack/pgid unneeded: proctrack/cray_aries"),
+     "proctrack/linuxproc", does("Every process is tracked with any; `proctrack/cgroup` adds a cgroup."),
+     store_process_tracking},
     {"Prolog", kPrograms, "", does("Runs on a job's nodes before it; see [hooks](hooks.md)."), add_script<&H::prolog>},
     {"PrologEpilogTimeout", limit(), "",
      does("Seconds for each prolog and epilog. Unset: 3600, and 300 for those of tasks and `srun`."),
@@ -277,7 +277,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_prolog_flags},
     {"PrologTimeout", limit(), "", does("Seconds for each prolog. Unset: `PrologEpilogTimeout`."),
      set_hook<&H::own_prolog_timeout>},
-    {"PropagatePrioProcess", number(0, 2), "0", unenforced("propagation of nice values")},
+    {"PropagatePrioProcess", number(0, 2), "0",
+     does("Tasks take their submitter's nice value; with 2, one above the daemon's at least."),
+     set_task_rule<&TaskRules::propagate_priority>},
     {"PropagateResourceLimits", kResourceLimits, "ALL", does("The soft limits that a job takes from its submitter."),
      store_propagated_limits},
     {"PropagateResourceLimitsExcept", kResourceLimits, "", does("The same, by those that it does not take."),
@@ -380,9 +382,11 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      kSwitches},
     {"TaskEpilog", kProgram, "", does("Runs as the user after each task and batch script."),
      set<&C::node, &N::task_epilog>},
-    {"TaskPlugin", flags("task/cgroup neutral: task/affinity task/none"), "", adjusts(kConfinement)},
-    {"TaskPluginParam", kTaskPluginParameters, "", does("The default of `srun --cpu-bind`."),
-     set<&C::node, &N::task_plugin_param>},
+    {"TaskPlugin", flags("task/cgroup task/affinity task/none"), "",
+     does("`task/cgroup` turns on [cgroup.conf](confinement.md). Any value turns off the default confinement."),
+     store_task_plugins},
+    {"TaskPluginParam", kTaskPluginParameters, "", does("The defaults of `srun --cpu-bind` and `--oom-kill-step`."),
+     store_task_plugin_parameters},
     {"TaskProlog", kProgram, "", does("Runs as the user before each, and may change its variables."),
      set<&C::node, &N::task_prolog>},
     {"TCPTimeout", kSeconds, "2", kTuning},
@@ -400,11 +404,15 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      "topology/flat", does("What `topology.conf` describes."), store_topology_plugin},
     {"TrackWCKey", kYesNo, "no", does("Gives jobs their users' default wckeys."), store_wckey_tracking},
     {"TreeWidth", kNumber, "16", kTuning},
-    {"UnkillableStepProgram", kProgram, "", kUnkillable},
-    {"UnkillableStepTimeout", kSeconds, "60", kUnkillable},
+    {"UnkillableStepProgram", kProgram, "", does("Runs on a node whose processes outlast SIGKILL."),
+     set_task_rule<&TaskRules::unkillable_program>},
+    {"UnkillableStepTimeout", kSeconds, "60", does("How long they may, before the node is drained."),
+     set_task_rule<&TaskRules::unkillable_timeout>},
     {"UrlParserType", kText, "", kTuning},
     {"UsePam", kYesNo, "no", unenforced("PAM sessions")},
-    {"VSizeFactor", number(0, 65533, "percent"), "0", unenforced("limits on virtual memory")},
+    {"VSizeFactor", number(0, 65533, "percent"), "0",
+     does("With `OverMemoryKill`, the limit on virtual memory, as a share of that on real memory."),
+     set_task_rule<&TaskRules::virtual_percent>},
     {"WaitTime", kSeconds, "0", does("The default of `srun --wait`."), set<&C::node, &N::wait_time>},
     {"X11Parameters", kText, "", inert("X11 forwarding")},
 
@@ -435,7 +443,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"KeepAliveTime", kNumber, "", kRemoved},
     {"LaunchType", kText, "", kRemoved},
     {"Layouts", kText, "", kRemoved},
-    {"MemLimitEnforce", kYesNo, "no", unlisted(kMemoryPolling)},
+    {"MemLimitEnforce", kYesNo, "no", unlisted(unenforced("such key; use JobAcctGatherParams=OverMemoryKill"))},
     {"MsgAggregationParams", kText, "", kRemoved},
     {"PowerParameters", kText, "", kRemoved},
     {"PowerPlugin", kText, "", kRemoved},

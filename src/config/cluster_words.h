@@ -53,8 +53,8 @@ constexpr Syntax kLaunchParameters = open_flags(
     "unenforced: cray_net_exclusive enable_nss_slurm srun_exclusive_allocation test_exec ulimit_pam_adopt");
 
 constexpr Syntax kTaskPluginParameters = flags(
-    "None Boards Sockets Cores Threads Verbose Autobind unneeded: Sched Cpusets "
-    "inert: SlurmdOffSpec SlurmdSpecOverride unenforced: OOMKillStep");
+    "None Boards Sockets Cores Threads Verbose Autobind OOMKillStep unneeded: Sched Cpusets "
+    "inert: SlurmdOffSpec SlurmdSpecOverride");
 
 constexpr Syntax kResourceLimits = flags("ALL NONE AS CORE CPU DATA FSIZE MEMLOCK NOFILE NPROC RSS STACK");
 

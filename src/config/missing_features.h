@@ -6,8 +6,6 @@
 namespace sluice::config {
 
 constexpr Use kPowerSaving = unenforced("power saving");
-constexpr Use kConfinement = unenforced("cgroup confinement");
-constexpr Use kNamespaces = unenforced("job namespaces");
 constexpr Use kBurstBuffers = unenforced("burst buffers");
 constexpr Use kChangeableFeatures = unenforced("changeable node features");
 constexpr Use kSpank = unenforced("SPANK plugins");

@@ -45,13 +45,6 @@ std::string hosts_of(const Yaml& map, std::string_view key, Report& report) {
   return join(lists);
 }
 
-bool is_true(const Yaml& map, std::string_view key, Report& report) {
-  const auto* value = map.find(key);
-  if (value == nullptr || has_name("false|no|off", value->text)) return false;
-  if (!has_name("true|yes|on", value->text)) report.error(value->place, format("{} must be true or false", key));
-  return true;
-}
-
 class TopologyReader {
  public:
   TopologyReader(ClusterConfig& config, Report& report) : config_(config), report_(report) {}

@@ -134,4 +134,11 @@ const std::vector<Yaml>& items_of(const Yaml& map, std::string_view key, Report&
   return none;
 }
 
+bool is_true(const Yaml& map, std::string_view key, Report& report) {
+  const auto* value = map.find(key);
+  if (value == nullptr || has_name("false|no|off", value->text)) return false;
+  if (!has_name("true|yes|on", value->text)) report.error(value->place, format("{} must be true or false", key));
+  return true;
+}
+
 }  // namespace sluice::config

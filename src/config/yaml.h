@@ -34,6 +34,8 @@ Result<Yaml> parse_yaml(std::string_view text);
 
 // Whether it is a map. Reports that it is not, and any key that is not among `keys`, as in "name|value".
 bool check_map(const Yaml& node, std::string_view what, std::string_view keys, Report& report);
+// False if the key is absent.
+bool is_true(const Yaml& map, std::string_view key, Report& report);
 // Empty if the key is absent.
 std::string text_of(const Yaml& map, std::string_view key);
 // The items of the list under `key`. None if it is absent, or with an error, if it is not a list.

@@ -6,19 +6,20 @@
 #include "base/address.h"
 #include "base/overloaded.h"
 #include "core/attempts.h"
+#include "core/gates.h"
 #include "core/holds.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
 #include "core/numbered_orders.h"
 #include "core/roster.h"
 #include "log/log.h"
+#include "model/confinement.h"
+#include "model/hook_environment.h"
+#include "model/hooks.h"
 #include "net/socket.h"
 #include "net/tcp.h"
 #include "wire/codec.h"
 #include "wire/requests.h"
-#include "core/gates.h"
-#include "model/hook_environment.h"
-#include "model/hooks.h"
 
 namespace sluice::controller {
 namespace {
@@ -312,6 +313,7 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
   if (config.hooks) welcome.hooks = config.hooks;
   if (link.peer().role == net::Role::Node) {
     welcome.node = config.nodes[*find_node(config, link.peer().name)];
+    welcome.confinement = wire::encode(confinement_of(config, welcome.node));
     welcome.revocations.serials = state.roster->revoked_serials();
   }
   // A cluster that is kept to this host dials no other, whatever its files name.

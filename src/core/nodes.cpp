@@ -6,9 +6,9 @@
 #include "core/events.h"
 #include "core/numbered_orders.h"
 #include "core/preemption.h"
+#include "core/requeue_rules.h"
 #include "core/reservations.h"
 #include "core/steps.h"
-#include "core/requeue_rules.h"
 
 namespace sluice::core {
 namespace {
@@ -66,7 +66,8 @@ void handle_amnesia(State& state, Node& node, bool rebooted) {
 void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
   const auto& name = node.record.name;
   if (!is_active(job->state)) {
-    state.effects.orders.push_back({name, Terminate{attempt_of(*job), end_cause_of(*job), false, job->exit, job->derived_exit}});
+    state.effects.orders.push_back(
+        {name, Terminate{attempt_of(*job), end_cause_of(*job), false, job->exit, job->derived_exit}});
     return;
   }
   if (job->gates != 0) return;
@@ -95,9 +96,9 @@ void give_up_missing(State& state, Node& node, const std::set<AttemptId>& listed
 }
 
 Ending ending_of(const AttemptEnded& ended) {
+  if (ended.out_of_memory) return {JobState::OutOfMemory, Reason::OutOfMemory};
   if (!ended.failure.empty()) return {JobState::Failed, Reason::JobLaunchFailure};
   if (ended.cancelled) return {JobState::Cancelled};
-  if (ended.out_of_memory) return {JobState::OutOfMemory};
   if (ended.exit.signal != 0) return {JobState::Failed, Reason::RaisedSignal};
   if (ended.exit.code != 0) return {JobState::Failed, Reason::NonZeroExitCode};
   return {JobState::Completed};

@@ -240,7 +240,7 @@ Object<PastRow> make_job_schema() {
           {"block", "Always empty", types::text()},
           {"cluster", "Its cluster", [](Row r) -> auto& { return r.job.context.cluster; }},
           {"constraints", "The features that it asked for", [](Row r) -> auto& { return r.job.asked.constraint; }},
-          {"container", "Always empty", types::text()},
+          {"container", "The OCI bundle's path", [](Row r) -> auto& { return r.job.spec.container; }},
           {"sluid", "An id of this run that is never used again", [](Row r) { return sluid_of(r.job.job); }, since(45)},
           {"derived_exit_code", "How the worst of its steps ended", exit_code_schema(),
            [](Row r) { return r.job.job.derived_exit; }},

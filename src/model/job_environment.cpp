@@ -37,6 +37,7 @@ constexpr auto kJobFamilies = std::to_array<std::string_view>({
     "CPU_BIND_",
     "HET_JOB_",
     "PACK_",
+    "CONTAINER",
 });
 
 // What each mpirun passes to the srun that starts its daemons.
@@ -70,6 +71,10 @@ void add_identity(Collector& out, const JobRecord& job) {
   out.set("JOB_ID", job.id);
   out.set("JOBID", job.id);
   out.set("JOB_NAME", spec.name);
+  out.set_if_asked("CONTAINER", spec.container);
+  out.set_if_asked("CONTAINER_ID", spec.container_id);
+  out.set_if_asked("CONTAINER_TYPE", spec.container_type);
+  if (spec.oom_kill_step) out.set("OOM_KILL_STEP", *spec.oom_kill_step ? "1" : "0");
   out.set("JOB_USER", job.owner.user);
   out.set("JOB_UID", job.owner.uid);
   out.set("JOB_GID", job.owner.gid);

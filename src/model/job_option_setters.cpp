@@ -124,6 +124,10 @@ Verdict no_requeue(JobRequest& request, const OptionValue& value) {
   return {};
 }
 
+Verdict oom_kill_step(JobRequest& request, const OptionValue& value) {
+  return read_flag(value, request.spec.oom_kill_step.emplace());
+}
+
 Verdict kill_on_invalid_dependency(JobRequest& request, const OptionValue& value) {
   return read_flag(value, request.spec.kill_on_invalid_dependency.emplace());
 }

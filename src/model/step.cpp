@@ -10,6 +10,8 @@ namespace {
 JobState batch_step_state(const JobRecord& job) {
   if (is_active(job.state)) return job.state;
   if (job.completing.contains(job.allocation.batch_share)) return JobState::Running;
+  // Another step may have been the one that ran out.
+  if (job.state == JobState::OutOfMemory && job.exit.code != 0) return JobState::Failed;
   const bool by_itself =
       job.state == JobState::Completed || job.state == JobState::Failed || job.state == JobState::OutOfMemory;
   return by_itself && (job.exit.signal == 0 || job.state == JobState::OutOfMemory) ? job.state : JobState::Cancelled;
@@ -51,7 +53,10 @@ std::optional<StepRecord> batch_step_of(const JobRecord& job) {
                     .memory = share.memory,
                     .exit = job.exit,
                     .usage = job.batch_usage,
-                    .gres = tres_of(share.gres)};
+                    .gres = tres_of(share.gres),
+                    .container = job.spec->container,
+                    .container_id = job.spec->container_id,
+                    .container_type = job.spec->container_type};
 }
 
 }  // namespace sluice

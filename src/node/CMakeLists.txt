@@ -1,1 +1,1 @@
-sluice_library(node USES net steps)
+sluice_library(node USES net steps confine)

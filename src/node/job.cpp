@@ -44,7 +44,8 @@ void Job::start_script() {
   if (!is_prepared(launch_.job) || !std::ranges::all_of(launch_.components, is_prepared)) return;
   auto [script, environment] = std::move(*script_);
   script_.reset();
-  if (const NoteKey key{attempt(), NoteKind::Script}; !services_.journal.bytes(key).empty()) services_.journal.erase(key);
+  if (const NoteKey key{attempt(), NoteKind::Script}; !services_.journal.bytes(key).empty())
+    services_.journal.erase(key);
   services_.places.start_script(script_key(), record().owner, std::move(script), std::move(environment));
   if (suspended_) services_.places.order(script_key(), wire::SuspendPlace{true});
 }
@@ -155,6 +156,8 @@ void Job::step_ended(const Step& step) {
   if (const auto& ended = step.note().ended; ended && step.kind() == wire::StepKind::Tasks) {
     worst_step_ = std::ranges::max(worst_step_, ended->exit, {}, shell_status);
   }
+  if (const std::string& starved = step.note().out_of_memory; !starved.empty())
+    services_.journal.put_bytes({attempt(), NoteKind::Starved}, starved);
   const bool is_own_step =
       record().spec->kind == JobKind::Srun && step.kind() == wire::StepKind::Tasks && step.is_of(attempt(), 0);
   if (!is_own_step || is_clear()) return report_if_clear();
@@ -205,6 +208,15 @@ bool Job::waits_for_an_srun() {
   return true;
 }
 
+// A script that fails after one of its steps has run out of memory has failed of that.
+void Job::explain_by_memory(AttemptEnded& report) const {
+  if (!report.failure.empty() || report.exit == ExitStatus{} || end_->order.cause != EndCause::Finished) return;
+  const PlaceNote* script = services_.places.find(script_key());
+  if (script != nullptr) report.failure = script->outcome->out_of_memory;
+  if (report.failure.empty()) report.failure = services_.journal.bytes({attempt(), NoteKind::Starved});
+  report.out_of_memory = !report.failure.empty();
+}
+
 void Job::report_if_clear() {
   if (!end_ || is_clear() || (steps_ && steps_->any_running()) || !services_.places.running(attempt()).empty()) return;
   if (waits_for_an_srun()) return;
@@ -216,6 +228,7 @@ void Job::report_if_clear() {
     report.failure = script->outcome->failure;
     if (script->outcome->end_time != 0) report.end_time = script->outcome->end_time;
   }
+  explain_by_memory(report);
   if (!staging_.clean_up()) {
     if (report.cleaning || cleaning_notice_) return;
     // The job's other nodes stop their work, and begin their own clean-up, only once the controller knows.
@@ -240,7 +253,8 @@ void Job::report_if_clear() {
 
 void Job::repeat_report() const {
   if (end_ && (end_->complete || end_->report.cleaning)) services_.controller.send(end_->report);
-  if (!end_ && staging_.is_prepared() && !record().preparing.empty()) services_.controller.send(AttemptPrepared{attempt()});
+  if (!end_ && staging_.is_prepared() && !record().preparing.empty())
+    services_.controller.send(AttemptPrepared{attempt()});
 }
 
 void Job::obey(const SetSuspended& order) {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "node/services.h"
-#include "node/step_manager.h"
 #include "node/stages.h"
+#include "node/step_manager.h"
 
 namespace sluice::node {
 
@@ -69,6 +69,7 @@ class Job {
   void for_steps(AttemptId component, std::optional<StepId> id, const std::function<void(Step&)>& act);
   void end(wire::EndPlace order, ExitStatus exit = {}, bool cancelled = false);
   void stop_everything();
+  void explain_by_memory(AttemptEnded& report) const;
   bool waits_for_an_srun();
 
   Services& services_;

@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "base/version.h"
 #include "log/log.h"
+#include "node/confinement.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
 #include "wire/care.h"
@@ -137,6 +138,7 @@ class Daemon {
     services_.journal.put(kWelcomeKey, order);
     services_.users.forget_all();
     apply(*welcome);
+    services_.confinement->report_lack();
   }
 
   void apply(const wire::Welcome& welcome) {
@@ -150,6 +152,7 @@ class Daemon {
     wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
                               services_.command_path(), welcome.settings};
     map_cpus(context, welcome.node, hardware_, processors_);
+    services_.confinement->configure(welcome, hardware_, context);
     services_.places.set_context(std::move(context));
   }
 
@@ -164,6 +167,7 @@ class Daemon {
       if (std::exchange(busy_, false)) return check_quiet_later();
       tidy_timer_.reset();
       services_.places.tidy();
+      services_.confinement->tidy();
       services_.journal.tidy();
       ::malloc_trim(0);
       if (!std::exchange(has_rested_, true)) unmap_start_up_pages();

@@ -28,6 +28,7 @@ enum class NoteKind : std::uint8_t {
   Script,    // ScriptNote, while the script waits for its job to be prepared.
   Energy,    // In decimal: at index 0 the node's microjoules as the job began, and at 1 the job's joules.
   Display,   // Its X11 display's number, cookie and authority file.
+  Starved,   // What the last step that ran out of memory said.
 };
 
 struct NoteKey {
@@ -102,6 +103,7 @@ struct StepNote {
   std::optional<StepEnd> ending;
   bool owner_gone = false;
   std::optional<wire::StepEnded> ended;
+  std::string out_of_memory;  // As in a PlaceOutcome.
 };
 
 }  // namespace sluice::node

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/text.h"
 #include "base/time.h"
 #include "node/spool.h"
@@ -148,6 +150,13 @@ Places::Place* Places::find_running(const wire::PlaceKey& key) {
 void Places::order(const wire::PlaceKey& key, wire::PlaceOrder order) {
   Place* place = find_running(key);
   if (place == nullptr || place->refused) return;
+  if (std::holds_alternative<wire::EndPlace>(order) && !place->deadline && patience_ != 0) {
+    place->deadline = loop_.after(patience_ * 1000, [this, key, cause = std::get<wire::EndPlace>(order).cause] {
+      take_news(wire::PlaceKey(key),
+                wire::PlaceOutcome{
+                    .exit = {.signal = SIGKILL}, .end_time = wall_clock(), .ended_by = cause, .unkillable = true});
+    });
+  }
   if (!place->note.supervisor.empty()) return supervisors_.send(place->note.supervisor, std::move(order));
   if (const auto* end = std::get_if<wire::EndPlace>(&order)) {
     return refuse(key, {.exit = {.signal = static_cast<std::uint32_t>(end->signal)}, .ended_by = end->cause});
@@ -182,6 +191,8 @@ void Places::finish(const wire::PlaceKey& key, Place& place, const wire::PlaceOu
   scripts_.release(place.note.script_path);
   place.note = {.step = place.note.step, .outcome = outcome};
   journal_.put(note_key(key), place.note);
+  place.deadline.reset();
+  if (outcome.unkillable) on_unkillable_(key.attempt, place.note.step);
   // Any of these calls may release the place.
   const auto listener = place.listener.lock();
   for (const auto& on_measured : std::exchange(place.measurements, {})) on_measured({});

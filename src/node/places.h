@@ -29,6 +29,11 @@ class Places {
   // Finds the journal's places again, and drops those that never started. `on_finished` is for what ends afterwards.
   void recover(OnFinished on_finished, net::Callback on_recovered);
   void set_context(wire::NodeContext context) { supervisors_.set_context(std::move(context)); }
+  // A place that has been told to end counts as unkillable after so long, whatever its supervisor does.
+  void set_patience(Seconds patience) { patience_ = patience; }
+  void set_on_unkillable(std::function<void(AttemptId, StepId)> on_unkillable) {
+    on_unkillable_ = std::move(on_unkillable);
+  }
   // Gives back what was kept for the next job.
   void tidy();
 
@@ -62,6 +67,7 @@ class Places {
     std::weak_ptr<Listener> listener;
     std::deque<OnMeasured> measurements;
     bool refused = false;
+    net::Handle deadline;
   };
 
   Place* find_running(const wire::PlaceKey& key);
@@ -81,6 +87,8 @@ class Places {
   std::map<AttemptId, std::vector<std::pair<wire::StartWork, Owner>>> held_;
   std::function<void(wire::StartWork&)> equip_;
   OnFinished on_finished_;
+  std::function<void(AttemptId, StepId)> on_unkillable_;
+  Seconds patience_ = 0;
   // These three are for recover().
   std::set<wire::PlaceKey> sought_;
   net::Callback on_recovered_;

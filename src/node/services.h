@@ -18,6 +18,8 @@ namespace sluice::node {
 
 class DisplayExchange;
 
+class Confinement;
+
 // The parts of the daemon that all its jobs share.
 struct Services {
   net::Loop& loop;
@@ -35,6 +37,7 @@ struct Services {
   std::string config_path{};
   std::shared_ptr<const HookSettings> hooks = std::make_shared<HookSettings>();
   net::ProgramRunner programs{loop, options.supervisor_path, resolve_path(options.spool_folder, "programs")};
+  std::shared_ptr<Confinement> confinement{};
   std::vector<std::unique_ptr<Stage>> stages{};
   DisplayExchange* displays = nullptr;  // One of the stages has it.
 

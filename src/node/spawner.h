@@ -19,6 +19,7 @@ class Spawner {
   // Does nothing while it runs.
   Result<> start();
   Result<> spawn(const wire::Spawn& request, int descriptor);
+  pid_t pid() const { return pid_; }
   // Rises each time that the program dies.
   std::uint64_t generation() const { return generation_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "node/confinement.h"
 #include "node/job.h"
 #include "node/site_scripts.h"
 
@@ -17,7 +18,10 @@ bool lists(const std::vector<std::string>& names, const Stage& stage) {
 
 std::vector<std::unique_ptr<Stage>> make_stages(Services& services) {
   std::vector<std::unique_ptr<Stage>> stages;
+  services.confinement = std::make_shared<Confinement>(services);
+  services.confinement->add_first_stages(stages);
   add_site_scripts(stages, services);
+  services.confinement->add_last_stage(stages);
   return stages;
 }
 

@@ -9,6 +9,7 @@
 #include "base/overloaded.h"
 #include "base/time.h"
 #include "log/log.h"
+#include "model/confinement.h"
 #include "node/job.h"
 
 namespace sluice::node {
@@ -23,7 +24,7 @@ std::uint64_t fresh_number() {
 }
 
 void keep_worse(ExitStatus& worst, ExitStatus exit) {
-  if (shell_status(exit) > shell_status(worst)) worst = exit;
+  if (worst != kOutOfMemoryExit && (exit == kOutOfMemoryExit || shell_status(exit) > shell_status(worst))) worst = exit;
 }
 
 void tell(net::Connection& connection, const wire::FromJob& message) { connection.send(wire::encode(message)); }
@@ -248,6 +249,8 @@ void Step::finish_place(std::uint32_t place, wire::PlaceOutcome outcome) {
     tell_followers(wire::PlaceFailed{place, why});
     if (!no_kill_ && !note_.ending) end({{EndCause::Cancelled, SIGKILL}, EndedBy::Failure});
   }
+  if (!entry->second.out_of_memory.empty()) note_.out_of_memory = entry->second.out_of_memory;
+  if (entry->second.ends_step && !note_.ending) end({{EndCause::Cancelled, SIGKILL}, EndedBy::Failure});
   if (outcomes_.size() == layout_.places.size()) finish();
 }
 
@@ -287,6 +290,7 @@ JobState Step::final_state(ExitStatus exit) const {
   };
   const auto ended_by = note_.ending ? std::optional(note_.ending->by) : std::nullopt;
   if (lost_node_) return JobState::NodeFail;
+  if (exit == kOutOfMemoryExit) return JobState::OutOfMemory;
   if (ended_by != EndedBy::Job && any([](const auto& outcome) { return !outcome.failure.empty(); }))
     return JobState::Failed;
   // As in Slurm, a step that a signal ended counts as cancelled, whoever sent it.

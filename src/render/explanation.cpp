@@ -144,7 +144,7 @@ class Writer {
       case JobState::NodeFail: return "failed, as one of its nodes went down";
       case JobState::Preempted: return "was preempted";
       case JobState::Deadline: return "could not meet its deadline";
-      case JobState::OutOfMemory: return "ran out of memory";
+      case JobState::OutOfMemory: return job_.failure.empty() ? "ran out of memory" : "failed, as " + job_.failure;
       case JobState::Requeued: return "is being requeued";
       default: break;
     }

@@ -122,6 +122,7 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("StdErr", r.stream_path(Stream::Error, true));
   out.line_if_set("StdIn", r.stream_path(Stream::Input, true));
   out.line_if_set("StdOut", r.stream_path(Stream::Output, true));
+  out.line_if_set("Container", spec.container).line_if_set("ContainerID", spec.container_id);
   if (r.asked.switches != 0)
     out.line("Switches", format("{}@{}", r.asked.switches, format_duration_padded(r.asked.switch_wait.value_or(0))));
   if (r.asked.segment != 0) out.line("SegmentSize", r.asked.segment);
@@ -160,6 +161,7 @@ std::string step_details(const StepRow& row, DetailStyle style) {
   out.line("CPUFreqReq", "Default");
   if (step.id != kBatchStep) out.add("Dist", row.layout());
   out.line("SrunHost:Pid", format("{}:{}", or_null(step.srun_host).text(), step.srun_pid));
+  out.line_if_set("Container", step.container).line_if_set("ContainerID", step.container_id);
   return out.finish();
 }
 

@@ -50,7 +50,8 @@ Cell priority_fraction(Job r) {
 
 Cell nodes_or_reason(Job r) {
   using enum JobState;
-  constexpr JobState kExplained[] = {Pending, Expediting, SpecialExit, ReservationDeleted, Failed, Timeout, Deadline, OutOfMemory};
+  constexpr JobState kExplained[] = {Pending, Expediting, SpecialExit, ReservationDeleted,
+                                     Failed,  Timeout,    Deadline,    OutOfMemory};
   if (std::ranges::count(kExplained, shown_state(r.job)) == 0) return Cell::hosts(r.node_list());
   return "(" + r.reason() + ")";
 }
@@ -84,9 +85,9 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"ClusterFeature", 0, "CLUSTER_FEATURES"}, always_null},
     {{"Command", 'o', "COMMAND"}, [](Job r) { return or_null(r.command()); }},
     {{"Comment", 'k', "COMMENT"}, [](Job r) { return or_null(r.spec.comment); }},
-    {{"Container", 0, "CONTAINER"}, always_null},
-    {{"ContainerID", 0, "CONTAINERID"}, always_null},
-    {{"ContainerType", 0, "CONTAINER_TYPE"}, always_null},
+    {{"Container", 0, "CONTAINER"}, [](Job r) { return or_null(r.spec.container); }},
+    {{"ContainerID", 0, "CONTAINERID"}, [](Job r) { return or_null(r.spec.container_id); }},
+    {{"ContainerType", 0, "CONTAINER_TYPE"}, [](Job r) { return or_null(r.spec.container_type); }},
     {{"Contiguous", 'O', "CONTIGUOUS"}, [](Job r) { return Cell(r.asked.contiguous); }},
     {{"Cores", 'I', "CORES_PER_SOCKET"}, [](Job r) { return count_or(r.asked.cores_per_socket, "*"); }},
     {{"CoreSpec", 'X', "CORE_SPEC"},
@@ -202,9 +203,9 @@ constexpr Field<StepRow> kStepFields[] = {
     {{"ArrayJobID", 0, "ARRAY_JOB_ID"}, [](Step r) { return Cell(r.job.job.array ? r.job.base_id() : 0); }},
     {{"ArrayTaskID", 0, "ARRAY_TASK_ID"}, [](Step r) { return task_list(r.job); }},
     {{"Cluster", 0, "CLUSTER"}, [](Step r) { return Cell(r.job.context.cluster); }},
-    {{"Container", 0, "CONTAINER"}, always_null},
-    {{"ContainerID", 0, "CONTAINERID"}, always_null},
-    {{"ContainerType", 0, "CONTAINER_TYPE"}, always_null},
+    {{"Container", 0, "CONTAINER"}, [](Step r) { return or_null(r.step.container); }},
+    {{"ContainerID", 0, "CONTAINERID"}, [](Step r) { return or_null(r.step.container_id); }},
+    {{"ContainerType", 0, "CONTAINER_TYPE"}, [](Step r) { return or_null(r.step.container_type); }},
     {{"CPUFreq", 0, "CPU_FREQ"}, always_not_available},
     {{"cpus-per-tres", 0, "CPUS_PER_TRES"}, always_null},
     {{"JobID", 0, "JOB_ID"}, [](Step r) { return Cell(r.job.job.id); }},

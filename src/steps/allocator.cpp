@@ -234,6 +234,10 @@ std::vector<StepRecord> records_of(const wire::StepLaunch& launch, Instant now) 
                        .submit_line = spec.submit_line,
                        .srun_host = spec.srun_host,
                        .srun_pid = spec.srun_pid});
+    const wire::PartSpec& asked = spec.parts[&part - layout.parts.data()];
+    records.back().container = asked.container;
+    records.back().container_id = asked.container_id;
+    records.back().container_type = asked.container_type;
   }
   for (const auto& place : layout.places) {
     auto& record = *std::ranges::find(records, layout.parts[place.part].attempt, &StepRecord::attempt);

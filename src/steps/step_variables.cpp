@@ -45,7 +45,8 @@ Variables whole_step_variables(const wire::StepLaunch& launch, bool preserve) {
   set(variables, "STEP_LAUNCHER_PORT", 0);
   set(variables, "UMASK", format("{:04o}", spec.umask));
   set(variables, "PRIO_PROCESS", spec.srun_priority);
-  if (spec.kill_on_out_of_memory) set(variables, "OOM_KILL_STEP", 1);
+  if (spec.kill_on_out_of_memory || spec.outlast_out_of_memory)
+    set(variables, "OOM_KILL_STEP", spec.kill_on_out_of_memory ? 1 : 0);
   if (spec.terminal) {
     set(variables, "PTY_WIN_ROW", spec.terminal->rows);
     set(variables, "PTY_WIN_COL", spec.terminal->columns);
@@ -87,6 +88,14 @@ void describe_request(Variables& variables, const Resources& asked) {
   set_variables(variables, std::move(changes));
 }
 
+// A step does not inherit its job's container.
+void describe_container(Variables& variables, const wire::PartSpec& part) {
+  erase_family(variables, "SLURM_CONTAINER");
+  if (!part.container.empty()) set(variables, "CONTAINER", part.container);
+  if (!part.container_id.empty()) set(variables, "CONTAINER_ID", part.container_id);
+  if (!part.container_type.empty()) set(variables, "CONTAINER_TYPE", part.container_type);
+}
+
 }  // namespace
 
 void describe_step(wire::StepLaunch& launch, std::span<const JobPtr> components, std::string_view cluster_name) {
@@ -94,7 +103,10 @@ void describe_step(wire::StepLaunch& launch, std::span<const JobPtr> components,
     auto& part = launch.spec.parts[at];
     auto described = job_variables(*components[launch.layout.parts[at].het_offset], cluster_name);
     set_variables(described, component_variables(components, cluster_name));
-    if (launch.spec.kind == wire::StepKind::Tasks) describe_request(described, part.resources);
+    if (launch.spec.kind == wire::StepKind::Tasks) {
+      describe_request(described, part.resources);
+      describe_container(described, part);
+    }
     set_variables(described, whole_step_variables(launch, part.preserve_env));
     Variables preserved;
     std::ranges::copy_if(part.variables, std::back_inserter(preserved), [&](const std::string& variable) {

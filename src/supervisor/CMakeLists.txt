@@ -1,4 +1,4 @@
-sluice_library(supervisor USES steps mpi)
+sluice_library(supervisor USES steps mpi confine)
 add_executable(sluice-supervisor main.cpp)
 target_link_libraries(sluice-supervisor PRIVATE sluice_supervisor)
 # A child that shares its parent's memory must not run the dynamic linker.

@@ -16,10 +16,16 @@ constexpr Milliseconds kKillRoundMs = 50;
 constexpr Milliseconds kCompanionGraceMs = 10'000;
 constexpr int kMaxStopRounds = 16;
 
+bool is_orphan(pid_t pid) {
+  if (parent_of(pid) == 0) return false;
+  while (pid > 1 && pid != ::getpid()) pid = parent_of(pid);
+  return pid != ::getpid();
+}
+
 }  // namespace
 
 Result<pid_t> Family::start(ProcessPlan plan, OnEnd on_end, Role role) {
-  auto process = std::make_unique<Process>(std::move(plan), user_);
+  auto process = std::make_unique<Process>(std::move(plan), user_, enclosure_.fence());
   const auto pid = process->start();
   if (!pid) return pid;
   childless_ = false;
@@ -54,6 +60,7 @@ void Family::reap() {
 // short jobs get some too.
 void Family::sample_memory(Poller& poller) {
   if (const Milliseconds now = now_ms(); now >= next_sample_) {
+    Usage all;
     for (auto& [pid, child] : children_) {
       Usage present;
       add_memory(present, pid);
@@ -62,7 +69,10 @@ void Family::sample_memory(Poller& poller) {
         return true;
       });
       add_usage(child.peaks, present);
+      all.max_rss_bytes += present.max_rss_bytes;
+      all.max_virtual_bytes += present.max_virtual_bytes;
     }
+    add_usage(peaks_, all);
     next_sample_ = now + std::min(now - begun_, gather_interval_);
   }
   poller.wake_at(next_sample_);
@@ -70,19 +80,38 @@ void Family::sample_memory(Poller& poller) {
 
 void Family::tend(Poller& poller) {
   if (gather_interval_ != 0 && !children_.empty()) sample_memory(poller);
-  if (childless_ || !kill_time_) return;
+  if (!kill_time_ || empty()) return;
   const Milliseconds now = now_ms();
   if (companions_kill_time_ && now >= *companions_kill_time_) {
     for (auto& [pid, child] : children_) child.role = Role::Member;
   }
   if (now >= *kill_time_) {
-    for (const pid_t child : children_of(::getpid())) {
-      if (!is_companion(child)) kill_group_of(child);
-    }
-    signal(SIGKILL);
+    kill_round();
     kill_time_ = now + kKillRoundMs;
   }
-  poller.wake_at(*kill_time_);
+  // No signal tells of the end of an orphan that has left the tree.
+  poller.wake_at(childless_ ? std::min(*kill_time_, now + kKillRoundMs) : *kill_time_);
+}
+
+// No fork outruns the kill of a cgroup, but that would not spare companions.
+void Family::kill_round() {
+  bool has_companion = false;
+  for (const pid_t child : children_of(::getpid())) {
+    if (is_companion(child)) {
+      has_companion = true;
+    } else {
+      kill_group_of(child);
+    }
+  }
+  std::set<pid_t> reached;
+  if (!signal_others(SIGKILL, reached)) return resisting_since_.reset();
+  if (!resisting_since_) resisting_since_ = now_ms();
+  if (!has_companion) enclosure_.kill();
+}
+
+void Family::abandon() {
+  for (auto& [pid, child] : children_) child.role = Role::Member;
+  kill_round();
 }
 
 bool Family::is_companion(pid_t pid) const {
@@ -97,6 +126,13 @@ bool Family::signal_others(int number, std::set<pid_t>& reached) {
     if (reached.insert(process.pid()).second) process.signal(number);
     return true;
   });
+  if (enclosure_.loses_orphans()) {
+    for (const pid_t pid : enclosure_.members()) {
+      if (reached.contains(pid) || !is_orphan(pid)) continue;
+      HeldProcess(pid).signal(number);
+      reached.insert(pid);
+    }
+  }
   return reached.size() != before;
 }
 

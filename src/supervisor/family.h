@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "supervisor/enclosure.h"
 #include "supervisor/poller.h"
 #include "supervisor/process.h"
 #include "supervisor/process_figures.h"
@@ -31,14 +32,20 @@ class Family {
     Companion,  // Finishes what the members leave, so it gets no signal until some time after KillWait.
   };
 
-  explicit Family(const wire::Identity& user) : user_(user) {}
+  Family(const wire::Identity& user, Enclosure& enclosure) : user_(user), enclosure_(enclosure) {}
 
   Result<pid_t> start(ProcessPlan plan, OnEnd on_end, Role role = Role::Member);
   // After SIGCHLD.
   void reap();
   // Before each wait: acts on deadlines.
   void tend(Poller& poller);
-  bool empty() const { return childless_; }
+  bool empty() const { return childless_ && (!enclosure_.loses_orphans() || enclosure_.members().empty()); }
+  // For how long some have outlasted SIGKILL.
+  Milliseconds resisted_for() const { return resisting_since_ ? now_ms() - *resisting_since_ : 0; }
+  // Kills the companions too, before the supervisor leaves those behind.
+  void abandon();
+  // The peaks of the sums over all processes, as far as they were sampled.
+  const Usage& peaks() const { return peaks_; }
   const Usage& usage() const { return usage_; }
 
   // With 0, memory is never sampled.
@@ -66,11 +73,13 @@ class Family {
   };
 
   void sample_memory(Poller& poller);
+  void kill_round();
   bool is_companion(pid_t pid) const;
   // Gives each member that is not yet in `reached` the signal, and says whether there was any.
   bool signal_others(int number, std::set<pid_t>& reached);
 
   const wire::Identity& user_;
+  Enclosure& enclosure_;
   Milliseconds gather_interval_ = 0;
   Milliseconds begun_ = now_ms();
   Milliseconds next_sample_ = begun_ + kFirstSampleMs;
@@ -80,9 +89,11 @@ class Family {
   bool childless_ = true;
   bool suspended_ = false;
   Usage usage_;
+  Usage peaks_;
   std::set<pid_t> warned_;
   std::optional<Milliseconds> kill_time_;
   std::optional<Milliseconds> companions_kill_time_;
+  std::optional<Milliseconds> resisting_since_;
 };
 
 }  // namespace sluice::supervisor

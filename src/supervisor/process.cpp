@@ -119,10 +119,12 @@ long become_user(const wire::Identity& user) {
   return raw_call(SYS_setresuid, user.uid, user.uid, user.uid);
 }
 
-Process::Process(ProcessPlan plan, const wire::Identity& user)
+Process::Process(ProcessPlan plan, const wire::Identity& user, const Fence& fence)
     : plan_(std::move(plan)),
       user_(user),
-      parent_(::getpid()),
+      fence_(fence),
+      joins_groups_(!plan_.programs.empty()),
+      parent_(fence.pids ? 0 : ::getpid()),
       cpu_mask_(mask_of(plan_.cpus)),
       memory_mask_(mask_of(plan_.memory_nodes)) {
   for (const auto& argument : plan_.arguments) arguments_.push_back(argument.c_str());
@@ -150,11 +152,23 @@ Result<pid_t> Process::start() {
     memory_.reset(static_cast<ChildMemory*>(shared), [](void* memory) { ::munmap(memory, sizeof(ChildMemory)); });
   }
   memory_->setback = {};
+  long pid = fence_.lend_pids();
+  if (pid == 0) pid = spawn();
+  fence_.restore_pids();
+  if (pid < 0) return fail(format("cannot start a process: {}", std::strerror(static_cast<int>(-pid))));
+  return static_cast<pid_t>(pid);
+}
+
+long Process::spawn() {
+  if (own.may_share_memory && joins_groups_ && fence_.group_folder) {
+    joins_groups_ = false;
+    if (const long pid = fence_.clone_inside(enter, this, memory_->stack.data(), kStackBytes); pid > 0) return pid;
+    joins_groups_ = true;
+  }
   const pid_t pid =
       own.may_share_memory ? ::clone(enter, memory_->stack.data() + kStackBytes, CLONE_VM | SIGCHLD, this) : ::fork();
   if (pid == 0) enter(this);
-  if (pid < 0) return fail_errno("cannot start a process");
-  return pid;
+  return pid < 0 ? -errno : pid;
 }
 
 std::string Process::setup_failure() const {
@@ -166,8 +180,12 @@ std::string Process::setup_failure() const {
 int Process::enter(void* process) {
   auto& self = *static_cast<Process*>(process);
   ProcessPlan& plan = self.plan_;
-  self.take_descriptors();
+  const Fence& fence = self.fence_;
+  if (self.joins_groups_) self.check(fence.join_groups(), "cannot enter the job's cgroup");
   self.bind();
+  if (fence.priority) raw_call(SYS_setpriority, PRIO_PROCESS, 0, *fence.priority);
+  self.check(fence.join_namespaces(), "cannot enter the job's namespaces");
+  self.take_descriptors();
   self.check(become_user(self.user_), "cannot become user", self.user_.user.c_str());
   // The spawner clears up after a supervisor; this is for when both are killed. A change of user would reset it.
   raw_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "model/job_environment.h"
+#include "supervisor/fence.h"
 #include "wire/supervisor.h"
 
 namespace sluice::supervisor {
@@ -57,10 +58,12 @@ std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted
 // Gives up privilege for good. A negated error number, or 0.
 long become_user(const wire::Identity& user);
 
-// It must last, like `user`, until the process has been reaped.
+inline const Fence kNoFence;
+
+// It must last, like `user` and `fence`, until the process has been reaped.
 class Process {
  public:
-  Process(ProcessPlan plan, const wire::Identity& user);
+  Process(ProcessPlan plan, const wire::Identity& user, const Fence& fence = kNoFence);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
@@ -78,9 +81,10 @@ class Process {
   static constexpr std::size_t kStackBytes = 32 << 10;
   struct alignas(16) ChildMemory {
     Setback setback;
-    std::array<char, kStackBytes> stack;
+    alignas(16) std::array<char, kStackBytes> stack;
   };
 
+  long spawn();
   static int enter(void* process);
   void check(long result, const char* what, const char* path = "");
   void take_descriptors();
@@ -90,6 +94,8 @@ class Process {
 
   ProcessPlan plan_;
   const wire::Identity& user_;
+  const Fence& fence_;
+  bool joins_groups_;  // By itself. One that runs no program stays outside, where it cannot run out of memory.
   pid_t parent_;
   std::vector<const char*> arguments_;
   std::vector<const char*> variables_;

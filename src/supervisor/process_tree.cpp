@@ -1,9 +1,7 @@
 #include "supervisor/process_tree.h"
 
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <string>
 #include <unordered_set>
@@ -41,17 +39,6 @@ std::vector<pid_t> children_of(pid_t parent) {
     }
   }
   return children;
-}
-
-HeldProcess::HeldProcess(pid_t pid)
-    : pid_(pid), handle_(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0))), gone_(!handle_ && errno == ESRCH) {}
-
-void HeldProcess::signal(int number) const {
-  if (handle_) {
-    ::syscall(SYS_pidfd_send_signal, handle_.get(), number, nullptr, 0);
-  } else if (!gone_) {
-    ::kill(pid_, number);  // The kernel is older than 5.3, or no descriptor was left.
-  }
 }
 
 void visit_descendants(pid_t root, const std::function<bool(const HeldProcess&)>& visit) {

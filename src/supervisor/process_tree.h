@@ -5,25 +5,12 @@
 #include <functional>
 #include <vector>
 
-#include "base/file.h"
+#include "base/held_process.h"
 
 namespace sluice::supervisor {
 
 // Of all its threads. It reads only that process's entries in /proc, unless the kernel lacks CONFIG_PROC_CHILDREN.
 std::vector<pid_t> children_of(pid_t parent);
-
-// A process, held so that a signal cannot reach another that has been given its id since.
-class HeldProcess {
- public:
-  explicit HeldProcess(pid_t pid);
-  pid_t pid() const { return pid_; }
-  void signal(int number) const;
-
- private:
-  pid_t pid_;
-  UniqueFd handle_;
-  bool gone_;
-};
 
 // Parents first, and each once. It leaves out the descendants of a process for which `visit` gives false.
 void visit_descendants(pid_t root, const std::function<bool(const HeldProcess&)>& visit);

@@ -52,6 +52,7 @@ class ScriptWork final : public Work {
     auto environment = wire::decode<Environment>(std::exchange(assignment().start.environment, {}));
     if (!environment) return fail(environment.error());
     environment_ = std::move(*environment);
+    SLUICE_TRY(enclose({.submitted_priority = environment_.priority}));
     return environment_.load_login ? start_login() : start_script();
   }
 
@@ -87,10 +88,12 @@ class ScriptWork final : public Work {
     utsname host{};
     ::uname(&host);
     own.insert(own.end(), {"ENVIRONMENT=BATCH", "SLURM_PROCID=0", "SLURM_LOCALID=0", "SLURM_NODEID=0", "SLURM_GTIDS=0",
-                           "SLURM_PRIO_PROCESS=0", format("SLURM_CPUS_ON_NODE={}", share.cpus),
-                           format("HOSTNAME={}", +host.nodename)});
+                           format("SLURM_PRIO_PROCESS={}", environment_.priority),
+                           format("SLURM_CPUS_ON_NODE={}", share.cpus), format("HOSTNAME={}", +host.nodename)});
     set_variables(own, topology_variables(share));
-    set_variables(own, gres_variables(share.gres, share.gres, "JOB"));
+    Variables devices = gres_variables(share.gres, share.gres, "JOB");
+    enclosure().renumber_gpus(devices);
+    set_variables(own, std::move(devices));
     Variables variables = std::move(environment_.variables);
     drop_job_variables(variables);
     set_variables(variables, std::move(own));
@@ -115,14 +118,19 @@ class ScriptWork final : public Work {
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);
     });
+    container_ = container_for({.bundle = job().spec->container, .work_dir = job().spec->work_dir, .is_script = true});
+    if (container_) container_->wrap(plan);
     const auto pid = family().start(std::move(plan), [this](const Ended& ended) {
       script_ = 0;
       outcome().exit = ended.exit;
       if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
+      check_memory();
+      if (container_) container_->clear(family());
       family().clear_leftovers();
     });
     if (!pid) return fail(pid.error());
     script_ = *pid;
+    has_started_ = true;
     return {};
   }
 
@@ -142,7 +150,7 @@ class ScriptWork final : public Work {
         family().signal(signal->signal);
       }
     } else if (const auto* notice = std::get_if<wire::NoticeForPlace>(&order)) {
-      write_notice(printable(notice->message));
+      announce(printable(notice->message));
     } else if (const auto* measure = std::get_if<wire::MeasurePlace>(&order)) {
       std::vector<wire::TaskUsage> tasks(script_ != 0 ? 1 : 0, {.node = node().name});
       family().measure(std::span(&script_, tasks.size()), tasks);
@@ -150,12 +158,12 @@ class ScriptWork final : public Work {
     }
   }
 
-  void announce_end(std::string_view words) override { write_notice(format("*** JOB {} {} ***", job().id, words)); }
+  void announce_end(std::string_view words) override { announce(format("*** JOB {} {} ***", job().id, words)); }
 
   // Only a process of the user may open the file. As a companion it is neither suspended nor cut short by SIGTERM.
-  void write_notice(std::string_view line) {
+  void announce(std::string_view line) override {
     std::string path = error_path(job());
-    if (script_ == 0 || path == kNowhere) return;
+    if (!has_started_ || path == kNowhere) return;
     const auto writer = family().start({.files = {{std::move(path), O_WRONLY | O_APPEND | O_NONBLOCK, {STDERR_FILENO}}},
                                         .greeting = format("slurmstepd: error: {}\n", line)},
                                        nullptr, Family::Role::Companion);
@@ -166,6 +174,8 @@ class ScriptWork final : public Work {
   UniqueFd login_output_;
   Milliseconds login_deadline_ = 0;
   pid_t script_ = 0;
+  bool has_started_ = false;
+  std::unique_ptr<Container> container_;
 };
 
 }  // namespace

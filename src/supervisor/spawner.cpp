@@ -14,6 +14,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "confine/roots.h"
 #include "supervisor/poller.h"
 #include "supervisor/process.h"
 #include "supervisor/process_tree.h"
@@ -66,7 +67,9 @@ UniqueFd start_clean() {
 class Spawner {
  public:
   explicit Spawner(const std::string& spool_folder)
-      : folder_(resolve_path(spool_folder, wire::kSupervisorFolder)), daemon_(start_clean()) {}
+      : spool_folder_(spool_folder),
+        folder_(resolve_path(spool_folder, wire::kSupervisorFolder)),
+        daemon_(start_clean()) {}
 
   void run() {
     Poller poller;
@@ -79,6 +82,7 @@ class Spawner {
         for (const Child& child : std::exchange(dead_, {})) remove_socket(child);
       }
     }
+    confine::clear_roots(spool_folder_, told_to_stop_);
   }
 
  private:
@@ -127,7 +131,7 @@ class Spawner {
   }
 
   void reap() {
-    signals_.take();
+    if (signals_.take() == SIGTERM) told_to_stop_ = true;
     int status = 0;
     for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
       auto child = children_.extract(pid);
@@ -156,7 +160,9 @@ class Spawner {
 
   void remove_socket(const Child& child) const { ::unlink(resolve_path(folder_, child.name).c_str()); }
 
+  std::string spool_folder_;
   std::string folder_;
+  bool told_to_stop_ = false;
   UniqueFd daemon_;
   Signals signals_;
   std::map<pid_t, Child> children_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -54,6 +55,8 @@ class StepWork final : public Work {
     if (!setups) return fail(setups.error());
     setups_ = std::move(*setups);
     pids_.resize(setups_.size());
+    SLUICE_TRY(enclose(bounds()));
+    for (auto& setup : setups_) enclosure().renumber_gpus(setup.variables);
     Variables variables = std::move(launch_.spec.parts[places[place_].part].variables);
     describe_node(variables);
     gather_usage(variables);
@@ -61,6 +64,26 @@ class StepWork final : public Work {
     open_streams();
     SLUICE_TRY(offer_mpi());
     return prepare_files();
+  }
+
+  Bounds bounds() const {
+    Bounds asked{launch_.layout.id, &launch_.layout.places[place_], spec().kind == wire::StepKind::Tasks,
+                 spec().srun_priority};
+    if (spec().kill_on_out_of_memory || spec().outlast_out_of_memory)
+      asked.oom_kills_step = spec().kill_on_out_of_memory;
+    return asked;
+  }
+
+  // The interactive step takes its job's container, and no other step does.
+  void contain(std::uint32_t task, ProcessPlan& plan) {
+    const bool inherits = spec().kind == wire::StepKind::Interactive && part().container.empty();
+    auto container = container_for({.bundle = inherits ? job().spec->container : part().container,
+                                    .rank = setups_[task].rank,
+                                    .work_dir = part().work_dir,
+                                    .terminal = setups_[task].terminal});
+    if (!container) return;
+    container->wrap(plan);
+    containers_[task] = std::move(container);
   }
 
   void open_streams() {
@@ -82,13 +105,17 @@ class StepWork final : public Work {
         (!spec().mpi.empty() && !mpi::offers_servers(spec().mpi).value_or(false))) {
       return {};
     }
-    auto server =
-        mpi::NodeServer::create({.layout = steps::mpi_layout(launch_.layout),
-                                 .node = place_,
-                                 .user = user().uid,
-                                 .environment = *variables_,
-                                 .send_to_hub = [this](std::string bytes) { streams_->send_mpi(std::move(bytes)); },
-                                 .become_user = [this] { return become_user(user()) == 0; }});
+    auto server = mpi::NodeServer::create(
+        {.layout = steps::mpi_layout(launch_.layout),
+         .node = place_,
+         .user = user().uid,
+         .environment = *variables_,
+         .send_to_hub = [this](std::string bytes) { streams_->send_mpi(std::move(bytes)); },
+         .become_user =
+             [this] {
+               const Fence& fence = enclosure().fence();
+               return fence.join_groups() == 0 && fence.join_namespaces() == 0 && become_user(user()) == 0;
+             }});
     if (!server) return fail(server.error());
     mpi_ = std::move(*server);
     return {};
@@ -144,6 +171,7 @@ class StepWork final : public Work {
     ProcessPlan plan = plan_beside(task, setup.arguments);
     plan.terminal = setup.terminal;
     plan.greeting = setup.report;
+    contain(task, plan);
     wrap_task(plan, part().task_prolog, spec().wait_for_children);
 
     auto ends = pipes_->open(task, setup, spec(), user().uid);
@@ -202,7 +230,12 @@ class StepWork final : public Work {
     // In a step that is being ended, one task's going must not cut short the others' time to save their work.
     if (mpi_ && !is_ending()) mpi_->task_ended(setups_[task].rank);
     pipes_->drain(task);
-    streams_->task_ended(task, {.exit = ended.exit, .core_dumped = ended.core_dumped});
+    const bool lost_some = (ended.exit != ExitStatus{} || running_ == 0) && check_memory();
+    const bool was_killed = ended.exit.signal == SIGKILL && !outcome().out_of_memory.empty() && !outcome().ended_by;
+    streams_->task_ended(
+        task, {.exit = ended.exit, .core_dumped = ended.core_dumped, .out_of_memory = lost_some || was_killed});
+    if (const auto container = containers_.find(task); container != containers_.end())
+      container->second->clear(family());
     if (part().task_epilog.empty() || !ended.setup_failure.empty()) return;
     ProcessPlan epilog = plan_beside(task, {part().task_epilog});
     epilog.variables.emplace_back("SLURM_SCRIPT_CONTEXT=epilog_task");
@@ -273,8 +306,11 @@ class StepWork final : public Work {
 
   void announce_end(std::string_view words) override {
     if (place_ != 0 || running_ == 0 || spec().kind != wire::StepKind::Tasks) return;
-    streams_->add_output(0, wire::Stream::Error,
-                         format("slurmstepd: error: *** STEP {}.{} {} ***\n", job().id, launch_.layout.id, words));
+    announce(format("*** STEP {}.{} {} ***", job().id, launch_.layout.id, words));
+  }
+
+  void announce(std::string_view line) override {
+    if (streams_) streams_->add_output(0, wire::Stream::Error, format("slurmstepd: error: {}\n", line));
   }
 
   wire::StepLaunch launch_;
@@ -285,8 +321,9 @@ class StepWork final : public Work {
   std::optional<steps::PlaceStreams> streams_;
   std::optional<TaskStreams> pipes_;
   std::unique_ptr<mpi::NodeServer> mpi_;
-  std::vector<pid_t> pids_;    // By task; 0 unless it runs.
-  std::uint32_t running_ = 0;  // Tasks, or the process that prepares their files.
+  std::map<std::uint32_t, std::unique_ptr<Container>> containers_;  // By task.
+  std::vector<pid_t> pids_;                                         // By task; 0 unless it runs.
+  std::uint32_t running_ = 0;                                       // Tasks, or the process that prepares their files.
   bool tasks_over_ = false;
   bool output_over_ = false;
   std::optional<Milliseconds> epilog_deadline_;

@@ -46,7 +46,10 @@ class Supervisor {
 
  private:
   void take(wire::ToSupervisor message) {
-    std::visit(Overloaded{[&](wire::NodeContext& node) { node_ = std::move(node); },
+    std::visit(Overloaded{[&](wire::NodeContext& node) {
+                            node_ = std::move(node);
+                            confinement_ = wire::decode<NodeConfinement>(node_.confinement).value_or(NodeConfinement{});
+                          },
                           [&](wire::StartWork& start) {
                             if (!work_ && !stopping_) begin(std::move(start));
                           },
@@ -65,8 +68,8 @@ class Supervisor {
       return finish({.exit = {.code = 1}, .failure = "the supervisor cannot read the job", .end_time = wall_clock()});
     }
     const auto make = start.key.run == wire::kScriptRun ? script_work : step_work;
-    work_ = make(
-        {node_, std::move(start), std::move(*launch), [this](wire::PlaceNews news) { link_.send(std::move(news)); }});
+    work_ = make({node_, std::move(start), std::move(*launch),
+                  [this](wire::PlaceNews news) { link_.send(std::move(news)); }, confinement_});
     work_->start();
   }
 
@@ -86,7 +89,13 @@ class Supervisor {
   }
 
   void finish(wire::PlaceOutcome outcome) {
-    link_.send(wire::PlaceNews(outcome));
+    // With processes left it can take no more work, so it ends, and the daemon reads its status file.
+    if (outcome.unkillable) {
+      stopping_ = true;
+      link_.tend(poller_);
+    } else {
+      link_.send(wire::PlaceNews(outcome));
+    }
     status_.outcome = std::move(outcome);
   }
 
@@ -95,6 +104,7 @@ class Supervisor {
   Signals signals_;
   Poller poller_;
   wire::NodeContext node_;
+  NodeConfinement confinement_;
   wire::SupervisorStatus status_;
   std::unique_ptr<Work> work_;
   bool retired_ = false;

@@ -5,11 +5,15 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/confinement.h"
 #include "model/gather_interval.h"
 #include "mpi/node_server.h"
 
 namespace sluice::supervisor {
 namespace {
+
+// The kernel may kill a process whose end only its parent sees.
+constexpr Milliseconds kMemoryCheckMs = 500;
 
 // Workflow tools look for these words in a job's output.
 std::string_view cause_words(EndCause cause) {
@@ -52,11 +56,30 @@ void Work::end(const wire::EndPlace& order) {
 }
 
 std::optional<wire::PlaceOutcome> Work::tend(Poller& poller) {
+  const TaskRules& rules = assignment_.confinement.tasks;
   const bool done = advance(poller);
+  if (oom_kills_step_ && !ending_ && !family_.empty()) {
+    if (now_ms() >= next_memory_check_) {
+      check_memory();
+      next_memory_check_ = now_ms() + kMemoryCheckMs;
+    }
+    poller.wake_at(next_memory_check_);
+  }
   family_.tend(poller);
-  if (!done || !family_.empty()) return std::nullopt;
+  if (rules.kill_over_memory) check_sampled_memory();
+  if (outcome_.ends_step && !ending_) {
+    ending_ = true;
+    family_.end(SIGKILL, 0);
+    poller.wake_at(now_ms());
+  }
+  if (!family_.empty() && family_.resisted_for() > std::max<Seconds>(rules.unkillable_timeout, 1) * 1000) {
+    give_up_killing();
+  } else if (!done || !family_.empty()) {
+    return std::nullopt;
+  }
   if (!outcome_.failure.empty() && outcome_.exit == ExitStatus{}) outcome_.exit.code = 1;
-  outcome_.usage = family_.usage();
+  add_usage(outcome_.usage, family_.usage());
+  if (!outcome_.out_of_memory.empty() && !outcome_.ended_by) outcome_.exit = kOutOfMemoryExit;
   outcome_.end_time = wall_clock();
   return outcome_;
 }
@@ -71,7 +94,10 @@ void Work::gather_usage(const Variables& variables) {
   const auto usual = node().settings.gather_interval;
   const auto asked = std::ranges::find(variables, "SLURM_ACCTG_FREQ", variable_name);
   const auto text = asked == variables.end() ? "" : split_once(*asked, '=').after.value_or("");
-  family_.set_gather_interval(parse_gather_interval(text, usual).value_or(usual));
+  const auto chosen = parse_gather_interval(text, usual).value_or(usual);
+  // A user cannot make the checks of memory rarer.
+  const bool is_fixed = assignment_.confinement.tasks.kill_over_memory && usual != 0 && (chosen == 0 || chosen > usual);
+  family_.set_gather_interval(is_fixed ? usual : chosen);
 }
 
 void Work::describe_node(Variables& variables) const {

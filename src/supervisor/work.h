@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "supervisor/container.h"
 #include "supervisor/family.h"
 #include "wire/node_link.h"
 #include "wire/supervisor.h"
@@ -18,11 +19,12 @@ struct Assignment {
   wire::Launch launch;
   // It is dropped while the daemon is away.
   std::function<void(wire::PlaceNews)> tell;
+  const NodeConfinement& confinement;
 };
 
 class Work {
  public:
-  explicit Work(Assignment assignment) : assignment_(std::move(assignment)), family_(assignment_.start.user) {}
+  explicit Work(Assignment assignment) : assignment_(std::move(assignment)) {}
   virtual ~Work() = default;
 
   void start();
@@ -41,6 +43,8 @@ class Work {
   virtual void take(const wire::PlaceOrder& order) = 0;
   // `words` is "ON n1 CANCELLED AT ...".
   virtual void announce_end(std::string_view words) = 0;
+  // A line of an error message for the user.
+  virtual void announce(std::string_view line) = 0;
 
   const wire::NodeContext& node() const { return assignment_.node; }
   const wire::Identity& user() const { return assignment_.start.user; }
@@ -55,11 +59,35 @@ class Work {
   // As often as the site says, unless --acctg-freq has set a variable.
   void gather_usage(const Variables& variables);
 
+  struct Bounds {
+    StepId id = kBatchStep;
+    const wire::StepPlace* place = nullptr;  // Null for a script.
+    bool is_limited = false;                 // To what that place holds.
+    int submitted_priority = 0;
+    std::optional<bool> oom_kills_step;  // Unset: as the job or the site says.
+  };
+  // Before any process starts.
+  Result<> enclose(const Bounds& bounds);
+  const Enclosure& enclosure() const { return enclosure_; }
+  // Tells the user of processes that the kernel has killed for their memory since the last call. Were there any?
+  bool check_memory();
+  // Null if it names no bundle or the site has no oci.conf. `task` needs only what the job does not say.
+  std::unique_ptr<Container> container_for(confine::ContainerTask task) const;
+
  private:
   void end(const wire::EndPlace& order);
+  void check_sampled_memory();
+  void note_out_of_memory(std::string_view what, std::uint64_t limit_bytes, std::uint64_t peak_bytes);
+  void give_up_killing();
 
   Assignment assignment_;
-  Family family_;
+  Enclosure enclosure_{assignment_.node, assignment_.confinement};
+  Family family_{assignment_.start.user, enclosure_};
+  StepId step_ = kBatchStep;
+  Megabytes memory_ = 0;
+  bool oom_kills_step_ = false;
+  std::uint64_t memory_kills_ = 0;
+  Milliseconds next_memory_check_ = 0;
   wire::PlaceOutcome outcome_;
   bool ending_ = false;
 };

@@ -153,6 +153,9 @@ OrExit<wire::PartSpec> make_part(const SrunPart& source, const SrunCommand& comm
                       .preserve_env = own.preserve_env};
   if (own.overlap && !typed(request, "exclusive")) part.sharing = wire::StepSharing::Overlap;
   if (own.external_launcher) part.sharing = wire::StepSharing::ExternalLauncher;
+  part.container = request.spec.container;
+  part.container_id = request.spec.container_id;
+  part.container_type = request.spec.container_type;
   part.gres_binding = request.spec.gres_binding;
   // Left empty, the list would ask for all that the job has.
   if (request.find("gres") != nullptr && part.resources.tres_per_node.empty()) part.resources.tres_per_node = "none";
@@ -180,6 +183,8 @@ OrExit<wire::StepSpec> make_step_spec(const SrunCommand& command) {
                       .no_kill = request.spec.no_kill,
                       .submit_line = command.submit_line,
                       .wait_for_children = own.wait_for_children};
+  spec.kill_on_out_of_memory = request.spec.oom_kill_step == true;
+  spec.outlast_out_of_memory = request.spec.oom_kill_step == false;
   if (spec.name.empty() || (own.job && inherited(request, "job-name"))) {
     spec.name = file_name_of(command.parts.front().operands.front());
   }

@@ -113,7 +113,7 @@ std::uint32_t chosen_umask() {
 }  // namespace
 
 OrExit<Environment> capture_environment(const JobRequest& request) {
-  Environment environment{.umask = chosen_umask()};
+  Environment environment{.umask = chosen_umask(), .priority = ::getpriority(PRIO_PROCESS, 0)};
   SLUICE_TRY(select_variables(request, environment));
   SLUICE_TRY(select_limits(request.propagate, environment));
   std::size_t bytes = 0;

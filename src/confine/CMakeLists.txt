@@ -1,0 +1,1 @@
+sluice_library(confine USES wire)
