@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sluice VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/toolchain.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 
 file(GLOB folders CONFIGURE_DEPENDS src/*/CMakeLists.txt bench/CMakeLists.txt tests/*/CMakeLists.txt)
