@@ -154,6 +154,7 @@ bool has_flag(std::string_view flags, std::string_view flag) {
 
 Result<Cancel> read_cancel(JobFilter filter, std::string_view signal, std::string_view flags) {
   Cancel request{.filter = std::move(filter)};
+  request.cron = has_flag(flags, "CRON_JOBS");
   if (!signal.empty() && !(request.signal = parse_signal(signal)))
     return refuse_request(format("'{}' is no signal", printable(signal)));
   for (const auto flag : split(flags)) {

@@ -7,7 +7,7 @@ target_link_libraries(sluice PRIVATE sluice_cli c)
 target_link_options(sluice PRIVATE -no-pie)
 install(TARGETS sluice)
 
-foreach(name sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sdiag seff sinfo sprio squeue sreport srun sshare sstat)
+foreach(name sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol scrontab sdiag seff sinfo sprio squeue sreport srun sshare sstat strigger)
   add_custom_command(TARGET sluice POST_BUILD COMMAND ln -sf sluice ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} TYPE BIN)
 endforeach()

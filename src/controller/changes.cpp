@@ -3,6 +3,7 @@
 #include "controller/history.h"
 #include "controller/requests.h"
 #include "controller/reservation_names.h"
+#include "controller/submitting.h"
 #include "core/cancel.h"
 #include "core/configure.h"
 #include "core/control.h"
@@ -58,23 +59,6 @@ Blob make_blob(const Host& host, UserId owner, std::string bytes) {
   return {std::move(digest), std::make_shared<const std::string>(std::move(bytes))};
 }
 
-Result<core::Submission> prepare(const Host& host, UserId owner, Submit request) {
-  core::Submission submission{
-      .components = std::move(request.components), .test_only = request.test_only, .immediate = request.immediate};
-  if (request.script.empty()) return submission;
-  if (request.script.size() > kMaxScriptBytes) {
-    return fail(ErrorCode::TooLarge, format("the script exceeds {} bytes", kMaxScriptBytes));
-  }
-  std::size_t environment_bytes = request.environment.limits.size() * sizeof(ResourceLimit);
-  for (const auto& variable : request.environment.variables) environment_bytes += variable.size() + 1;
-  if (environment_bytes > kMaxEnvironmentBytes + 1024) {
-    return fail(ErrorCode::TooLarge, format("the environment exceeds {} bytes", kMaxEnvironmentBytes));
-  }
-  submission.script = make_blob(host, owner, std::move(request.script));
-  submission.environment = make_blob(host, owner, wire::encode(request.environment));
-  return submission;
-}
-
 bool is_allocation(const Submit& request) {
   if (request.test_only || request.components.empty()) return false;
   return request.components.front().kind != JobKind::Batch && request.components.front().kind != JobKind::Unattended;
@@ -85,7 +69,8 @@ void submit_now(const SessionPtr& session, const std::string& token, const core:
   auto& service = session->service;
   const bool follow = is_allocation(request);
   auto fingerprint = std::move(request.fingerprint);
-  auto submission = recalled ? prepare(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
+  auto submission =
+      recalled ? prepare_submission(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
   auto& state = service.engine.state();
   auto accepted = submission
                       ? core::submit(state, user, session->actor().is_superuser(), std::move(*submission), *recalled)
@@ -112,6 +97,37 @@ void submit_as(const SessionPtr& session, const std::string& token, const core::
 }
 
 }  // namespace
+
+Result<core::Submission> prepare_submission(const Host& host, UserId owner, Submit request) {
+  core::Submission submission{
+      .components = std::move(request.components), .test_only = request.test_only, .immediate = request.immediate};
+  if (request.script.empty()) return submission;
+  if (request.script.size() > kMaxScriptBytes) {
+    return fail(ErrorCode::TooLarge, format("the script exceeds {} bytes", kMaxScriptBytes));
+  }
+  std::size_t environment_bytes = request.environment.limits.size() * sizeof(ResourceLimit);
+  for (const auto& variable : request.environment.variables) environment_bytes += variable.size() + 1;
+  if (environment_bytes > kMaxEnvironmentBytes + 1024) {
+    return fail(ErrorCode::TooLarge, format("the environment exceeds {} bytes", kMaxEnvironmentBytes));
+  }
+  submission.script = make_blob(host, owner, std::move(request.script));
+  submission.environment = make_blob(host, owner, wire::encode(request.environment));
+  return submission;
+}
+
+void act_as(const SessionPtr& session, const std::string& token, UserId uid, std::optional<GroupId> gid,
+            std::function<void(const core::Actor&)> then) {
+  auto& service = session->service;
+  const auto with_identity =
+      service.engine.while_alive([=, &host = service.host, then = std::move(then)](const auto& user) {
+        if (!user->known) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
+        then(actor_of(host, *user));
+      });
+  service.host.users.look_up(uid, gid.value_or(session->actor().identity.gid),
+                             service.engine.while_alive([=, &host = service.host](const auto& user) {
+                               host.users.look_up(uid, gid.value_or(user->primary_gid), with_identity);
+                             }));
+}
 
 void conclude(const SessionPtr& session, const std::string& token, const wire::Reply& reply) {
   auto& service = session->service;
@@ -142,16 +158,7 @@ void change(const SessionPtr& session, const std::string& token, Submit request)
   if (uid == caller.uid && gid.value_or(caller.gid) == caller.gid)
     return submit_as(session, token, session->actor(), shared);
   if (caller.uid != 0) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
-
-  auto& service = session->service;
-  const auto with_identity = service.engine.while_alive([=, &host = service.host](const auto& user) {
-    if (!user->known) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
-    submit_as(session, token, actor_of(host, *user), shared);
-  });
-  service.host.users.look_up(uid, gid.value_or(caller.gid),
-                             service.engine.while_alive([=, &host = service.host](const auto& user) {
-                               host.users.look_up(uid, gid.value_or(user->primary_gid), with_identity);
-                             }));
+  act_as(session, token, uid, gid, [=](const core::Actor& user) { submit_as(session, token, user, shared); });
 }
 
 void repeat_answer(const SessionPtr& session, const wire::Request& request, const std::string& frame) {

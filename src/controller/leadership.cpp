@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "controller/hooks.h"
 #include "log/log.h"
 #include "store/history_reader.h"
 #include "store/move.h"
@@ -92,7 +93,8 @@ Result<> Leadership::start() {
 
 void Leadership::on_news(const Election::News& news) {
   const auto& standing = news.standing;
-  host_.controllers = statuses(host_, name_, standing);
+  const auto before = std::exchange(host_.controllers, statuses(host_, name_, standing));
+  if (Service* serving = service()) announce_standbys(*serving, before);
   if (in_term_ && (!standing.term || news.turn != turn_)) {
     log::warning("this controller has lost the lease");
     end_term();
@@ -131,6 +133,7 @@ Result<> Leadership::lead(Opened opened) {
   recovery_.emplace(host_, Recovery::Hooks{[this](const Error& error) { election_ ? end_term(error) : stop(error); },
                                            [this](const Error& error) { stop(error); }});
   SLUICE_TRY(recovery_->serve(std::move(opened.state)));
+  announce_leadership(*service());
   return on_change_(*this);
 }
 

@@ -120,15 +120,15 @@ wire::Period Meters::read(Span span, const core::Sight* sight) const {
 wire::Statistics Meters::read(const core::State& state, const core::Sight* sight) const {
   const auto& activity = *state.activity;
   const auto& jobs = activity.census.all().states;
-  wire::Statistics statistics{
-      .since_start = read(SinceStart, sight),
-      .since_reset = read(SinceReset, sight),
-      .pending_jobs = jobs[JobState::Pending] + jobs[JobState::SpecialExit] + jobs[JobState::ReservationDeleted],
-      .running_jobs = jobs[JobState::Running],
-      .cycle_durations = cycle_durations_,
-      .waiting_orders = orders_waiting_ + orders_in_commit_,
-      .notices = activity.journal.newest(),
-      .store = store_};
+  wire::Statistics statistics{.since_start = read(SinceStart, sight),
+                              .since_reset = read(SinceReset, sight),
+                              .pending_jobs = jobs[JobState::Pending] + jobs[JobState::Expediting] +
+                                              jobs[JobState::SpecialExit] + jobs[JobState::ReservationDeleted],
+                              .running_jobs = jobs[JobState::Running],
+                              .cycle_durations = cycle_durations_,
+                              .waiting_orders = orders_waiting_ + orders_in_commit_,
+                              .notices = activity.journal.newest(),
+                              .store = store_};
   statistics.since_start.jobs = activity.since_start;
   statistics.since_reset.jobs = activity.since_reset;
   return statistics;

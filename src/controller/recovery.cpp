@@ -2,6 +2,7 @@
 
 #include <mimalloc.h>
 
+#include "controller/hooks.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -52,7 +53,8 @@ void Recovery::reload(const std::optional<Error>& fault) {
              [this, fault](Result<StoredState> stored) {
                if (!stored) return give_up(hooks_.on_store_lost, stored.error());
                if (const auto served = serve(std::move(*stored), fault); !served)
-                 give_up(hooks_.on_fatal, served.error());
+                 return give_up(hooks_.on_fatal, served.error());
+               announce_store(*service_);
              });
 }
 

@@ -3,10 +3,10 @@
 #include "api/rest.h"
 #include "base/time.h"
 #include "controller/notice_desk.h"
+#include "controller/program_desk.h"
 #include "controller/session.h"
 #include "core/configure.h"
 #include "log/log.h"
-#include "controller/program_desk.h"
 
 namespace sluice::controller {
 
@@ -56,13 +56,17 @@ void Service::reconfigure(std::function<void(Result<>)> then) {
                        });
 }
 
+ProgramDesk& Service::programs() {
+  if (!programs_) programs_ = std::make_shared<ProgramDesk>(host, engine);
+  return *programs_;
+}
+
 void Service::on_effects(core::Effects effects) {
   for (auto& order : effects.orders) nodes.send(std::move(order));
   job_export.note(effects.transitions);
   if (!effects.programs.empty() && !engine.fault()) {
-    if (!programs_) programs_ = std::make_shared<ProgramDesk>(host, engine);
     engine.when_durable([this, calls = std::move(effects.programs)] {
-      for (const auto& call : calls) programs_->add(call);
+      for (const auto& call : calls) programs().add(call);
     });
   }
   for (const auto& job : effects.transitions) watchers.on_transition(*job);

@@ -30,6 +30,7 @@ class Service {
   bool serves(Session& session) const { return sessions_.contains(&session); }
   void forget(Session& session);
   std::size_t connections() const { return sessions_.size(); }
+  ProgramDesk& programs();
   // Rereads the files, and calls back once the result is in force.
   void reconfigure(std::function<void(Result<>)> then);
 

@@ -4,12 +4,15 @@
 
 #include "core/activity.h"
 #include "core/attempts.h"
+#include "core/completion_log.h"
 #include "core/configure.h"
+#include "core/hooks.h"
 #include "core/limits.h"
 #include "core/nodes.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
+#include "core/triggers.h"
 #include "core/usage.h"
 
 namespace sluice::core {
@@ -35,6 +38,8 @@ bool take_step(State& state, bool may_start) {
     review_node(state, state.nodes[state.node_timers.begin()->second]);
   } else if (state.reservations.wake_time <= state.now) {
     review_reservations(state);
+  } else if (state.hooks->trigger_time <= state.now) {
+    review_triggers(state);
   } else if (first_time(state.job_timers) <= state.now) {
     review(state, state.jobs.at(state.job_timers.begin()->second));
   } else if (follow_limits(state)) {
@@ -68,11 +73,12 @@ bool advance(State& state) {
 Instant next_wake_time(const State& state) {
   const auto for_policy =
       std::min({state.scheduler->next_wake_time(), state.returning_nodes.until, next_policy_time(state)});
-  return std::min(
-      {first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time, for_policy});
+  return std::min({first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time,
+                   state.hooks->trigger_time, for_policy});
 }
 
 Batch take_batch(State& state) {
+  flush_completions(state);
   state.jobs.save_into(state.batch);
   save_usage(state, state.batch);
   close_activity(state);

@@ -4,18 +4,20 @@
 
 #include "base/hostlist.h"
 #include "core/activity.h"
+#include "core/cron.h"
 #include "core/dependencies.h"
 #include "core/events.h"
+#include "core/gates.h"
 #include "core/identity.h"
+#include "core/job_hooks.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
 #include "core/priority.h"
+#include "core/requeue_rules.h"
 #include "core/review.h"
 #include "core/steps.h"
-#include "model/job_tres.h"
-#include "core/gates.h"
-#include "core/job_hooks.h"
 #include "model/job_marks.h"
+#include "model/job_tres.h"
 
 namespace sluice::core {
 namespace {
@@ -59,10 +61,9 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
 }
 
 void begin_next_attempt(State& state, Job& job) {
+  auto next = succession_of(state, *job);
   archive_attempt(state, *job);
   state.jobs.change(job, [&](JobRecord& record) {
-    const auto marks = record.marks & (bit_of(Mark::Expedited) | bit_of(Mark::LaunchFailed));
-    auto failure = has_mark(record, Mark::LaunchFailed) ? std::move(record.failure) : "";
     record = {.key = record.key,
               .attempt = record.attempt + 1,
               .id = record.id,
@@ -70,15 +71,15 @@ void begin_next_attempt(State& state, Job& job) {
               .owner = record.owner,
               .array = record.array,
               .het = record.het,
-              .hold = record.hold,
+              .hold = next.hold,
               .submit_time = state.now,
               .script_digest = record.script_digest,
               .environment_digest = record.environment_digest,
               .sequence = record.sequence,
               .site_factor = record.site_factor};
-    record.marks = marks;
-    record.failure = std::move(failure);
-    edit_spec(record, [&](JobSpec& spec) { spec.begin = state.now + state.config->requeue_delay; });
+    record.marks = next.marks;
+    record.failure = std::move(next.failure);
+    edit_spec(record, [&](JobSpec& spec) { spec.begin = next.begin; });
     record.priority = priority_of(state, record);
     apply_defaults(state, record);
   });
@@ -90,7 +91,7 @@ void finish(State& state, Job& job) {
   state.scheduler->release(job->key);
   close_steps(state, *job);
   on_attempt_finished(state, *job);
-  if (job->requeue_when_clear) {
+  if (job->requeue_when_clear || settle_cron_job(state, *job)) {
     begin_next_attempt(state, job);
   } else {
     state.effects.transitions.push_back(job.record);
@@ -118,8 +119,8 @@ IndexSet stop_on_nodes(State& state, const JobRecord& job, const Ending& ending)
       leave_node(state, job, *node);
     } else {
       waited_for.push_back(share);
-      state.effects.orders.push_back(
-          {node->record.name, Terminate{attempt_of(job), ending.cause, ending.kill_at_once, job.exit, job.derived_exit}});
+      state.effects.orders.push_back({node->record.name, Terminate{attempt_of(job), ending.cause, ending.kill_at_once,
+                                                                   job.exit, job.derived_exit}});
     }
   }
   return waited_for;
@@ -190,8 +191,8 @@ void order_launch(State& state, Job& job, std::uint32_t share) {
 }
 
 void end_job(State& state, Job& job, const Ending& ending) {
-  const bool takes_all =
-      job->het && (job->het->offset == 0 || !is_active(job->state) || job->gates != 0 || ending.state == JobState::NodeFail);
+  const bool takes_all = job->het && (job->het->offset == 0 || !is_active(job->state) || job->gates != 0 ||
+                                      ending.state == JobState::NodeFail);
   for (Job* component : takes_all ? state.jobs.components(job) : std::vector{&job}) {
     auto own = ending;
     if (component != &job) own.already_clear = nullptr;
@@ -218,7 +219,8 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
     note_size(record, state.now);
     const auto first = batch_node(record);
     auto& allocation = record.allocation;
-    stop_awaiting_share(record, std::ranges::find(allocation.shares, node_name, &NodeShare::node) - allocation.shares.begin());
+    stop_awaiting_share(record,
+                        std::ranges::find(allocation.shares, node_name, &NodeShare::node) - allocation.shares.begin());
     std::erase_if(allocation.shares, [&](const auto& share) { return share.node == node.record.name; });
     std::vector<std::string> names;
     names.reserve(allocation.shares.size());

@@ -3,15 +3,18 @@
 #include <csignal>
 
 #include "core/attempts.h"
+#include "core/cron.h"
 #include "core/numbered_orders.h"
 #include "core/steps.h"
+#include "model/hooks.h"
 
 namespace sluice::core {
 namespace {
 
 Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, std::optional<StepId> step) {
   if (is_over(job.state)) return fail(ErrorCode::AlreadyDone);
-  if (job.state == JobState::Pending || job.gates != 0) return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
+  if (job.state == JobState::Pending || job.gates != 0)
+    return fail(step ? ErrorCode::InvalidJobId : ErrorCode::JobPending);
   if (request.signal && (*request.signal < 0 || *request.signal >= NSIG)) return fail("Invalid signal");
   // The node may have a step that it has not reported yet, so an unknown one is passed on as well.
   const auto manager = step_manager(state, job);
@@ -32,6 +35,9 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
     return signal_job(state, *target.job, request, step);
   }
   if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::AlreadyDone);
+  if (!request.cron && hooks_of(*state.config).explicit_cron_cancel && recurs(state, *target.job)) {
+    return fail("Cannot cancel scrontab jobs without --cron flag");
+  }
   const auto& het = target.job->het;
   const bool alone = het && target.ref != nullptr && (target.ref->het_offset || target.ref->id != het->leader);
   if (alone && target.job->state == JobState::Pending) {
@@ -45,7 +51,7 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
 }  // namespace
 
 Sweep cancel(State& state, const Actor& actor, const Cancel& request) {
-  const Cancel what{.signal = request.signal, .scope = request.scope};
+  const Cancel what{.signal = request.signal, .scope = request.scope, .cron = request.cron};
   Sweep sweep(state, actor, request.filter,
               [actor, what](State& state, const auto& target) { return cancel_one(state, actor, what, target); });
   sweep.report_successes = true;

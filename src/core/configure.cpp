@@ -8,6 +8,7 @@
 #include "core/activity.h"
 #include "core/attempts.h"
 #include "core/events.h"
+#include "core/hooks.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
 #include "core/numbered_orders.h"
@@ -17,9 +18,9 @@
 #include "core/reservations.h"
 #include "core/review.h"
 #include "core/roster.h"
+#include "core/triggers.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
-#include "core/hooks.h"
 
 namespace sluice::core {
 namespace {
@@ -117,8 +118,8 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
     if (!reattach(state, record)) homeless.push_back(key);
   }
   await_returning_nodes(state, has_victims);
-  for (const auto key : homeless) abandon_missing_nodes(state, state.jobs.at(key));
   SLUICE_TRY(restore_hooks(state, stored.named));
+  for (const auto key : homeless) abandon_missing_nodes(state, state.jobs.at(key));
   return {};
 }
 
@@ -145,6 +146,7 @@ Result<> reconfigure(State& state, ClusterConfig files, const std::string& files
   for (auto& node : state.nodes) {
     if (node.connected) recheck_hardware(state, node);
   }
+  raise_triggers(state, TriggerEvent::Reconfig);
   state.note("reconfigured: {} nodes, {} partitions", state.site.nodes.size(), state.site.partitions.size());
   return {};
 }

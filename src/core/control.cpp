@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/attempts.h"
+#include "core/cron.h"
 #include "core/identity.h"
 #include "core/numbered_orders.h"
 #include "core/preemption.h"
@@ -45,6 +46,10 @@ Result<> requeue(State& state, const Actor& actor, const Target& target, const C
   const auto& before = *target.job;
   if (!actor.may_change(before)) return fail(ErrorCode::AccessDenied);
   if (before.spec->kind != JobKind::Batch) return fail("Only batch jobs are accepted or processed");
+  if (before.state == JobState::Pending && request.verb == JobVerb::Requeue && recurs(state, before)) {
+    skip_next_run(state, target.job);
+    return {};
+  }
   if (!may_requeue(state, before)) return fail(ErrorCode::Disabled);
   if (before.het && before.het->offset != 0) {
     // The leader has taken it along, unless it was named alone.

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "core/activity.h"
+#include "core/job_hooks.h"
 #include "core/reservations.h"
+#include "core/triggers.h"
 #include "model/job_tres.h"
 
 namespace sluice::core {
@@ -93,6 +95,7 @@ std::vector<Beneficiary> beneficiaries_of(const accounting::Directory& directory
 void note_node_state(State& state, const Node& node) {
   const auto& record = node.record;
   touch_node(state, state.index_of(node));
+  watch_node(state, node);
   const auto outage = outage_of(node);
   if (outage.empty()) {
     const auto open = state.open_events.find({EventKind::Node, record.name});
@@ -147,6 +150,9 @@ void note_reservations(State& state) {
                 .planned_end = record.period.end,
                 .beneficiaries = beneficiaries_of(state.directory, record)};
     for (const auto& license : record.licenses) add_licenses(*state.config, event.tres, license.name, license.count);
+    const auto open = state.open_events.find({EventKind::Reservation, record.name});
+    if (open == state.open_events.end() || open->second.planned_end <= record.period.begin)
+      on_reservation_began(state, record.name);
     keep_open(state, std::move(event));
   }
 }

@@ -1,16 +1,29 @@
-// What the core keeps for the site's programs, and the moments of a job's life at which they run.
+// What the core keeps for the site's programs, mail, triggers and crontabs.
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "core/state.h"
+#include "wire/hook_records.h"
 
 namespace sluice::core {
 
 struct Hooks {
   std::uint32_t programs_numbered = 0;  // In this epoch.
   std::size_t stored_programs = 0;
+  std::string completion_lines;                 // Since the last batch.
+  std::map<JobKey, wire::ArraySummary> arrays;  // By ArrayPart::first_key.
+  std::map<UserId, wire::Crontab> crontabs;
+
+  wire::TriggerCounters trigger_counters;
+  std::map<std::uint32_t, Trigger> triggers;
+  std::set<std::pair<JobKey, std::uint32_t>> triggers_by_job;
+  Instant trigger_time = kForever;                      // When to look at them next.
+  std::map<std::string, std::uint8_t> node_conditions;  // Of nodes that are out of service, as triggers last saw them.
 };
 
 // Once the jobs and nodes are back. Takes up whatever had not ended.

@@ -1,4 +1,4 @@
-// What the site has asked to happen at each moment of a job's life.
+// What the site has asked to happen at each moment of a job's life, and of a reservation's.
 #pragma once
 
 #include <string>
@@ -12,6 +12,9 @@ bool start_controller_prolog(State& state, const JobRecord& job);
 void on_launched(State& state, const JobRecord& job);
 // The attempt is over and its nodes are clear, whether or not another follows.
 void on_attempt_finished(State& state, const JobRecord& job);
+
+void on_reservation_began(State& state, const std::string& name);
+void on_reservation_ended(State& state, const std::string& name);
 
 // A ProgramCall's chain, so that one job's programs keep their order.
 std::string chain_of(const JobRecord& job, std::string_view kind);

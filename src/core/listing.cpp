@@ -9,6 +9,7 @@
 #include "core/partitions.h"
 #include "core/priority.h"
 #include "core/reservation_access.h"
+#include "model/extern_step.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
 
@@ -36,6 +37,7 @@ std::size_t start_of_secrets(std::string_view submit_line) {
 
 void add_running_steps(State& state, const Actor& actor, const JobRecord& job, std::vector<StepRecord>& steps) {
   if (auto batch = batch_step_of(job); batch && !is_over(batch->state)) steps.push_back(std::move(*batch));
+  if (auto whole = extern_step_of(job); whole && !is_over(whole->state)) steps.push_back(std::move(*whole));
   const auto running = state.running_steps.find(job.key);
   if (running == state.running_steps.end()) return;
   for (const auto& [id, step] : running->second) hide_secrets(actor, job, steps.emplace_back(step));

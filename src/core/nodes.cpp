@@ -9,6 +9,7 @@
 #include "core/requeue_rules.h"
 #include "core/reservations.h"
 #include "core/steps.h"
+#include "core/triggers.h"
 
 namespace sluice::core {
 namespace {
@@ -280,6 +281,7 @@ void evict_jobs(State& state, Node& node) {
   drop_numbered_orders(state, node);
   for (const auto key : std::vector(node.jobs.begin(), node.jobs.end())) {
     if (!node.jobs.contains(key)) continue;
+    note_lost_node(state, key);
     Job& job = state.jobs.at(key);
     if (!is_active(job->state)) {
       if (!node.connected) clear_node(state, job, node);

@@ -7,6 +7,7 @@
 #include "core/identity.h"
 #include "core/partitions.h"
 #include "core/policy.h"
+#include "model/job_marks.h"
 
 namespace sluice::core {
 namespace {
@@ -14,11 +15,14 @@ namespace {
 // priority/basic counts down from here, as Slurm's does.
 constexpr std::int64_t kTopBasicPriority = 4'294'901'760;
 
-bool is_set_outright(const JobRecord& job) { return job.spec->priority.value_or(0) != 0; }
+std::uint32_t outright_priority(const JobRecord& job) {
+  return has_mark(job, Mark::Expedited) ? kUnlimited - 2 : job.spec->priority.value_or(0);
+}
+bool is_set_outright(const JobRecord& job) { return outright_priority(job) != 0; }
 
 // What needs no weights. Any user may ask for priority 1, so that must not lift a job above those at the floor.
 std::int64_t plain_points(const State& state, const JobRecord& job) {
-  if (is_set_outright(job)) return *job.spec->priority > 1 ? std::int64_t{*job.spec->priority} : -job.spec->nice;
+  if (is_set_outright(job)) return outright_priority(job) > 1 ? std::int64_t{outright_priority(job)} : -job.spec->nice;
   const auto place = static_cast<std::int64_t>(job.sequence / kSequenceGap);
   return (state.config->scheduling.basic_priority ? kTopBasicPriority - place : job.site_factor) - job.spec->nice;
 }
@@ -30,7 +34,7 @@ Seconds age_of(const State& state, const JobRecord& job) {
 
 std::uint32_t as_shown(const JobRecord& job, double points) {
   if (job.hold != Hold::None) return 0;
-  if (is_set_outright(job)) return *job.spec->priority;
+  if (is_set_outright(job)) return outright_priority(job);
   return static_cast<std::uint32_t>(std::clamp<double>(points, 1, kUnlimited - 2));
 }
 

@@ -6,6 +6,7 @@
 #include "core/attempts.h"
 #include "core/control.h"
 #include "core/events.h"
+#include "core/job_hooks.h"
 #include "core/reserved_nodes.h"
 #include "core/review.h"
 #include "core/steps.h"
@@ -75,6 +76,7 @@ bool close_period(State& state, Reserved& reserved) {
     if (job->state == JobState::Pending && !next) dismiss_pending(state, job, record);
   }
   state.note("reservation {} ended", record.name);
+  on_reservation_ended(state, record.name);
   if (next) record.period = *next;
   return next.has_value();
 }

@@ -7,6 +7,7 @@
 #include "core/dependencies.h"
 #include "core/job_account.h"
 #include "core/limits.h"
+#include "core/mail.h"
 #include "core/numbered_orders.h"
 #include "core/partitions.h"
 #include "core/preemption.h"
@@ -63,7 +64,7 @@ Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
 Reason hold_reason(const JobRecord& job) {
   const Hold hold = job.hold;
   if (hold == Hold::Requeued && has_mark(job, Mark::LaunchFailed)) return Reason::LaunchFailedHeld;
-  if (hold == Hold::User) return Reason::JobHeldUser;
+  if (hold == Hold::User || hold == Hold::SpecialExit) return Reason::JobHeldUser;
   if (hold == Hold::ReservationDeleted || hold == Hold::ReservationInvalid) return Reason::Reservation;
   return hold == Hold::Admin ? Reason::JobHeldAdmin : Reason::JobHeldRequeued;
 }
@@ -118,6 +119,7 @@ void review_pending(State& state, Job& leader) {
   for (Job* job : components) {
     // Every component's terms are settled now, while the jobs that they name are still in the queue.
     const auto own = own_obstacle(state, *job, wake_time);
+    if (own == Reason::DependencyNeverSatisfied) mail_invalid_dependency(state, *job);
     if (obstacle == Reason::None || own == Reason::Deadline || own == Reason::DependencyNeverSatisfied) obstacle = own;
   }
   if (obstacle == Reason::Deadline) return end_job(state, leader, {JobState::Deadline, obstacle});
@@ -152,6 +154,7 @@ void review_running(State& state, Job& job) {
     state.note("job {} has used up the minutes of its association or QOS", display_id(*job));
     return end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
   }
+  const Instant next_look = std::min(budget_time, mail_time_used(state, job));
   const auto* partition = find_partition(*state.config, job->allocation.partition);
   const auto grace =
       partition != nullptr && partition->over_time_limit ? *partition->over_time_limit : state.config->over_time_limit;
@@ -159,11 +162,11 @@ void review_running(State& state, Job& job) {
   if (warning.signal != 0 && !job->warned) {
     const Instant earliest = std::min(job->start_time + kTimeToSetTraps, job->end_time);
     if (const Instant due = std::max(job->end_time - warning.before, earliest); state.now < due) {
-      return set_timer(state, job, std::min(job->end_time >= kForever ? kForever : due, budget_time));
+      return set_timer(state, job, std::min(job->end_time >= kForever ? kForever : due, next_look));
     }
     send_warning(state, job);
   }
-  if (state.now < job->end_time + grace) return set_timer(state, job, std::min(job->end_time + grace, budget_time));
+  if (state.now < job->end_time + grace) return set_timer(state, job, std::min(job->end_time + grace, next_look));
   end_job(state, job, {JobState::Timeout, Reason::TimeLimit, EndCause::TimeLimit});
 }
 

@@ -64,6 +64,7 @@ Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, J
   SLUICE_TRY(validate_job_spec(spec));
   SLUICE_TRY(check_privileges(spec, user, by_admin));
   spec.time_granted = false;
+  spec.cron.clear();
   JobRecord job{.owner = user.identity,
                 .submit_time = state.now,
                 .has_default_account = spec.account.empty(),
@@ -140,6 +141,11 @@ Result<> start_at_once(State& state, Job& job) {
 }
 
 }  // namespace
+
+Result<> check_job(State& state, const Actor& user, bool by_admin, const JobSpec& spec) {
+  SLUICE_TRY(draft_record(state, user, by_admin, spec, {}));
+  return {};
+}
 
 Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission,
                         const Recalled& recalled) {

@@ -24,6 +24,8 @@ struct Accepted {
   Allocation expected_allocation;
 };
 
+// Whether submit() would take it, limits on the number of jobs aside.
+Result<> check_job(State& state, const Actor& user, bool by_admin, const JobSpec& spec);
 // `user` will own the job; `by_admin` is whether an administrator submits it, perhaps in that user's name.
 Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission,
                         const Recalled& recalled);

@@ -7,6 +7,7 @@
 #include <queue>
 #include <tuple>
 
+#include "model/extern_step.h"
 #include "wire/codec.h"
 #include "wire/packed_job.h"
 
@@ -83,6 +84,7 @@ class Sorter {
     Attempt attempt{std::move(*job)};
     auto& steps = attempt.steps;
     if (auto batch = with_steps_ ? batch_step_of(*attempt.job) : std::nullopt) steps.push_back(std::move(*batch));
+    if (auto whole = with_steps_ ? extern_step_of(*attempt.job) : std::nullopt) steps.push_back(std::move(*whole));
     for (const auto& bytes : held.row->steps) {
       auto step = wire::decode<StepRecord>(bytes);
       if (!step) return fail(step.error());

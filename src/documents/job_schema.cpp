@@ -171,7 +171,7 @@ const Object<QueuedJob>& job_schema() {
           {"cpu_frequency_maximum", "Unused", types::number()},
           {"cpu_frequency_governor", "Unused", types::number()},
           {"cpus_per_tres", "The CPUs for each GPU", [](Job r) { return r.cpus_per_tres(); }},
-          {"cron", "Unused", types::text()},
+          {"cron", "When a job of scrontab recurs", [](Job r) -> auto& { return r.spec.cron; }},
           {"deadline", "When it must have ended", [](Job r) { return instant(r.spec.deadline); }},
           {"delay_boot", "Unused", zero},
           {"dependency", "What it still waits for", [](Job r) { return to_string(r.job.dependencies); }},

@@ -113,8 +113,9 @@ Verdict priority(JobRequest& request, const OptionValue& value) {
 }
 
 Verdict requeue(JobRequest& request, const OptionValue& value) {
-  if (iequals(value.text, "expedite")) return refuse_unsupported({.flag = "requeue=expedite"});
-  return read_flag(value, request.spec.requeue.emplace());
+  request.spec.expedite = iequals(value.text, "expedite");
+  request.spec.requeue = true;
+  return request.spec.expedite ? Verdict() : read_flag(value, *request.spec.requeue);
 }
 
 Verdict no_requeue(JobRequest& request, const OptionValue& value) {

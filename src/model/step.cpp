@@ -1,6 +1,8 @@
 #include "model/step.h"
 
 #include "base/text.h"
+#include "model/extern_step.h"
+#include "model/job_marks.h"
 #include "model/job_tres.h"
 
 namespace sluice {
@@ -57,6 +59,27 @@ std::optional<StepRecord> batch_step_of(const JobRecord& job) {
                     .container = job.spec->container,
                     .container_id = job.spec->container_id,
                     .container_type = job.spec->container_type};
+}
+
+std::optional<StepRecord> extern_step_of(const JobRecord& job) {
+  if (!has_mark(job, Mark::Contained)) return std::nullopt;
+  const Allocation& held = job.allocation;
+  const auto nodes = static_cast<std::uint32_t>(held.shares.size());
+  const auto state = is_active(job.state) ? job.state : is_finished(job) ? JobState::Completed : JobState::Running;
+  std::vector<Gres> gres;
+  for (const auto& share : held.shares) gres.insert(gres.end(), share.gres.begin(), share.gres.end());
+  return StepRecord{.attempt = attempt_of(job),
+                    .id = kExternStep,
+                    .name = "extern",
+                    .state = state,
+                    .start_time = job.start_time,
+                    .end_time = is_over(state) ? job.end_time : 0,
+                    .node_list = held.node_list,
+                    .nodes = nodes,
+                    .tasks = nodes,
+                    .cpus = allocated_cpus(held),
+                    .memory = allocated_memory(held),
+                    .gres = tres_of(gres)};
 }
 
 }  // namespace sluice

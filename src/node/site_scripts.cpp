@@ -8,6 +8,7 @@
 #include "log/log.h"
 #include "model/hook_environment.h"
 #include "model/hooks.h"
+#include "node/confinement.h"
 #include "node/job.h"
 
 namespace sluice::node {
@@ -68,8 +69,8 @@ class SiteScripts {
     const std::string_view key = is_epilog ? "Epilog" : "Prolog";
     SiteProgram program{.variables = script_variables(services_, job),
                         .timeout = is_epilog ? settings().epilog_timeout() : settings().prolog_timeout(),
-                        .patterns = is_epilog ? settings().epilog : settings().prolog,
-                        .kills_leftovers = true};
+                        .patterns = is_epilog ? settings().epilog : settings().prolog};
+    if (settings().run_in_job) program.cgroups = services_.confinement->extern_files(job);
     program.variables.push_back(format("SLURM_SCRIPT_CONTEXT={}_slurmd", to_lower(key)));
     const auto on_end = [this, key, id = job.record().id, done](const ProgramResult& result) {
       if (result.succeeded()) return done({});
@@ -137,7 +138,8 @@ Variables script_variables(const Services& services, const Job& job) {
   if (variables.empty()) variables = hook_variables(job.record(), services.settings.cluster_name);
   variables.insert(variables.end(), {"SLURMD_NODENAME=" + services.options.name, "SLURM_CONF=" + services.config_path,
                                      "SLUICE_SOCKET=" + services.options.socket_path});
-  if (const NodeShare* share = job.own_share()) set_variables(variables, gres_variables(share->gres, share->gres, "JOB"));
+  if (const NodeShare* share = job.own_share())
+    set_variables(variables, gres_variables(share->gres, share->gres, "JOB"));
   if (job.is_over()) set_variables(variables, exit_variables(job.exit(), job.derived_exit()));
   return variables;
 }

@@ -93,7 +93,8 @@ void Step::follow(net::ConnectionPtr connection, bool as_owner, std::vector<std:
   connection->receive([this, follower](std::string_view frame) { take_command(follower, frame); },
                       [this, follower](net::CloseCause cause) { lose_follower(follower, cause); });
   const NodeSettings& settings = services_.settings;
-  tell(*connection, wire::StepStarted{layout_, std::move(warnings), settings.kill_on_bad_exit, settings.wait_time});
+  tell(*connection, wire::StepStarted{layout_, std::move(warnings), settings.kill_on_bad_exit, settings.wait_time,
+                                      settings.srun_epilog, settings.task_hook_timeout});
   for (const auto& [place, outcome] : outcomes_) {
     if (!outcome.failure.empty()) tell(*connection, wire::PlaceFailed{place, outcome.failure});
   }

@@ -109,6 +109,10 @@ void StepManager::create(CommandAt command, wire::CreateStep request) {
     return job_.report_if_clear();
   }
   if (request.resume) return turn_away(command, {ErrorCode::AlreadyDone});
+  if (const NodeSettings& settings = services_.settings; request.takes_site_prolog && !settings.srun_prolog.empty()) {
+    const wire::StepWaiting detour{.site_prolog = settings.srun_prolog, .hook_timeout = settings.task_hook_timeout};
+    return command->connection->send(wire::encode(wire::FromJob(detour)));
+  }
   commands_.remove_if([&](const Command& other) { return other.waiting && other.waiting->token == request.token; });
   command->waiting = std::move(request);
   try_to_start(command);

@@ -117,6 +117,7 @@ void write_request(DetailWriter& out, Job r) {
 void write_program(DetailWriter& out, Job r) {
   const auto& spec = r.spec;
   out.line("Command", or_null(r.command())).line_if_set("SubmitLine", spec.submit_line).line("WorkDir", spec.work_dir);
+  if (!spec.cron.empty()) out.line("CronJob", "Yes").add("CrontabSpec", format("\"{}\"", spec.cron));
   out.line_if_set("AdminComment", spec.admin_comment).line_if_set("SystemComment", r.job.failure);
   out.line_if_set("Comment", spec.comment).line_if_set("Extra", spec.extra);
   out.line_if_set("StdErr", r.stream_path(Stream::Error, true));

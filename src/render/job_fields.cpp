@@ -95,7 +95,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"cpus-per-task CPUsPerTask", 0, "CPUS_PER_TASK"},
      [](Job r) { return Cell(std::max(r.asked.cpus_per_task, 1U)); }},
     {{"cpus-per-tres", 0, "CPUS_PER_TRES"}, [](Job r) { return or_not_available(r.cpus_per_tres()); }},
-    {{"CronJob", 0, "CRON_JOB"}, [](Job) { return Cell("No"); }},
+    {{"CronJob", 0, "CRON_JOB"}, [](Job r) { return Cell(r.spec.cron.empty() ? "No" : "Yes"); }},
     {{"Deadline", 0, "DEADLINE"}, [](Job r) { return instant(r.spec.deadline); }},
     {{"DelayBoot", 0, "DELAY_BOOT"}, no_time},
     {{"Dependency", 'E', "DEPENDENCY"}, [](Job r) { return or_null(to_string(r.job.dependencies)); }},

@@ -6,10 +6,13 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <optional>
+#include <tuple>
 
 #include "base/text.h"
 #include "model/file_pattern.h"
 #include "supervisor/login_environment.h"
+#include "supervisor/task_tools.h"
 #include "supervisor/work.h"
 #include "wire/codec.h"
 
@@ -118,20 +121,35 @@ class ScriptWork final : public Work {
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);
     });
+    prepare_epilog(plan);
     container_ = container_for({.bundle = job().spec->container, .work_dir = job().spec->work_dir, .is_script = true});
     if (container_) container_->wrap(plan);
+    wrap_task(plan, {node().settings.task_prolog, "", node().settings.task_hook_timeout}, false);
     const auto pid = family().start(std::move(plan), [this](const Ended& ended) {
       script_ = 0;
       outcome().exit = ended.exit;
       if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
       check_memory();
       if (container_) container_->clear(family());
+      if (epilog_ && ended.setup_failure.empty())
+        std::ignore = family().start(std::move(*epilog_), nullptr, Family::Role::Companion);
       family().clear_leftovers();
     });
     if (!pid) return fail(pid.error());
     script_ = *pid;
     has_started_ = true;
     return {};
+  }
+
+  void prepare_epilog(const ProcessPlan& script) {
+    const TaskHooks epilogs{node().settings.task_epilog, "", node().settings.task_hook_timeout};
+    if (epilogs.empty()) return;
+    epilog_ = ProcessPlan{.umask = script.umask,
+                          .work_dir = script.work_dir,
+                          .limits = script.limits,
+                          .cpus = script.cpus,
+                          .shared_variables = script.shared_variables};
+    run_epilogs(*epilog_, epilogs);
   }
 
   bool advance(Poller& poller) override {
@@ -171,6 +189,7 @@ class ScriptWork final : public Work {
   }
 
   Environment environment_;
+  std::optional<ProcessPlan> epilog_;
   UniqueFd login_output_;
   Milliseconds login_deadline_ = 0;
   pid_t script_ = 0;

@@ -22,7 +22,6 @@ namespace sluice::supervisor {
 namespace {
 
 constexpr int kAppendFlags = O_WRONLY | O_CREAT | O_APPEND;
-constexpr Milliseconds kEpilogTimeoutMs = 300'000;
 
 // Output and error go through one descriptor if they have one path.
 std::vector<StreamFile> output_files(const steps::TaskSetup& setup) {
@@ -172,7 +171,7 @@ class StepWork final : public Work {
     plan.terminal = setup.terminal;
     plan.greeting = setup.report;
     contain(task, plan);
-    wrap_task(plan, part().task_prolog, spec().wait_for_children);
+    wrap_task(plan, hooks(node().settings.task_prolog, part().task_prolog), spec().wait_for_children);
 
     auto ends = pipes_->open(task, setup, spec(), user().uid);
     if (!ends) return fail(ends.error());
@@ -236,11 +235,15 @@ class StepWork final : public Work {
         task, {.exit = ended.exit, .core_dumped = ended.core_dumped, .out_of_memory = lost_some || was_killed});
     if (const auto container = containers_.find(task); container != containers_.end())
       container->second->clear(family());
-    if (part().task_epilog.empty() || !ended.setup_failure.empty()) return;
-    ProcessPlan epilog = plan_beside(task, {part().task_epilog});
-    epilog.variables.emplace_back("SLURM_SCRIPT_CONTEXT=epilog_task");
-    std::ignore = family().start(std::move(epilog), nullptr, Family::Role::Companion);
-    epilog_deadline_ = now_ms() + kEpilogTimeoutMs;
+    const TaskHooks epilogs = hooks(node().settings.task_epilog, part().task_epilog);
+    if (epilogs.empty() || !ended.setup_failure.empty()) return;
+    ProcessPlan plan = plan_beside(task, setups_[task].arguments);
+    run_epilogs(plan, epilogs);
+    std::ignore = family().start(std::move(plan), nullptr, Family::Role::Companion);
+  }
+
+  TaskHooks hooks(const std::string& of_site, const std::string& of_user) const {
+    return {spec().kind == wire::StepKind::Helper ? "" : of_site, of_user, node().settings.task_hook_timeout};
   }
 
   bool advance(Poller& poller) override {
@@ -257,13 +260,6 @@ class StepWork final : public Work {
         mpi_->serve();
         family().spare(mpi_->server_process());
       });
-    }
-    if (tasks_over_ && epilog_deadline_) {
-      poller.wake_at(*epilog_deadline_);
-      if (now_ms() >= *epilog_deadline_) {
-        epilog_deadline_.reset();
-        family().end(SIGKILL, 0);
-      }
     }
     const bool processes_over = tasks_over_ && family().empty();
     if (processes_over && !output_over_ && pipes_->drain_to_end()) {
@@ -326,7 +322,6 @@ class StepWork final : public Work {
   std::uint32_t running_ = 0;                                       // Tasks, or the process that prepares their files.
   bool tasks_over_ = false;
   bool output_over_ = false;
-  std::optional<Milliseconds> epilog_deadline_;
   std::optional<Milliseconds> delivery_deadline_;
 };
 

@@ -1,7 +1,5 @@
 #include "supervisor/task_tools.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,7 +12,9 @@
 #include <tuple>
 
 #include "base/file.h"
+#include "base/site_program.h"
 #include "base/text.h"
+#include "model/job_environment.h"
 #include "model/limits.h"
 #include "steps/line_labeller.h"
 
@@ -27,7 +27,7 @@ constexpr const char* kOwnName = "sluice-task";
 constexpr const char* kRunTool = "--run";
 constexpr const char* kWaitTool = "--run-and-wait";
 constexpr const char* kLabelTool = "--label";
-constexpr Seconds kPrologTimeout = 300;
+constexpr const char* kEpilogTool = "--epilogs";
 
 int complain(std::string_view message, int status) {
   std::ignore = write_all(STDERR_FILENO, format("slurmstepd: error: {}\n", message));
@@ -50,25 +50,14 @@ int label_lines(std::uint32_t rank, std::uint32_t tasks) {
   }
 }
 
-// Into a file and not a pipe, which a child that the prolog leaves behind would hold open.
-Result<std::string> output_of_prolog(const std::string& path) {
-  const UniqueFd output(::memfd_create("prolog", MFD_CLOEXEC));
-  const pid_t pid = output ? ::fork() : -1;
-  if (pid < 0) return fail_errno(path);
-  if (pid == 0) {
-    ::dup2(output.get(), STDOUT_FILENO);
-    ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    ::setenv("SLURM_SCRIPT_CONTEXT", "prolog_task", 1);
-    ::alarm(kPrologTimeout);
-    ::execlp(path.c_str(), path.c_str(), nullptr);
-    ::_exit(complain(format("execve(): {}: {}", path, std::strerror(errno)), 1));
-  }
-  int status = 0;
-  ::waitpid(pid, &status, 0);
-  if (WIFSIGNALED(status)) return fail(format("{}: {}", path, ::strsignal(WTERMSIG(status))));
-  if (status != 0) return fail(format("{}: exit code {}", path, WEXITSTATUS(status)));
-  ::lseek(output.get(), 0, SEEK_SET);
-  return read_all(output.get(), kMaxEnvironmentBytes);
+ProgramResult run_beside_task(const std::string& path, std::string_view context, const std::string& timeout) {
+  SiteProgram program{.command = {path},
+                      .timeout = parse_number<Seconds>(timeout).value_or(0),
+                      .kept_bytes = kMaxEnvironmentBytes,
+                      .shares_context = true};
+  for (char** variable = environ; *variable != nullptr; ++variable) program.variables.emplace_back(*variable);
+  set_variables(program.variables, {format("SLURM_SCRIPT_CONTEXT={}", context)});
+  return run_site_program(std::move(program));
 }
 
 void apply_prolog_line(std::string_view line) {
@@ -123,10 +112,16 @@ int execute_and_wait(std::span<const std::string> command) {
 
 }  // namespace
 
-void wrap_task(ProcessPlan& plan, const std::string& prolog, bool wait_for_children) {
-  if (prolog.empty() && !wait_for_children) return;
+void wrap_task(ProcessPlan& plan, const TaskHooks& prologs, bool wait_for_children) {
+  if (prologs.empty() && !wait_for_children) return;
   plan.programs = {kOwnProgram};
-  plan.arguments.insert(plan.arguments.begin(), {kOwnName, wait_for_children ? kWaitTool : kRunTool, prolog});
+  plan.arguments.insert(plan.arguments.begin(), {kOwnName, wait_for_children ? kWaitTool : kRunTool,
+                                                 std::to_string(prologs.timeout), prologs.of_site, prologs.of_user});
+}
+
+void run_epilogs(ProcessPlan& plan, const TaskHooks& epilogs) {
+  plan.programs = {kOwnProgram};
+  plan.arguments = {kOwnName, kEpilogTool, std::to_string(epilogs.timeout), epilogs.of_user, epilogs.of_site};
 }
 
 void run_labeller(ProcessPlan& plan, std::uint32_t rank, std::uint32_t tasks) {
@@ -141,13 +136,16 @@ std::optional<int> run_task_tool(std::span<const std::string> arguments) {
     return label_lines(parse_number<std::uint32_t>(arguments[1]).value_or(0),
                        parse_number<std::uint32_t>(arguments[2]).value_or(1));
   }
-  if (tool != kRunTool && tool != kWaitTool) return std::nullopt;
-  if (const std::string& prolog = arguments[1]; !prolog.empty()) {
-    const auto output = output_of_prolog(prolog);
-    if (!output) return complain(format("TaskProlog failed: {}", describe(output.error())), 1);
-    for (const auto line : split(*output, "\n")) apply_prolog_line(line);
+  if (arguments.size() < 4 || (tool != kRunTool && tool != kWaitTool && tool != kEpilogTool)) return std::nullopt;
+  for (const std::string& hook : arguments.subspan(2, 2)) {
+    if (hook.empty()) continue;
+    const auto result = run_beside_task(hook, tool == kEpilogTool ? "epilog_task" : "prolog_task", arguments[1]);
+    if (tool == kEpilogTool) continue;
+    if (!result.succeeded()) return complain(format("TaskProlog failed: {}", result.failure), 1);
+    for (const auto line : split(result.output, "\n")) apply_prolog_line(line);
   }
-  return tool == kWaitTool ? execute_and_wait(arguments.subspan(2)) : execute(arguments.subspan(2));
+  if (arguments.size() == 4) return 0;
+  return tool == kWaitTool ? execute_and_wait(arguments.subspan(4)) : execute(arguments.subspan(4));
 }
 
 }  // namespace sluice::supervisor

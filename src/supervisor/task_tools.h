@@ -10,9 +10,19 @@
 
 namespace sluice::supervisor {
 
-// Makes the plan's process run `prolog` first, if there is one, and apply what that prints. With `wait_for_children`
-// the process lasts as long as any descendant of the command.
-void wrap_task(ProcessPlan& plan, const std::string& prolog, bool wait_for_children);
+// A task's prologs or its epilogs. Either may be empty.
+struct TaskHooks {
+  std::string of_site;
+  std::string of_user;
+  Seconds timeout = 0;
+  bool empty() const { return of_site.empty() && of_user.empty(); }
+};
+
+// Makes the plan's process run the site's prolog and the user's first, and apply what they print. With
+// `wait_for_children` the process lasts as long as any descendant of the command.
+void wrap_task(ProcessPlan& plan, const TaskHooks& prologs, bool wait_for_children);
+// Makes it run the user's epilog, and then the site's.
+void run_epilogs(ProcessPlan& plan, const TaskHooks& epilogs);
 // Makes the plan's process copy its input to its output, with a rank's label on each line.
 void run_labeller(ProcessPlan& plan, std::uint32_t rank, std::uint32_t tasks);
 

@@ -28,6 +28,7 @@ Result<documents::HistorySelection> read_selection(const Arguments& arguments, H
   };
   auto nodes = arguments.has("nodelist") ? read_node_filter(arguments.value("nodelist")) : std::vector<std::string>();
   SLUICE_TRY(nodes);
+  const bool completed = arguments.has("completion");
   const bool all_users = arguments.prefers("allusers", "user");
   return documents::HistorySelection::read({.reach = reach,
                                             .jobs = all("jobs"),
@@ -52,8 +53,8 @@ Result<documents::HistorySelection> read_selection(const Arguments& arguments, H
                                             .whole_hetjob = last("whole-hetjob"),
                                             .nodes = std::move(*nodes),
                                             .all_users = all_users,
-                                            .duplicates = arguments.has("duplicates"),
-                                            .with_steps = !arguments.has("allocations"),
+                                            .duplicates = arguments.has("duplicates") || completed,
+                                            .with_steps = !arguments.has("allocations") && !completed,
                                             .each_task = arguments.has("array"),
                                             .truncates = arguments.has("truncate")});
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr OptionSyntax kOwnOptions[] = {
     {"batch-script", 'B', "", "", "show the scripts of the jobs that -j names"},
     {"brief", 'b', "", "", "the id, state and exit code"},
-    {"completion", 'c'},
+    {"completion", 'c', "", "", "what the completion log has: each run that has ended, and no steps"},
     {"delimiter", 0, "TEXT", "", "instead of | for -p and -P"},
     {"env-vars", 0, "", "", "show the environments of the jobs that -j names"},
     {"file", 'f', "FILE"},
@@ -31,6 +31,7 @@ constexpr OptionSyntax kOwnOptions[] = {
 };
 
 constexpr std::string_view kDefaultFields = "JobID,JobName,Partition,Account,AllocCPUS,State,ExitCode";
+constexpr std::string_view kCompletionFields = "JobID,UID,JobName,Partition,NNodes,NodeList,State,End";
 constexpr std::string_view kBriefFields = "JobID,State,ExitCode";
 constexpr std::string_view kLongFields =
     "JobID,JobIDRaw,JobName,Partition,MaxVMSize,MaxVMSizeNode,MaxVMSizeTask,AveVMSize,MaxRSS,MaxRSSNode,MaxRSSTask,"
@@ -45,7 +46,8 @@ Result<render::Report> read_report(const Arguments& arguments) {
   auto fields = arguments.typed("format") ? arguments.all_values("format") : std::string();
   if (arguments.has("brief")) fields += format(",{}", kBriefFields);
   if (arguments.has("long")) fields += format(",{}", kLongFields);
-  if (fields.empty()) fields = arguments.value("format", kDefaultFields);
+  if (fields.empty())
+    fields = arguments.value("format", arguments.has("completion") ? kCompletionFields : kDefaultFields);
   render::ReportStyle style{.delimiter = std::string(arguments.value("delimiter", "|"))};
   if (arguments.has("parsable")) style.kind = render::ReportStyle::DelimitedWithLast;
   if (arguments.prefers("parsable2", "parsable")) style.kind = render::ReportStyle::Delimited;
@@ -80,13 +82,14 @@ Result<int> print_submitted_texts(Client& client, const documents::HistorySelect
 }
 
 Result<int> print_rows(Client& client, const documents::HistorySelection& selection, render::Context& context,
-                       const render::Report& report, bool with_header) {
+                       const render::Report& report, bool with_header, bool only_ended) {
   // Not before the first answer, so that a failure prints nothing.
   const auto print_header = [&] {
     if (std::exchange(with_header, false)) print(report.header());
   };
   std::string line;
   SLUICE_TRY(list_rows(client, selection, context, [&](const render::AccountingRow& row) {
+    if (only_ended && !is_over(row.job.job.state)) return;
     print_header();
     report.write(row, line);
     print(line);
@@ -130,9 +133,10 @@ Result<int> run(const Arguments& arguments) {
   if (!context) return fail(context.error());
   const auto data = read_data_output(client, arguments);
   SLUICE_TRY(data);
+  if (*data && arguments.has("completion")) return fail("--completion has no place in --json or --yaml");
   if (*data) return print_data(client, arguments, **data, std::move(*selection));
   if (shows_texts) return print_submitted_texts(client, *selection, *context, arguments.has("env-vars"));
-  return print_rows(client, *selection, *context, *report, !arguments.has("noheader"));
+  return print_rows(client, *selection, *context, *report, !arguments.has("noheader"), arguments.has("completion"));
 }
 
 int run_sacct(int argc, char** argv) {

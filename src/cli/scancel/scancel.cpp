@@ -13,7 +13,7 @@ constexpr OptionSyntax kOptions[] = {
     {"admin-comment", 0, "TEXT", "", "set the jobs' AdminComment first"},
     {"batch", 'b', "", "SCANCEL_BATCH", "signal only the batch script's shell"},
     kClustersOption,
-    {"cron", 'c', "", "", "accepted; no job comes from scrontab"},
+    {"cron", 'c', "", "SCANCEL_CRON", "also jobs of scrontab, where the site asks for this"},
     {"ctld", 0, "", "", "send one request to the controller (as always)"},
     {"full", 'f', "", "SCANCEL_FULL", "signal the batch script, its children and the steps"},
     {"hurry", 'H', "", "", "accepted; there is no burst buffer to stage out"},
@@ -86,6 +86,8 @@ bool read_state_and_signal(const Arguments& arguments, Cancel& request) {
       return false;
     }
     request.filter.states.push_back(*state);
+    if (*state == JobState::Pending) request.filter.states.push_back(JobState::Expediting);
+    if (*state == JobState::Running) request.filter.states.push_back(JobState::Configuring);
   }
   if (arguments.has("signal") && !(request.signal = parse_signal(arguments.value("signal")))) {
     print_stderr(format("Unknown job signal: {}", printable(arguments.value("signal"))));
@@ -106,9 +108,11 @@ bool is_confirmed(std::string_view question) {
 // The jobs and steps that the user agrees to.
 Result<std::vector<JobRef>> ask_for_each(Client& client, const Cancel& request) {
   auto filter = request.filter;
-  if (filter.states.empty()) filter.states = {JobState::Pending, JobState::Running, JobState::Suspended};
+  if (filter.states.empty())
+    filter.states = {JobState::Pending, JobState::Configuring, JobState::Running, JobState::Suspended};
   if (std::ranges::count(filter.states, JobState::Pending) > 0) {
-    filter.states.insert(filter.states.end(), {JobState::SpecialExit, JobState::ReservationDeleted});
+    filter.states.insert(filter.states.end(),
+                         {JobState::Expediting, JobState::SpecialExit, JobState::ReservationDeleted});
   }
   auto page = client.list_jobs(wire::ListJobs{filter, true});
   if (!page && page.error().code == ErrorCode::InvalidJobId) return filter.jobs;
@@ -179,6 +183,7 @@ Result<int> run(const Arguments& arguments) {
   auto filter = read_filter(arguments);
   if (!filter) return fail(filter.error());
   Cancel request{.filter = std::move(*filter)};
+  request.cron = arguments.has("cron");
   if (arguments.has("batch")) request.scope = SignalScope::Batch;
   if (arguments.has("full")) request.scope = SignalScope::Full;
   if (!read_state_and_signal(arguments, request)) return 1;

@@ -4,30 +4,14 @@
 
 #include "base/process.h"
 #include "cli/command.h"
-#include "cli/srun/child_process.h"
 #include "cli/srun/step_request.h"
 #include "cli/srun/step_run.h"
 #include "cli/srun/terminal.h"
 #include "cli/submit/submission.h"
+#include "model/job_environment.h"
 
 namespace sluice::cli {
 namespace {
-
-// --prolog and --epilog. As in Slurm, their status changes nothing.
-void run_hook(const std::string& program, std::string_view context, const SrunCommand& command,
-              const OwnedAllocation* own_job) {
-  if (program.empty()) return;
-  std::vector<std::string> arguments = {program};
-  std::ranges::copy(command.parts.front().operands, std::back_inserter(arguments));
-  auto variables = own_variables();
-  if (own_job != nullptr) {
-    const auto& state = own_job->state();
-    set_variables(variables, job_variables(*state.components.front().job, state.settings.cluster_name));
-  }
-  set_variables(variables, {format("SLURM_SCRIPT_CONTEXT={}", context)});
-  const auto child = start_child(arguments, variables);
-  child ? void(wait_for_child(*child)) : print_error(describe(child.error()));
-}
 
 // Copies each part's program to its nodes, and makes the copy its command.
 Result<> broadcast_programs(const SrunCommand& command, const JobAddress& address, wire::StepSpec& spec,
@@ -63,9 +47,12 @@ StepOutcome run_in(const SrunCommand& command, JobAddress address, wire::StepSpe
   if (const auto copied = broadcast_programs(command, address, spec, signals); !copied) {
     return {report({describe(copied.error()), 1}).error(), {.code = 1}};
   }
-  run_hook(command.whole.own.prolog, "prolog_srun", command, own_job);
-  const auto outcome = run_step(command.whole, std::move(address), std::move(spec), signals, own_job);
-  if (outcome.started) run_hook(command.whole.own.epilog, "epilog_srun", command, own_job);
+  const SrunHooks hooks{command, own_job};
+  if (const auto ran = hooks.run_prolog(command.whole.own.prolog, kForever); !ran) {
+    return {report({describe(ran.error()), 1}).error(), {.code = 1}};
+  }
+  const auto outcome = run_step(command.whole, std::move(address), std::move(spec), signals, own_job, hooks);
+  if (outcome.started) hooks.run_epilog(command.whole.own.epilog, kForever);
   return outcome;
 }
 

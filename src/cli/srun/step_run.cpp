@@ -19,8 +19,11 @@ constexpr std::size_t kMostHoldersNamed = 8;
 
 class StepRun {
  public:
-  StepRun(const Component<SrunOptions>& options, JobAddress address, wire::StepSpec spec, OwnedAllocation* own_job)
+  StepRun(const Component<SrunOptions>& options, JobAddress address, wire::StepSpec spec, OwnedAllocation* own_job,
+          const SrunHooks& hooks)
       : own_(options.own),
+        hooks_(hooks),
+        takes_site_epilog_(!options.request.origin("epilog")),
         quiet_(options.request.quiet),
         verbose_(options.request.verbosity > 0),
         job_(to_string(address.open.job)),
@@ -29,13 +32,17 @@ class StepRun {
         early_files_(files_.open_fixed(spec)),
         terminal_(spec.terminal ? *own_.terminal_fd : -1),
         on_terminal_(spec.terminal),
-        session_(std::move(address),
-                 wire::CreateStep{.spec = std::move(spec), .immediate = options.request.immediate == 1},
-                 {.waiting = [this](const auto& waiting) { on_waiting(waiting); },
-                  .started = [this](const auto& start) { return on_start(start); },
-                  .tasks_ended = [this](const auto& place, auto ends) { on_tasks_ended(place, ends); },
-                  .ending = [this](const auto& ending) { on_ending(ending); },
-                  .aborted = [this](int status, std::string_view reason) { on_abort(status, reason); }}) {
+        session_(
+            std::move(address),
+            wire::CreateStep{.spec = std::move(spec),
+                             .immediate = options.request.immediate == 1,
+                             .takes_site_prolog = !options.request.origin("prolog")},
+            {.waiting = [this](const auto& waiting) { on_waiting(waiting); },
+             .started = [this](const auto& start) { return on_start(start); },
+             .tasks_ended = [this](const auto& place, auto ends) { on_tasks_ended(place, ends); },
+             .ending = [this](const auto& ending) { on_ending(ending); },
+             .aborted = [this](int status, std::string_view reason) { on_abort(status, reason); },
+             .prolog = [this](const auto& program, Seconds timeout) { return hooks_.run_prolog(program, timeout); }}) {
     if (options.request.immediate > 1) start_deadline_ms_ = now_ms() + options.request.immediate * 1000;
   }
 
@@ -52,6 +59,7 @@ class StepRun {
     terminal_.restore();
     const auto exit = session_.exit();
     const int status = final_status();
+    hooks_.run_epilog(site_epilog_, hook_timeout_);
     return {status, status == shell_status(exit) ? exit : ExitStatus{static_cast<std::uint32_t>(status)},
             session_.started(), interrupted_};
   }
@@ -105,6 +113,8 @@ class StepRun {
     }
     kill_on_bad_exit_ = own_.kill_on_bad_exit.value_or(start.kill_on_bad_exit);
     wait_ = own_.wait.value_or(start.wait_time);
+    if (takes_site_epilog_) site_epilog_ = start.site_epilog;
+    hook_timeout_ = start.hook_timeout;
     const auto opened = files_.open_rest(layout);
     if (!opened) fail_step(describe(opened.error()));
     if (input_.only_rank >= layout.tasks) fail_step(format("--input: the step has no task {}", *input_.only_rank));
@@ -251,6 +261,8 @@ class StepRun {
   }
 
   const SrunOptions& own_;
+  const SrunHooks& hooks_;
+  bool takes_site_epilog_;
   bool quiet_;
   bool verbose_;
   std::string job_;
@@ -264,6 +276,8 @@ class StepRun {
 
   bool kill_on_bad_exit_ = false;
   Seconds wait_ = 0;
+  std::string site_epilog_;
+  Seconds hook_timeout_ = 0;
   std::optional<std::int64_t> start_deadline_ms_;
   std::optional<std::int64_t> wait_deadline_ms_;
   std::optional<std::int64_t> last_interrupt_ms_;
@@ -285,8 +299,8 @@ SignalWatch watch_srun_signals(const SrunOptions& options) {
 }
 
 StepOutcome run_step(const Component<SrunOptions>& options, JobAddress address, wire::StepSpec spec,
-                     const SignalWatch& signals, OwnedAllocation* own_job) {
-  return StepRun(options, std::move(address), std::move(spec), own_job).run(signals);
+                     const SignalWatch& signals, OwnedAllocation* own_job, const SrunHooks& hooks) {
+  return StepRun(options, std::move(address), std::move(spec), own_job, hooks).run(signals);
 }
 
 }  // namespace sluice::cli

@@ -3,6 +3,7 @@
 
 #include "cli/srun/allocation.h"
 #include "cli/srun/options.h"
+#include "cli/srun/srun_hooks.h"
 
 namespace sluice::cli {
 
@@ -18,6 +19,6 @@ SignalWatch watch_srun_signals(const SrunOptions& options);
 
 // `own_job` is null where srun runs in another's allocation.
 StepOutcome run_step(const Component<SrunOptions>& options, JobAddress address, wire::StepSpec spec,
-                     const SignalWatch& signals, OwnedAllocation* own_job);
+                     const SignalWatch& signals, OwnedAllocation* own_job, const SrunHooks& hooks);
 
 }  // namespace sluice::cli

@@ -77,6 +77,7 @@ void StepSession::take(wire::FromJob message) {
                  [&](const wire::StepNotice& notice) { say(printable(notice.message)); },
                  [&](const wire::StepUsages& /*unasked*/) {},
                  [&](const wire::StepWaiting& waiting) {
+                   if (!waiting.site_prolog.empty()) return run_site_prolog(waiting);
                    if (events_.waiting) events_.waiting(waiting);
                  },
                  [&](const wire::FromPlace& from) {
@@ -99,6 +100,13 @@ void StepSession::take(wire::FromJob message) {
                  },
              },
              message);
+}
+
+void StepSession::run_site_prolog(const wire::StepWaiting& detour) {
+  auto* create = std::get_if<wire::CreateStep>(&request_);
+  if (create == nullptr || !std::exchange(create->takes_site_prolog, false)) return;
+  const auto ran = events_.prolog(detour.site_prolog, detour.hook_timeout);
+  ran ? link_.send(request_) : take_error(ran.error());
 }
 
 void StepSession::take_start(const wire::StepStarted& start) {

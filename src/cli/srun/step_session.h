@@ -29,6 +29,7 @@ class StepSession {
     std::function<void(const wire::StepPlace&, std::span<const wire::TaskEnd>)> tasks_ended;
     std::function<void(const wire::StepEnding&)> ending;
     std::function<void(int status, std::string_view reason)> aborted;
+    std::function<Result<>(const std::string& program, Seconds timeout)> prolog;  // For takes_site_prolog.
   };
 
   // `request` is a CreateStep, whose token is filled in here, or an AttachStep.
@@ -63,6 +64,7 @@ class StepSession {
  private:
   wire::ToJob greeting() const;
   void take(wire::FromJob message);
+  void run_site_prolog(const wire::StepWaiting& detour);
   void take_start(const wire::StepStarted& start);
   void take_report(std::uint32_t place, wire::TaskReport report);
   void take_news(std::uint32_t place, const wire::TaskNews& news);
