@@ -39,7 +39,7 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
   return is_any<wire::ShowRights, ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition,
-                EditReservation, ChangeAccounts, wire::IssueToken>(request);
+                EditReservation, ChangeAccounts, wire::IssueToken, wire::ChangeHooks>(request);
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include "base/time.h"
 #include "core/hooks.h"
 #include "core/programs.h"
+#include "model/hook_environment.h"
 #include "model/hooks.h"
-#include "model/job_environment.h"
 #include "model/job_tres.h"
 
 namespace sluice::core {
@@ -118,6 +118,7 @@ Variables variables_of(const JobRecord& job, std::string_view cluster) {
   if (spec.kind == JobKind::Batch) add("STDIN", spec.input.empty() ? "/dev/null" : spec.input);
   if (!spec.output.empty()) add("STDOUT", spec.output);
   if (!spec.error.empty()) add("STDERR", spec.error);
+  drop_oversized(variables);
   return variables;
 }
 

@@ -13,16 +13,17 @@
 namespace sluice::core {
 
 struct Hooks {
-  std::uint32_t programs_numbered = 0;  // In this epoch.
-  std::size_t stored_programs = 0;
-  std::string completion_lines;                 // Since the last batch.
-  std::map<JobKey, wire::ArraySummary> arrays;  // By ArrayPart::first_key.
+  std::uint32_t programs_numbered = 0;                 // In this epoch.
+  std::map<std::string, std::size_t> stored_programs;  // By label.
+  std::string completion_lines;                        // Since the last batch.
+  std::map<JobKey, wire::ArraySummary> arrays;         // By ArrayPart::first_key.
   std::map<UserId, wire::Crontab> crontabs;
 
   wire::TriggerCounters trigger_counters;
   std::map<std::uint32_t, Trigger> triggers;
   std::set<std::pair<JobKey, std::uint32_t>> triggers_by_job;
-  Instant trigger_time = kForever;                      // When to look at them next.
+  std::map<std::uint32_t, std::vector<std::string>> trigger_nodes;  // Trigger::nodes, expanded and sorted.
+  Instant trigger_time = kForever;                                  // When to look at them next.
   std::map<std::string, std::uint8_t> node_conditions;  // Of nodes that are out of service, as triggers last saw them.
 };
 

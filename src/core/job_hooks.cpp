@@ -11,7 +11,8 @@
 namespace sluice::core {
 namespace {
 
-constexpr std::string_view kScripts = "scripts";
+// A job's prologs and epilogs keep their order, from one attempt to the next too.
+std::string chain_of(const JobRecord& job) { return format("scripts/{}", static_cast<std::uint64_t>(job.key)); }
 
 SiteProgram controller_script(const State& state, const JobRecord& job, bool is_epilog) {
   const HookSettings& hooks = hooks_of(*state.config);
@@ -31,10 +32,6 @@ void run_for_reservation(State& state, std::string label, SiteProgram program) {
 
 }  // namespace
 
-std::string chain_of(const JobRecord& job, std::string_view kind) {
-  return format("{}/{}", kind, static_cast<std::uint64_t>(job.key));
-}
-
 bool start_controller_prolog(State& state, const JobRecord& job) {
   if (hooks_of(*state.config).controller_prolog.empty()) return false;
   const auto conclude = [attempt = attempt_of(job), start = job.start_time](State& later, const ProgramResult& result) {
@@ -45,7 +42,7 @@ bool start_controller_prolog(State& state, const JobRecord& job) {
                 {.why = "PrologSlurmctld " + result.failure, .forces_requeue = hooks_of(*later.config).force_requeue});
   };
   run_program(state, {"PrologSlurmctld", controller_script(state, job, false), conclude, run_name("prolog", job),
-                      chain_of(job, kScripts)});
+                      chain_of(job)});
   return true;
 }
 
@@ -53,10 +50,13 @@ void on_launched(State& state, const JobRecord& job) { mail_begin(state, job); }
 
 void on_attempt_finished(State& state, const JobRecord& job) {
   if (!hooks_of(*state.config).controller_epilog.empty() && !job.allocation.shares.empty()) {
-    run_program_surely(state, "EpilogSlurmctld", controller_script(state, job, true), chain_of(job, kScripts));
+    run_program_surely(state, "EpilogSlurmctld", controller_script(state, job, true), chain_of(job));
   }
-  mail_end(state, job);
-  log_completion(state, job);
+  // A revoked job goes on in another cluster, which tells of its end.
+  if (job.state != JobState::Revoked) {
+    mail_end(state, job);
+    log_completion(state, job);
+  }
   if (!job.requeue_when_clear) note_job_finished(state, job);
 }
 

@@ -16,7 +16,4 @@ void on_attempt_finished(State& state, const JobRecord& job);
 void on_reservation_began(State& state, const std::string& name);
 void on_reservation_ended(State& state, const std::string& name);
 
-// A ProgramCall's chain, so that one job's programs keep their order.
-std::string chain_of(const JobRecord& job, std::string_view kind);
-
 }  // namespace sluice::core

@@ -30,6 +30,16 @@ std::size_t bulk_of(const JobRecord& job) {
   return bytes + (job.array ? 16 * job.array->tasks.runs.size() : 0);
 }
 
+std::uint32_t cpus_of_active_jobs(State& state, const Node& node) {
+  std::uint32_t cpus = 0;
+  for (const auto key : node.jobs) {
+    const JobRecord& job = *state.jobs.at(key);
+    const auto share = std::ranges::find(job.allocation.shares, node.record.name, &NodeShare::node);
+    if (is_active(job.state) && share != job.allocation.shares.end()) cpus += share->cpus;
+  }
+  return cpus;
+}
+
 // Where --wrap or --export begins, however it is abbreviated.
 std::size_t start_of_secrets(std::string_view submit_line) {
   return std::min(submit_line.find("--wr"), submit_line.find("--exp"));
@@ -122,6 +132,7 @@ NodeView view_of(State& state, NodeIndex index) {
                 .version = node.version,
                 .daemon_start_time = node.daemon_start_time,
                 .last_busy_time = node.last_busy_time};
+  if (view.completing) view.allocated_cpus = std::min(load.cpus, cpus_of_active_jobs(state, node));
   view.gres_used = describe_held_gres(load.gres);
   view.configured_tres = node_tres(*state.config, index);
   std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });

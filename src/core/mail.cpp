@@ -7,7 +7,6 @@
 
 #include "base/time.h"
 #include "core/hooks.h"
-#include "core/job_hooks.h"
 #include "core/programs.h"
 #include "model/hook_environment.h"
 #include "model/hooks.h"
@@ -92,9 +91,9 @@ void post(State& state, const JobRecord& job, Letter letter) {
   if (is_over(job.state)) set_variables(variables, exit_variables(job.exit, job.derived_exit));
   set_variables(variables, std::move(letter.variables));
   auto subject = format("Slurm {} Name={} {}{}", who, printable(job.spec->name), said, letter.details);
-  run_program_surely(state, "MailProg",
-                     {{program, "-s", std::move(subject), recipients}, std::move(variables), kMailTimeout},
-                     chain_of(job, "mail"));
+  run_program_surely(
+      state, "MailProg", {{program, "-s", std::move(subject), recipients}, std::move(variables), kMailTimeout},
+      format("mail/{}", std::to_underlying(letter.of_whole_array && job.array ? job.array->first_key : job.key)));
 }
 
 void add_time(Letter& letter, std::string_view words, std::string_view variable, Seconds time) {

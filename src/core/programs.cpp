@@ -12,9 +12,9 @@ namespace {
 constexpr std::string_view kPrefix = "program/";
 
 void run_stored(State& state, const std::string& name, wire::StoredProgram stored) {
-  ++state.hooks->stored_programs;
-  const auto forget = [name](State& later, const ProgramResult&) {
-    --later.hooks->stored_programs;
+  ++state.hooks->stored_programs[stored.label];
+  const auto forget = [name, label = stored.label](State& later, const ProgramResult&) {
+    --later.hooks->stored_programs[label];
     later.batch.named.push_back({name});
   };
   run_program(state, {std::move(stored.label), std::move(stored.program), forget, name, std::move(stored.chain)});
@@ -27,8 +27,8 @@ void run_program(State& state, ProgramCall call) {
 }
 
 void run_program_surely(State& state, std::string label, SiteProgram program, std::string chain) {
-  if (state.hooks->stored_programs >= kMaxStoredPrograms) {
-    return state.note("{} is left out once: {} programs are waiting", label, kMaxStoredPrograms);
+  if (state.hooks->stored_programs[label] >= kMaxStoredPrograms) {
+    return state.note("{} is left out once: {} of its runs are waiting", label, kMaxStoredPrograms);
   }
   // Names sort in the order of their making.
   const auto name =

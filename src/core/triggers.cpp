@@ -25,12 +25,14 @@ constexpr Seconds kGatherSeconds = 1;
 // For time limits and idleness, which are not events.
 constexpr Seconds kPollSeconds = 5;
 constexpr Seconds kLeastIdleRepeat = 15;
-constexpr std::string_view kLabel = "trigger";
 
 bool has(const Trigger& trigger, TriggerEvent event) { return std::ranges::count(trigger.events, event) != 0; }
 bool is_of_store_failure(const Trigger& trigger) {
   return has(trigger, DatabaseFailure) || has(trigger, AccountingFailure);
 }
+
+// Users' programs that hang must not keep root's waiting.
+std::string label_of(const Trigger& trigger) { return trigger.owner.uid == 0 ? "root's trigger" : "trigger"; }
 
 void save(State& state, const Trigger& trigger) {
   state.batch.named.push_back({format("{}{}", kTriggerPrefix, trigger.id), wire::encode(trigger)});
@@ -42,8 +44,16 @@ void save_counters(State& state) {
 
 void erase(State& state, std::uint32_t id) {
   const auto erased = state.hooks->triggers.extract(id);
+  state.hooks->trigger_nodes.erase(id);
   state.hooks->triggers_by_job.erase({erased.mapped().job_key, id});
   state.batch.named.push_back({format("{}{}", kTriggerPrefix, id)});
+}
+
+void add_to_indexes(Hooks& hooks, const Trigger& trigger) {
+  hooks.triggers_by_job.emplace(trigger.job_key, trigger.id);
+  if (trigger.nodes.empty()) return;
+  std::ranges::sort(hooks.trigger_nodes[trigger.id] =
+                        expand_hostlist(trigger.nodes).value_or(std::vector<std::string>{}));
 }
 
 // With JobKey::None, those of no job.
@@ -77,10 +87,11 @@ void raise_for_node(State& state, const Node& node, TriggerEvent event) {
   for (auto& [id, trigger] : state.hooks->triggers) {
     if (!has(trigger, event)) continue;
     if (trigger.job.empty()) {
-      if (trigger.nodes.empty() || lists(trigger.nodes, name)) pull_after_offset(state, trigger, name);
+      if (trigger.nodes.empty() || std::ranges::binary_search(state.hooks->trigger_nodes[id], name))
+        pull_after_offset(state, trigger, name);
     } else if (const Job* job = state.jobs.find(trigger.job_key)) {
       const auto& sizes = (*job)->earlier_sizes;
-      if (lists(sizes.empty() ? (*job)->allocation.node_list : sizes.front().node_list, name)) {
+      if (node.jobs.contains(trigger.job_key) || (!sizes.empty() && lists(sizes.front().node_list, name))) {
         pull_after_offset(state, trigger, std::to_string((*job)->id));
       }
     }
@@ -96,7 +107,7 @@ void poll_idle(State& state, Trigger& trigger) {
     }
   };
   if (trigger.nodes.empty()) return void(std::ranges::for_each(state.nodes, poll));
-  for (const auto& name : expand_hostlist(trigger.nodes).value_or(std::vector<std::string>{})) {
+  for (const auto& name : state.hooks->trigger_nodes[trigger.id]) {
     if (const Node* node = state.find_node(name)) poll(*node);
   }
 }
@@ -120,7 +131,7 @@ SiteProgram program_of(const Trigger& trigger) {
 // Returns whether it stays.
 bool run(State& state, Trigger& trigger) {
   state.note("trigger {} runs {}", trigger.id, printable(trigger.program));
-  run_program_surely(state, std::string(kLabel), program_of(trigger));
+  run_program_surely(state, label_of(trigger), program_of(trigger));
   trigger.due = 0;
   trigger.subjects.clear();
   trigger.last_run = state.now;
@@ -188,7 +199,7 @@ Result<> set_trigger(State& state, const Actor& actor, Trigger trigger) {
   const std::uint32_t id = trigger.id = ++hooks.trigger_counters.last_id;
   save_counters(state);
   save(state, trigger);
-  hooks.triggers_by_job.emplace(trigger.job_key, id);
+  add_to_indexes(hooks, trigger);
   hooks.trigger_time = std::min(hooks.trigger_time, state.now + kGatherSeconds);
   hooks.triggers.emplace(id, std::move(trigger));
   return {};
@@ -275,7 +286,7 @@ void note_leader(State& state, bool is_primary, bool primary_is_up) {
 std::vector<ProgramCall> store_failure_calls(const State& state) {
   std::vector<ProgramCall> calls;
   for (const auto& [id, trigger] : state.hooks->triggers) {
-    if (is_of_store_failure(trigger)) calls.push_back({std::string(kLabel), program_of(trigger)});
+    if (is_of_store_failure(trigger)) calls.push_back({label_of(trigger), program_of(trigger)});
   }
   return calls;
 }
@@ -312,7 +323,7 @@ void review_triggers(State& state) {
 
 void resume_triggers(State& state) {
   Hooks& hooks = *state.hooks;
-  for (const auto& [id, trigger] : hooks.triggers) hooks.triggers_by_job.emplace(trigger.job_key, id);
+  for (const auto& [id, trigger] : hooks.triggers) add_to_indexes(hooks, trigger);
   if (!hooks.triggers.empty()) hooks.trigger_time = state.now;
 }
 

@@ -1,5 +1,7 @@
 #include "model/hook_environment.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "model/file_pattern.h"
 #include "model/sluid.h"
@@ -49,6 +51,7 @@ Variables hook_variables(const JobRecord& job, std::string_view cluster_name) {
     set("HET_JOB_OFFSET", std::to_string(job.het->offset));
   }
   for (const auto& variable : spec.spank_environment) variables.push_back("SPANK_" + variable);
+  drop_oversized(variables);
   return variables;
 }
 
@@ -56,6 +59,17 @@ Variables exit_variables(ExitStatus exit, ExitStatus derived) {
   return {format("SLURM_JOB_EXIT_CODE={}", wait_status(exit)),
           format("SLURM_JOB_EXIT_CODE2={}:{}", exit.code, exit.signal),
           format("SLURM_JOB_DERIVED_EC={}", wait_status(derived))};
+}
+
+void drop_oversized(Variables& variables) {
+  constexpr std::size_t kLongest = 128 << 10;  // Linux's limit for one string.
+  std::size_t room = 4 * kLongest;
+  std::erase_if(variables, [&](const std::string& variable) {
+    const std::size_t size = variable.size() + 1 + sizeof(char*);
+    if (size > std::min(room, kLongest)) return true;
+    room -= size;
+    return false;
+  });
 }
 
 std::string run_name(std::string_view program, const JobRecord& job) {

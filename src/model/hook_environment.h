@@ -13,6 +13,8 @@ std::string_view exclusive_name(Sharing sharing);
 // With all of the job's shares, all are right.
 Variables hook_variables(const JobRecord& job, std::string_view cluster_name);
 Variables exit_variables(ExitStatus exit, ExitStatus derived);
+// Removes what would make execve() fail, so that no job can fail a site's program. Earlier variables come first.
+void drop_oversized(Variables& variables);
 // Names one program of one attempt, for all time.
 std::string run_name(std::string_view program, const JobRecord& job);
 

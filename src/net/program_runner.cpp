@@ -33,6 +33,7 @@ void ProgramRunner::run(std::string name, SiteProgram program, OnEnd on_end) {
   if (!earlier_files_) {
     earlier_files_ = list_folder(folder_);
     first_sought_ = now_ms();
+    read_earlier_keepers();
   }
   const bool may_have_begun = !name.empty() && (!earlier_files_->empty() || inherited_.contains(name));
   if (name.empty()) name = format("#{}", ++unnamed_);
@@ -83,7 +84,8 @@ Result<> ProgramRunner::start_keeper() {
   keeper_ = adopt_socket(loop_, std::move(ours));
   keeper_->receive(
       [this](std::string_view frame) {
-        if (const auto news = wire::decode<wire::ProgramNews>(frame); news && news->result) end(news->name, *news->result);
+        if (const auto news = wire::decode<wire::ProgramNews>(frame); news && news->result)
+          end(news->name, *news->result);
       },
       [this](CloseCause) {
         dismiss_keeper();

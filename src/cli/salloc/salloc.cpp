@@ -216,6 +216,10 @@ OrExit<int> allocate(int argc, char** argv) {
   }));
   if (waited) inform(format("job {} has been allocated resources", job.id()));
   inform(format("Granted job allocation {}", job.id()));
+  if (job.was_configured()) {
+    inform("Waiting for resource configuration");
+    inform(format("Nodes {} are ready for job", job.state().components.front().job->allocation.node_list));
+  }
   if (options.own.bell.value_or(now_ms() - asked_ms > kBellAfterMs) && ::isatty(STDOUT_FILENO) != 0) {
     print("\a");
     flush_output();

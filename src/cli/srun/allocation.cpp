@@ -53,8 +53,9 @@ std::unexpected<int> OwnedAllocation::refuse_busy() const {
 }
 
 bool OwnedAllocation::running() const {
-  return !state_.components.empty() &&
-         std::ranges::all_of(state_.components, [](const JobView& view) { return is_active(view.job->state) && view.job->gates == 0 && view.job->preparing.empty(); });
+  return !state_.components.empty() && std::ranges::all_of(state_.components, [](const JobView& view) {
+    return is_active(view.job->state) && view.job->gates == 0 && view.job->preparing.empty();
+  });
 }
 
 OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending) {
@@ -62,15 +63,18 @@ OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, co
   bool interrupted = false;
   bool late = false;
   for (Poller poller; !running() && !end_ && !interrupted && !late; poller.wait()) {
-    if (!state_.components.empty() && state_.components.front().job->state == JobState::Pending && !std::exchange(told, true)) {
+    if (!state_.components.empty() && state_.components.front().job->state == JobState::Pending &&
+        !std::exchange(told, true)) {
       if (const auto obstacle = obstacle_of(state_.components.front().reason); obstacle && !quiet) {
         print_notice(code_text(*obstacle));
       }
       if (!quiet) on_pending();
     }
+    const bool has_nodes = !state_.components.empty() && is_active(state_.components.front().job->state);
+    was_configured_ |= has_nodes;
     watch(poller);
     signals.watch(poller, [&](int signal) { interrupted |= asks_to_quit(signal); });
-    if (deadline_ms_) poller.call_at(*deadline_ms_, [&] { late = true; });
+    if (deadline_ms_ && !has_nodes) poller.call_at(*deadline_ms_, [&] { late = true; });
   }
   if (running() && !interrupted) return {};
   if (!end_) release({}, true, client_.fd() >= 0);

@@ -29,6 +29,8 @@ class OwnedAllocation {
   const wire::AllocationState& state() const { return state_; }
   // Unset while the job waits or runs.
   std::optional<JobState> end() const { return end_; }
+  // Whether it had to wait for nodes that it already had to be ready.
+  bool was_configured() const { return was_configured_; }
   JobAddress address() const;
 
  private:
@@ -48,6 +50,7 @@ class OwnedAllocation {
   wire::AllocationState state_;
   std::optional<JobState> end_;
   bool is_clear_ = false;  // The controller has seen the job finish, and may not have stored that yet.
+  bool was_configured_ = false;
   Backoff backoff_;
 };
 

@@ -118,7 +118,7 @@ Mistakes.
   sacct: error: Invalid user id: nobody-at-all
   sacct: error: --batch-script and --env-vars need the jobs, with -j
   sacct: error: Unknown arguments: 1
-  sacct: error: --completion is not supported
+  sacct: error: --file is not supported
   [1]
   $ sacct -S now -E now-1hour 2>&1 | mask
   sacct: error: Start time (TIME) requested is after end time (TIME).

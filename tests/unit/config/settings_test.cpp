@@ -104,7 +104,7 @@ TEST_F(ClusterKeys, TuningIsANote) {
 
 TEST_F(ClusterKeys, DaemonsRefuseUnenforcedPolicyByName) {
   for (const std::string_view line :
-       {"JobSubmitPlugins=lua", "Prolog=/bin/sh", "LaunchParameters=test_exec", "FrontendName=gate"}) {
+       {"JobSubmitPlugins=lua", "JobCompType=jobcomp/kafka", "LaunchParameters=test_exec", "FrontendName=gate"}) {
     for (const auto& problem : read(line).problems) EXPECT_EQ(problem.severity, Severity::Warning) << line;
     const auto refused = load_for_daemon(path());
     ASSERT_FALSE(refused) << line;
