@@ -177,8 +177,14 @@ void Books::update_charge(const JobRecord& job, Route& route) {
 
 void Books::add_past_usage(const JobRecord& job) {
   if (job.start_time == 0 || !is_over(job.state)) return;
+  settle(job, job.start_time + job.suspended_for, job.end_time, 1);
+}
+
+void Books::refund(const JobRecord& job, Instant from, Instant until) { settle(job, from, until, -1); }
+
+void Books::settle(const JobRecord& job, Instant from, Instant until, double sign) {
   const auto charge = charge_of(job, route_of(job));
-  add_usage(charge, job.start_time + job.suspended_for, std::min(job.end_time, now_), 1);
+  add_usage(charge, from, std::min(until, now_), sign);
   for (auto* tally : charge.route->tallies) {
     meter.mark_unsaved(*tally);
     touch(*tally);

@@ -26,6 +26,8 @@ class Books {
   void note(const JobRecord& job, bool present);
   // For an attempt that ended elsewhere.
   void add_past_usage(const JobRecord& job);
+  // For a time that the job was charged, and that its record is about to lose.
+  void refund(const JobRecord& job, Instant from, Instant until);
   // After partitions have changed their QOS, or associations their parents.
   void recount();
   // From now on, tallies know their nodes.
@@ -65,6 +67,7 @@ class Books {
   Charge charge_of(const JobRecord& job, Route& route);
   void apply(const Charge& charge, int sign);
   void add_usage(const Charge& charge, Instant from, Instant until, double sign, bool only_unstored = false);
+  void settle(const JobRecord& job, Instant from, Instant until, double sign);
   void update_charge(const JobRecord& job, Route& route);
 
   const ClusterConfig& config_;

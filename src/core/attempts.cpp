@@ -76,7 +76,13 @@ void begin_next_attempt(State& state, Job& job) {
               .script_digest = record.script_digest,
               .environment_digest = record.environment_digest,
               .sequence = record.sequence,
-              .site_factor = record.site_factor};
+              .site_factor = record.site_factor,
+              .association = record.association,
+              .qos = record.qos,
+              .wckey = record.wckey,
+              .has_default_account = record.has_default_account,
+              .has_default_qos = record.has_default_qos,
+              .has_default_wckey = record.has_default_wckey};
     record.marks = next.marks;
     record.failure = std::move(next.failure);
     edit_spec(record, [&](JobSpec& spec) { spec.begin = next.begin; });
@@ -130,11 +136,11 @@ void end_component(State& state, Job& job, const Ending& ending) {
   withdraw(state, job);
   const auto waited_for = stop_on_nodes(state, *job, ending);
   state.jobs.change(job, [&](JobRecord& record) {
-    if (record.state == JobState::Suspended) record.suspended_for += state.now - record.suspend_time;
+    record.end_time = ending.time != 0 ? std::min(std::max(ending.time, earliest_end(record)), state.now) : state.now;
+    if (record.state == JobState::Suspended) record.suspended_for += record.end_time - record.suspend_time;
     record.state = ending.state;
     record.reason = ending.reason;
     record.cancelled_by = ending.cancelled_by;
-    record.end_time = ending.time != 0 ? std::min(std::max(ending.time, record.start_time), state.now) : state.now;
     record.completing = waited_for;
     record.preparing = {};
     record.requeue_when_clear = ending.requeue;
@@ -277,6 +283,10 @@ void archive_attempt(State& state, const JobRecord& job) {
   if (!state.config->keep_scripts) past->script_digest.clear();
   if (!state.config->keep_environments) past->environment_digest.clear();
   state.batch.history.push_back(std::move(past));
+}
+
+Instant earliest_end(const JobRecord& job) {
+  return std::max({job.start_time, job.suspend_time, job.earlier_sizes.empty() ? 0 : job.earlier_sizes.back().until});
 }
 
 EndCause end_cause_of(const JobRecord& job) {

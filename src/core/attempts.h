@@ -39,6 +39,8 @@ void requeue_job(State& state, Job& job, const Ending& ending);
 void archive_attempt(State& state, const JobRecord& job);
 
 // Why a node must stop an attempt that is over.
+// A node's word on when it ended may come late, or from a clock that is behind. It undoes nothing that the record has.
+Instant earliest_end(const JobRecord& job);
 EndCause end_cause_of(const JobRecord& job);
 bool may_requeue(const State& state, const JobRecord& job);
 

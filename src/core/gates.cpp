@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/job_hooks.h"
+#include "core/policy.h"
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/hooks.h"
@@ -48,8 +49,10 @@ void launch(State& state, const std::vector<Job*>& components) {
   }
 }
 
-void restart_clock(JobRecord& job, Instant now) {
+void restart_clock(State& state, JobRecord& job) {
   if (job.suspend_time != 0 || job.preempted || !job.earlier_sizes.empty()) return;
+  const Instant now = state.now;
+  state.policy->books.refund(job, job.start_time, now);
   job.end_time = std::min(job.end_time + now - job.start_time, kForever);
   if (job.spec->deadline != 0) job.end_time = std::min(job.end_time, std::max(job.spec->deadline, now));
   job.start_time = now;
@@ -79,7 +82,7 @@ void open_gate(State& state, Job& job, Gate gate) {
     const Instant planned_end = (*component)->end_time;
     state.jobs.change(*component, [&](JobRecord& record) {
       record.gates = 0;
-      restart_clock(record, state.now);
+      restart_clock(state, record);
     });
     if ((*component)->end_time != planned_end) state.scheduler->occupy(**component);
     request_review(state, *component);

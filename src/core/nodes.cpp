@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/events.h"
 #include "core/numbered_orders.h"
+#include "core/policy.h"
 #include "core/preemption.h"
 #include "core/requeue_rules.h"
 #include "core/reservations.h"
@@ -91,7 +92,7 @@ void give_up_missing(State& state, Node& node, const std::set<AttemptId>& listed
     Ending ending{JobState::NodeFail, Reason::None, EndCause::NodeFailure};
     ending.already_clear = &node;
     // Nobody knows when it ended, and a backup may be weeks old. So it is charged only what is certain.
-    ending.time = std::max(job->start_time, job->suspend_time);
+    ending.time = earliest_end(*job);
     end_job(state, job, ending);
   }
 }
@@ -117,7 +118,8 @@ void record_result(State& state, Job& job, const AttemptEnded& ended) {
     if (!in_time) return;
     record.state = ending_of(ended).state;
     record.reason = ending_of(ended).reason;
-    record.end_time = std::max(ended.end_time, record.start_time);
+    const Instant timed_out = std::exchange(record.end_time, std::max(ended.end_time, earliest_end(record)));
+    state.policy->books.refund(record, record.end_time, timed_out);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/file.h"
 #include "base/time.h"
 #include "log/log.h"
 #include "net/authority.h"
@@ -12,6 +13,8 @@ namespace sluice::node {
 namespace {
 
 constexpr std::int64_t kRefusedPauseMs = 2000;
+// A power cut may take the journal, and the controller that this host joined by may not be the one that leads.
+constexpr std::string_view kOtherControllersName = "controllers";
 
 }  // namespace
 
@@ -31,10 +34,20 @@ void ControllerLink::start(const wire::Welcome& last, Handlers handlers) {
 
 void ControllerLink::follow(const wire::Welcome& message) {
   epoch_ = message.epoch;
-  std::vector addresses{options_.controller.address};
+  std::vector<std::string> addresses;
   for (const auto& [name, address] : message.controllers) {
     if (name != options_.controller.name && address != options_.controller.address) addresses.push_back(address);
   }
+  const std::string path = resolve_path(options_.spool_folder, kOtherControllersName);
+  const std::string known = read_file(path).value_or("");
+  if (message.epoch == 0) {
+    addresses = split_copy(known);
+  } else if (const std::string told = join(addresses); told != known) {
+    if (const auto kept = replace_file(path, told, 0600, Durability::PowerLoss); !kept) {
+      log::warning("cannot note the controllers' addresses: {}", describe(kept.error()));
+    }
+  }
+  addresses.insert(addresses.begin(), options_.controller.address);
   uplink_.set_addresses(std::move(addresses));
   uplink_.set_patience(message.settings.node_timeout);
 }

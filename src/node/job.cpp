@@ -222,12 +222,15 @@ void Job::report_if_clear() {
   if (waits_for_an_srun()) return;
   AttemptEnded& report = end_->report;
   if (report.end_time == 0) report.end_time = wall_clock();
-  if (const PlaceNote* script = services_.places.find(script_key())) {
+  const PlaceNote* script = services_.places.find(script_key());
+  if (script != nullptr) {
     report.exit = script->outcome->exit;
     report.usage = script->outcome->usage;
     report.failure = script->outcome->failure;
     if (script->outcome->end_time != 0) report.end_time = script->outcome->end_time;
   }
+  // A time within the limit would tell the controller that the job was not cut off, and this clock may be behind.
+  if (end_->order.cause == EndCause::TimeLimit && (script == nullptr || script->outcome->ended_by)) report.end_time = 0;
   explain_by_memory(report);
   if (!staging_.clean_up()) {
     if (report.cleaning || cleaning_notice_) return;

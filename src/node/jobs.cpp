@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/overloaded.h"
-#include "base/time.h"
 #include "log/log.h"
 
 namespace sluice::node {
@@ -81,7 +80,7 @@ void Jobs::launch(wire::Launch launch) {
 
 void Jobs::terminate(const Terminate& order) {
   if (Job* job = find(order.attempt)) return job->obey(order);
-  services_.controller.send(AttemptEnded{.attempt = order.attempt, .end_time = wall_clock()});
+  services_.controller.send(AttemptEnded{.attempt = order.attempt});
 }
 
 void Jobs::forget(AttemptId attempt) {
