@@ -122,6 +122,7 @@ Utilization::Utilization(Period period, const std::vector<Tres>& tres, const Usa
     waiting_cpus_.push_back(waited ? static_cast<std::int64_t>(amount_in(charge.tres, {TresType::Cpu})) : 0);
   }
   for (const auto& event : events) {
+    if (event.kind == EventKind::Instance) continue;
     const auto outage = event.planned_down ? &Timelines::planned_down : &Timelines::down;
     add_event(event, period_, event.kind == EventKind::Cluster ? &Timelines::total : outage);
   }

@@ -4,10 +4,13 @@
 #include "api/record_changes.h"
 #include "api/record_filters.h"
 #include "api/routes.h"
+#include "base/hostlist.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "documents/account_records.h"
 #include "documents/accounting_settings.h"
 #include "documents/accounting_status.h"
+#include "documents/instances.h"
 
 namespace sluice::api {
 namespace {
@@ -148,7 +151,25 @@ Result<> get_tres(Call& call) {
   return known ? call.reply().write(tres_reply(), with_first_site_mark(std::move(*known))) : fail(known.error());
 }
 
-Result<> get_instances(Call& call) { return call.reply().write_blank(instances_reply()); }
+Result<> get_instances(Call& call) {
+  const auto list = [&](std::string_view name) { return split_copy(call.parameter(name).value_or("")); };
+  const auto time = [&](std::string_view name, Instant unset) -> std::optional<Instant> {
+    const auto text = call.parameter(name);
+    if (!text) return unset;
+    const auto seconds = parse_number<Instant>(*text);
+    return seconds ? seconds : parse_instant(*text, wall_clock(), Tense::Past);
+  };
+  const auto nodes = expand_hostlist(call.parameter("node_list").value_or(""));
+  const auto since = time("time_start", 0);
+  const auto until = time("time_end", kForever);
+  if (!nodes || !since || !until)
+    return fail(ErrorCode::InvalidRequest, "node_list, time_start or time_end is malformed");
+  const auto instances = fetch_instances(call.controller(), {list("cluster"), *nodes, list("instance_id"),
+                                                             list("instance_type"), list("extra"), *since, *until});
+  SLUICE_TRY(instances);
+  auto reply = call.reply();
+  return write_instances(*instances, reply);
+}
 
 constexpr Parameter kInstanceParameters[] = {
     {"cluster", "Only of these clusters"},

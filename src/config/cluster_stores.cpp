@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "config/hook_keys.h"
+#include "config/power_keys.h"
 #include "config/queue_policy.h"
 #include "model/gather_interval.h"
 #include "model/mcs.h"
@@ -112,6 +113,7 @@ void store_backup_address(ClusterConfig& config, const Value& value) {
 void store_backup_name(ClusterConfig& config, const Value& value) { fill_in(config, 1, &ControllerHost::name, value); }
 
 void store_controller_parameters(ClusterConfig& config, const Value& value) {
+  store_power_parameters(config, value);
   store_hook_parameters(config, value);
   store_preempt_parameters(config, value);
   config.users_delete_reservations = value.has("user_resv_delete");
@@ -186,6 +188,7 @@ void store_token_rules(ClusterConfig& config, const Value& value) {
 }
 
 void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
+  store_power_scheduling(config, value);
   store_hook_parameters(config, value);
   if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
   if (const Flag* flag = value.find("max_switch_wait")) config.scheduling.max_switch_wait = flag->number;

@@ -3,9 +3,11 @@
 #include <array>
 
 #include "base/file.h"
+#include "config/cloud_lines.h"
 #include "config/dbd_file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
+#include "config/power_keys.h"
 #include "config/resources.h"
 #include "config/settings.h"
 #include "config/siblings.h"
@@ -26,10 +28,12 @@ class Loader {
     Loaded loaded;
     ClusterConfig& config = loaded.config;
     config.path = path_;
-    const bool found = reader_.read(path_, [this](Statement statement) { add(statement); });
+    const bool found = reader_.read(path_, [&](Statement statement) { add(statement, config); });
+    cloud_.finish(cluster_name_, nodes_, config);
     nodes_.finish(config);
     partitions_.finish(config);
     settings_.finish(config);
+    check_power(config, report_);
     if (found) {
       if (config.nodes.empty()) report_.warning({}, "no NodeName line defines a node");
       if (config.partitions.empty()) report_.warning({}, "no PartitionName line defines a partition");
@@ -45,18 +49,20 @@ class Loader {
 
  private:
   // A key that opens a record takes the rest of the line with it.
-  void add(Statement statement) {
+  void add(Statement statement, ClusterConfig& config) {
     for (; !statement.empty(); statement = statement.subspan(1)) {
       const Entry& entry = statement.front();
       if (iequals(entry.key, "NodeName")) return nodes_.add_nodes(statement);
       if (iequals(entry.key, "NodeSet")) return nodes_.add_set(statement);
       if (iequals(entry.key, "DownNodes")) return nodes_.add_down(statement);
       if (iequals(entry.key, "PartitionName")) return partitions_.add(statement);
+      if (iequals(entry.key, "PowerAction")) return add_power_action(statement, config, report_);
+      if (cloud_.add(statement)) return;
       if (iequals(entry.key, "FrontendName")) {
         return report_use(unenforced("front-end nodes"), "FrontendName", entry.place, report_);
       }
       if (iequals(entry.key, "ClusterName") && is_valid_name(entry.value))
-        reader_.set_cluster_name(to_lower(entry.value));
+        reader_.set_cluster_name(cluster_name_ = to_lower(entry.value));
       // What follows a misspelt NodeName would be more errors of the same cause.
       if (!settings_.add(entry)) return report_stray(entry);
     }
@@ -74,7 +80,8 @@ class Loader {
     }
     if (iequals(entry.key, "Include")) return report_.error(entry.place, "Include takes a space, not =");
     auto known = names_of(cluster_keys());
-    known.insert(known.end(), {"NodeName", "NodeSet", "DownNodes", "PartitionName"});
+    known.insert(known.end(), {"NodeName", "NodeSet", "DownNodes", "PartitionName", "PowerAction", "CloudProvider",
+                               "CloudNodeSet", "CloudMount"});
     report_unknown_key(entry, "", known, report_);
   }
 
@@ -84,6 +91,8 @@ class Loader {
   Settings settings_{report_};
   Nodes nodes_{report_};
   Partitions partitions_{report_};
+  CloudLines cloud_{std::string(folder_of(path_)), reader_, report_};
+  std::string cluster_name_{find_key(cluster_keys(), "ClusterName")->fallback};
 };
 
 }  // namespace

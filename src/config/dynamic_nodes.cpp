@@ -59,21 +59,6 @@ Indices merge_in(ClusterConfig& config, std::vector<NodeConfig> nodes) {
   return added;
 }
 
-Result<> lay_out_devices(ClusterConfig& config, std::vector<NodeConfig>& nodes) {
-  ClusterConfig apart{.nodes = std::move(nodes), .gres_types = config.gres_types};
-  Report report;
-  report.add_file({});
-  GresFile(report, config.node_templates ? config.node_templates->gres_lines : std::vector<GresLine>()).finish(apart);
-  nodes = std::move(apart.nodes);
-  auto& layouts = config.gres_layouts;
-  for (auto& node : nodes) {
-    const auto& layout = apart.gres_layouts[node.gres_layout];
-    node.gres_layout = std::ranges::find(layouts, layout) - layouts.begin();
-    if (node.gres_layout == layouts.size()) layouts.push_back(layout);
-  }
-  return first_error(report);
-}
-
 // Adds to `members` those of `added` that have the feature, or that are in one of the sets.
 bool take_in(const ClusterConfig& config, Indices& members, const Indices& added, const std::string& feature,
              const std::vector<std::string>& sets) {
@@ -125,6 +110,21 @@ Result<std::vector<NodeConfig>> define_nodes(std::span<const Setting> line) {
   nodes.finish(defined);
   SLUICE_TRY(first_error(report));
   return std::move(defined.nodes);
+}
+
+Result<> lay_out_devices(ClusterConfig& config, std::vector<NodeConfig>& nodes) {
+  ClusterConfig apart{.nodes = std::move(nodes), .gres_types = config.gres_types};
+  Report report;
+  report.add_file({});
+  GresFile(report, config.node_templates ? config.node_templates->gres_lines : std::vector<GresLine>()).finish(apart);
+  nodes = std::move(apart.nodes);
+  auto& layouts = config.gres_layouts;
+  for (auto& node : nodes) {
+    const auto& layout = apart.gres_layouts[node.gres_layout];
+    node.gres_layout = std::ranges::find(layouts, layout) - layouts.begin();
+    if (node.gres_layout == layouts.size()) layouts.push_back(layout);
+  }
+  return first_error(report);
 }
 
 Result<> add_nodes(ClusterConfig& config, std::vector<NodeConfig> nodes) {

@@ -5,7 +5,6 @@
 
 namespace sluice::config {
 
-constexpr Use kPowerSaving = unenforced("power saving");
 constexpr Use kBurstBuffers = unenforced("burst buffers");
 constexpr Use kChangeableFeatures = unenforced("changeable node features");
 constexpr Use kSpank = unenforced("SPANK plugins");

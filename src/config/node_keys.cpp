@@ -40,6 +40,7 @@ constexpr auto kNodeKeys = std::to_array<Key<L>>({
     {"Sockets", kCount, "", does("Sockets of all boards."), store_sockets},
     {"SocketsPerBoard", kCount, "", does("Sockets of each board."), set<&L::sockets_per_board>},
     {"State", kState, "UNKNOWN", does("The state in which the node starts."), set<&L::state>},
+    {"SuspendTime", limit(), "", does("Replaces its partitions' and the cluster's."), set<&L::suspend_time>},
     {"ThreadsPerCore", kCount, "1", does("Threads of each core."), set<&L::threads_per_core>},
     {"TmpDisk", kMemory, "", does("Temporary disk space, for `--tmp`."), set<&L::tmp_disk>},
     {"Topology", kText, "", does("Its switches or block in each topology that it is in."), set<&L::topology>},

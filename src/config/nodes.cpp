@@ -126,6 +126,13 @@ void Nodes::add_nodes(Statement statement) {
   }
 }
 
+void Nodes::add_generated(Statement nodes, Statement set) {
+  auto own_defaults = std::exchange(defaults_, with_defaults(node_keys()));
+  if (!nodes.empty()) add_nodes(nodes);
+  defaults_ = std::move(own_defaults);
+  sets_.emplace(sets_.begin(), set.begin(), set.end());
+}
+
 void Nodes::finish(ClusterConfig& config) {
   std::vector<Defined*> order;
   order.reserve(defined_.size());

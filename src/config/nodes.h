@@ -32,6 +32,8 @@ class Nodes {
   void add_nodes(Statement statement);
   void add_set(Statement statement) { sets_.emplace_back(statement.begin(), statement.end()); }
   void add_down(Statement statement) { down_.emplace_back(statement.begin(), statement.end()); }
+  // A NodeName line, if there is one, for which no DEFAULT counts, and a set that all others may name.
+  void add_generated(Statement nodes, Statement set);
   void finish(ClusterConfig& config);
 
  private:

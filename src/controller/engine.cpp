@@ -70,7 +70,8 @@ void Engine::catch_up() {
   if (!is_behind() && meters_->run_cycle(state_)) request_turn();
   auto& effects = state_.effects;
   meters_->count_orders(effects.orders.size());
-  if (!effects.orders.empty() || !effects.transitions.empty() || !effects.programs.empty() || !effects.log.empty()) {
+  if (!effects.orders.empty() || !effects.transitions.empty() || !effects.programs.empty() ||
+      !effects.cloud_calls.empty() || !effects.log.empty()) {
     hooks_.on_effects(std::exchange(effects, {}));
   }
 }

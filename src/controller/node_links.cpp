@@ -11,6 +11,7 @@
 #include "core/node_table.h"
 #include "core/nodes.h"
 #include "core/numbered_orders.h"
+#include "core/power.h"
 #include "core/roster.h"
 #include "log/log.h"
 #include "model/confinement.h"
@@ -108,7 +109,10 @@ void NodeLinks::on_greeting(net::Link* link, wire::FromNode& message) {
   if (registration->version > wire::kProtocolVersion) return refuse(link, "it is newer than the controller");
   if (role == net::Role::Login) return open_gateway(link, name);
   if (registration->incarnation.empty()) return refuse(link, "it has no incarnation");
-  if (engine_.state().find_node(name) != nullptr) return on_register(link, *registration);
+  if (auto& state = engine_.state(); const core::Node* node = state.find_node(name)) {
+    const auto bar = state.power ? core::bar_to_registering(state, *node, registration->start_time) : "";
+    return bar.empty() ? on_register(link, *registration) : refuse(link, std::string(bar));
+  }
   if (!registration->definition || !link->proof().has_joined()) return refuse(link, "it is not in the configuration");
   newcomers_[link] = std::move(*registration);
   if (!newcomers_timer_) admit_newcomers_soon(kNewcomersDelayMs);

@@ -185,8 +185,7 @@ void answer(const SessionPtr& session, const wire::ListNodes& request) {
 }
 
 void answer(const SessionPtr& session, const wire::ShowTopology& request) {
-  auto units =
-      core::list_topology(*session->service.engine.state().config, request.topology, request.unit, request.node);
+  auto units = core::list_topology(session->service.engine.state(), request.topology, request.unit, request.node);
   session->reply(units ? wire::Reply(wire::TopologyUnits{*units}) : wire::Reply(units.error()));
 }
 

@@ -27,25 +27,38 @@ void Registrar::accept(net::LinkPtr applicant) {
         const auto link = std::move(*place);
         applicants_.erase(place);
         link->receive([](std::string_view) {}, [](net::CloseCause) {});
-        auto enrolled = enrol(frame);
-        if (!enrolled) {
-          net::warn_sparingly(
-              format("the host at {} cannot join: {}", link->peer_address(), describe(enrolled.error())));
-        }
-        const auto answer = enrolled ? wire::EnrolAnswer(std::move(*enrolled)) : wire::EnrolAnswer(enrolled.error());
-        engine_.when_durable([link, frame = wire::encode(answer)] { link->send(frame); });
+        const auto request = wire::decode<wire::Enrol>(frame);
+        request ? consider(link, *request) : answer(link, fail(request.error()));
       },
       [this, place](net::CloseCause) { applicants_.erase(place); });
 }
 
-Result<wire::Enrolled> Registrar::enrol(std::string_view frame) {
-  const auto request = wire::decode<wire::Enrol>(frame);
-  if (!request) return fail(request.error());
+void Registrar::consider(const net::LinkPtr& link, const wire::Enrol& request) {
+  const auto& state = engine_.state();
+  const auto on_vouched = [this, link, request](const Result<Vouched>& vouched) {
+    if (!vouched && vouched.error().code == ErrorCode::Unreachable) return link->close(net::CloseCause::Lost);
+    answer(link, vouched ? enrol(request, &*vouched) : fail(vouched.error()));
+  };
+  const bool may_be_vm = state.cloud && !core::is_token(state, store::digest_of(request.secret));
+  if (!may_be_vm || !vouch(request, on_vouched)) answer(link, enrol(request, nullptr));
+}
+
+void Registrar::answer(const net::LinkPtr& link, Result<wire::Enrolled> enrolled) {
+  if (!enrolled)
+    net::warn_sparingly(format("the host at {} cannot join: {}", link->peer_address(), describe(enrolled.error())));
+  const auto reply = enrolled ? wire::EnrolAnswer(std::move(*enrolled)) : wire::EnrolAnswer(enrolled.error());
+  engine_.when_durable([link, frame = wire::encode(reply)] { link->send(frame); });
+}
+
+Result<wire::Enrolled> Registrar::enrol(const wire::Enrol& request, const Vouched* vouched) {
   SLUICE_TRY(authority());
   auto& state = engine_.state();
   const auto revoked_before = state.roster->revoked.size();
-  const auto joined =
-      core::enrol(state, {store::digest_of(request->secret), request->name, request->public_key, net::random_serial()});
+  const core::Application application{store::digest_of(request.secret),
+                                      vouched != nullptr ? vouched->name : request.name, request.public_key,
+                                      net::random_serial()};
+  const auto joined = vouched != nullptr ? core::enrol_vm(state, application, vouched->vm, vouched->role)
+                                         : core::enrol(state, application);
   auto certificates = joined ? certify(*joined) : fail(joined.error());
   if (state.roster->revoked.size() != revoked_before) on_revoked_();
   if (!certificates) return fail(certificates.error());

@@ -15,6 +15,15 @@ class Registrar {
   // Takes an applicant that is another cluster, with its wire::ClusterGreeting.
   std::function<void(net::LinkPtr, std::string_view greeting)> on_cluster;
 
+  struct Vouched {
+    std::string name;
+    std::string vm;
+    HostRole role = HostRole::Compute;
+  };
+  using OnVouched = std::function<void(Result<Vouched>)>;
+  // Takes an applicant without a token, unless it returns false. After Unreachable the applicant tries again.
+  std::function<bool(const wire::Enrol&, OnVouched)> vouch;
+
   // `on_revoked` is called when a new host has taken the place of another.
   Registrar(Host& host, Engine& engine, net::Callback on_revoked)
       : host_(host), engine_(engine), on_revoked_(std::move(on_revoked)) {}
@@ -26,7 +35,9 @@ class Registrar {
   Result<const net::Authority*> authority();
 
  private:
-  Result<wire::Enrolled> enrol(std::string_view frame);
+  void consider(const net::LinkPtr& link, const wire::Enrol& request);
+  void answer(const net::LinkPtr& link, Result<wire::Enrolled> enrolled);
+  Result<wire::Enrolled> enrol(const wire::Enrol& request, const Vouched* vouched);
   Result<std::string> certify(const JoinedHost& joined);
 
   Host& host_;

@@ -35,6 +35,8 @@ void answer(const SessionPtr& session, const ListAccounts& request);
 void answer(const SessionPtr& session, ListTransactions request);
 
 // In roster.cpp.
+// As other hosts should dial it.
+std::string own_address(const Options& options, const ClusterConfig& config);
 void change(const SessionPtr& session, const std::string& token, const MakeJoinToken& request);
 void change(const SessionPtr& session, const std::string& token, const ChangeRoster& request);
 void answer(const SessionPtr& session, ListRoster request);

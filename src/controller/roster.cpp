@@ -8,9 +8,7 @@
 #include "net/tcp.h"
 
 namespace sluice::controller {
-namespace {
 
-// As other hosts should dial it.
 std::string own_address(const Options& options, const ClusterConfig& config) {
   const auto& controllers = config.daemons.controllers;
   const auto own = std::ranges::find(controllers, options.name, &ControllerHost::name);
@@ -18,8 +16,6 @@ std::string own_address(const Options& options, const ClusterConfig& config) {
   const auto& address = is_named ? own->address : options.listen_address;
   return address.contains(':') ? format("[{}]:{}", address, options.port) : format("{}:{}", address, options.port);
 }
-
-}  // namespace
 
 void change(const SessionPtr& session, const std::string& token, const MakeJoinToken& request) {
   auto& service = session->service;

@@ -2,6 +2,7 @@
 
 #include "api/rest.h"
 #include "base/time.h"
+#include "controller/cloud_desk.h"
 #include "controller/notice_desk.h"
 #include "controller/program_desk.h"
 #include "controller/session.h"
@@ -19,10 +20,19 @@ Service::Service(Host& host, std::vector<Receipt> stored_receipts, std::optional
               [this](std::uint64_t serial) { notices->on_durable(serial); }}),
       nodes(host, engine, [this](auto command, const Via& via) { accept_command(std::move(command), via); }),
       watchers(*this),
-      notices(std::make_unique<NoticeDesk>(*this)) {}
+      notices(std::make_unique<NoticeDesk>(*this)) {
+  nodes.registrar.vouch = [this](const wire::Enrol& request, Registrar::OnVouched then) {
+    return cloud().vouch(request, std::move(then));
+  };
+}
 
 Service::~Service() {
   for (const auto& [raw, session] : sessions_) session->sever();
+}
+
+CloudDesk& Service::cloud() {
+  if (!cloud_) cloud_ = std::make_shared<CloudDesk>(host, engine, nodes.registrar);
+  return *cloud_;
 }
 
 void Service::accept_command(net::ConnectionPtr connection, Via via) {
@@ -67,6 +77,11 @@ void Service::on_effects(core::Effects effects) {
   if (!effects.programs.empty() && !engine.fault()) {
     engine.when_durable([this, calls = std::move(effects.programs)] {
       for (const auto& call : calls) programs().add(call);
+    });
+  }
+  if (!effects.cloud_calls.empty() && !engine.fault()) {
+    engine.when_durable([this, calls = std::move(effects.cloud_calls)] {
+      for (const auto& call : calls) cloud().carry_out(call);
     });
   }
   for (const auto& job : effects.transitions) watchers.on_transition(*job);

@@ -15,6 +15,7 @@
 
 namespace sluice::controller {
 
+class CloudDesk;
 class NoticeDesk;
 class Peers;
 class ProgramDesk;
@@ -31,6 +32,8 @@ class Service {
   void forget(Session& session);
   std::size_t connections() const { return sessions_.size(); }
   ProgramDesk& programs();
+  // Made when it is first needed.
+  CloudDesk& cloud();
   // Rereads the files, and calls back once the result is in force.
   void reconfigure(std::function<void(Result<>)> then);
 
@@ -49,6 +52,7 @@ class Service {
   void on_effects(core::Effects effects);
 
   std::shared_ptr<ProgramDesk> programs_;
+  std::shared_ptr<CloudDesk> cloud_;
   std::map<Session*, std::shared_ptr<Session>> sessions_;
 };
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace sluice::controller {
 
@@ -12,7 +13,9 @@ namespace sluice::controller {
 class Worker {
  public:
   Worker();
-  // Finishes the task in hand, and drops the rest.
+  // For tasks in any order. A thread is started only when the others are all busy.
+  explicit Worker(std::size_t most_threads) : most_threads_(most_threads) {}
+  // Finishes the tasks in hand, and drops the rest.
   ~Worker();
   void add(std::function<void()> task);
 
@@ -23,7 +26,9 @@ class Worker {
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;
   bool stopping_ = false;
-  std::thread thread_;
+  std::size_t most_threads_ = 1;
+  std::size_t busy_ = 0;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace sluice::controller

@@ -76,7 +76,7 @@ std::size_t hash_of(const wire::NodeStanding& node) {
                           node.allocated_cpus != 0, node.allocated_cpus >= node.effective_cpus}) {
     hash = hash * 2 + (flag ? 1 : 0);
   }
-  return hash;
+  return hash * 16 + static_cast<std::size_t>(node.power) * 4 + static_cast<std::size_t>(node.wants_down);
 }
 
 void announce_node(State& state, Node& node) {

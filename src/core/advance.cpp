@@ -9,6 +9,7 @@
 #include "core/hooks.h"
 #include "core/limits.h"
 #include "core/nodes.h"
+#include "core/power.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
@@ -36,6 +37,8 @@ bool take_step(State& state, bool may_start) {
     if (job != nullptr && job->to_review) review(state, *job);
   } else if (first_time(state.node_timers) <= state.now) {
     review_node(state, state.nodes[state.node_timers.begin()->second]);
+  } else if (state.power && step_power(state)) {
+    return true;
   } else if (state.reservations.wake_time <= state.now) {
     review_reservations(state);
   } else if (state.hooks->trigger_time <= state.now) {
@@ -47,9 +50,9 @@ bool take_step(State& state, bool may_start) {
   } else if (const auto intervention = state.scheduler->next_intervention(state.now)) {
     intervene(state, *intervention);
   } else if (const auto start = may_start ? state.scheduler->next_start(state.now) : std::nullopt) {
-    if (allow_start(state, *start)) start_job(state, *start);
+    if (allow_start(state, *start) && (!state.power || afford_start(state, *start))) start_job(state, *start);
   } else {
-    return may_start && offer_spare_job(state);
+    return (may_start && offer_spare_job(state)) || (state.power && dispatch_power(state));
   }
   return true;
 }
@@ -74,7 +77,7 @@ Instant next_wake_time(const State& state) {
   const auto for_policy =
       std::min({state.scheduler->next_wake_time(), state.returning_nodes.until, next_policy_time(state)});
   return std::min({first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time,
-                   state.hooks->trigger_time, for_policy});
+                   state.hooks->trigger_time, for_policy, state.power ? next_power_time(state) : kForever});
 }
 
 Batch take_batch(State& state) {

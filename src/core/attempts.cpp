@@ -12,6 +12,7 @@
 #include "core/job_hooks.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
+#include "core/power.h"
 #include "core/priority.h"
 #include "core/requeue_rules.h"
 #include "core/review.h"
@@ -112,6 +113,7 @@ void leave_node(State& state, const JobRecord& job, Node& node) {
   node.jobs.erase(job.key);
   node.last_busy_time = state.now;
   touch_node(state, state.index_of(node));
+  if (state.power) note_leaving(state, node, job.key);
   if (node.record.drain || node.record.fail) note_node_state(state, node);
 }
 
@@ -121,7 +123,8 @@ IndexSet stop_on_nodes(State& state, const JobRecord& job, const Ending& ending)
   for (std::uint32_t share = 0; share < job.allocation.shares.size(); ++share) {
     Node* node = state.find_node(job.allocation.shares[share].node);
     if (node == nullptr) continue;
-    if (node == ending.already_clear || job.gates != 0 || (node->record.down && !node->connected)) {
+    if (node == ending.already_clear || job.gates != 0 || !is_powered_on(*node) ||
+        (node->record.down && !node->connected)) {
       leave_node(state, job, *node);
     } else {
       waited_for.push_back(share);
@@ -240,6 +243,7 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
   if (job->gates == 0) supersede(state, node, attempt_of(*job), cause);
   state.effects.orders.push_back({step_manager(state, *job), ReviseAttempt{job.record}});
   state.note("job {} goes on without node {}", display_id(*job), node.record.name);
+  if (state.power) recheck_power(state, job);
 }
 
 void abandon_missing_nodes(State& state, Job& job) {

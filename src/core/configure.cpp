@@ -14,6 +14,7 @@
 #include "core/numbered_orders.h"
 #include "core/partitions.h"
 #include "core/policy.h"
+#include "core/power.h"
 #include "core/preemption.h"
 #include "core/reservations.h"
 #include "core/review.h"
@@ -103,6 +104,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   arrange_nodes(state, std::move(known));
   SLUICE_TRY(restore_numbered_orders(state, stored.named));
   SLUICE_TRY(restore_roster(state, stored.named));
+  SLUICE_TRY(restore_power(state, stored.named));
   restore_reservations(state, std::move(stored.reservations));
   SLUICE_TRY(state.jobs.restore(std::move(stored.jobs)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;
@@ -124,12 +126,14 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
 }
 
 Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest) {
+  SLUICE_TRY(check_power_change(state, files));
   const auto overtaken = keep_dynamic_nodes(state, files);
   if (!overtaken)
     return fail(format("The new configuration does not suit a dynamic node: {}", describe(overtaken.error())));
   if (const auto stranded = stranded_by(state, files); !stranded.empty()) {
     return fail(format("The new configuration removes what jobs still use: {}", stranded));
   }
+  carry_over_power(state, files, files_digest);
   state.site = std::move(files);
   state.batch.partition_edits = state.partition_edits = {files_digest};
   for (Node* node : *overtaken) make_static(state, *node);
@@ -175,6 +179,7 @@ Result<> edit_partition(State& state, const Actor& actor, const EditPartition& e
 }
 
 void rebuild(State& state) {
+  prepare_power(state);
   auto config = std::make_shared<ClusterConfig>(state.site);
   add_remote_licenses(state.directory, *config);
   std::vector<NodeIndex> moved;
@@ -191,6 +196,7 @@ void rebuild(State& state) {
   if (const auto placed = moved.empty() ? Result<>() : config::move_nodes(*config, moved); !placed) {
     state.note("the nodes stay where the files put them: {}", describe(placed.error()));
   }
+  configure_power(state, *config);
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
     partition.tres = only_tracked(*config, with_billing(*config, partition, tres_of(*config, partition.nodes)));

@@ -56,10 +56,13 @@ void close_unless(State& state, EventKind kind, const auto& goes_on) {
   }
 }
 
-std::string_view outage_of(const Node& node) {
+constexpr std::string_view kPoweredDown = "POWERED_DOWN";
+
+std::string_view outage_of(const Node& node, const NodeConfig& defined) {
   const auto& record = node.record;
   if (record.future) return "FUTURE";
   if (record.down) return record.went_silent ? "DOWN*" : "DOWN";
+  if (record.power.stage == PowerStage::Off && defined.state == InitialNodeState::Cloud) return kPoweredDown;
   if (!node.jobs.empty()) return {};
   if (record.fail) return "FAIL";
   return record.drain ? "DRAIN" : "";
@@ -96,7 +99,7 @@ void note_node_state(State& state, const Node& node) {
   const auto& record = node.record;
   touch_node(state, state.index_of(node));
   watch_node(state, node);
-  const auto outage = outage_of(node);
+  const auto outage = outage_of(node, state.config->nodes[state.index_of(node)]);
   if (outage.empty()) {
     const auto open = state.open_events.find({EventKind::Node, record.name});
     if (open != state.open_events.end()) close(state, open);
@@ -112,12 +115,27 @@ void note_node_state(State& state, const Node& node) {
                     .reason = record.reason,
                     .user = record.reason_user,
                     .uid = record.reason_uid,
-                    .planned_down = record.future});
+                    .planned_down = record.future || outage == kPoweredDown});
+}
+
+void note_instance(State& state, const Node& node) {
+  const auto& power = node.record.power;
+  if (!power.instance_id.empty() || !power.instance_type.empty()) {
+    return keep_open(state, {.kind = EventKind::Instance,
+                             .name = node.record.name,
+                             .start = state.now,
+                             .reason = node.record.extra,
+                             .instance_id = power.instance_id,
+                             .instance_type = power.instance_type});
+  }
+  const auto open = state.open_events.find({EventKind::Instance, node.record.name});
+  if (open != state.open_events.end()) close(state, open);
 }
 
 void note_cluster_size(State& state) {
   const auto& config = *state.config;
-  close_unless(state, EventKind::Node, [&](const std::string& name) { return find_node(config, name).has_value(); });
+  for (const auto kind : {EventKind::Node, EventKind::Instance})
+    close_unless(state, kind, [&](const std::string& name) { return find_node(config, name).has_value(); });
   std::vector<NodeIndex> all(config.nodes.size());
   std::iota(all.begin(), all.end(), 0);
   Event event{.start = state.now, .nodes = fold_nodes(config, all), .reason = "Cluster Registered TRES"};

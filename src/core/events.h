@@ -8,6 +8,7 @@ namespace sluice::core {
 
 // A node that drains is out of service only once its last job has gone.
 void note_node_state(State& state, const Node& node);
+void note_instance(State& state, const Node& node);
 void note_cluster_size(State& state);
 void note_reservations(State& state);
 

@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/job_hooks.h"
 #include "core/policy.h"
+#include "core/power.h"
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/hooks.h"
@@ -15,6 +16,7 @@ namespace {
 
 // Each owner of a gate decides here whether the job must wait for it.
 void close_gates(State& state, Job& job) {
+  if (state.power) await_power(state, job);
   if (start_controller_prolog(state, *job)) close_gate(state, job, Gate::Prolog);
 }
 

@@ -7,6 +7,7 @@
 #include "core/limit_outlook.h"
 #include "core/mcs.h"
 #include "core/partitions.h"
+#include "core/power.h"
 #include "core/priority.h"
 #include "core/reservation_access.h"
 #include "model/extern_step.h"
@@ -93,10 +94,13 @@ JobView view_of(State& state, const JobPtr& stored) {
   const Job& leader = record->het ? *state.jobs.components(state.jobs.at(record->key)).front() : *job;
   if (leader.queued) {
     auto waiting = state.scheduler->waiting(leader.summary.key, state.now);
-    return {record, waiting.reason, std::move(waiting.detail), waiting.expected_start,
+    view = {record, waiting.reason, std::move(waiting.detail), waiting.expected_start,
             &leader == job ? std::move(waiting.expected_nodes) : ""};
+  } else {
+    view.reason = leader.parked;
   }
-  view.reason = leader.parked;
+  if (state.power) explain_power(state, leader.summary.key, view);
+  if (leader.queued) return view;
   if (view.reason == Reason::Limit) {
     view.reason_detail = limit_reason(state, leader.summary.key);
     if (view.reason_detail.empty()) view.reason = Reason::Priority;
@@ -141,6 +145,8 @@ NodeView view_of(State& state, NodeIndex index) {
   view.mcs_label = label_of(state, node);
   view.record.incarnation.clear();
   if (!node.record.address.empty()) view.config.address = node.record.address;
+  if (!node.record.power.host_name.empty()) view.config.host_name = node.record.power.host_name;
+  view.suspend_time = suspend_time(state, node);
   if (const auto& by_node = state.reservations.by_node; !by_node.empty() && by_node[index] != nullptr) {
     view.reservation = by_node[index]->name;
     view.maintenance = by_node[index]->has(ReservationFlag::Maintenance);

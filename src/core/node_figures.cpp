@@ -23,7 +23,7 @@ void set_spell(Spells& spells, bool lasts, Instant now) {
 GpuSplit gpus_of(const State& state, const Node& node) {
   const auto index = state.index_of(node);
   const auto all = count_gres(state.config->gres_layouts[state.config->nodes[index].gres_layout], kGpu);
-  if (all == 0) return {};
+  if (all == 0 || node.record.power.stage == PowerStage::Off) return {};
   const auto allocated = std::min(all, count_gres(state.scheduler->load(index).gres, kGpu));
   if (is_out(node.record) || node.record.future) return {.allocated = allocated, .unavailable = all - allocated};
   return {.allocated = allocated, .idle = all - allocated};
@@ -49,7 +49,11 @@ wire::NodeStanding standing_of(State& state, const Node& node) {
           .reserved = reservation != nullptr,
           .maintenance = reservation != nullptr && reservation->has(ReservationFlag::Maintenance),
           .effective_cpus = effective_cpus(state.config->nodes[index]),
-          .allocated_cpus = node.jobs.empty() ? 0 : state.scheduler->load(index).cpus};
+          .allocated_cpus = node.jobs.empty() ? 0 : state.scheduler->load(index).cpus,
+          .power = record.power.stage,
+          .wants_down = record.power.wants_down,
+          .wants_up = record.power.wants_up,
+          .cloud = state.config->nodes[index].state == InitialNodeState::Cloud};
 }
 
 wire::NodeFigures figures_of(State& state, const Node& node) {

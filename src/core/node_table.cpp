@@ -29,6 +29,7 @@ Node new_node(const State& state, const NodeConfig& defined) {
                        .future = defined.state == Future,
                        .reason = defined.reason},
             .heard_time = state.now};
+  if (defined.state == Cloud) node.record.power.stage = PowerStage::Off;
   if (!defined.reason.empty()) {
     node.record.reason_user = "root";
     node.record.reason_time = state.now;

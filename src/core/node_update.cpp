@@ -6,6 +6,7 @@
 #include "config/topologies.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
+#include "core/power.h"
 #include "model/limits.h"
 
 namespace sluice::core {
@@ -34,11 +35,14 @@ struct Change {
   std::optional<std::string> topology;
   std::optional<std::vector<std::string>> features;
   std::optional<std::vector<std::string>> active_features;
+  PowerChange power;
 };
 
 Result<> read_setting(const Setting& setting, Change& change) {
   const auto& [key, value] = setting;
   if (value.size() > kMaxTextBytes) return fail(ErrorCode::TooLarge, key);
+  if (const auto taken = read_power_setting(setting, change.power); !taken || *taken)
+    return taken ? Result<>() : fail(taken.error());
   const auto invalid = [&] { return fail(format("Invalid value {} for {}", printable(setting.value), setting.key)); };
   if (iequals(key, "State")) {
     const auto* verb = std::ranges::find_if(kVerbs, [&](const auto& row) { return iequals(row.first, setting.value); });
@@ -72,6 +76,7 @@ bool is_allowed(const Actor& actor, const Node& node, const Change& change) {
   const bool lifts = change.verb == Verb::Resume || change.verb == Verb::Undrain;
   const bool in_service = !record.drain && !record.down && !record.fail;
   return actor.confined_to_node == record.name && !change.weight && !change.features && !change.topology &&
+         change.power.is_empty() &&
          ((change.verb == Verb::Drain && in_service) ||
           ((change.verb == Verb::Drain || lifts) && record.drained_from_itself && !record.down));
 }
@@ -119,7 +124,10 @@ void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
       break;
     case Verb::Future: record.future = true; break;
     case Verb::Resume:
-    case Verb::Idle: return_to_service(state, node); break;
+    case Verb::Idle:
+      resume_power(state, node);
+      return_to_service(state, node);
+      break;
     case Verb::Undrain:
       record.drain = false;
       if (!record.down) set_reason(state, node, "", {});
@@ -131,13 +139,14 @@ void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
   }
 }
 
-void apply(State& state, const Actor& actor, Node& node, const Change& change) {
+void apply(State& state, const Actor& actor, Node& node, const Change& change, std::size_t position) {
   auto& record = node.record;
   if (change.reason) set_reason(state, node, *change.reason, actor.identity);
   apply_verb(state, actor, node, change.verb);
   if (change.resume_after) record.resume_time = *change.resume_after < 0 ? 0 : state.now + *change.resume_after;
   if (change.comment) record.comment = *change.comment;
   if (change.extra) record.extra = *change.extra;
+  apply_power_change(state, actor, node, change.power, position);
   if (change.weight) record.weight = change.weight;
   if (change.features) record.features = change.features;
   if (change.topology) record.topology = change.topology;
@@ -150,6 +159,7 @@ void apply(State& state, const Actor& actor, Node& node, const Change& change) {
 Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& update) {
   if (update.verb == NodeVerb::Create) return create_nodes(state, actor, update);
   if (update.verb == NodeVerb::Delete) return delete_nodes(state, actor, update);
+  if (update.verb == NodeVerb::ExcludeFromSuspend) return update_exclusions(state, actor, update);
   if (!actor.admin && actor.confined_to_node.empty()) return fail(ErrorCode::InvalidUser);
   Change change;
   std::string summary;
@@ -164,13 +174,15 @@ Result<> update_nodes(State& state, const Actor& actor, const UpdateNodes& updat
   const auto indices = resolve_nodes(*state.config, update.nodes);
   if (!indices || indices->empty()) return fail(ErrorCode::InvalidNodeName);
   for (const auto index : *indices) SLUICE_TRY(check(state, actor, state.nodes[index], change));
+  SLUICE_TRY(check_power_change(state, change.power, *indices));
   if (change.topology) SLUICE_TRY(check_topology(*state.config, *indices, *change.topology));
   // Administrators resume a whole range of which only some nodes are out; the rest make it an error, as in Slurm.
   std::size_t changed = 0;
   for (const auto index : *indices) {
-    if (has_nothing_to_resume(state.nodes[index].record, change)) continue;
+    if (has_nothing_to_resume(state.nodes[index].record, change) && !has_power_to_resume(state, state.nodes[index]))
+      continue;
     if (changed++ == 0) state.note("node {} updated by {}:{}", update.nodes, actor.identity.user, summary);
-    apply(state, actor, state.nodes[index], change);
+    apply(state, actor, state.nodes[index], change, changed - 1);
   }
   return changed == indices->size() ? Result<>() : fail(ErrorCode::InvalidNodeTransition);
 }

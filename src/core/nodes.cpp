@@ -6,11 +6,13 @@
 #include "core/events.h"
 #include "core/numbered_orders.h"
 #include "core/policy.h"
+#include "core/power.h"
 #include "core/preemption.h"
 #include "core/requeue_rules.h"
 #include "core/reservations.h"
 #include "core/steps.h"
 #include "core/triggers.h"
+#include "model/power.h"
 
 namespace sluice::core {
 namespace {
@@ -18,10 +20,11 @@ namespace {
 Owner controller_itself() { return {.user = "root"}; }
 
 // What the node has less of than its definition says.
-std::string shortfall(const NodeConfig& defined, const Hardware& found, bool checks_disk) {
+std::string shortfall(const NodeConfig& defined, const Hardware& found, bool checks_disk,
+                      std::uint32_t memory_percent) {
   const auto cpus = found.sockets * found.cores_per_socket * found.threads_per_core;
   if (cpus < defined.cpus) return format("Low CPUs (reported:{} < configured:{})", cpus, defined.cpus);
-  if (found.memory < defined.memory) {
+  if (found.memory * 100 < defined.memory * memory_percent) {
     return format("Low RealMemory (reported:{} < configured:{})", found.memory, defined.memory);
   }
   if (checks_disk && found.tmp_disk < defined.tmp_disk) {
@@ -39,7 +42,9 @@ void check_hardware(State& state, Node& node) {
   const bool trusted = state.trust_configured_hardware || state.config->node.trust_configured_hardware;
   // A node measures /tmp, since it registers before it has the settings.
   const bool checks_disk = state.config->node.tmp_fs.empty() || state.config->node.tmp_fs == "/tmp";
-  auto problem = trusted ? "" : shortfall(defined, node.record.hardware, checks_disk);
+  const auto percent =
+      power_of(*state.config).least_memory_percent.value_or(defined.state == InitialNodeState::Cloud ? 90 : 100);
+  auto problem = trusted ? "" : shortfall(defined, node.record.hardware, checks_disk, percent);
   node.invalid_registration = !problem.empty();
   if (!node.invalid_registration || node.record.drain) return;
   state.note("node {} drained: {}", node.record.name, problem);
@@ -51,6 +56,7 @@ void go_down(State& state, Node& node, std::string reason) {
   if (!std::exchange(node.record.down, true)) {
     state.note("node {} down: {}", node.record.name, reason);
     if (node.record.reason.empty()) set_reason(state, node, std::move(reason), controller_itself());
+    if (state.power) note_lost(state, node);
   }
 }
 
@@ -129,7 +135,8 @@ void register_node(State& state, Node& node, const Registration& registration) {
   auto& record = node.record;
   node.connected = false;
   node.superseded.clear();
-  if (!record.incarnation.empty() && record.incarnation != registration.incarnation) {
+  const bool comes_up = !is_powered_on(node);
+  if (!comes_up && !record.incarnation.empty() && record.incarnation != registration.incarnation) {
     // Boot times wander by a second or so, as the clock is adjusted.
     handle_amnesia(state, node, registration.hardware.boot_time > record.hardware.boot_time + 5);
   }
@@ -143,7 +150,10 @@ void register_node(State& state, Node& node, const Registration& registration) {
   record.peer_address = registration.address;
   record.peer_port = registration.peer_port;
   record.future = false;
-  if (!record.definition.empty()) record.address = registration.address;
+  const bool is_cloud = state.site.nodes[state.index_of(node)].state == InitialNodeState::Cloud;
+  if (!record.definition.empty() || record.power.is_made || (is_cloud && power_of(*state.config).registers_addresses))
+    record.address = registration.address;
+  power_on(state, node);
   state.note("node {} registered with {} attempts", record.name, registration.attempts.size());
   check_hardware(state, node);
   const auto policy = state.config->return_to_service;
@@ -162,6 +172,7 @@ void register_node(State& state, Node& node, const Registration& registration) {
   repeat_numbered_orders(state, node);
   for (const auto attempt : listed) supersede(state, node, attempt, EndCause::Superseded);
   save_node(state, node);
+  release_waiting_jobs(state, node, comes_up);
 }
 
 void recheck_hardware(State& state, Node& node) {
@@ -235,8 +246,8 @@ void review_node(State& state, Node& node) {
     state.batch.nodes.push_back(record);
   }
   const auto timeout = state.config->node.node_timeout;
-  const bool awaited =
-      timeout != 0 && !record.incarnation.empty() && (!record.down || node.connected || !node.jobs.empty());
+  const bool awaited = timeout != 0 && !record.incarnation.empty() && is_powered_on(node) &&
+                       (!record.down || node.connected || !node.jobs.empty());
   Instant wake_time = awaited ? node.heard_time + timeout : kForever;
   if (wake_time <= state.now) {
     if (std::exchange(node.connected, false)) state.effects.orders.push_back({record.name, Disconnect{}});
@@ -252,7 +263,8 @@ void review_node(State& state, Node& node) {
   if (wake_time != kForever) state.node_timers.emplace(wake_time, index);
   note_node_state(state, node);
   if (record.down || record.drain || record.fail) nudge_reservations(state);
-  state.scheduler->set_usable(index, node.connected && node.superseded.empty() && !node.invalid_registration &&
+  const bool is_at_hand = state.power ? follow_power(state, node) : node.connected;
+  state.scheduler->set_usable(index, is_at_hand && node.superseded.empty() && !node.invalid_registration &&
                                          !record.down && !record.drain && !record.fail && !record.future &&
                                          state.config->nodes[index].memory != 0);
 }

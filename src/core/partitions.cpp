@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hostlist.h"
+#include "core/cloud.h"
 #include "core/job_account.h"
 #include "core/limits.h"
 #include "core/reservation_access.h"
@@ -283,9 +284,10 @@ Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admissi
     if (verdict) open.push_back(partition->name);
     const auto fit = fit_into(config, *partition, spec, allowance);
     const bool over_limit = fit.violation != Reason::None;
-    if (verdict && over_limit && enforce != PartitionLimitCheck::No) verdict = fail(fit.refusal);
+    const bool is_unknown = state.cloud && awaits_shape(state, *partition);
+    if (verdict && over_limit && !is_unknown && enforce != PartitionLimitCheck::No) verdict = fail(fit.refusal);
     if (!verdict && enforce == PartitionLimitCheck::All) return verdict;
-    if (verdict) {
+    if (verdict && !is_unknown) {
       std::vector<scheduler::Choice> usable;
       verdict = add_choices(state, user.identity, spec, fit.choice, usable);
       // Beyond a limit that is not enforced it waits, for the partition may yet grow.

@@ -5,6 +5,7 @@
 
 #include "core/attempts.h"
 #include "core/numbered_orders.h"
+#include "core/power.h"
 #include "core/review.h"
 #include "core/steps.h"
 
@@ -68,6 +69,18 @@ void intervene(State& state, const scheduler::Intervention& intervention) {
   state.note("job {} {}", display_id(**job), suspends ? "gives way and is suspended" : "has its turn and is resumed");
 }
 
+void preempt_with_node(State& state, Job& job, Seconds grace) {
+  const bool requeue = may_requeue(state, **state.jobs.components(job).front());
+  const bool warns = job->spec->warning.signal != 0 && job->state == JobState::Running && !job->preempted;
+  state.jobs.change(job, [&](JobRecord& record) {
+    record.preempted = Preempted{state.now, state.now + (warns ? grace : 0), requeue};
+  });
+  if (!warns) return finish_preemption(state, job);
+  send_warning(state, job);
+  state.scheduler->note_change(*job);
+  request_review(state, job);
+}
+
 void finish_preemption(State& state, Job& job, const Node* already_clear) {
   const Ending ending{.state = JobState::Preempted,
                       .cause = EndCause::Preempted,
@@ -106,7 +119,8 @@ void check_returning_nodes(State& state) {
   auto& [next, until, starting] = state.returning_nodes;
   if (until == kForever) return;
   const auto is_awaited = [](const Node& node) {
-    return !node.connected && !node.record.incarnation.empty() && !node.record.down && !node.record.drain;
+    return !node.connected && is_powered_on(node) && !node.record.incarnation.empty() && !node.record.down &&
+           !node.record.drain;
   };
   while (next < state.nodes.size() && !is_awaited(state.nodes[next])) ++next;
   if (next >= state.nodes.size() || state.now >= until) state.returning_nodes = {};

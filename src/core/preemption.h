@@ -8,6 +8,8 @@ namespace sluice::core {
 void intervene(State& state, const scheduler::Intervention& intervention);
 // For an active job that was chosen as a victim, when its grace time is over or it has ended by itself.
 void finish_preemption(State& state, Job& job, const Node* already_clear = nullptr);
+// One of its nodes is about to be taken away. A job with a --signal gets that, and so long to end.
+void preempt_with_node(State& state, Job& job, Seconds grace);
 
 enum class Suspension : std::uint8_t { None, ByAdmin, ForTurn };
 // For an active job.

@@ -5,6 +5,7 @@
 #include "base/hex.h"
 #include "base/hostlist.h"
 #include "config/nodes.h"
+#include "core/cloud.h"
 #include "core/nodes.h"
 #include "wire/codec.h"
 #include "wire/join_token.h"
@@ -14,6 +15,10 @@ namespace {
 
 constexpr std::string_view kTokenKind = "join token/";
 constexpr std::string_view kHostKind = "host/";
+constexpr std::string_view kSpentKind = "joined vm/";
+constexpr std::string_view kVmToken = "vm-";
+// No list of revoked certificates gets those of deleted VMs, so they are short. A host renews its own.
+constexpr Seconds kVmCertificateLifetime = Seconds{3} * 24 * 3600;
 constexpr std::size_t kIdBytes = 6;
 constexpr std::size_t kMaxTokens = 100'000;
 constexpr Seconds kLongestLifetime = Seconds{3650} * 24 * 3600;
@@ -47,11 +52,36 @@ std::string name_for(const ClusterConfig& config, const std::string& asked) {
   return std::ranges::find(config.nodes, asked, &NodeConfig::host_name)->name;
 }
 
+// ResumeProgram has been asked for a cloud node, and no host has joined for it since.
+bool awaits_new_host(const State& state, const Node* node) {
+  if (node == nullptr || node->record.power.stage != PowerStage::Starting) return false;
+  const auto last = state.roster->hosts.find(node->record.name);
+  return state.config->nodes[state.index_of(*node)].state == InitialNodeState::Cloud &&
+         last != state.roster->hosts.end() && last->second.joined < node->record.power.since;
+}
+
+const JoinedHost& admit(State& state, const std::string& name, const Application& application, const JoinTerms& terms,
+                        const std::string& token_id) {
+  if (state.roster->hosts.contains(name)) revoke(state, name);
+  const auto& host = state.roster->hosts[name] = {.name = name,
+                                                  .terms = terms,
+                                                  .public_key = application.public_key,
+                                                  .serial = application.serial,
+                                                  .token_id = token_id,
+                                                  .joined = state.now,
+                                                  .expires = state.now + terms.certificate_lifetime};
+  save(state, host);
+  state.note("host {} joined with token {}", name, token_id);
+  return host;
+}
+
 // Whoever holds a token that names no host must not be able to pass for one that the cluster knows.
 Result<> check_unclaimed(State& state, const std::string& name) {
   const Node* node = state.find_node(name);
   const bool has_been_here = node != nullptr && !node->record.incarnation.empty();
-  const bool is_taken = has_been_here || state.roster->hosts.contains(name);
+  const bool is_vm = node != nullptr && state.cloud && is_vm_node(state, *node);
+  const bool is_taken =
+      is_vm || ((has_been_here || state.roster->hosts.contains(name)) && !awaits_new_host(state, node));
   if (!is_taken && std::ranges::count(state.config->daemons.controllers, name, &ControllerHost::name) == 0) return {};
   return fail(format("the name {0} is taken; a token from 'sluice hosts token --name {0}' takes it over", name));
 }
@@ -89,6 +119,8 @@ Result<> restore_roster(State& state, const std::vector<NamedRecord>& stored) {
       const auto token = wire::decode<JoinToken>(bytes);
       if (!token) return fail(token.error());
       roster.tokens[token->id] = *token;
+    } else if (name.starts_with(kSpentKind)) {
+      roster.spent_vms[name.substr(kSpentKind.size())] = bytes;
     } else if (name.starts_with(kHostKind)) {
       const auto host = wire::decode<JoinedHost>(bytes);
       if (!host) return fail(host.error());
@@ -147,6 +179,8 @@ Result<> change_roster(State& state, const Actor& actor, const ChangeRoster& req
   return {};
 }
 
+bool is_token(const State& state, std::string_view digest) { return state.roster->tokens.contains(id_of(digest)); }
+
 Result<JoinedHost> enrol(State& state, const Application& application) {
   auto& roster = *state.roster;
   const auto found = roster.tokens.find(id_of(application.digest));
@@ -171,19 +205,34 @@ Result<JoinedHost> enrol(State& state, const Application& application) {
     return fail(format("{} is a node, so it cannot be a login host", name));
   if (token.host.empty()) SLUICE_TRY(check_unclaimed(state, name));
 
-  if (known != roster.hosts.end()) revoke(state, name);
   if (token.uses_left != kUnlimited) --token.uses_left;
   save(state, token);
-  const auto& host = roster.hosts[name] = {.name = name,
-                                           .terms = token.terms,
-                                           .public_key = application.public_key,
-                                           .serial = application.serial,
-                                           .token_id = token.id,
-                                           .joined = state.now,
-                                           .expires = state.now + token.terms.certificate_lifetime};
-  save(state, host);
-  state.note("host {} joined with token {}", name, token.id);
-  return host;
+  return admit(state, name, application, token.terms, token.id);
+}
+
+Result<JoinedHost> enrol_vm(State& state, const Application& application, const std::string& vm, HostRole role) {
+  auto& roster = *state.roster;
+  const auto& name = application.name;
+  const auto token_id = format("{}{}", kVmToken, vm);
+  const auto known = roster.hosts.find(name);
+  const bool is_known = known != roster.hosts.end() && known->second.token_id == token_id;
+  if (is_known && known->second.public_key == application.public_key) return known->second;
+  const auto spent = roster.spent_vms.find(name);
+  if (is_known || (spent != roster.spent_vms.end() && spent->second == vm)) return fail("that VM has joined already");
+  if (application.public_key.size() != wire::kPublicKeyBytes) return fail(ErrorCode::Malformed);
+  if (const Node* node = state.find_node(name); node == nullptr || !is_vm_node(state, *node)) {
+    if (node != nullptr && (node->record.definition.empty() || role == HostRole::Login))
+      return fail(format("{} is a node of another kind", name));
+    if (spent == roster.spent_vms.end() ||
+        (known != roster.hosts.end() && !known->second.token_id.starts_with(kVmToken)))
+      SLUICE_TRY(check_unclaimed(state, name));
+    state.batch.named.push_back({format("{}{}", kSpentKind, name), roster.spent_vms[name] = vm});
+  }
+  return admit(state, name, application, {role, role == HostRole::Login, kVmCertificateLifetime}, token_id);
+}
+
+void forget_host(State& state, const std::string& name) {
+  if (const auto host = state.roster->hosts.extract(name)) state.batch.named.push_back({record_name(host.mapped())});
 }
 
 const JoinedHost* renew_if_due(State& state, std::string_view name, std::uint64_t serial, Instant expires) {

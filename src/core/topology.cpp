@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "core/cloud.h"
 
 namespace sluice::core {
 
@@ -13,11 +14,16 @@ Instant switch_deadline(const ClusterConfig& config, const JobRecord& job) {
   return job.eligible_time + std::min(asked.switch_wait.value_or(kForever), config.scheduling.max_switch_wait);
 }
 
-Result<std::vector<TopologyUnitView>> list_topology(const ClusterConfig& config, std::string_view name,
-                                                    std::string_view unit, std::string_view node) {
-  const auto* topology = find_topology(config, name);
+Result<std::vector<TopologyUnitView>> list_topology(const State& state, std::string_view name, std::string_view unit,
+                                                    std::string_view node) {
+  const auto& config = *state.config;
+  const auto present = [&](std::string_view named) {
+    const auto* made = cloud_topology(state, named);
+    return made != nullptr ? made : find_topology(config, named);
+  };
+  const auto* topology = present(name);
   if (topology == nullptr) {
-    topology = &config.topologies.front();
+    topology = present("");
     (find_node(config, name) ? node : unit) = name;
   }
   const auto wanted = find_node(config, node);

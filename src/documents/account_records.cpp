@@ -4,6 +4,7 @@
 #include <map>
 
 #include "accounting/selection.h"
+#include "documents/instances.h"
 
 namespace sluice::documents {
 namespace {
@@ -99,21 +100,6 @@ Property<Source> list_of_entity(Entity entity, Presence presence) {
   }
 }
 
-template <class Source>
-Property<Source> instance_list(Presence presence) {
-  static const Object<> instance{"instance",
-                                 {
-                                     {"cluster", "Its cluster", types::text()},
-                                     {"extra", "Its node's Extra", types::text()},
-                                     {"instance_id", "The cloud's name for it", types::text()},
-                                     {"instance_type", "Its type of machine", types::text()},
-                                     {"node_name", "Its node", types::text()},
-                                     {"time.time_end", "When it ended", types::integer()},
-                                     {"time.time_start", "When it began", types::integer()},
-                                 }};
-  return {"instances", "Cloud nodes; none are on record", list_of(instance), presence};
-}
-
 const Object<Everything>& everything_schema() {
   const auto list = [](Entity entity) { return list_of_entity<Everything>(entity, {}); };
   static const Object<Everything> schema{
@@ -127,7 +113,7 @@ const Object<Everything>& everything_schema() {
           list(Entity::Qos),
           list(Entity::Wckey),
           list(Entity::Association),
-          instance_list<Everything>(until(44)),
+          {"instances", "Always empty", list_of(instance_form()), until(44)},
       }};
   return schema;
 }
@@ -182,11 +168,6 @@ Result<> write_all_records(wire::Client& client, Reply& reply) {
     all.listings[static_cast<std::size_t>(entity)] = std::move(*listing);
   }
   return reply.write(everything_schema(), all);
-}
-
-const Schema& instances_reply() {
-  static const Object<> schema{"openapi_instances_resp", {instance_list<NoRow>(kRequired)}};
-  return schema;
 }
 
 }  // namespace sluice::documents

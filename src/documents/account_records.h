@@ -19,7 +19,4 @@ Result<> write_records(const RecordListing& listing, render::Reply& reply);
 const render::Schema& all_records_reply();
 Result<> write_all_records(wire::Client& client, render::Reply& reply);
 
-// Of cloud nodes, of which none are on record.
-const render::Schema& instances_reply();
-
 }  // namespace sluice::documents

@@ -48,6 +48,7 @@ class HistorySelection {
   bool shows_step(const JobRecord& job, const StepRecord& step) const;
   render::Period clip() const { return truncates_ ? render::Period{query_.since, query_.until} : render::Period{}; }
 
+  void ask_for_all_attempts() { query_.all_attempts = true; }
   void ask_for_records_of(std::string cluster) { query_.sent_by = std::move(cluster); }
 
   bool shows_reasons = false;

@@ -7,8 +7,13 @@ namespace sluice::documents {
 
 // Enough of a node for render/node_state.h.
 inline NodeView view_of(const wire::NodeStanding& node) {
-  return {.config = {.cpus = node.effective_cpus},
-          .record = {.down = node.down, .drain = node.drain, .fail = node.fail, .future = node.future},
+  return {.config = {.cpus = node.effective_cpus,
+                     .state = node.cloud ? InitialNodeState::Cloud : InitialNodeState::Unknown},
+          .record = {.down = node.down,
+                     .drain = node.drain,
+                     .fail = node.fail,
+                     .future = node.future,
+                     .power = {.stage = node.power, .wants_down = node.wants_down, .wants_up = node.wants_up}},
           .registered = node.registered,
           .responding = node.responding,
           .completing = node.completing,

@@ -26,8 +26,9 @@ const render::Schema& nodes_reply();
 Result<> write_nodes(wire::Client& client, const NodesQuery& query, render::Reply& reply);
 
 constexpr render::Names kNodeStates{
-    "UNKNOWN,DOWN,IDLE,ALLOCATED,MIXED,FUTURE,RESERVED,CLOUD,DRAIN,COMPLETING,NOT_RESPONDING,FAIL,MAINTENANCE,"
-    "DYNAMIC_FUTURE,INVALID_REG,DYNAMIC_NORM"};
+    "UNKNOWN,DOWN,IDLE,ALLOCATED,MIXED,FUTURE,RESERVED,CLOUD,DRAIN,COMPLETING,NOT_RESPONDING,POWERED_DOWN,FAIL,"
+    "POWERING_UP,MAINTENANCE,POWERING_DOWN,"
+    "DYNAMIC_FUTURE,INVALID_REG,POWER_DOWN,POWER_UP,DYNAMIC_NORM"};
 std::vector<std::string_view> state_names(const NodeView& node);
 
 }  // namespace sluice::documents

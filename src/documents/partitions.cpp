@@ -12,6 +12,11 @@ namespace {
 
 using namespace render;
 using Partition = const PartitionConfig&;
+
+template <class Shown>
+Shown seconds(std::optional<Seconds> time) {
+  return !time ? Shown() : *time >= kForever ? Shown::endless() : Shown(*time);
+}
 using Size = std::optional<Megabytes>;
 
 // Slurm keeps either size in one number, whose top bit says that it is for each CPU.
@@ -136,11 +141,11 @@ const Object<PartitionConfig>& partition_schema() {
            since(45)},
           {"priority.job_factor", "PriorityJobFactor", [](Partition p) { return p.priority_job_factor; }},
           {"priority.tier", "PriorityTier", [](Partition p) { return p.priority_tier; }},
-          {"timeouts.resume", "Unused", types::number16()},
-          {"timeouts.suspend", "Unused", types::number16()},
+          {"timeouts.resume", "ResumeTimeout", [](Partition p) { return seconds<Number16>(p.resume_timeout); }},
+          {"timeouts.suspend", "SuspendTimeout", [](Partition p) { return seconds<Number16>(p.suspend_timeout); }},
           {"topology", "Its topology", [](Partition p) -> auto& { return p.topology; }},
           {"partition", "Its state", only_state, [](Partition p) -> auto& { return p; }, until(44)},
-          {"suspend_time", "Unused", types::number()},
+          {"suspend_time", "SuspendTime", [](Partition p) { return seconds<Number>(p.suspend_time); }},
       }};
   return schema;
 }

@@ -17,6 +17,7 @@ enum class Mark : std::uint8_t {
   MailedHalfTime,
   MailedEightTenths,
   MailedNineTenths,
+  TakenBack,  // It had nodes that could not be powered up, and waits again.
 };
 
 constexpr std::uint32_t bit_of(Mark mark) { return 1U << static_cast<unsigned>(mark); }

@@ -190,8 +190,10 @@ Verdict propagate(JobRequest& request, const OptionValue& value) {
   return {};
 }
 
-Verdict wait_all_nodes(JobRequest& /*request*/, const OptionValue& value) {
-  return is_among(value.text, "0 1") ? Verdict() : refuse();
+Verdict wait_all_nodes(JobRequest& request, const OptionValue& value) {
+  if (!is_among(value.text, "0 1")) return refuse();
+  request.spec.wait_all_nodes = value.text == "1";
+  return {};
 }
 
 Verdict verbose(JobRequest& request, const OptionValue& value) {

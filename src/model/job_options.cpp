@@ -290,7 +290,7 @@ constexpr JobOption kJobOptions[] = {
      unneeded, {"DelayBoot"}, Component, {"delay_boot", Integer}},
     {{"stepmgr", 0, "", "", "no effect: a job's first node always manages its steps"}, unneeded},
     {{"wait-all-nodes", 0, "0|1", "SBATCH_WAIT_ALL_NODES SALLOC_WAIT_ALL_NODES",
-      "no effect: a job gets only nodes that are ready", kSbatch | kSalloc},
+      "begin only once all nodes are powered up, not once the first is", kSbatch | kSalloc},
      wait_all_nodes, {}, Component, {"wait_all_nodes", Boolean}},
 
     // Refused by name.

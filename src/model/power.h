@@ -3,12 +3,17 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/cluster.h"
 
 namespace sluice {
+
+// What JobView::reason_detail starts with where nodes cannot be powered up.
+constexpr std::string_view kPowerDetail = ", cannot power up: ";
 
 struct PowerAction {
   std::string name;
@@ -40,9 +45,11 @@ struct PowerSettings {
   bool idle_on_suspend = false;
   bool registers_addresses = false;  // cloud_reg_addrs
   std::uint32_t max_powered_nodes = kUnlimited;
-  Seconds least_interval = 0;        // power_save_min_interval
-  bool always_requeue = false;       // requeue_on_resume_failure
-  bool batch_waits_for_all = false;  // sbatch_wait_nodes
+  Seconds least_interval = 0;                         // power_save_min_interval
+  bool always_requeue = false;                        // requeue_on_resume_failure
+  std::optional<std::uint32_t> least_memory_percent;  // node_reg_mem_percent
+  bool salloc_waits_for_all = false;                  // salloc_wait_nodes
+  bool batch_waits_for_all = false;                   // sbatch_wait_nodes
 };
 
 inline const PowerSettings& power_of(const ClusterConfig& config) {

@@ -122,6 +122,19 @@ bool Job::has_node(const std::string& name) const {
   });
 }
 
+bool Job::lacks_contacts() const {
+  return std::ranges::any_of(launch_.contacts, [&](const wire::NodeContact& contact) {
+    return contact.port == 0 && contact.name != services_.options.name;
+  });
+}
+
+void Job::learn_contacts(std::vector<wire::NodeContact> contacts) {
+  if (!lacks_contacts()) return;
+  launch_.contacts = std::move(contacts);
+  save_launch();
+  if (steps_) steps_->revise(launch_.job);
+}
+
 bool Job::manages_steps() const { return launch_.is_batch_node && (!record().het || record().het->offset == 0); }
 
 const wire::NodeContact* Job::manager_contact() const {

@@ -36,6 +36,10 @@ class Job {
   bool is_clear() const { return end_ && end_->complete; }
   bool is_suspended() const { return suspended_; }
 
+  // A job may begin before all of its nodes are powered up. Its steps wait until it knows where they are.
+  bool lacks_contacts() const;
+  void learn_contacts(std::vector<wire::NodeContact> contacts);
+
   // Whether this is the batch node, and the job is no later component of a heterogeneous one.
   bool manages_steps() const;
   // The node that does.

@@ -72,7 +72,7 @@ bool Jobs::is_new(const NumberedOrder& order) {
 
 void Jobs::launch(wire::Launch launch) {
   const AttemptId attempt = attempt_of(*launch.job);
-  if (jobs_.contains(attempt)) return;
+  if (Job* known = find(attempt)) return known->learn_contacts(std::move(launch.contacts));
   Job& job = *(jobs_[attempt] = std::make_unique<Job>(services_, std::move(launch)));
   job.begin();
   while (auto waiter = waiters_.extract(attempt)) waiter.mapped().on_job(&job);

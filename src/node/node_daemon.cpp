@@ -132,6 +132,7 @@ class Daemon {
     if (const auto* care = std::get_if<CareOrder>(&order)) {
       return services_.care.committed(std::get<CareNoted>(care->instruction->what).serial);
     }
+    if (auto* action = std::get_if<RunPowerAction>(&order)) return run_power_action(std::move(*action));
     const auto* welcome = std::get_if<wire::Welcome>(&order);
     if (welcome == nullptr) return jobs_.obey(std::move(order));
     definition_.reset();
@@ -139,6 +140,15 @@ class Daemon {
     services_.users.forget_all();
     apply(*welcome);
     services_.confinement->report_lack();
+  }
+
+  void run_power_action(RunPowerAction action) {
+    const auto& name = services_.options.name;
+    action.command.push_back(name);
+    services_.programs.run("", {std::move(action.command), {"SLURM_NODE_NAME=" + name}, action.timeout},
+                           [](const ProgramResult& result) {
+                             if (!result.succeeded()) log::error("PowerAction: {}", result.explanation());
+                           });
   }
 
   void apply(const wire::Welcome& welcome) {

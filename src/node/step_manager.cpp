@@ -121,8 +121,9 @@ void StepManager::create(CommandAt command, wire::CreateStep request) {
 bool StepManager::try_to_start(CommandAt command) {
   steps::Decision decision = Error{ErrorCode::AlreadyDone};
   if (!job_.is_over()) {
-    decision =
-        job_.is_suspended() ? wire::StepWaiting{} : allocator_.allocate(command->waiting->spec, command->component);
+    decision = job_.is_suspended() || job_.lacks_contacts()
+                   ? wire::StepWaiting{}
+                   : allocator_.allocate(command->waiting->spec, command->component);
   }
   if (auto* granted = std::get_if<steps::Granted>(&decision)) {
     const auto started = start(*command, std::move(*granted));

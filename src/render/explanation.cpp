@@ -5,6 +5,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/power.h"
 #include "render/job_row.h"
 
 namespace sluice::render {
@@ -62,6 +63,8 @@ std::string cause_of_wait(const JobRow& r) {
     case Reason::JobArrayTaskLimit:
       return format("its array may run only {} at a time", count_of(job.array->throttle, "task"));
     case Reason::ReqNodeNotAvail:
+      if (r.view.reason_detail.starts_with(kPowerDetail))
+        return format("nodes cannot be powered up for it: {}", r.view.reason_detail.substr(kPowerDetail.size()));
       if (const auto nodes = split_once(r.view.reason_detail, ':').after) {
         return format("it needs nodes that are down, drained or away: {}", *nodes);
       }

@@ -97,7 +97,10 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
     out.line("Reason", format("{} [{}@{}]", record.reason, record.reason_user, format_instant(record.reason_time)));
   }
   out.line_if_set("ReservationName", node.reservation);
-  return out.line_if_set("Comment", record.comment).line_if_set("Extra", record.extra).finish();
+  out.line_if_set("Comment", record.comment).line_if_set("Extra", record.extra);
+  if (const auto& power = record.power; !power.instance_id.empty() || !power.instance_type.empty())
+    out.line("InstanceId", or_null(power.instance_id)).add("InstanceType", or_null(power.instance_type));
+  return out.finish();
 }
 
 std::string partition_details(const PartitionConfig& partition, const MemoryPolicy& cluster_memory, DetailStyle style) {
@@ -128,6 +131,15 @@ std::string partition_details(const PartitionConfig& partition, const MemoryPoli
   out.line_if_set("Topology", partition.topology);
   write_memory_policy(out, partition.memory, cluster_memory);
   out.line("TRES", or_null(format_tres(partition.tres)));
+  if (partition.resume_timeout || partition.suspend_timeout || partition.suspend_time || partition.power_down_on_idle) {
+    const auto seconds = [](std::optional<Seconds> time) {
+      return !time ? "GLOBAL" : *time >= kForever ? "INFINITE" : Cell(*time);
+    };
+    out.line("ResumeTimeout", seconds(partition.resume_timeout))
+        .add("SuspendTimeout", seconds(partition.suspend_timeout));
+    out.add("SuspendTime", seconds(partition.suspend_time))
+        .add("PowerDownOnIdle", yes_or_no(partition.power_down_on_idle));
+  }
   return out.line_if_set("TRESBillingWeights", partition.billing_text).finish();
 }
 

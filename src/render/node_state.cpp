@@ -22,9 +22,14 @@ constexpr StateWords kBaseWords[] = {{"unknown", "unk"},     {"down", "down"}, {
 StateWords base_words(Node node) { return kBaseWords[static_cast<std::size_t>(base_state(node))]; }
 
 bool is_cloud(Node node) { return node.config.state == InitialNodeState::Cloud; }
-bool is_powered_down(Node node) { return is_cloud(node) && !node.registered; }
+bool is_on(Node node) { return node.record.power.stage == PowerStage::On; }
+bool is_powered_down(Node node) { return node.record.power.stage == PowerStage::Off; }
+bool is_powering_up(Node node) { return node.record.power.stage == PowerStage::Starting; }
+bool is_powering_down(Node node) { return node.record.power.stage == PowerStage::Stopping; }
+bool wants_power_down(Node node) { return node.record.power.wants_down != PowerDown::No; }
+bool wants_power_up(Node node) { return node.record.power.wants_up; }
 bool is_dynamic(Node node) { return !node.record.definition.empty(); }
-bool is_silent(Node node) { return !node.responding && !node.record.future && !is_powered_down(node); }
+bool is_silent(Node node) { return !node.responding && !node.record.future && (is_on(node) || is_powering_up(node)); }
 
 bool shows_as_maintenance(Node node) {
   return node.maintenance && !node.record.drain && !node.record.down && !is_busy(node);
@@ -44,7 +49,10 @@ StateWords words_of(Node node) {
 std::string with_suffix(std::string_view word, Node node) {
   if (node.maintenance && !shows_as_maintenance(node) && !node.invalid_registration)
     return std::string(word).append("$");
+  if (is_powering_up(node)) return std::string(word).append("#");
+  if (is_powering_down(node)) return std::string(word).append("%");
   if (is_powered_down(node)) return std::string(word).append("~");
+  if (wants_power_down(node)) return std::string(word).append("!");
   return std::string(word).append(is_silent(node) && !node.invalid_registration ? "*" : "");
 }
 
@@ -63,8 +71,12 @@ constexpr Condition kFlags[] = {
     {"INVALID_REG", [](Node node) { return node.invalid_registration; }},
     {"MAINTENANCE", [](Node node) { return node.maintenance; }},
     {"RESERVED", [](Node node) { return !node.reservation.empty(); }},
+    {"POWER_DOWN", wants_power_down},
+    {"POWER_UP", wants_power_up},
     {"POWERED_DOWN", is_powered_down},
     {"NOT_RESPONDING", is_silent},
+    {"POWERING_UP", is_powering_up},
+    {"POWERING_DOWN", is_powering_down},
 };
 
 template <BaseState State>
@@ -89,13 +101,17 @@ constexpr Condition kFilterStates[] = {
     {"maint", [](Node node) { return node.maintenance; }},
     {"mixed,mix", has_base<BaseState::Mixed>},
     {"no_respond,not_responding", is_silent},
+    {"power_down", wants_power_down},
+    {"power_up", wants_power_up},
     {"powered_down", is_powered_down},
+    {"powering_down", is_powering_down},
+    {"powering_up", is_powering_up},
     {"reserved,resv", [](Node node) { return !node.reservation.empty(); }},
     {"unknown,unk", has_base<BaseState::Unknown>},
     {"all", [](Node) { return true; }},
     // Slurm's other states, which no node is ever in.
-    {"blocked,dynamic_future,npc,perfctrs,planned,power_down,powering_down,"
-     "power_up,powering_up,reboot,reboot^,reboot_issued,reboot_requested",
+    {"blocked,dynamic_future,npc,perfctrs,planned,"
+     "reboot,reboot^,reboot_issued,reboot_requested",
      [](Node) { return false; }},
 };
 
@@ -113,7 +129,7 @@ BaseState base_state(const NodeView& node) {
   if (node.record.down) return BaseState::Down;
   if (node.allocated_cpus != 0)
     return node.allocated_cpus >= effective_cpus(node.config) ? BaseState::Allocated : BaseState::Mixed;
-  return node.registered || is_cloud(node) ? BaseState::Idle : BaseState::Unknown;
+  return node.registered || is_cloud(node) || !is_on(node) ? BaseState::Idle : BaseState::Unknown;
 }
 
 bool is_busy(const NodeView& node) { return !node.record.down && (node.allocated_cpus != 0 || node.completing); }
@@ -137,8 +153,9 @@ std::string complete_state(const NodeView& node) {
 
 int state_rank(const NodeView& node) {
   int rank = 0;
-  for (const bool flag : {node.invalid_registration, node.maintenance, is_powered_down(node), node.record.fail,
-                          is_silent(node), node.completing, node.record.drain, !node.reservation.empty()}) {
+  for (const bool flag : {node.invalid_registration, is_powering_down(node), wants_power_down(node), node.maintenance,
+                          is_powering_up(node), is_powered_down(node), node.record.fail, is_silent(node),
+                          node.completing, node.record.drain, !node.reservation.empty()}) {
     rank = rank * 2 + (flag ? 1 : 0);
   }
   return rank * static_cast<int>(std::size(kBaseWords)) + static_cast<int>(base_state(node));

@@ -7,7 +7,7 @@
 namespace sluice::scheduler {
 
 Fabric::Fabric(const Topology& topology, std::span<const std::uint32_t> positions)
-    : topology_(topology),
+    : topology_(&topology),
       leaves_(positions.size(), kNoDomain),
       members_(topology.units.size()),
       above_(topology.units.size()),
@@ -27,7 +27,7 @@ Fabric::Fabric(const Topology& topology, std::span<const std::uint32_t> position
 }
 
 void Fabric::stack_switches() {
-  const auto& units = topology_.units;
+  const auto& units = topology_->units;
   std::vector<std::vector<Domain>> parents(units.size());
   for (Domain unit = 0; unit < units.size(); ++unit) {
     largest_.resize(std::max<std::size_t>(largest_.size(), units[unit].level + 1));
@@ -52,7 +52,7 @@ void Fabric::stack_switches() {
 
 // Each size joins neighbouring base blocks, and one more level joins them all.
 void Fabric::stack_blocks() {
-  largest_ = topology_.block_sizes;
+  largest_ = topology_->block_sizes;
   largest_.push_back(kUnlimited);
   for (std::uint32_t level = 1; level < levels(); ++level) {
     const auto width = largest_[level] / largest_.front();
@@ -89,7 +89,7 @@ std::string Fabric::address(std::uint32_t position) const {
   std::string address;
   for (auto unit = leaves_[position]; unit != kNoDomain; unit = parents_[unit]) {
     if (!address.empty()) address.insert(0, ".");
-    address.insert(0, topology_.units[unit].name);
+    address.insert(0, topology_->units[unit].name);
   }
   return address;
 }

@@ -20,7 +20,8 @@ class Fabric {
   // `positions` is by NodeIndex.
   Fabric(const Topology& topology, std::span<const std::uint32_t> positions);
 
-  bool has_blocks() const { return topology_.kind == TopologyKind::Block; }
+  const std::string& name() const { return topology_->name; }
+  bool has_blocks() const { return topology_->kind == TopologyKind::Block; }
   std::uint32_t levels() const { return static_cast<std::uint32_t>(largest_.size()); }
   // The most nodes that a domain of this level has, or for blocks is meant to have.
   std::uint32_t largest(std::uint32_t level) const { return largest_[level]; }
@@ -43,7 +44,7 @@ class Fabric {
   void stack_switches();
   void stack_blocks();
 
-  const Topology& topology_;
+  const Topology* topology_;
   std::vector<Domain> leaves_;
   std::vector<std::vector<std::uint32_t>> members_;
   std::vector<std::vector<Domain>> above_;

@@ -88,6 +88,11 @@ std::uint32_t Inventory::reach(PartitionIndex partition) const {
   return level > lowest_preempted_level_ ? level : 0;
 }
 
+void Inventory::rearrange(std::shared_ptr<const Topology> topology) {
+  *std::ranges::find(fabrics_, topology->name, &Fabric::name) = Fabric(*topology, positions_);
+  rearranged_ = std::move(topology);
+}
+
 Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(config.nodes.size()) {
   for (const auto& partition : config.partitions) {
     if (preempt_action(config, partition) == PreemptAction::Off) continue;

@@ -73,6 +73,8 @@ class Inventory {
   // Null if it is flat.
   const Fabric* fabric(PartitionIndex partition) const { return fabric_of_[partition]; }
   const std::deque<Fabric>& fabrics() const { return fabrics_; }
+  // In the place of the one of that name, whose Fabric keeps its address.
+  void rearrange(std::shared_ptr<const Topology> topology);
   bool has_feature(std::string_view name) const { return features_.contains(name); }
 
  private:
@@ -92,6 +94,7 @@ class Inventory {
   std::unordered_set<std::string_view> features_;
   std::deque<Fabric> fabrics_;
   std::vector<const Fabric*> fabric_of_;
+  std::shared_ptr<const Topology> rearranged_;
 };
 
 }  // namespace sluice::scheduler

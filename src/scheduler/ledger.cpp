@@ -112,6 +112,13 @@ void Ledger::set_usable(Position node, bool usable) {
   summarise(node);
 }
 
+void Ledger::set_depth(Position node, std::uint8_t depth) {
+  const auto old = std::exchange(nodes_[node].depth, depth);
+  if (old == depth) return;
+  sleepers_ = sleepers_ + (depth != 0 ? 1 : 0) - (old != 0 ? 1 : 0);
+  reindex(node);
+}
+
 // Where memory is not consumable, a job must fit the node's, but takes none from others.
 Claim Ledger::counted(Claim claim) const {
   if (!inventory_.config().scheduling.memory_is_consumable) claim.portion.memory = 0;
@@ -188,6 +195,7 @@ const RoomIndex& Ledger::index() const {
     node.unindexed = false;
     auto outlook = node.usable ? outlook_of(inventory_.type(position), node.running, node.promised, now_) : Outlook{};
     if (node.usable) outlook.free_memory = node.free.memory;
+    if (node.usable) outlook.depths = depth_bit(node.depth, false) | depth_bit(node.depth, !node.free.cpus.empty());
     index_.set(position, outlook);
   }
   unindexed_.clear();

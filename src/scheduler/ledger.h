@@ -124,6 +124,9 @@ class Ledger {
 
   bool usable(Position node) const { return nodes_[node].usable; }
   void set_usable(Position node, bool usable);
+  std::uint8_t depth(Position node) const { return nodes_[node].depth; }
+  void set_depth(Position node, std::uint8_t depth);
+  bool has_sleepers() const { return sleepers_ != 0; }
 
   void add_running(Position node, Claim claim);
   void remove_running(Position node, JobKey job);
@@ -152,6 +155,7 @@ class Ledger {
     Portion free;
     bool usable = false;
     bool owned = false;
+    std::uint8_t depth = 0;
     mutable bool unindexed = false;
   };
 
@@ -166,6 +170,7 @@ class Ledger {
   mutable RoomIndex index_;
   mutable std::vector<Position> unindexed_;  // Nodes that have changed since the index was last used.
   Instant now_ = 0;
+  std::uint32_t sleepers_ = 0;
   Bookings bookings_{inventory_};
   LicenseBook licenses_{inventory_, bookings_};
   mutable std::vector<const Claim*> in_view_;  // Scratch.

@@ -78,7 +78,7 @@ Offer* choose_one(const Extent& extent, std::span<Offer> offers) {
     return std::tuple(offer.weight, extent.least_loaded ? -free : free, offer.neighbours, offer.node);
   };
   Offer* best = nullptr;
-  auto lightest = kUnlimited;
+  auto lightest = UINT64_MAX;
   for (auto& offer : offers) {
     lightest = std::min(lightest, offer.weight);
     if (offer.tasks >= extent.tasks && offer.pooled == extent.pooled && (best == nullptr || cost(offer) < cost(*best)))

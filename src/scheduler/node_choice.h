@@ -15,7 +15,7 @@ namespace sluice::scheduler {
 struct Offer : Load {
   Position position = 0;
   NodeIndex node = 0;
-  std::uint32_t weight = 0;
+  std::uint64_t weight = 0;     // How deeply the node sleeps, and then its Weight.
   std::uint32_t free_cpus = 0;  // Breaks ties: best fit, or least loaded.
   bool required = false;
   std::uint32_t neighbours = 0;  // Offers from the same leaf switch or block.

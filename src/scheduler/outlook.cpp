@@ -95,6 +95,7 @@ void Outlook::include(const Outlook& other) {
   merge(gap, other.gap, std::greater{});
   if (other.hindmost && (!hindmost || *hindmost < *other.hindmost)) hindmost = other.hindmost;
   free_memory = std::max(free_memory, other.free_memory);
+  depths |= other.depths;
 }
 
 Outlook outlook_of(const NodeType& type, std::span<const Claim> running, std::span<const Claim> promised, Instant now) {

@@ -33,6 +33,12 @@ constexpr Tick to_tick(Instant time) {
 }
 constexpr Instant from_tick(Tick tick) { return tick == kNeverTick ? kNever : tick == kForeverTick ? kForever : tick; }
 
+// How deeply a node sleeps: Scheduler::set_sleep_depth().
+constexpr std::uint8_t kSleepDepths = 3;
+constexpr std::uint8_t depth_bit(std::uint8_t depth, bool has_free_cpu) {
+  return static_cast<std::uint8_t>(1U << (depth + (has_free_cpu ? kSleepDepths : 0)));
+}
+
 // The best of each figure among the nodes.
 struct alignas(64) Outlook {
   using Ladder = std::array<Tick, kRungs>;
@@ -42,6 +48,7 @@ struct alignas(64) Outlook {
   Ladder gap{};                  // The longest that they leave it before then.
   std::optional<Rank> hindmost;  // Of the promises.
   Megabytes free_memory = 0;     // Now.
+  std::uint8_t depths = 0;       // Of depth_bit().
 
   // Of no node.
   Outlook() {
@@ -65,6 +72,7 @@ struct Need {
   Instant begin = 0;
   Tick duration = 0;
   const Rank* behind = nullptr;  // It heeds all promises ahead of this. If null, they are left out.
+  std::uint8_t depths = 0;
 
   // Leaves memory out.
   Instant earliest(const Outlook& outlook) const {
@@ -76,7 +84,7 @@ struct Need {
   }
   bool met_by(const Outlook& outlook) const {
     return outlook.reached[rung] == 0 && outlook.reached[gpu_rung] == 0 && outlook.free_memory >= memory &&
-           earliest(outlook) <= begin;
+           (outlook.depths & depths) == depths && earliest(outlook) <= begin;
   }
 };
 

@@ -66,7 +66,15 @@ std::optional<Offer> Placer::offer(const Search& search, Position node) {
   }
   // Promises take the first nodes that fit, not the tightest, so that jobs which pass them do not move them.
   const auto free_cpus = search.view.basis == View::Basis::Present ? room.free.cpus.count() : 0;
-  return Offer{load, node, inventory_.node(node), inventory_.weight(node), free_cpus, required != nullptr};
+  return Offer{load, node, inventory_.node(node), weight_of(search, node), free_cpus, required != nullptr};
+}
+
+bool Placer::heeds_sleep(const Search& search) const {
+  return ledger_.has_sleepers() && search.view.basis == View::Basis::Present;
+}
+
+std::uint64_t Placer::weight_of(const Search& search, Position node) const {
+  return (heeds_sleep(search) ? std::uint64_t{ledger_.depth(node)} << 32 : 0) | inventory_.weight(node);
 }
 
 Need Placer::need(const Search& search, const NodeType& type) const {
@@ -142,11 +150,12 @@ std::optional<Fit> Placer::scan(const Search& search) {
   Patience patience(extent, search.alternative);
   std::optional<Fit> fit;
   Need least;
-  std::uint32_t weight = 0;
+  std::uint64_t weight = 0;
   auto visit = [&](Position node) {
     if (extent.find_required(node) != nullptr) return true;
     // Heavier nodes are considered only if the lighter ones will not do.
-    const bool heavier = std::exchange(weight, inventory_.weight(node)) < inventory_.weight(node);
+    const auto own_weight = weight_of(search, node);
+    const bool heavier = std::exchange(weight, own_weight) < own_weight;
     if (heavier && patience.satisfied(tally) && (fit = settle(search))) return false;
     if (!collect(node)) return true;
     if (extent.least_loaded && search.view.level == 0 && extent.max_nodes == 1 && search.alternative.quotas.empty() &&
@@ -155,15 +164,19 @@ std::optional<Fit> Placer::scan(const Search& search) {
     }
     return !patience.time_to_try(tally) || !(fit = settle(search, true));
   };
-  for (const auto& span : search.alternative.nodes.spans) {
-    if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
-    least = need(search, *span.type);
-    if (search.view.basis == View::Basis::Configured) {
-      for (auto node = span.first; node < span.end; ++node) {
-        if (!visit(node)) return fit;
+  const std::uint8_t depths = heeds_sleep(search) ? kSleepDepths : 1;
+  for (std::uint8_t depth = 0; depth < depths; ++depth) {
+    for (const auto& span : search.alternative.nodes.spans) {
+      if (!ShareFit(search.shape, *span.type, search.demand.memory).fits_idle_node()) continue;
+      least = need(search, *span.type);
+      if (depths > 1) least.depths = depth_bit(depth, least.rung != kUsableRung);
+      if (search.view.basis == View::Basis::Configured) {
+        for (auto node = span.first; node < span.end; ++node) {
+          if (!visit(node)) return fit;
+        }
+      } else if (!ledger_.index().scan(span, least, visit, ledger_.index().root())) {
+        return fit;
       }
-    } else if (!ledger_.index().scan(span, least, visit, ledger_.index().root())) {
-      return fit;
     }
   }
   if (tally.suffices(extent)) fit = settle(search);

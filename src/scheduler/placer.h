@@ -63,6 +63,8 @@ class Placer {
   Room room_for(const Search& search, Position node, const Manners& manners);
   std::optional<Offer> offer(const Search& search, Position node);
   Need need(const Search& search, const NodeType& type) const;
+  bool heeds_sleep(const Search& search) const;
+  std::uint64_t weight_of(const Search& search, Position node) const;
   std::optional<Fit> find_among(const Search& search, std::span<const Position> changed);
   std::optional<Fit> scan(const Search& search);
   std::optional<Fit> settle(const Search& search, bool ideal_only = false);

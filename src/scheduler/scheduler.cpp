@@ -279,6 +279,17 @@ void Scheduler::set_usable(NodeIndex node, bool usable) {
   usable ? state.agenda.room_gained(position) : state.preemption.node_lost(position);
 }
 
+void Scheduler::set_sleep_depth(NodeIndex node, std::uint8_t depth) {
+  state_->ledger.set_depth(state_->inventory.position(node), depth);
+}
+
+void Scheduler::rearrange(std::shared_ptr<const Topology> topology) {
+  state_->inventory.rearrange(std::move(topology));
+  state_->plan.usable_nodes_changed();
+  state_->plan.discard();
+  state_->agenda.reconsider_all();
+}
+
 NodeLoad Scheduler::load(NodeIndex node) const {
   const auto& ledger = state_->ledger;
   const auto position = state_->inventory.position(node);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "model/job_marks.h"
 #include "store/records.h"
 #include "store/stretch_block.h"
 
@@ -59,7 +60,7 @@ Result<> ReportWriter::write_live(Database& database, const JobRecord& job) {
   if (!stretches.empty()) {
     return database.run("REPLACE INTO usage_of_queue VALUES (?, ?)", {to_column(job.key), encode_block(stretches)});
   }
-  if (job.attempt == 0) return {};
+  if (job.attempt == 0 && !has_mark(job, Mark::TakenBack)) return {};
   return database.run("DELETE FROM usage_of_queue WHERE key = ?", {to_column(job.key)});
 }
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "model/node.h"
+
 namespace sluice::wire {
 
 // The little of a NodeView that its state's name follows from.
@@ -23,6 +25,10 @@ struct NodeStanding {
   std::uint32_t allocated_cpus = 0;
   bool reboot_requested = false;
   bool reboot_issued = false;
+  PowerStage power = PowerStage::On;
+  PowerDown wants_down = PowerDown::No;
+  bool wants_up = false;
+  bool cloud = false;
 };
 
 }  // namespace sluice::wire

@@ -56,10 +56,28 @@ struct StateCount {
 };
 
 constexpr StateCount kStates[] = {
-    {"", "all"},         {"_alloc", "allocated&~mixed"},  {"_mixed", "mixed"},   {"_idle", "idle"},
-    {"_down", "down"},   {"_unknown", "unknown"},         {"_future", "future"}, {"_completing", "completing"},
-    {"_drain", "drain"}, {"_drained", "drained"},         {"_fail", "fail"},     {"_draining", "draining"},
-    {"_maint", "maint"}, {"_invalid_reg", "invalid_reg"}, {"_resv", "reserved"}, {"_noresp", "not_responding"},
+    {"", "all"},
+    {"_alloc", "allocated&~mixed"},
+    {"_mixed", "mixed"},
+    {"_idle", "idle"},
+    {"_down", "down"},
+    {"_unknown", "unknown"},
+    {"_future", "future"},
+    {"_completing", "completing"},
+    {"_drain", "drain"},
+    {"_drained", "drained"},
+    {"_fail", "fail"},
+    {"_draining", "draining"},
+    {"_maint", "maint"},
+    {"_invalid_reg", "invalid_reg"},
+    {"_resv", "reserved"},
+    {"_noresp", "not_responding"},
+    {"_cloud", "cloud"},
+    {"_power_down", "power_down"},
+    {"_power_up", "power_up"},
+    {"_powered_down", "powered_down"},
+    {"_powering_down", "powering_down"},
+    {"_powering_up", "powering_up"},
 };
 
 struct Group {

@@ -5,6 +5,7 @@
 #include "base/hostlist.h"
 #include "base/time.h"
 #include "cli/sacctmgr/table.h"
+#include "documents/instances.h"
 #include "model/job_tres.h"
 
 namespace sluice::cli::sacctmgr {
@@ -23,7 +24,7 @@ bool has_state(const Texts& wanted, std::string_view state) {
 // Slurm's numbers for these states and flags.
 int raw_state(std::string_view state) {
   constexpr std::pair<std::string_view, int> kNumbers[] = {
-      {"DOWN", 1}, {"DOWN*", 0x801}, {"DRAIN", 0x202}, {"FAIL", 0x2002}, {"FUTURE", 6}};
+      {"DOWN", 1}, {"DOWN*", 0x801}, {"DRAIN", 0x202}, {"FAIL", 0x2002}, {"FUTURE", 6}, {"POWERED_DOWN", 0x1082}};
   const auto* found = std::ranges::find(kNumbers, state, &std::pair<std::string_view, int>::first);
   return found == std::end(kNumbers) ? 0 : found->second;
 }
@@ -95,9 +96,9 @@ Result<int> show_events(Shell& shell, Words words) {
   const bool only_nodes = !flags.empty() || !states.empty() || !users.empty() || !nodes->empty();
   std::erase_if(page->events, [&](const Event& event) {
     const auto cpus = amount_in(event.tres, {TresType::Cpu});
-    return (only_nodes && event.kind != EventKind::Node) || !is_wanted(kinds, kind_name(event)) ||
-           (!flags.empty() && event.end != kForever) || !has_state(states, event.state) ||
-           !is_wanted(reasons, event.reason) || !is_wanted(users, event.user) ||
+    return event.kind == EventKind::Instance || (only_nodes && event.kind != EventKind::Node) ||
+           !is_wanted(kinds, kind_name(event)) || (!flags.empty() && event.end != kForever) ||
+           !has_state(states, event.state) || !is_wanted(reasons, event.reason) || !is_wanted(users, event.user) ||
            (!nodes->empty() && !nodes->contains(event.name)) || cpus < *fewest || cpus > *most;
   });
   const Instant now = wall_clock();
@@ -122,6 +123,34 @@ Result<int> show_events(Shell& shell, Words words) {
   return print_rows(shell, asked,
                     of_cluster ? "Cluster,TRES,Start,End,ClusterNodes" : "Cluster,NodeName,Start,End,State,Reason,User",
                     columns, page->events);
+}
+
+Result<int> show_instances(Shell& shell, Words words) {
+  auto asked = Specification::read(words);
+  const auto nodes = take_nodes(asked);
+  const auto start = nodes ? asked.take_time("S/tart") : fail(nodes.error());
+  const auto end = start ? asked.take_time("En/d") : start;
+  if (!end) return fail(end.error());
+  const documents::InstanceQuery query{asked.take_list("C/lusters"),   {nodes->begin(), nodes->end()},
+                                       asked.take_list("InstanceI/d"), asked.take_list("InstanceT/ype"),
+                                       asked.take_list("Ex/tra"),      *start,
+                                       *end != 0 ? *end : kForever};
+  SLUICE_TRY(asked.finish());
+  const auto page = documents::fetch_instances(shell.client, query);
+  if (!page) return fail(page.error());
+  using Row = const Event&;
+  const std::vector<Column<Event>> columns{
+      {{"C/luster", "Cluster", 10}, [&](Row) { return page->cluster_name; }},
+      {{"D/uration", "Duration", 13},
+       [](Row row) { return format_duration_padded(std::min(row.end, wall_clock()) - row.start); }},
+      {{"En/d TimeE/nd", "TimeEnd", 19}, end_text},
+      {{"Ex/tra", "Extra", 20}, [](Row row) { return row.reason; }},
+      {{"InstanceI/d", "InstanceId", 20}, [](Row row) { return row.instance_id; }},
+      {{"InstanceT/ype", "InstanceType", 20}, [](Row row) { return row.instance_type; }},
+      {{"N/odeName", "NodeName", -15}, [](Row row) { return row.name; }},
+      {{"S/tart TimeS/tart", "TimeStart", 19}, start_text},
+  };
+  return print_rows(shell, asked, "Cluster,NodeName,Start,End,InstanceId,InstanceType,Extra", columns, page->events);
 }
 
 Result<int> show_reservations(Shell& shell, Words words) {

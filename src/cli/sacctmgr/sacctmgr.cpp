@@ -44,6 +44,7 @@ constexpr Subject kSubjects[] = {
     {"Con/figuration", show_configuration},
     {"Coo/rdinator Coordinators", nullptr, Entity::Coordinator},
     {"E/vent Events", show_events},
+    {"I/nstance Instances", show_instances},
     {"F/ederation Federations", show_federations},
     {"J/ob Jobs", nullptr, std::nullopt, modify_jobs},
     {"P/roblem Problems", show_problems},

@@ -43,7 +43,7 @@ Handler show_accounts, show_associations, show_clusters, show_qos, show_resource
 Handler show_configuration, show_federations, show_problems, show_runaway_jobs, show_statistics, show_transactions,
     show_tres;
 // In events.cpp.
-Handler show_events, show_reservations;
+Handler show_events, show_instances, show_reservations;
 // In changes.cpp.
 Result<int> change(Shell& shell, AccountChange::Verb verb, Entity entity, Words words);
 Handler dump, load;

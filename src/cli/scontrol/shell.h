@@ -71,6 +71,9 @@ int show_limits(Shell& shell, Words words);
 // error_numbers.cpp
 int describe_error_number(Shell& shell, Words words);
 
+// power.cpp
+int change_power(Shell& shell, Words words);
+
 // token.cpp
 int make_token(Shell& shell, Words words);
 

@@ -23,8 +23,9 @@ constexpr Keyword kTimeLimit{"TimeLimit", 2};
 constexpr Keyword kLogLevel{"SlurmctldDebug", 2};
 
 constexpr Keyword kNodeKeys[] = {
-    {"ActiveFeatures", 3}, {"AvailableFeatures", 3}, {"Comment", 3}, {"Extra", 2},  {"Features", 1},
-    {"Reason", 3},         {"ResumeAfter", 3},       {"State", 1},   {"Weight", 1}, {"Topology", 1},
+    {"ActiveFeatures", 3}, {"AvailableFeatures", 3}, {"Comment", 3},  {"Extra", 2},        {"Features", 1},
+    {"Reason", 3},         {"ResumeAfter", 3},       {"State", 1},    {"Weight", 1},       {"Topology", 1},
+    {"InstanceId", 9},     {"InstanceType", 9},      {"NodeAddr", 5}, {"NodeHostname", 5},
 };
 
 // Any other key of a partition goes to the controller as it is typed.
@@ -131,7 +132,9 @@ int update_nodes(Shell& shell, std::string nodes, Settings settings) {
   if (done.error().code == ErrorCode::InvalidNodeState && done.error().detail.empty()) {
     shell.complain(format("Invalid input: state={}", take(settings, {"State", 1}).value_or("")));
     shell.complain("Request aborted");
-    shell.complain("Valid states are: NoResp DOWN DRAIN FAIL FUTURE IDLE RESUME UNDRAIN");
+    shell.complain(
+        "Valid states are: NoResp DOWN DRAIN FAIL FUTURE IDLE RESUME POWER_DOWN POWER_DOWN_ASAP POWER_DOWN_FORCE "
+        "POWER_UP UNDRAIN");
     return shell.complain("Not all states are valid given a node's prior state");
   }
   return done.error().code == ErrorCode::Other ? shell.complain(done.error().detail)
@@ -153,6 +156,8 @@ bool is_about_reservation(const Settings& settings) {
 
 int update(Shell& shell, Words words) {
   auto settings = settings_of(words);
+  if (istarts_with(settings[0].key, "SuspendExc"))
+    return send(shell, "slurm_update error", UpdateNodes{{}, std::move(settings), NodeVerb::ExcludeFromSuspend});
   if (const auto ids = take(settings, kJobId)) return update_jobs_by_id(shell, *ids, settings);
   for (const auto& keyword : {kJobName, kName}) {
     if (const auto name = take(settings, keyword)) return update_jobs_by_name(shell, *name, std::move(settings));

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "cli/command.h"
 #include "cli/submit/submission.h"
+#include "model/power.h"
 
 namespace sluice::cli {
 namespace {
@@ -60,6 +61,7 @@ bool OwnedAllocation::running() const {
 
 OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, const std::function<void()>& on_pending) {
   bool told = false;
+  std::string trouble;
   bool interrupted = false;
   bool late = false;
   for (Poller poller; !running() && !end_ && !interrupted && !late; poller.wait()) {
@@ -72,6 +74,11 @@ OrExit<> OwnedAllocation::await_start(const SignalWatch& signals, bool quiet, co
     }
     const bool has_nodes = !state_.components.empty() && is_active(state_.components.front().job->state);
     was_configured_ |= has_nodes;
+    if (!quiet && !state_.components.empty()) {
+      const auto& detail = state_.components.front().reason_detail;
+      if (detail.starts_with(kPowerDetail) && std::exchange(trouble, detail) != detail)
+        print_notice(format("Nodes cannot be powered up: {}", detail.substr(kPowerDetail.size())));
+    }
     watch(poller);
     signals.watch(poller, [&](int signal) { interrupted |= asks_to_quit(signal); });
     if (deadline_ms_ && !has_nodes) poller.call_at(*deadline_ms_, [&] { late = true; });

@@ -6,10 +6,12 @@
 #include <set>
 
 #include "base/file.h"
+#include "config/cloud_lines.h"
 #include "config/cluster_keys.h"
 #include "config/dbd_file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
+#include "config/power_keys.h"
 
 namespace sluice::config {
 namespace {
@@ -91,14 +93,20 @@ TEST(KeyTables, NamesAreUniqueDefaultsParseAndImplementedKeysAreStored) {
   expect_sound(node_set_keys());
   expect_sound(down_node_keys());
   expect_sound(partition_keys());
+  expect_sound(power_action_keys());
+  expect_sound(cloud_provider_keys());
+  expect_sound(cloud_set_keys());
+  expect_sound(cloud_mount_keys());
   expect_sound(dbd_keys());
 }
 
 TEST(KeyTables, TheReferencePageIsCurrent) {
-  const std::string page = std::string(kIntroduction) + section("The cluster", cluster_keys()) +
-                           section("NodeName lines", node_keys()) + section("NodeSet lines", node_set_keys()) +
-                           section("DownNodes lines", down_node_keys()) +
-                           section("PartitionName lines", partition_keys()) + section("slurmdbd.conf", dbd_keys());
+  const std::string page =
+      std::string(kIntroduction) + section("The cluster", cluster_keys()) + section("NodeName lines", node_keys()) +
+      section("NodeSet lines", node_set_keys()) + section("DownNodes lines", down_node_keys()) +
+      section("PartitionName lines", partition_keys()) + section("PowerAction lines", power_action_keys()) +
+      section("The CloudProvider line", cloud_provider_keys()) + section("CloudNodeSet lines", cloud_set_keys()) +
+      section("CloudMount lines", cloud_mount_keys()) + section("slurmdbd.conf", dbd_keys());
   const std::string path = resolve_path(SLUICE_SOURCE_DIR, "docs/configuration-keys.md");
   if (std::getenv("SLUICE_UPDATE_DOCS") != nullptr) {
     ASSERT_TRUE(replace_file(path, page, 0644, Durability::ProcessCrash));
