@@ -28,7 +28,8 @@ using Fields = std::span<const Field>;
 
 constexpr Field kNodeFields[] = {
     {"name", Kind::Words, "", "The nodes, where the path names none"},
-    {"state", Kind::Words, "State", "One of DRAIN, DOWN, FAIL, FUTURE, RESUME, IDLE, UNDRAIN, POWER_UP and POWER_DOWN"},
+    {"state", Kind::Words, "State",
+     "One of DRAIN, DOWN, FAIL, FUTURE, RESUME, IDLE, UNDRAIN, CANCEL_REBOOT, POWER_UP and POWER_DOWN"},
     {"reason", Kind::Text, "Reason", "Why it is drained or down"},
     {"reason_uid", Kind::Text, "", "No effect: the caller is recorded"},
     {"resume_after", Kind::Number, "ResumeAfter", "Seconds until it returns by itself"},

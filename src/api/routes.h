@@ -14,6 +14,7 @@ std::span<const Route> dashboard_node_routes();
 std::span<const Route> dashboard_chart_routes();
 std::span<const Route> sign_in_routes();
 std::span<const Route> event_routes();
+std::span<const Route> health_routes();
 std::span<const Route> metrics_routes();
 std::span<const Route> submission_routes();
 std::span<const Route> job_change_routes();

@@ -5,6 +5,7 @@
 #include "config/cluster_stores.h"
 #include "config/cluster_words.h"
 #include "config/confinement.h"
+#include "config/health_file.h"
 #include "config/hook_keys.h"
 #include "config/missing_features.h"
 #include "config/power_keys.h"
@@ -31,7 +32,6 @@ constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
 constexpr Use kFilters = unenforced("submit filters");
-constexpr Use kHealth = unenforced("health checks");
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
 constexpr Use kSwitches = unenforced("interconnect plugins");
@@ -139,11 +139,13 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"GroupUpdateForce", kZeroOne, "1", kTuning},
     {"GroupUpdateTime", kSeconds, "600", kTuning},
     {"HashPlugin", kText, "", kTuning},
-    {"HealthCheckInterval", kSeconds, "0", adjusts(kHealth)},
+    {"HealthCheckInterval", kSeconds, "0", does("Between runs of `HealthCheckProgram`; 0 is never."),
+     store_check_interval},
     {"HealthCheckNodeState", flags("ALLOC ANY CYCLE IDLE MIXED NONDRAINED_IDLE REBOOT_ONLY START_ONLY"), "ANY",
-     adjusts(kHealth)},
-    {"HealthCheckProgram", kProgram, "", kHealth},
-    {"HealthCheckTimeout", kSeconds, "60", adjusts(kHealth)},
+     does("On which nodes it runs, and when."), store_check_states},
+    {"HealthCheckProgram", kProgram, "", does("A [check](health.md#passive-checks) that each node runs."),
+     store_check_program},
+    {"HealthCheckTimeout", number(0, 65535, "sec"), "60", does("How long it may run."), store_check_timeout},
     {"HttpParserType", kText, "", kTuning},
     {"InactiveLimit", kSeconds, "0", unenforced("limit on inactive allocations")},
     {"InteractiveStepOptions", kText, "--interactive --preserve-env --pty $SHELL",
@@ -218,7 +220,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      choice("namespace/linux namespace/tmpfs|job_container/tmpfs namespace/none|job_container/none "
             "unenforced: job_container/cncu"),
      "", does("Gives each job [namespaces](confinement.md#namespaces)."), store_namespace_type},
-    {"NodeFeaturesPlugins", kText, "", kChangeableFeatures},
+    {"NodeFeaturesPlugins", flags("node_features/helpers unenforced: node_features/knl_generic node_features/knl_cray"),
+     "", does("Features that [change on reboot](reboots.md#features-that-change-on-reboot)."), store_feature_plugins},
     {"OverTimeLimit", limit("min"), "0", does("Minutes that a job may run past its limit."),
      set_minutes<&C::over_time_limit>},
     {"PluginDir", kText, "", unneeded("Sluice loads none of Slurm's plugins")},
@@ -285,7 +288,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_propagated_limits},
     {"PropagateResourceLimitsExcept", kResourceLimits, "", does("The same, by those that it does not take."),
      store_unpropagated_limits},
-    {"RebootProgram", kProgram, "", inert("node reboots")},
+    {"RebootProgram", kProgram, "", does("What [reboots](reboots.md) a node."), store_reboot_program},
     {"ReconfigFlags", flags("KeepPowerSaveSettings unenforced: KeepPartInfo KeepPartState inert: KeepNodeStateFuture"),
      "", does("Keeps what `scontrol` has excluded from power saving."), store_power_reconfiguring},
     {"RequeueExit", kText, "", does("Exit codes that [requeue](hooks.md#requeue-by-exit-code) a batch job."),

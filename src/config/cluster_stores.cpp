@@ -11,6 +11,7 @@
 #include "config/power_keys.h"
 #include "config/queue_policy.h"
 #include "model/gather_interval.h"
+#include "model/health.h"
 #include "model/mcs.h"
 #include "model/rest.h"
 
@@ -116,6 +117,7 @@ void store_controller_parameters(ClusterConfig& config, const Value& value) {
   store_power_parameters(config, value);
   store_hook_parameters(config, value);
   store_preempt_parameters(config, value);
+  edit_health(config).reboots_from_controller = value.has("reboot_from_controller");
   config.users_delete_reservations = value.has("user_resv_delete");
   auto& limit = config.rate_limit = {.enabled = value.has("rl_enable")};
   if (const Flag* flag = value.find("rl_bucket_size")) limit.bucket_size = flag->number;
@@ -168,6 +170,7 @@ void store_licenses(ClusterConfig& config, const Value& value) {
 }
 
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value) {
+  edit_health(config).stops_daemon_on_reboot = value.has("shutdown_on_reboot");
   if (value.has("config_overrides")) config.node.trust_configured_hardware = true;
 }
 
@@ -192,6 +195,7 @@ void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
   store_hook_parameters(config, value);
   if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
   if (const Flag* flag = value.find("max_switch_wait")) config.scheduling.max_switch_wait = flag->number;
+  if (const Flag* flag = value.find("delay_boot")) edit_health(config).features.delay_boot = Seconds{flag->number} * 60;
   if (const Flag* flag = value.find("requeue_delay")) config.requeue_delay = flag->number;
   store_backfill_parameters(config, value);
   store_preempt_parameters(config, value);

@@ -6,7 +6,8 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "max_array_tasks=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# bf_min_prio_reserve=# "
+    "max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# "
+    "bf_min_prio_reserve=# "
     "requeue_on_resume_failure salloc_wait_nodes sbatch_wait_nodes bf_shortest_first nohold_on_prolog_fail "
     "preempt_youngest_first "
     "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
@@ -19,7 +20,7 @@ constexpr Syntax kSchedulerParameters = open_flags(
     "sched_min_interval step_retry_count step_retry_time enable_hetjob_steps whole_hetjob max_submit_line_size "
     "preempt_reorder_count preempt_strict_order "
     "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot "
-    "bf_topopt_enable bf_topopt_iterations delay_boot enable_user_top enable_job_state_cache extra_constraints "
+    "bf_topopt_enable bf_topopt_iterations enable_user_top enable_job_state_cache extra_constraints "
     "requeue_setup_env_fail spec_cores_first "
     "time_min_as_soft_limit "
     "unenforced: bf_hetjob_prio bf_min_age_reserve disable_hetjob_steps disable_job_shrink "
@@ -33,18 +34,18 @@ constexpr Syntax kSelectParameters = flags(
 constexpr Syntax kControllerParameters = open_flags(
     "cloud_reg_addrs idle_on_node_suspend max_powered_nodes=# node_reg_mem_percent=# power_save_min_interval=# "
     "rl_enable rl_bucket_size=#1 rl_refill_rate=#1 rl_refill_period=#1 rl_log_freq=#-1 rl_table_size=#1 "
-    "user_resv_delete allow_user_triggers disable_triggers enable_expedited_requeue unneeded: conmgr_max_connections "
+    "user_resv_delete reboot_from_controller allow_user_triggers disable_triggers enable_expedited_requeue unneeded: "
+    "conmgr_max_connections "
     "conmgr_threads conmgr_use_poll conmgr_connect_timeout "
     "conmgr_read_timeout "
     "conmgr_write_timeout conmgr_quiesce_timeout enable_async_reply enable_configless enable_rpc_queue enable_stepmgr "
     "max_dbd_msg_action no_quick_restart no_stale_config "
     "cloud_dns power_save_interval inert: "
-    "reboot_from_controller "
     "validate_nodeaddr_threads neutral: preempt_send_user_signal");
 
 constexpr Syntax kNodeDaemonParameters = open_flags(
-    "config_overrides unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
-    "inert: shutdown_on_reboot contain_spank unenforced: allow_ecores l3cache_as_socket numa_node_as_socket");
+    "config_overrides shutdown_on_reboot unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
+    "inert: contain_spank unenforced: allow_ecores l3cache_as_socket numa_node_as_socket");
 
 constexpr Syntax kLaunchParameters = open_flags(
     "use_interactive_step unneeded: disable_send_gids send_gids mpir_use_nodeaddr slurmstepd_memlock "

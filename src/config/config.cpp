@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "config/cloud_lines.h"
 #include "config/dbd_file.h"
+#include "config/health_file.h"
 #include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/power_keys.h"
@@ -41,6 +42,8 @@ class Loader {
       read_resources(folder_of(path_), config, reader_, report_);
       read_dbd_file(folder_of(path_), config, reader_, report_);
       check_siblings(folder_of(path_), config, reader_, report_);
+      read_helpers_file(folder_of(path_), config, reader_, report_);
+      read_health_file(folder_of(path_), config, reader_, report_);
     }
     loaded.problems = report_.take_problems();
     loaded.text = reader_.take_text();

@@ -6,7 +6,6 @@
 namespace sluice::config {
 
 constexpr Use kBurstBuffers = unenforced("burst buffers");
-constexpr Use kChangeableFeatures = unenforced("changeable node features");
 constexpr Use kSpank = unenforced("SPANK plugins");
 constexpr Use kDefaultBinding = unenforced("default binding for single nodes or partitions");
 constexpr Use kGathering = inert("energy accounting or job profiles");

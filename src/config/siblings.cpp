@@ -27,7 +27,6 @@ struct OtherFile {
 constexpr auto kOtherFiles = std::to_array<OtherFile>({
     {"acct_gather.conf", kGathering, true},
     {"burst_buffer.conf", adjusts(kBurstBuffers), true},
-    {"helpers.conf", adjusts(kChangeableFeatures), true},
     {"mpi.conf", kTuning, true},
     {"plugstack.conf", kSpank, false},
 });

@@ -7,6 +7,7 @@
 #include "base/overloaded.h"
 #include "core/attempts.h"
 #include "core/gates.h"
+#include "core/health_requests.h"
 #include "core/holds.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
@@ -318,6 +319,7 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
   if (link.peer().role == net::Role::Node) {
     welcome.node = config.nodes[*find_node(config, link.peer().name)];
     welcome.confinement = wire::encode(confinement_of(config, welcome.node));
+    if (auto checks = core::checks_for(state, *find_node(config, link.peer().name))) welcome.checks = std::move(checks);
     welcome.revocations.serials = state.roster->revoked_serials();
   }
   // A cluster that is kept to this host dials no other, whatever its files name.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "core/privacy.h"
+#include "model/health.h"
 #include "net/user_directory.h"
 #include "store/store.h"
 
@@ -19,6 +20,10 @@ Result<Site> read_site(const std::string& config_path) {
   if (const auto& name = site.config.admin_user; !name.empty()) {
     if (const auto admin = net::find_user(name)) site.admin = admin->uid;
   }
+  auto& health = edit_health(site.config);
+  health.job_uid = ::geteuid();
+  health.job_gid = ::getegid();
+  health.job_user = net::user_name(::geteuid());
   site.own_user = format("{}({})", net::user_name(::geteuid()), ::geteuid());
   return site;
 }

@@ -71,9 +71,10 @@ void touch_nodes_of(State& state, const JobRecord& job) {
 // Taking or giving back a CPU is no news, unless it is the first or the last.
 std::size_t hash_of(const wire::NodeStanding& node) {
   std::size_t hash = std::hash<std::string>{}(node.reason);
-  for (const bool flag : {node.down, node.drain, node.fail, node.future, node.registered, node.responding,
-                          node.completing, node.invalid_registration, node.reserved, node.maintenance,
-                          node.allocated_cpus != 0, node.allocated_cpus >= node.effective_cpus}) {
+  for (const bool flag :
+       {node.down, node.drain, node.fail, node.future, node.registered, node.responding, node.completing,
+        node.invalid_registration, node.reserved, node.maintenance, node.reboot_requested, node.reboot_issued,
+        node.allocated_cpus != 0, node.allocated_cpus >= node.effective_cpus}) {
     hash = hash * 2 + (flag ? 1 : 0);
   }
   return hash * 16 + static_cast<std::size_t>(node.power) * 4 + static_cast<std::size_t>(node.wants_down);

@@ -4,6 +4,7 @@
 
 #include "core/activity.h"
 #include "core/attempts.h"
+#include "core/care.h"
 #include "core/completion_log.h"
 #include "core/configure.h"
 #include "core/hooks.h"
@@ -45,7 +46,7 @@ bool take_step(State& state, bool may_start) {
     review_triggers(state);
   } else if (first_time(state.job_timers) <= state.now) {
     review(state, state.jobs.at(state.job_timers.begin()->second));
-  } else if (follow_limits(state)) {
+  } else if (advance_care(state) || follow_limits(state)) {
     return true;
   } else if (const auto intervention = state.scheduler->next_intervention(state.now)) {
     intervene(state, *intervention);
@@ -76,14 +77,16 @@ bool advance(State& state) {
 Instant next_wake_time(const State& state) {
   const auto for_policy =
       std::min({state.scheduler->next_wake_time(), state.returning_nodes.until, next_policy_time(state)});
-  return std::min({first_time(state.job_timers), first_time(state.node_timers), state.reservations.wake_time,
-                   state.hooks->trigger_time, for_policy, state.power ? next_power_time(state) : kForever});
+  return std::min({first_time(state.job_timers), first_time(state.node_timers), next_care_time(state),
+                   state.reservations.wake_time, state.hooks->trigger_time, for_policy,
+                   state.power ? next_power_time(state) : kForever});
 }
 
 Batch take_batch(State& state) {
   flush_completions(state);
   state.jobs.save_into(state.batch);
   save_usage(state, state.batch);
+  store_care(state);
   close_activity(state);
   return std::exchange(state.batch, {});
 }

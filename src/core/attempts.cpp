@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/activity.h"
+#include "core/care.h"
 #include "core/cron.h"
 #include "core/dependencies.h"
 #include "core/events.h"
@@ -112,6 +113,7 @@ void finish(State& state, Job& job) {
 void leave_node(State& state, const JobRecord& job, Node& node) {
   node.jobs.erase(job.key);
   node.last_busy_time = state.now;
+  if (node.care) nudge_care(state, node);
   touch_node(state, state.index_of(node));
   if (state.power) note_leaving(state, node, job.key);
   if (node.record.drain || node.record.fail) note_node_state(state, node);

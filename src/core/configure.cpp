@@ -7,6 +7,7 @@
 #include "core/accounts.h"
 #include "core/activity.h"
 #include "core/attempts.h"
+#include "core/care.h"
 #include "core/events.h"
 #include "core/hooks.h"
 #include "core/node_table.h"
@@ -20,6 +21,7 @@
 #include "core/review.h"
 #include "core/roster.h"
 #include "core/triggers.h"
+#include "model/changeable_features.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
 
@@ -103,6 +105,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
 
   arrange_nodes(state, std::move(known));
   SLUICE_TRY(restore_numbered_orders(state, stored.named));
+  SLUICE_TRY(restore_care(state, stored.named));
   SLUICE_TRY(restore_roster(state, stored.named));
   SLUICE_TRY(restore_power(state, stored.named));
   restore_reservations(state, std::move(stored.reservations));
@@ -188,6 +191,7 @@ void rebuild(State& state) {
     const auto& record = state.nodes[index].record;
     if (defined.memory == 0) defined.memory = record.hardware.memory;
     if (record.features) defined.features = *record.features;
+    add_changeable_features(health_of(*config).features, record.booted_features.value_or(FeatureSet()), defined);
     if (record.weight) defined.weight = *record.weight;
     if (!record.topology) continue;
     defined.topology = *record.topology;
@@ -206,6 +210,7 @@ void rebuild(State& state) {
   state.config_outdated = false;
   state.multifactor = std::make_unique<scheduler::Multifactor>(*config);
   state.scheduler = std::make_unique<scheduler::Scheduler>(config, &state.directory);
+  configure_care(state);
   note_cluster_size(state);
   announce(state, wire::NoticeKind::ClusterChanged);
   configure_policy(state);

@@ -64,6 +64,7 @@ std::string_view outage_of(const Node& node, const NodeConfig& defined) {
   if (record.down) return record.went_silent ? "DOWN*" : "DOWN";
   if (record.power.stage == PowerStage::Off && defined.state == InitialNodeState::Cloud) return kPoweredDown;
   if (!node.jobs.empty()) return {};
+  if (record.reboot == RebootStage::Issued) return "REBOOT^";
   if (record.fail) return "FAIL";
   return record.drain ? "DRAIN" : "";
 }

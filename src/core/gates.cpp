@@ -6,6 +6,7 @@
 #include "core/job_hooks.h"
 #include "core/policy.h"
 #include "core/power.h"
+#include "core/reboot.h"
 #include "core/review.h"
 #include "core/steps.h"
 #include "model/hooks.h"
@@ -18,6 +19,7 @@ namespace {
 void close_gates(State& state, Job& job) {
   if (state.power) await_power(state, job);
   if (start_controller_prolog(state, *job)) close_gate(state, job, Gate::Prolog);
+  if (reboot_for_job(state, *job)) close_gate(state, job, Gate::Reboot);
 }
 
 // Steps wait on their own nodes, so only these two need to hear of every node's Prolog.

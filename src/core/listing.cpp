@@ -9,6 +9,7 @@
 #include "core/partitions.h"
 #include "core/power.h"
 #include "core/priority.h"
+#include "core/reboot.h"
 #include "core/reservation_access.h"
 #include "model/extern_step.h"
 #include "model/job_tres.h"
@@ -142,6 +143,7 @@ NodeView view_of(State& state, NodeIndex index) {
   std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });
   view.allocated_tres = standard_list(load.cpus, load.memory, 0);
   add_to(view.allocated_tres, only_tracked(*state.config, tres_of(load.gres)));
+  view.next_state = next_state_of(node);
   view.mcs_label = label_of(state, node);
   view.record.incarnation.clear();
   if (!node.record.address.empty()) view.config.address = node.record.address;

@@ -50,6 +50,8 @@ wire::NodeStanding standing_of(State& state, const Node& node) {
           .maintenance = reservation != nullptr && reservation->has(ReservationFlag::Maintenance),
           .effective_cpus = effective_cpus(state.config->nodes[index]),
           .allocated_cpus = node.jobs.empty() ? 0 : state.scheduler->load(index).cpus,
+          .reboot_requested = record.reboot == RebootStage::Requested,
+          .reboot_issued = record.reboot == RebootStage::Issued,
           .power = record.power.stage,
           .wants_down = record.power.wants_down,
           .wants_up = record.power.wants_up,

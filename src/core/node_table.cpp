@@ -5,6 +5,7 @@
 #include "base/hostlist.h"
 #include "config/dynamic_nodes.h"
 #include "config/value.h"
+#include "core/care.h"
 #include "core/configure.h"
 #include "core/numbered_orders.h"
 #include "model/limits.h"
@@ -158,6 +159,7 @@ void arrange_nodes(State& state, std::vector<Node> known) {
       continue;
     }
     drop_numbered_orders(state, node);
+    forget_care(state, node);
     if (node.connected) state.effects.orders.push_back({node.record.name, Disconnect{}});
   }
 }

@@ -4,15 +4,17 @@
 #include <array>
 
 #include "config/topologies.h"
+#include "core/holds.h"
 #include "core/node_table.h"
 #include "core/nodes.h"
 #include "core/power.h"
+#include "core/reboot.h"
 #include "model/limits.h"
 
 namespace sluice::core {
 namespace {
 
-enum class Verb { None, Down, Drain, Fail, Future, Resume, Idle, Undrain, NoResponse };
+enum class Verb { None, Down, Drain, Fail, Future, Resume, Idle, Undrain, NoResponse, CancelReboot };
 
 constexpr auto kVerbs = std::to_array<std::pair<std::string_view, Verb>>({
     {"DOWN", Verb::Down},
@@ -23,6 +25,7 @@ constexpr auto kVerbs = std::to_array<std::pair<std::string_view, Verb>>({
     {"IDLE", Verb::Idle},
     {"UNDRAIN", Verb::Undrain},
     {"NORESP", Verb::NoResponse},
+    {"CANCEL_REBOOT", Verb::CancelReboot},
 });
 
 struct Change {
@@ -74,11 +77,11 @@ bool is_allowed(const Actor& actor, const Node& node, const Change& change) {
   if (actor.admin) return true;
   const auto& record = node.record;
   const bool lifts = change.verb == Verb::Resume || change.verb == Verb::Undrain;
-  const bool in_service = !record.drain && !record.down && !record.fail;
+  // ResumeAfter would lift the holds of others.
+  const bool drains = change.verb == Verb::Drain && !record.fail && (!change.resume_after || !record.drain);
   return actor.confined_to_node == record.name && !change.weight && !change.features && !change.topology &&
-         change.power.is_empty() &&
-         ((change.verb == Verb::Drain && in_service) ||
-          ((change.verb == Verb::Drain || lifts) && record.drained_from_itself && !record.down));
+         !change.active_features && change.power.is_empty() && !record.down &&
+         (drains || (lifts && record.drained_from_itself));
 }
 
 Result<> check(const State& state, const Actor& actor, const Node& node, const Change& change) {
@@ -86,12 +89,12 @@ Result<> check(const State& state, const Actor& actor, const Node& node, const C
   if ((change.verb == Verb::Resume || change.verb == Verb::Idle) && node.invalid_registration) {
     return fail(ErrorCode::InvalidNodeState, "the node has less than its definition says");
   }
+  if (change.verb == Verb::CancelReboot && node.record.reboot != RebootStage::Requested) {
+    return fail(ErrorCode::InvalidNodeTransition);
+  }
   if (change.verb == Verb::Future && !node.jobs.empty()) return fail(ErrorCode::NodesBusy);
   const auto& available = change.features ? *change.features : state.config->nodes[state.index_of(node)].features;
-  if (change.active_features && !std::ranges::is_permutation(*change.active_features, available)) {
-    return fail(ErrorCode::InvalidFeature, "ActiveFeatures must equal AvailableFeatures");
-  }
-  return {};
+  return change.active_features ? check_active_features(state, available, *change.active_features) : Result<>();
 }
 
 Result<> check_topology(ClusterConfig config, std::vector<NodeIndex> nodes, const std::string& topology) {
@@ -101,35 +104,43 @@ Result<> check_topology(ClusterConfig config, std::vector<NodeIndex> nodes, cons
 }
 
 bool has_nothing_to_resume(const NodeRecord& record, const Change& change) {
-  return change.verb == Verb::Resume && !record.down && !record.drain && !record.fail && !record.future;
+  return change.verb == Verb::Resume && !record.down && !record.drain && !record.fail && !record.future &&
+         record.reboot == RebootStage::None;
 }
 
-void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
+void apply_verb(State& state, const Actor& actor, Node& node, const Change& change) {
   auto& record = node.record;
-  if (verb != Verb::None) {
-    record.resume_time = 0;
-    record.drained_from_itself = verb == Verb::Drain && !actor.admin;
+  const Verb verb = change.verb;
+  if (verb == Verb::Drain) {
+    record.fail = false;
+    drain_by_hand(state, node, actor, change.reason.value_or(""));
   }
+  if (!actor.admin) return verb == Verb::Drain ? void() : lift_hold(state, node, kNodeOwner);
+  if (verb != Verb::None) record.resume_time = 0;
+  if (change.reason && verb == Verb::None) reword_hold(state, node, actor, *change.reason);
+  if (change.reason && (verb != Verb::Drain || record.down)) set_reason(state, node, *change.reason, actor.identity);
   switch (verb) {
-    case Verb::None: break;
+    case Verb::None:
+    case Verb::Drain: break;
+    case Verb::CancelReboot: cancel_reboot(state, node); break;
     case Verb::Down:
       record.down = true;
       record.went_silent = false;
       evict_jobs(state, node);
       break;
-    case Verb::Drain:
     case Verb::Fail:
-      record.drain = verb == Verb::Drain;
-      record.fail = verb == Verb::Fail;
+      record.fail = true;
+      lift_hold(state, node, kAdminOwner);
       break;
     case Verb::Future: record.future = true; break;
     case Verb::Resume:
     case Verb::Idle:
       resume_power(state, node);
+      if (record.reboot != RebootStage::None) cancel_reboot(state, node);
       return_to_service(state, node);
       break;
     case Verb::Undrain:
-      record.drain = false;
+      lift_all_holds(state, node);
       if (!record.down) set_reason(state, node, "", {});
       break;
     case Verb::NoResponse:
@@ -141,8 +152,7 @@ void apply_verb(State& state, const Actor& actor, Node& node, Verb verb) {
 
 void apply(State& state, const Actor& actor, Node& node, const Change& change, std::size_t position) {
   auto& record = node.record;
-  if (change.reason) set_reason(state, node, *change.reason, actor.identity);
-  apply_verb(state, actor, node, change.verb);
+  apply_verb(state, actor, node, change);
   if (change.resume_after) record.resume_time = *change.resume_after < 0 ? 0 : state.now + *change.resume_after;
   if (change.comment) record.comment = *change.comment;
   if (change.extra) record.extra = *change.extra;
@@ -150,7 +160,9 @@ void apply(State& state, const Actor& actor, Node& node, const Change& change, s
   if (change.weight) record.weight = change.weight;
   if (change.features) record.features = change.features;
   if (change.topology) record.topology = change.topology;
-  if (change.weight || change.features || change.topology) state.config_outdated = true;
+  const bool activates = change.active_features && record.booted_features;
+  if (activates) record.booted_features = change.active_features;
+  if (change.weight || change.features || change.topology || activates) state.config_outdated = true;
   save_node(state, node);
 }
 

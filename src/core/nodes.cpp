@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/attempts.h"
+#include "core/care.h"
 #include "core/events.h"
+#include "core/holds.h"
 #include "core/numbered_orders.h"
 #include "core/policy.h"
 #include "core/power.h"
@@ -46,10 +48,7 @@ void check_hardware(State& state, Node& node) {
       power_of(*state.config).least_memory_percent.value_or(defined.state == InitialNodeState::Cloud ? 90 : 100);
   auto problem = trusted ? "" : shortfall(defined, node.record.hardware, checks_disk, percent);
   node.invalid_registration = !problem.empty();
-  if (!node.invalid_registration || node.record.drain) return;
-  state.note("node {} drained: {}", node.record.name, problem);
-  node.record.drain = true;
-  set_reason(state, node, std::move(problem), controller_itself());
+  if (node.invalid_registration) put_hold(state, node, {"registration", "registration", std::move(problem)});
 }
 
 void go_down(State& state, Node& node, std::string reason) {
@@ -65,7 +64,8 @@ void handle_amnesia(State& state, Node& node, bool rebooted) {
   const bool was_down = std::exchange(node.record.down, true);
   evict_jobs(state, node);
   node.record.down = was_down;
-  if (rebooted && state.config->return_to_service != 2 && !node.record.drain) {
+  if (rebooted && state.config->return_to_service != 2 && !node.record.drain &&
+      node.record.reboot == RebootStage::None) {
     if (std::exchange(node.record.went_silent, false)) set_reason(state, node, "", {});
     go_down(state, node, "Node unexpectedly rebooted");
   }
@@ -135,8 +135,10 @@ void register_node(State& state, Node& node, const Registration& registration) {
   auto& record = node.record;
   node.connected = false;
   node.superseded.clear();
+  const FormerSelf before{record.incarnation, record.hardware.machine};
   const bool comes_up = !is_powered_on(node);
-  if (!comes_up && !record.incarnation.empty() && record.incarnation != registration.incarnation) {
+  if (!comes_up && !record.incarnation.empty() && record.incarnation != registration.incarnation &&
+      record.reboot != RebootStage::Issued) {
     // Boot times wander by a second or so, as the clock is adjusted.
     handle_amnesia(state, node, registration.hardware.boot_time > record.hardware.boot_time + 5);
   }
@@ -171,6 +173,7 @@ void register_node(State& state, Node& node, const Registration& registration) {
   }
   repeat_numbered_orders(state, node);
   for (const auto attempt : listed) supersede(state, node, attempt, EndCause::Superseded);
+  care_for_arrival(state, node, before);
   save_node(state, node);
   release_waiting_jobs(state, node, comes_up);
 }
@@ -246,8 +249,8 @@ void review_node(State& state, Node& node) {
     state.batch.nodes.push_back(record);
   }
   const auto timeout = state.config->node.node_timeout;
-  const bool awaited = timeout != 0 && !record.incarnation.empty() && is_powered_on(node) &&
-                       (!record.down || node.connected || !node.jobs.empty());
+  const bool awaited = timeout != 0 && !record.incarnation.empty() && record.reboot != RebootStage::Issued &&
+                       is_powered_on(node) && (!record.down || node.connected || !node.jobs.empty());
   Instant wake_time = awaited ? node.heard_time + timeout : kForever;
   if (wake_time <= state.now) {
     if (std::exchange(node.connected, false)) state.effects.orders.push_back({record.name, Disconnect{}});
@@ -262,11 +265,12 @@ void review_node(State& state, Node& node) {
   state.node_timers.erase({std::exchange(node.wake_time, wake_time), index});
   if (wake_time != kForever) state.node_timers.emplace(wake_time, index);
   note_node_state(state, node);
+  nudge_care(state, node);
   if (record.down || record.drain || record.fail) nudge_reservations(state);
   const bool is_at_hand = state.power ? follow_power(state, node) : node.connected;
-  state.scheduler->set_usable(index, is_at_hand && node.superseded.empty() && !node.invalid_registration &&
-                                         !record.down && !record.drain && !record.fail && !record.future &&
-                                         state.config->nodes[index].memory != 0);
+  state.scheduler->set_usable(index, is_at_hand && node.superseded.empty() && !is_withheld(node) &&
+                                         !node.invalid_registration && !record.down && !record.drain && !record.fail &&
+                                         !record.future && state.config->nodes[index].memory != 0);
 }
 
 void save_node(State& state, Node& node) {
@@ -310,7 +314,8 @@ void evict_jobs(State& state, Node& node) {
 
 void return_to_service(State& state, Node& node) {
   auto& record = node.record;
-  record.down = record.drain = record.fail = record.future = record.went_silent = record.drained_from_itself = false;
+  record.down = record.fail = record.future = record.went_silent = false;
+  lift_all_holds(state, node);
   record.resume_time = 0;
   set_reason(state, node, "", {});
   if (!node.connected) node.heard_time = state.now;

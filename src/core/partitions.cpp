@@ -6,6 +6,7 @@
 #include "core/cloud.h"
 #include "core/job_account.h"
 #include "core/limits.h"
+#include "core/reboot.h"
 #include "core/reservation_access.h"
 #include "core/topology.h"
 #include "model/gres_request.h"
@@ -207,10 +208,12 @@ Fit fit_into(const ClusterConfig& config, const PartitionConfig& partition, cons
   const auto time_min = spec.time_min;
   resources.preempts_as = allowance.preempts_as;
   resources.yields_within.reset();
+  resources.only_active_features = false;
   if (resources.min_nodes == 0 && partition.min_nodes > 1 && !allowance.has(QosFlag::PartitionMinNodes)) {
     resources.min_nodes = partition.min_nodes;
     if (resources.tasks != 0) resources.tasks = std::max(resources.tasks, partition.min_nodes);
   }
+  if (spec.reboot) resources.sharing = Sharing::Exclusive;
   if (spec.warning.reservation) resources.yields_within = as_count(spec.warning.before);
   const auto breaks = [&](Reason violation, ErrorCode refusal) {
     fit.violation = violation;
@@ -319,6 +322,7 @@ Choices choices_of(State& state, const JobRecord& job) {
     if (partition == nullptr) continue;
     auto fit = fit_job(state, *partition, job);
     if (state.now >= switch_deadline(*state.config, job)) fit.choice.resources.switches = 0;
+    fit.choice.resources.only_active_features = !may_change_features(state, job);
     if (partition->state == PartitionState::Down) {
       choices.obstacle = Reason::PartitionDown;
     } else if (partition->state == PartitionState::Inactive) {

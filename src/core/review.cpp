@@ -12,6 +12,7 @@
 #include "core/partitions.h"
 #include "core/preemption.h"
 #include "core/priority.h"
+#include "core/reboot.h"
 #include "core/reservation_access.h"
 #include "core/reservations.h"
 #include "core/steps.h"
@@ -130,7 +131,9 @@ void review_pending(State& state, Job& leader) {
   for (Job* job : components) {
     withdraw(state, *job);
     note_eligibility(state, *job, obstacle);
-    if (const auto due = switch_deadline(*state.config, **job); due > state.now) wake_time = std::min(wake_time, due);
+    for (const auto due : {switch_deadline(*state.config, **job), boot_delay_end(*state.config, **job)}) {
+      if (due > state.now) wake_time = std::min(wake_time, due);
+    }
   }
   if (obstacle == Reason::None)
     wake_time = std::min({wake_time, next_priority_review(state, *leader), next_limit_review(state, *leader)});

@@ -37,6 +37,7 @@ Result<ArrayPart> parse_array(const ClusterConfig& config, std::string_view text
 
 Result<> check_privileges(const JobSpec& spec, const Actor& user, bool by_admin) {
   if (by_admin || user.admin) return {};
+  if (spec.reboot) return fail(ErrorCode::AccessDenied, "rebooting of nodes is only allowed for admins");
   if (!spec.admin_comment.empty()) return fail(ErrorCode::AccessDenied);
   if (user.is_operator) return {};
   if (spec.nice < 0) return fail(ErrorCode::InvalidNice);

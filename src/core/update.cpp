@@ -57,7 +57,7 @@ class Revision {
 Result<> Revision::add(const Setting& change) {
   const auto& [key, value] = change;
   const auto rule = job_update_rule(key);
-  if (rule.admin_only && !(key == "AdminComment" ? actor_.admin : actor_.operates()))
+  if (rule.admin_only && !(key == "AdminComment" || key == "Reboot" ? actor_.admin : actor_.operates()))
     return fail(ErrorCode::AccessDenied);
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
   if (!pending() && key == "Licenses") return change_held_licenses(change);

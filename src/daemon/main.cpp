@@ -14,6 +14,7 @@
 #include "base/version.h"
 #include "daemon/verbs.h"
 #include "log/log.h"
+#include "model/health.h"
 #include "sim/command.h"
 
 namespace sluice::daemon {
@@ -42,12 +43,12 @@ constexpr auto kVerbs = std::to_array<Verb>({
      "Add a Slurm site's sacctmgr dump, sacctmgr -P show qos and sacct -P."},
     {"move-store", Operand::None, "cdq", move_store, "sluice move-store",
      "Move the store from SQLite to the database that StoreUrl names."},
-    {"start", Operand::Daemon, "d", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
+    {"start", Operand::Daemon, "db", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
     {"reopen-logs", Operand::None, "d", reopen_logs, "sluiced reopen-logs", "Send SIGUSR2 to this host's daemons."},
     {"controller", Operand::Controller, "d", serve, "sluiced controller", "Be the controller, in the foreground."},
-    {"node", Operand::NodeName, "d", serve, "sluiced node [NAME]", "Be this host's node daemon, in the foreground."},
+    {"node", Operand::NodeName, "db", serve, "sluiced node [NAME]", "Be this host's node daemon, in the foreground."},
 });
 
 struct Option {
@@ -70,6 +71,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
     {"dry-run", 'n', "", "only check the files"},
     {"delimiter", 's', "TEXT", "what separates their values, if not |"},
+    {"rebooted", 'b', "", "have the node report that it has rebooted, as slurmd -b does"},
     {"quiet", 'q', "", "print nothing but errors"},
     {"help", 'h', "", "print this text"},
 });
@@ -136,6 +138,7 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'D': arguments.definition = ::optarg; break;
       case 'w': arguments.patience = ::optarg; break;
       case 'S': arguments.no_start = true; break;
+      case 'b': ::setenv(kRebootedVariable, "1", 1); break;
       case 'q': arguments.quiet = true; break;
       case 'h': return std::nullopt;
       case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));

@@ -13,6 +13,9 @@ inline NodeView view_of(const wire::NodeStanding& node) {
                      .drain = node.drain,
                      .fail = node.fail,
                      .future = node.future,
+                     .reboot = node.reboot_issued      ? RebootStage::Issued
+                               : node.reboot_requested ? RebootStage::Requested
+                                                       : RebootStage::None,
                      .power = {.stage = node.power, .wants_down = node.wants_down, .wants_up = node.wants_up}},
           .registered = node.registered,
           .responding = node.responding,

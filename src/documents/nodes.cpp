@@ -7,6 +7,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "model/changeable_features.h"
 #include "model/specialized.h"
 #include "render/node_fields.h"
 #include "render/sizes.h"
@@ -69,7 +70,7 @@ const Object<Listing<ListedNode>>& reply_schema() {
           {"extra", "Any text", [](Node n) -> auto& { return n.record.extra; }},
           {"power", "Unused", nothing, until(44)},
           {"features", "Its features", [](Node n) -> auto& { return n.config.features; }},
-          {"active_features", "The same", [](Node n) -> auto& { return n.config.features; }},
+          {"active_features", "Those that it has booted with", [](Node n) { return active_features(n.config); }},
           {"gpu_spec", "Unused", types::text()},
           {"gres", "Its generic resources", [](Node n) -> auto& { return n.config.gres; }},
           {"gres_drained", "Unused", [] { return "N/A"; }},
@@ -81,7 +82,8 @@ const Object<Listing<ListedNode>>& reply_schema() {
           {"mcs_label", "The security label of its jobs", [](Node n) -> auto& { return n.view.mcs_label; }},
           {"specialized_memory", "Megabytes left to the system", [](Node n) { return n.config.specialized_memory; }},
           {"name", "Its name", [](Node n) -> auto& { return n.config.name; }},
-          {"next_state_after_reboot", "Unused", [] { return std::array{"INVALID"}; }},
+          {"next_state_after_reboot", "What it is after its reboot, or INVALID",
+           [](Node n) { return std::array{n.view.next_state.empty() ? std::string("INVALID") : n.view.next_state}; }},
           {"address", "Its address", [](Node n) -> auto& { return n.config.address; }},
           {"hostname", "Its host", [](Node n) -> auto& { return n.config.host_name; }},
           {"state", "Its state, and then any flags", kNodeStates, [](Node n) { return state_names(n.view); }},

@@ -27,8 +27,8 @@ Result<> write_nodes(wire::Client& client, const NodesQuery& query, render::Repl
 
 constexpr render::Names kNodeStates{
     "UNKNOWN,DOWN,IDLE,ALLOCATED,MIXED,FUTURE,RESERVED,CLOUD,DRAIN,COMPLETING,NOT_RESPONDING,POWERED_DOWN,FAIL,"
-    "POWERING_UP,MAINTENANCE,POWERING_DOWN,"
-    "DYNAMIC_FUTURE,INVALID_REG,POWER_DOWN,POWER_UP,DYNAMIC_NORM"};
+    "POWERING_UP,MAINTENANCE,REBOOT_REQUESTED,POWERING_DOWN,"
+    "DYNAMIC_FUTURE,REBOOT_ISSUED,INVALID_REG,POWER_DOWN,POWER_UP,DYNAMIC_NORM"};
 std::vector<std::string_view> state_names(const NodeView& node);
 
 }  // namespace sluice::documents

@@ -71,6 +71,11 @@ Verdict time_min(JobRequest& request, const OptionValue& value) {
   return {};
 }
 
+Verdict delay_boot(JobRequest& request, const OptionValue& value) {
+  request.spec.delay_boot = parse_duration(value.text);
+  return request.spec.delay_boot ? Verdict() : refuse();
+}
+
 // [{R|B}:]SIGNAL[@SECONDS]
 Verdict warning_signal(JobRequest& request, const OptionValue& value) {
   const auto [head, tail] = split_once(value.text, ':');

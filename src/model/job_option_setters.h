@@ -63,7 +63,7 @@ Setter gpus_per_job, gpus_per_socket, tres_per_node, tres_per_task, gres_binding
 
 // All else: job_option_setters.cpp.
 Setter unneeded, unsupported, unsupported_unless_off;
-Setter time_limit, time_min, warning_signal, immediate, nice, priority, requeue, no_requeue;
+Setter time_limit, time_min, delay_boot, warning_signal, immediate, nice, priority, requeue, no_requeue;
 Setter oom_kill_step, kill_on_invalid_dependency, open_mode, mail_types, profile, accounting_frequency, get_user_env,
     propagate;
 Setter cpu_frequency, gpu_frequency, x11;

@@ -122,6 +122,7 @@ struct NodeView {
   std::string reservation;  // An active one that has all of the node.
   bool maintenance = false;
   Seconds suspend_time = kForever;  // Its own, a partition's or the cluster's.
+  std::string next_state;           // After its reboot: "RESUME", "DOWN" or empty.
 };
 
 }  // namespace sluice

@@ -6,13 +6,14 @@
 #include <csignal>
 
 #include "base/footprint.h"
+#include "base/process.h"
 #include "base/time.h"
 #include "base/version.h"
 #include "log/log.h"
+#include "node/caretaker.h"
 #include "node/confinement.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
-#include "wire/care.h"
 
 namespace sluice::node {
 namespace {
@@ -45,6 +46,8 @@ class Daemon {
     spool_ = std::move(*spool);
     SLUICE_TRY(services_.spawner.start());
     services_.stages = make_stages(services_);
+    services_.stages.insert(services_.stages.begin(), caretaker_.make_stage());
+    if (environment_value(kRebootedVariable)) spool_.note.id = fresh_name();
     // Steps need the settings while the controller is away.
     if (const auto last = last_welcome()) apply(*last);
     Result<> result;
@@ -97,6 +100,7 @@ class Daemon {
                                {.registration = [this] { return registration(); },
                                 .on_registered =
                                     [this] {
+                                      caretaker_.note_new_link();
                                       services_.care.repeat_all();
                                       jobs_.repeat_reports();
                                     },
@@ -118,6 +122,8 @@ class Daemon {
                            .health = measure_health(),
                            .start_time = start_time_,
                            .definition = definition_};
+    message.hardware.machine = machine_identity();
+    if (environment_value(kRebootedVariable)) message.hardware.boot_time = start_time_;
     for (const auto& [attempt, job] : jobs_.all()) message.attempts.push_back(attempt);
     return message;
   }
@@ -130,7 +136,7 @@ class Daemon {
       order = std::move(revised);
     }
     if (const auto* care = std::get_if<CareOrder>(&order)) {
-      return services_.care.committed(std::get<CareNoted>(care->instruction->what).serial);
+      return caretaker_.obey(*care->instruction);
     }
     if (auto* action = std::get_if<RunPowerAction>(&order)) return run_power_action(std::move(*action));
     const auto* welcome = std::get_if<wire::Welcome>(&order);
@@ -186,6 +192,7 @@ class Daemon {
 
   Services services_;
   Jobs jobs_{services_};
+  Caretaker caretaker_{services_, jobs_};
   FrontDoor door_{services_, jobs_};
   OpenSpool spool_;
   const std::vector<Processor> processors_;

@@ -35,7 +35,9 @@ void write_state(DetailWriter& out, Job r, DetailStyle style) {
   out.line("JobState", state_name(shown_state(r.job))).add("Reason", reason);
   out.add("Dependency", or_null(to_string(r.job.dependencies)));
   out.line("Requeue", r.may_requeue()).add("Restarts", r.job.attempt);
-  out.add("BatchFlag", r.spec.kind == JobKind::Batch).add("Reboot", 0).add("ExitCode", format_exit(r.job.exit));
+  out.add("BatchFlag", r.spec.kind == JobKind::Batch)
+      .add("Reboot", r.spec.reboot)
+      .add("ExitCode", format_exit(r.job.exit));
   if (style.more) out.line("DerivedExitCode", format_exit(r.job.derived_exit));
 }
 
@@ -108,7 +110,8 @@ void write_request(DetailWriter& out, Job r) {
   out.add("MinTmpDiskNode", format_megabytes(asked.tmp_disk));
   out.line("Features", or_null(asked.constraint));
   if (!asked.prefer.empty()) out.add("Prefer", asked.prefer);
-  out.add("DelayBoot", format_duration_padded(0)).line_if_set("Reservation", reservation_of(r.job));
+  out.add("DelayBoot", format_duration_padded(r.spec.delay_boot.value_or(0)))
+      .line_if_set("Reservation", reservation_of(r.job));
   out.line("OverSubscribe", r.oversubscribe()).add("Exclusive", r.exclusive()).add("Contiguous", asked.contiguous);
   out.add("Licenses", or_null(asked.licenses)).add("LicensesAlloc", or_null(r.held_licenses()));
   out.add("Network", or_null(r.spec.network));

@@ -26,7 +26,6 @@ Cell megabytes(Job r, Megabytes size) {
 
 Cell or_not_available(std::string_view text) { return text_or(text, "N/A"); }
 Cell outside_federation(Job /*row*/) { return "NA"; }
-Cell no_time(Job /*row*/) { return duration(0); }
 
 Cell task_list(Job r) { return r.job.array ? Cell(r.first_task(), r.task_list()) : Cell(-1, "N/A"); }
 
@@ -97,7 +96,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"cpus-per-tres", 0, "CPUS_PER_TRES"}, [](Job r) { return or_not_available(r.cpus_per_tres()); }},
     {{"CronJob", 0, "CRON_JOB"}, [](Job r) { return Cell(r.spec.cron.empty() ? "No" : "Yes"); }},
     {{"Deadline", 0, "DEADLINE"}, [](Job r) { return instant(r.spec.deadline); }},
-    {{"DelayBoot", 0, "DELAY_BOOT"}, no_time},
+    {{"DelayBoot", 0, "DELAY_BOOT"}, [](Job r) -> Cell { return duration(r.spec.delay_boot.value_or(0)); }},
     {{"Dependency", 'E', "DEPENDENCY"}, [](Job r) { return or_null(to_string(r.job.dependencies)); }},
     {{"DerivedEC", 0, "DERIVED_EC"}, [](Job r) { return Cell(format_exit(r.job.derived_exit)); }},
     {{"EligibleTime", 0, "ELIGIBLE_TIME"}, [](Job r) { return instant(r.job.eligible_time); }},
@@ -149,7 +148,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"QOS", 'q', "QOS"}, [](Job r) { return Cell(r.qos()); }},
     {{"Reason", 'r', "REASON"}, [](Job r) { return Cell(r.reason()); }},
     {{"ReasonList", 'R', "NODELIST(REASON)"}, nodes_or_reason},
-    {{"Reboot", 0, "REBOOT"}, always_zero},
+    {{"Reboot", 0, "REBOOT"}, [](Job r) -> Cell { return r.spec.reboot ? 1 : 0; }},
     {{"ReqNodes", 'n', "REQ_NODES"}, [](Job r) { return Cell::hosts(r.asked.required_nodes); }},
     {{"ReqSwitch", 0, "REQ_SWITCH"}, [](Job r) -> Cell { return r.asked.switches; }},
     {{"Requeue", 0, "REQUEUE"}, [](Job r) { return Cell(r.may_requeue()); }},

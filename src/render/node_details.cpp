@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/changeable_features.h"
 #include "model/specialized.h"
 #include "render/details.h"
 #include "render/node_fields.h"
@@ -71,7 +72,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("CoresPerSocket", config.cores_per_socket);
   out.line("CPUAlloc", node.allocated_cpus).add("CPUEfctv", effective_cpus(config)).add("CPUTot", config.cpus);
   out.add("CPULoad", node.registered ? format_load(node.health.load_hundredths) : "N/A");
-  out.line("AvailableFeatures", or_null(features)).line("ActiveFeatures", or_null(features));
+  out.line("AvailableFeatures", or_null(features)).line("ActiveFeatures", or_null(join(active_features(config))));
   out.line("Gres", or_null(config.gres));
   if (style.more) out.line("GresDrain", "N/A").line("GresUsed", or_null(node.gres_used));
   out.line("NodeAddr", config.address).add("NodeHostName", config.host_name);
@@ -85,6 +86,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("TmpDisk", config.tmp_disk).add("Weight", config.weight);
   out.add("Owner", node.exclusive_owner ? format("{}({})", owner, *node.exclusive_owner) : "N/A")
       .add("MCS_label", node.mcs_label.empty() ? "N/A" : node.mcs_label);
+  out.line_if_set("NextState", node.next_state);
   out.line_if_set("Partitions", partitions);
   out.line("BootTime", format_instant(record.hardware.boot_time, "None"));
   out.add("SlurmdStartTime", format_instant(node.daemon_start_time, "None"));

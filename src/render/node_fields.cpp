@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/changeable_features.h"
 #include "render/node_state.h"
 
 namespace sluice::render {
@@ -101,6 +102,7 @@ Cell user_and_id(Group group) {
   return record.reason_user.empty() ? "Unknown" : format("{}({})", record.reason_user, record.reason_uid);
 }
 
+Cell booted_features(Group group) { return or_null(join(active_features(first_node(group).config))); }
 Cell features(Group group) { return or_null(join(first_node(group).config.features)); }
 
 Cell reason_time(Group group) {
@@ -124,7 +126,7 @@ constexpr NodeField kNodeFields[] = {
     {{{"Disk", 'd', "TMP_DISK"}, at_least<&NodeConfig::tmp_disk>}, IfExact},
     {{{"Extra", 0, "EXTRA"}, [](Group g) { return or_null(first_node(g).record.extra); }}, Always},
     {{{"Features", 'f', "AVAIL_FEATURES"}, features}, Always},
-    {{{"features_act", 'b', "ACTIVE_FEATURES"}, features}, Always},
+    {{{"features_act", 'b', "ACTIVE_FEATURES"}, booted_features}, Always},
     {{{"FreeMem", 'e', "FREE_MEM"}, free_memory}, IfExact},
     {{{"Gres", 'G', "GRES"}, [](Group g) { return or_null(first_node(g).config.gres); }}, Always},
     {{{"GresUsed", 0, "GRES_USED"}, [](Group g) { return or_null(first_node(g).gres_used); }}, Always},

@@ -24,12 +24,25 @@ StateWords base_words(Node node) { return kBaseWords[static_cast<std::size_t>(ba
 bool is_cloud(Node node) { return node.config.state == InitialNodeState::Cloud; }
 bool is_on(Node node) { return node.record.power.stage == PowerStage::On; }
 bool is_powered_down(Node node) { return node.record.power.stage == PowerStage::Off; }
-bool is_powering_up(Node node) { return node.record.power.stage == PowerStage::Starting; }
 bool is_powering_down(Node node) { return node.record.power.stage == PowerStage::Stopping; }
 bool wants_power_down(Node node) { return node.record.power.wants_down != PowerDown::No; }
 bool wants_power_up(Node node) { return node.record.power.wants_up; }
+bool awaits_reboot(Node node) { return node.record.reboot == RebootStage::Requested; }
+// For a job, Slurm shows it as powering up instead.
+bool is_rebooting(Node node) {
+  return node.record.reboot == RebootStage::Issued && (node.allocated_cpus == 0 || node.completing);
+}
+bool shows_as_reboot(Node node) {
+  return is_rebooting(node) || (awaits_reboot(node) && !is_busy(node) && !node.record.down);
+}
+bool is_powering_up(Node node) {
+  return node.record.power.stage == PowerStage::Starting ||
+         (node.record.reboot == RebootStage::Issued && !is_rebooting(node));
+}
 bool is_dynamic(Node node) { return !node.record.definition.empty(); }
-bool is_silent(Node node) { return !node.responding && !node.record.future && (is_on(node) || is_powering_up(node)); }
+bool is_silent(Node node) {
+  return !node.responding && !node.record.future && !is_rebooting(node) && (is_on(node) || is_powering_up(node));
+}
 
 bool shows_as_maintenance(Node node) {
   return node.maintenance && !node.record.drain && !node.record.down && !is_busy(node);
@@ -38,6 +51,7 @@ bool shows_as_maintenance(Node node) {
 StateWords words_of(Node node) {
   if (node.invalid_registration) return {"inval", "inval"};
   if (shows_as_maintenance(node)) return {"maint", "maint"};
+  if (shows_as_reboot(node)) return {"reboot", "boot"};
   if (node.record.drain) return is_busy(node) ? StateWords{"draining", "drng"} : StateWords{"drained", "drain"};
   if (node.record.fail) return is_busy(node) ? StateWords{"failing", "failg"} : StateWords{"fail", "fail"};
   if (!node.reservation.empty() && base_state(node) == BaseState::Idle && !node.completing) return {"reserved", "resv"};
@@ -49,6 +63,8 @@ StateWords words_of(Node node) {
 std::string with_suffix(std::string_view word, Node node) {
   if (node.maintenance && !shows_as_maintenance(node) && !node.invalid_registration)
     return std::string(word).append("$");
+  if (is_rebooting(node)) return std::string(word).append("^");
+  if (awaits_reboot(node) && !shows_as_reboot(node)) return std::string(word).append("@");
   if (is_powering_up(node)) return std::string(word).append("#");
   if (is_powering_down(node)) return std::string(word).append("%");
   if (is_powered_down(node)) return std::string(word).append("~");
@@ -70,6 +86,8 @@ constexpr Condition kFlags[] = {
     {"FAIL", [](Node node) { return node.record.fail; }},
     {"INVALID_REG", [](Node node) { return node.invalid_registration; }},
     {"MAINTENANCE", [](Node node) { return node.maintenance; }},
+    {"REBOOT_REQUESTED", awaits_reboot},
+    {"REBOOT_ISSUED", is_rebooting},
     {"RESERVED", [](Node node) { return !node.reservation.empty(); }},
     {"POWER_DOWN", wants_power_down},
     {"POWER_UP", wants_power_up},
@@ -106,13 +124,13 @@ constexpr Condition kFilterStates[] = {
     {"powered_down", is_powered_down},
     {"powering_down", is_powering_down},
     {"powering_up", is_powering_up},
+    {"reboot,reboot_requested", awaits_reboot},
+    {"reboot^,reboot_issued", is_rebooting},
     {"reserved,resv", [](Node node) { return !node.reservation.empty(); }},
     {"unknown,unk", has_base<BaseState::Unknown>},
     {"all", [](Node) { return true; }},
     // Slurm's other states, which no node is ever in.
-    {"blocked,dynamic_future,npc,perfctrs,planned,"
-     "reboot,reboot^,reboot_issued,reboot_requested",
-     [](Node) { return false; }},
+    {"blocked,dynamic_future,npc,perfctrs,planned", [](Node) { return false; }},
 };
 
 const Condition* find_state(std::string_view word) {
@@ -126,7 +144,7 @@ const Condition* find_state(std::string_view word) {
 
 BaseState base_state(const NodeView& node) {
   if (node.record.future) return BaseState::Future;
-  if (node.record.down) return BaseState::Down;
+  if (node.record.down || is_rebooting(node)) return BaseState::Down;
   if (node.allocated_cpus != 0)
     return node.allocated_cpus >= effective_cpus(node.config) ? BaseState::Allocated : BaseState::Mixed;
   return node.registered || is_cloud(node) || !is_on(node) ? BaseState::Idle : BaseState::Unknown;
@@ -137,7 +155,7 @@ bool is_busy(const NodeView& node) { return !node.record.down && (node.allocated
 bool is_out_of_service(const NodeView& node) {
   const auto& record = node.record;
   return record.down || record.drain || record.fail || record.future || node.invalid_registration ||
-         base_state(node) == BaseState::Unknown;
+         is_rebooting(node) || base_state(node) == BaseState::Unknown;
 }
 
 std::string long_state(const NodeView& node) { return with_suffix(words_of(node).full, node); }
@@ -153,9 +171,10 @@ std::string complete_state(const NodeView& node) {
 
 int state_rank(const NodeView& node) {
   int rank = 0;
-  for (const bool flag : {node.invalid_registration, is_powering_down(node), wants_power_down(node), node.maintenance,
-                          is_powering_up(node), is_powered_down(node), node.record.fail, is_silent(node),
-                          node.completing, node.record.drain, !node.reservation.empty()}) {
+  for (const bool flag :
+       {node.invalid_registration, is_rebooting(node), awaits_reboot(node), is_powering_down(node),
+        wants_power_down(node), node.maintenance, is_powering_up(node), is_powered_down(node), node.record.fail,
+        is_silent(node), node.completing, node.record.drain, !node.reservation.empty()}) {
     rank = rank * 2 + (flag ? 1 : 0);
   }
   return rank * static_cast<int>(std::size(kBaseWords)) + static_cast<int>(base_state(node));

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "model/changeable_features.h"
+
 namespace sluice::scheduler {
 namespace {
 
@@ -102,14 +104,15 @@ Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(
   auto finest = config.scheduling.consumable;
   for (const auto& partition : config.partitions) finest = std::min(finest, consumable_of(config, partition));
   std::map<decltype(type_key({})), std::uint32_t> type_numbers;
-  std::map<std::vector<std::string>, std::uint32_t> feature_numbers;
+  std::map<std::pair<FeatureSet, FeatureSet>, std::uint32_t> feature_numbers;
   std::vector<std::array<std::uint32_t, 4>> keys;
   keys.reserve(config.nodes.size());
   for (NodeIndex index = 0; index < config.nodes.size(); ++index) {
     const auto& node = config.nodes[index];
     const auto type = number(type_numbers, type_key(node));
     if (type == types_.size()) types_.emplace_back(config, node, finest);
-    keys.push_back({node.weight, type, membership[index], number(feature_numbers, node.features)});
+    keys.push_back({node.weight, type, membership[index],
+                    number(feature_numbers, std::pair(node.features, node.inactive_features))});
   }
 
   std::vector<NodeIndex> order(config.nodes.size());
@@ -120,7 +123,7 @@ Inventory::Inventory(const ClusterConfig& config) : config_(config), positions_(
     const auto position = size();
     const auto* type = &types_[keys[node][1]];
     if (position == 0 || keys[places_.back().node] != keys[node]) {
-      kinds[position] = {{position, position, type}, config.nodes[node].features};
+      kinds[position] = {{position, position, type}, config.nodes[node].features, active_features(config.nodes[node])};
       features_.insert(config.nodes[node].features.begin(), config.nodes[node].features.end());
     }
     ++kinds.rbegin()->second.span.end;

@@ -43,6 +43,7 @@ struct NodeRanges {
 struct NodeKind {
   Span span;
   std::span<const std::string> features;
+  std::vector<std::string> active_features;
 };
 
 // The unit in which a partition's jobs get CPUs.

@@ -60,6 +60,8 @@ std::optional<Offer> Placer::offer(const Search& search, Position node) {
   const auto* required = search.shape.extent.find_required(node);
   if (required != nullptr && required->tasks > 0) load.tasks = load.tasks >= required->tasks ? required->tasks : 0;
   if (load.tasks == 0) return std::nullopt;
+  const auto& booted = search.alternative.booted;
+  if (booted && !booted->contains(node) && !ledger_.is_vacant(node, search.view)) return std::nullopt;
   if (const auto* fence = search.shape.fence) {
     const auto is_vacant = [&](Position other) { return ledger_.is_vacant(other, search.view); };
     if (!std::ranges::all_of(fence->neighbours(node), is_vacant)) return std::nullopt;

@@ -7,6 +7,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
+#include "model/changeable_features.h"
 #include "scheduler/node_fit.h"
 #include "scheduler/share_fit.h"
 #include "scheduler/terms.h"
@@ -22,11 +23,21 @@ bool has_layout(const NodeType& type, const Resources& asked) {
          type.threads_per_core >= asked.threads_per_core;
 }
 
-Result<Constraint> read_constraint(const Inventory& inventory, std::string_view text, ErrorCode code) {
+// With `as_sets`, one that names a changeable feature becomes a choice among the ways to meet it.
+Result<Constraint> read_constraint(const Inventory& inventory, std::string_view text, ErrorCode code,
+                                   bool as_sets = false) {
   auto constraint = parse_constraint(text);
   if (!constraint) return fail(code, constraint.error().detail);
   for (const auto& name : constraint->names) {
     if (!inventory.has_feature(name)) return fail(code);
+  }
+  if (!as_sets) return constraint;
+  const auto sets = feature_sets(health_of(inventory.config()).features, *constraint);
+  if (!sets) return fail(code, sets.error().detail);
+  if (!sets->empty()) constraint->every_node = {};
+  for (const auto& set : *sets) {
+    auto& all = constraint->one_of.emplace_back();
+    for (const auto& name : set) all.terms.push_back({name});
   }
   return constraint;
 }
@@ -129,12 +140,13 @@ class Compiler {
                      .pack = distribution.pack.value_or(settings.pack_nodes) && !asked_.spread,
                      .least_loaded = settings.least_loaded || choice_.partition->least_loaded,
                      .plane_size = std::max(distribution.plane_size, 1U)};
-    const auto constraint = read_constraint(inventory_, asked_.constraint, ErrorCode::InvalidFeature);
+    const auto constraint = read_constraint(inventory_, asked_.constraint, ErrorCode::InvalidFeature, true);
     SLUICE_TRY(constraint);
     SLUICE_TRY(read_lists(distribution, *constraint));
     SLUICE_TRY(read_topology());
     SLUICE_TRY(read_preference(*constraint));
     add_alternatives(*constraint, Constraint{});
+    add_reboots(*constraint);
     SLUICE_TRY(read_batch_constraint());
     shape_.part_of_partition = part_of_partition();
     return std::move(shape_);
@@ -240,7 +252,7 @@ class Compiler {
     if (shape_.alternatives.empty()) return 0;
     double all_cpus = 0;
     double all_gpus = 0;
-    for (const auto& [span, features] : inventory_.kinds(shape_.manners.partition)) {
+    for (const auto& [span, features, active] : inventory_.kinds(shape_.manners.partition)) {
       all_cpus += static_cast<double>(span.end - span.first) * span.type->usable_cpus;
       all_gpus += static_cast<double>(span.end - span.first) * span.type->gpus;
     }
@@ -257,12 +269,13 @@ class Compiler {
     return std::max(cpus / all_cpus / shape_.manners.jobs_per_cpu, gpus / std::max(all_gpus, 1.0));
   }
 
-  NodeRanges nodes_passing(std::initializer_list<const FeatureTest*> tests) const {
+  NodeRanges nodes_passing(std::initializer_list<const FeatureTest*> tests, bool by_reboot = false) const {
     NodeRanges nodes;
     for (const auto& kind : inventory_.kinds(shape_.manners.partition)) {
       const auto& type = *kind.span.type;
       if (has_layout(type, asked_) && type.tmp_disk >= asked_.tmp_disk && ShareFit(shape_, type, 0).fits_idle_node() &&
-          std::ranges::all_of(tests, [&](const auto* test) { return test->holds(kind.features); })) {
+          std::ranges::all_of(
+              tests, [&](const auto* test) { return test->holds(by_reboot ? kind.features : kind.active_features); })) {
         nodes.push_back(kind.span);
       }
     }
@@ -284,6 +297,16 @@ class Compiler {
         }
         shape_.alternatives.push_back(std::move(alternative));
       }
+    }
+  }
+
+  void add_reboots(const Constraint& constraint) {
+    if (asked_.only_active_features || health_of(inventory_.config()).features.helpers.empty()) return;
+    for (const auto& set : constraint.one_of) {
+      auto nodes = nodes_passing({&constraint.every_node, &set}, true);
+      auto booted = nodes_passing({&constraint.every_node, &set});
+      if (nodes.size() < shape_.extent.min_nodes || nodes.size() == booted.size()) continue;
+      shape_.alternatives.push_back({std::move(nodes), {}, std::move(booted)});
     }
   }
 

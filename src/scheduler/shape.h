@@ -46,6 +46,8 @@ struct NodeQuota {
 struct Alternative {
   NodeRanges nodes;
   std::vector<NodeQuota> quotas;
+  // If set, any other node must reboot to get the job's features, and so must be empty.
+  std::optional<NodeRanges> booted;
 };
 
 struct RequiredNode {

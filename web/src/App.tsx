@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { HealthView } from "./health/HealthView";
 import { JobView } from "./job/JobView";
 import { signOut, token } from "./lib/api";
 import { useCell } from "./lib/cell";
@@ -25,6 +26,7 @@ const VIEWS = [
   { name: "nodes", label: "Nodes", View: NodesView },
   { name: "plan", label: "Plan", View: PlanView },
   { name: "usage", label: "Usage", View: UsageView },
+  { name: "health", label: "Health", View: HealthView },
 ] as const;
 
 const CONNECTION_WORDS = { connecting: "Connecting", live: "Live", lost: "Disconnected" };

@@ -1,7 +1,7 @@
 import { Dialog } from "./parts/Dialog";
 
 const KEYS: [keys: string[], effect: string][] = [
-  [["1", "2", "3", "4"], "Queue, nodes, plan, usage"],
+  [["1", "2", "3", "4", "5"], "Queue, nodes, plan, usage, health"],
   [["/"], "Search"],
   [["j", "k"], "Next or previous job"],
   [["↑", "↓", "←", "→"], "Move among jobs or nodes"],

@@ -21,6 +21,9 @@ void write_nodes_by_partition(Exposition& out, const wire::Figures& figures);
 // A reason is an administrator's own text, and may name a user or a job.
 void write_each_node(Exposition& out, const wire::Figures& figures, bool with_reasons);
 
+// In health.cpp.
+void write_health(Exposition& out, const Call& call, bool with_nodes);
+
 // In controller.cpp.
 void write_scheduler(Exposition& out, const documents::Diagnosis& diagnosis);
 void write_controller(Exposition& out, const wire::Statistics& statistics, const Call& call);

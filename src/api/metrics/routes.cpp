@@ -48,6 +48,7 @@ void jobs(Exposition& out, const wire::Figures& figures, const Call& /*call*/) {
 void nodes(Exposition& out, const wire::Figures& figures, const Call& call) {
   write_node_totals(out, figures);
   if (!call.flag("totals_only")) write_each_node(out, figures, call.caller.has_value());
+  write_health(out, call, !call.flag("totals_only"));
 }
 
 void partitions(Exposition& out, const wire::Figures& figures, const Call& /*call*/) {

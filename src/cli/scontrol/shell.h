@@ -74,6 +74,10 @@ int describe_error_number(Shell& shell, Words words);
 // power.cpp
 int change_power(Shell& shell, Words words);
 
+// reboot.cpp
+int reboot(Shell& shell, Words words);
+int cancel_reboot(Shell& shell, Words words);
+
 // token.cpp
 int make_token(Shell& shell, Words words);
 

@@ -100,7 +100,8 @@ void select(const Arguments& arguments, const Plan& plan, wire::NodePage& page) 
   const bool only_with_reasons = arguments.has("list-reasons");
   std::erase_if(page.nodes, [&](const NodeView& node) {
     const auto& record = node.record;
-    const bool has_reason = record.down || record.drain || record.fail || node.invalid_registration;
+    const bool has_reason =
+        record.down || record.drain || record.fail || node.invalid_registration || record.reboot != RebootStage::None;
     return (record.future && !with_future) || (node.responding ? only_dead : only_responding) ||
            (only_with_reasons && !has_reason) || !plan.states.passes(node);
   });

@@ -159,3 +159,35 @@ export interface Share {
 export interface ShareList {
   shares: Share[];
 }
+
+export type Outcome = "pending" | "passed" | "failed" | "error" | "skipped" | "cancelled";
+
+export interface Check {
+  name: string;
+  active: boolean;
+  gates: boolean;
+  when: string[];
+  condition: "ok" | "failing" | "erring" | "broken" | "suspended";
+  nodes: number;
+  passing: number;
+  failing: number;
+  erring: number;
+  runs: { job_id: number; nodes: string; outcome: Outcome; message: string; submit_time: number }[];
+}
+
+export interface NodeHealth {
+  name: string;
+  state: string;
+  reason: string;
+  outlook: string;
+  holds: { owner: string; cause: string; reason: string; since: number }[];
+  findings: { check: string; outcome: Outcome; message: string }[];
+  history: { time: number; text: string }[];
+}
+
+export interface Health {
+  healing: number;
+  max_healing: number;
+  checks: Check[];
+  nodes: NodeHealth[];
+}

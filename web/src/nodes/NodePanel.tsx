@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { NodeRecord } from "../health/NodeRecord";
 import { change } from "../lib/api";
 import { useNow } from "../lib/clock";
 import { count, moment, number } from "../lib/format";
@@ -122,6 +123,7 @@ export function NodePanel({ node, onClose, onChange }: { node: Node; onClose: ()
           }}
         />
         <Jobs node={node} />
+        <NodeRecord name={node.name} />
       </div>
     </aside>
   );
