@@ -1,6 +1,7 @@
 // helpers.conf
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/hostlist.h"
 #include "config/health_file.h"

@@ -1,5 +1,6 @@
 // Jobs that wait for their nodes to reboot, and what helpers say of a node's features.
 #include <algorithm>
+#include <utility>
 
 #include "core/gates.h"
 #include "core/healing.h"

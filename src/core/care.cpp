@@ -1,6 +1,7 @@
 #include "core/care.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/overloaded.h"
 #include "config/value.h"

@@ -1,5 +1,6 @@
 // Active checks: how the nodes that are due are grouped into jobs, and what the jobs' ends mean.
 #include <algorithm>
+#include <utility>
 
 #include "core/attempts.h"
 #include "core/healing.h"

@@ -1,5 +1,6 @@
 // When passive checks run, and what follows from the result of any check.
 #include <algorithm>
+#include <utility>
 
 #include "core/healing.h"
 #include "model/specialized.h"

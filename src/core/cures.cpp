@@ -1,5 +1,6 @@
 // Healing: a hold's cause picks a list of cures, and the node is checked after each.
 #include <algorithm>
+#include <utility>
 
 #include "core/healing.h"
 #include "core/nodes.h"
@@ -157,6 +158,8 @@ class Healer {
 
   Instant await_return() {
     auto& record = node_.record;
+    // Whatever comes up after that is as new as a provider can make it.
+    if (!is_powered_on(node_) && !std::exchange(treatment().incarnation, {}).empty()) save_care(state_, node_);
     if (record.incarnation != treatment().incarnation && is_up(node_)) {
       if (record.went_silent) record.down = record.went_silent = false;
       return begin_verifying();

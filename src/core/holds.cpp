@@ -1,6 +1,7 @@
 #include "core/holds.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "config/value.h"
 #include "core/healing.h"

@@ -1,6 +1,7 @@
 #include "core/reboot.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/gates.h"
 #include "core/healing.h"

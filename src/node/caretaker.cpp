@@ -1,6 +1,7 @@
 #include "node/caretaker.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/overloaded.h"
 #include "base/process.h"

@@ -111,9 +111,9 @@ Jobs that are over, and their dependents. Once a job has left the queue, only it
   Job 15 could not start: cannot open /dev/null/out: Not a directory.
 
   $ sluice why; sluice why 1 2; sluice why 1.0; sluice why x; sluice why 999
-  sluice: error: name one job
-  sluice: error: name one job
+  sluice: error: name one job, or some nodes
+  sluice: error: name one job, or some nodes
   sluice: error: 1.0 is a step; name its job
-  sluice: error: Invalid job id specified: x
+  sluice: error: x is neither a job nor a node
   sluice: error: Invalid job id specified: 999
   [1]

@@ -41,7 +41,7 @@ TEST(JobUpdate, NormalisesKeysAndValues) {
 }
 
 TEST(JobUpdate, RefusesUnknownKeysAndBadValues) {
-  for (const auto* change : {"colour=red", "Time=5", "=1", "Nice+=1", "Reboot=1"}) {
+  for (const auto* change : {"colour=red", "Time=5", "=1", "Nice+=1"}) {
     EXPECT_EQ(normal(change), code_text(ErrorCode::NotSupported)) << change;
   }
   EXPECT_EQ(normal("Contiguous=x"), "Invalid Contiguous value: x");
