@@ -5,6 +5,7 @@
 #include "config/cluster_stores.h"
 #include "config/cluster_words.h"
 #include "config/confinement.h"
+#include "config/device_keys.h"
 #include "config/health_file.h"
 #include "config/hook_keys.h"
 #include "config/missing_features.h"
@@ -33,7 +34,7 @@ constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
 constexpr Use kFilters = unenforced("submit filters");
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
-constexpr Use kFrequency = unenforced("CPU or GPU frequency control");
+constexpr Use kTraffic = unenforced("meters of network or file system traffic");
 constexpr Use kSwitches = unenforced("interconnect plugins");
 constexpr Use kBroadcast = unenforced("site defaults for sbcast");
 
@@ -59,19 +60,18 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_storage_type},
     {"AccountingStoreFlags", flags("job_env job_script unneeded: job_comment job_extra no_stdio"), "",
      does("Keeps jobs' scripts and environments after `MinJobAge`."), store_accounting_flags},
-    {"AcctGatherEnergyType",
-     choice("acct_gather_energy/gpu acct_gather_energy/ibmaem acct_gather_energy/ipmi acct_gather_energy/pm_counters "
-            "acct_gather_energy/rapl acct_gather_energy/xcc neutral: acct_gather_energy/none"),
-     "", kGathering},
+    {"AcctGatherEnergyType", kEnergyTypes, "", does("Where [energy](energy-and-profiles.md) is read."),
+     store_energy_source},
     {"AcctGatherFilesystemType", choice("acct_gather_filesystem/lustre neutral: acct_gather_filesystem/none"), "",
-     kGathering},
+     kTraffic},
     {"AcctGatherInterconnectType|AcctGatherInfinibandType",
      flags("acct_gather_interconnect/ofed|acct_gather_infiniband/ofed acct_gather_interconnect/sysfs neutral: "
            "acct_gather_interconnect/none|acct_gather_infiniband/none"),
-     "", kGathering},
-    {"AcctGatherNodeFreq", kSeconds, "0", kGathering},
-    {"AcctGatherProfileType",
-     choice("acct_gather_profile/hdf5 acct_gather_profile/influxdb neutral: acct_gather_profile/none"), "", kGathering},
+     "", kTraffic},
+    {"AcctGatherNodeFreq", kSeconds, "0", does("Seconds between samples of a node's power; 0 for none."),
+     store_node_interval},
+    {"AcctGatherProfileType", kProfileTypes, "", does("Where [profiles](energy-and-profiles.md#profiles) go."),
+     store_profile_type},
     {"AllowSpecResourcesUsage", kYesNo, "no", does("Lets jobs give `--core-spec` and `--thread-spec`."),
      set<&C::scheduling, &SchedulingSettings::jobs_may_specialize>},
     {"AuthAltTypes", flags("auth/jwt auth/munge auth/slurm"), "", unneeded("REST always takes JSON web tokens")},
@@ -102,8 +102,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      does("With `NoCtldInAddrAny`, the controller listens on its own address alone. The rest is not needed."),
      store_communication},
     {"CompleteWait", kSeconds, "0", kTuning},
-    {"CpuFreqDef", kText, "Unknown", kFrequency},
-    {"CpuFreqGovernors", kText, "OnDemand,Performance,UserSpace", adjusts(kFrequency)},
+    {"CpuFreqDef", kDefaultGovernors, "Unknown", does("The [governor](frequencies.md) of a step that names none."),
+     store_default_governor},
+    {"CpuFreqGovernors", kGovernors, "OnDemand,Performance,UserSpace", does("Those that `--cpu-freq` may ask for."),
+     store_governors},
     {"CredType|CryptoType", kText, "cred/slurm", kAuthentication},
     {"DataParserParameters", kText, "", inert("other forms of JSON")},
     {"DebugFlags", kText, "", kLogging},
@@ -135,7 +137,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"FederationParameters", kText, "", inert("federations")},
     {"FirstJobId", number(1, kHighestJobId), "1", does("The lowest job id."), set<&C::first_job_id>},
     {"GresTypes", kText, "", does("The names of the generic resources."), set<&C::gres_types>},
-    {"GpuFreqDef", kText, "", adjusts(kFrequency)},
+    {"GpuFreqDef", kText, "", does("The default of [`--gpu-freq`](frequencies.md)."), store_gpu_frequency},
     {"GroupUpdateForce", kZeroOne, "1", kTuning},
     {"GroupUpdateTime", kSeconds, "600", kTuning},
     {"HashPlugin", kText, "", kTuning},
@@ -151,12 +153,13 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"InteractiveStepOptions", kText, "--interactive --preserve-env --pty $SHELL",
      does("What `salloc` passes to `srun` under `use_interactive_step`."), set<&C::node, &N::interactive_step_options>},
     {"JobAcctGatherFrequency", plain(Form::Intervals), "30",
-     does("Seconds between samples of tasks' memory; 0 for none."), store_gather_interval},
+     does("Seconds between samples of tasks, and of energy for profiles; 0 for none."), store_gather_interval},
     {"JobAcctGatherType", choice("jobacct_gather/linux jobacct_gather/cgroup jobacct_gather/none"),
      "jobacct_gather/linux", kStorage},
     {"JobAcctGatherParams",
-     open_flags("OverMemoryKill neutral: NoOverMemoryKill unneeded: NoShared UsePss DisableGPUAcct no_file_cache"), "",
-     does("Kills a step whose sampled memory is over its limit."), store_gather_parameters},
+     open_flags("OverMemoryKill DisableGPUAcct neutral: NoOverMemoryKill unneeded: NoShared UsePss no_file_cache"), "",
+     does("Kills a step whose sampled memory is over its limit; leaves the use of GPUs unmeasured."),
+     store_gather_parameters},
     {"JobCompHost", kText, "localhost", kCompletion},
     {"JobCompLoc", kText, "", does("The file or the script of `JobCompType`."), set_hook<&H::completion_path>},
     {"JobCompParams", kText, "", kCompletion},
@@ -359,7 +362,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmdHttpAuthParameters", kText, "", kRest},
     {"SlurmdLogFile", kText, "", does("A node daemon's log; `%n` is the node's name."), set<&C::daemons, &D::node_log>},
     {"SlurmdParameters", kNodeDaemonParameters, "",
-     does("Trusts a node's definition over its hardware; stops its daemon for a reboot."),
+     does("Trusts a node's definition over its hardware; stops its daemon for a reboot; says how to see its [processors](hardware.md)."),
      store_node_daemon_parameters},
     {"SlurmdPidFile", kText, "", kPidFile},
     {"SlurmdPort", kPorts, "6818", kNoPort},
@@ -425,12 +428,15 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"UnkillableStepTimeout", kSeconds, "60", does("How long they may, before the node is drained."),
      set_task_rule<&TaskRules::unkillable_timeout>},
     {"UrlParserType", kText, "", kTuning},
-    {"UsePam", kYesNo, "no", unenforced("PAM sessions")},
+    {"UsePam", kYesNo, "no",
+     does("Gives each script and step a [PAM session](logins.md#pam-sessions-for-jobs), and its limits."),
+     store_use_of_pam},
     {"VSizeFactor", number(0, 65533, "percent"), "0",
      does("With `OverMemoryKill`, the limit on virtual memory, as a share of that on real memory."),
      set_task_rule<&TaskRules::virtual_percent>},
     {"WaitTime", kSeconds, "0", does("The default of `srun --wait`."), set<&C::node, &N::wait_time>},
-    {"X11Parameters", kText, "", inert("X11 forwarding")},
+    {"X11Parameters", open_flags("home_xauthority unneeded: local_xauthority use_raw_hostname"), "",
+     does("Puts the cookie of [X11 forwarding](x11.md) in `~/.Xauthority`."), store_x11_parameters},
 
     // Keys of older releases.
     {"AccountingStorageLoc", kText, "", kRemoved},

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/device_keys.h"
 #include "config/hook_keys.h"
 #include "config/power_keys.h"
 #include "config/queue_policy.h"
@@ -84,6 +85,7 @@ void store_tracked_tres(ClusterConfig& config, const Value& value) {
       tracked.push_back(*tres);
     }
   }
+  track_gpu_use(config);
 }
 
 void store_wckey_tracking(ClusterConfig& config, const Value& value) {
@@ -139,6 +141,7 @@ void store_fast_schedule(ClusterConfig& config, const Value& value) {
 void store_gather_interval(ClusterConfig& config, const Value& value) {
   auto& interval = config.node.gather_interval;
   interval = parse_gather_interval(value.text, interval).value_or(interval);
+  store_energy_interval(config, value);
 }
 
 void store_label_rules(ClusterConfig& config, const Value& value) {
@@ -163,6 +166,7 @@ void store_private_data(ClusterConfig& config, const Value& value) {
 
 void store_launch_parameters(ClusterConfig& config, const Value& value) {
   config.node.use_interactive_step = value.has("use_interactive_step");
+  store_script_frequency(config, value);
 }
 
 void store_licenses(ClusterConfig& config, const Value& value) {
@@ -172,6 +176,7 @@ void store_licenses(ClusterConfig& config, const Value& value) {
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value) {
   edit_health(config).stops_daemon_on_reboot = value.has("shutdown_on_reboot");
   if (value.has("config_overrides")) config.node.trust_configured_hardware = true;
+  store_cpu_view(config, value);
 }
 
 void store_propagated_limits(ClusterConfig& config, const Value& value) { propagate_limits(config, value, true); }

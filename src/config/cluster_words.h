@@ -44,13 +44,14 @@ constexpr Syntax kControllerParameters = open_flags(
     "validate_nodeaddr_threads neutral: preempt_send_user_signal");
 
 constexpr Syntax kNodeDaemonParameters = open_flags(
-    "config_overrides shutdown_on_reboot unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
-    "inert: contain_spank unenforced: allow_ecores l3cache_as_socket numa_node_as_socket");
+    "config_overrides shutdown_on_reboot allow_ecores l3cache_as_socket numa_node_as_socket "
+    "unneeded: conmgr_max_connections conmgr_threads conmgr_use_poll "
+    "inert: contain_spank");
 
 constexpr Syntax kLaunchParameters = open_flags(
-    "use_interactive_step unneeded: disable_send_gids send_gids mpir_use_nodeaddr slurmstepd_memlock "
+    "use_interactive_step batch_step_set_cpu_freq unneeded: disable_send_gids send_gids mpir_use_nodeaddr "
+    "slurmstepd_memlock "
     "slurmstepd_memlock_all lustre_no_flush mem_sort "
-    "inert: batch_step_set_cpu_freq "
     "unenforced: cray_net_exclusive enable_nss_slurm srun_exclusive_allocation test_exec ulimit_pam_adopt");
 
 constexpr Syntax kTaskPluginParameters = flags(

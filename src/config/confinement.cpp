@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "config/device_keys.h"
 #include "config/siblings.h"
 
 namespace sluice::config {
@@ -135,6 +136,7 @@ void store_task_plugin_parameters(ClusterConfig& config, const Value& value) {
 
 void store_gather_parameters(ClusterConfig& config, const Value& value) {
   edit_confinement(config).tasks.kill_over_memory = value.has("OverMemoryKill");
+  store_gpu_accounting(config, value);
 }
 
 void store_process_tracking(ClusterConfig& config, const Value& value) {

@@ -23,7 +23,7 @@ void set_value(L& line, const Value& value) {
 }
 
 constexpr auto kKeys = std::to_array<Key<L>>({
-    {"AutoDetect", flags("nvml nvidia rsmi oneapi nrt full neutral: off"), "", inert("detection of GPUs"),
+    {"AutoDetect", flags("nvml nvidia rsmi oneapi full off unenforced: nrt"), "", does("How nodes find their GPUs."),
      set_value<&L::detection>},
     {"Cores|CPUs", kText, "", does("The cores near the devices."), set<&L::core_list>},
     {"Count", kText, "", does("How many."), set<&L::count_text>},
@@ -111,13 +111,17 @@ void GresFile::finish(ClusterConfig& config) {
   for (NodeIndex index = 0; index < config.nodes.size(); ++index) {
     auto& node = config.nodes[index];
     if (node.gres.empty()) continue;
+    auto lines = common;
+    lines.insert(lines.end(), own[index].begin(), own[index].end());
+    std::ranges::sort(lines);
+    if (!report_.reserve({}, lines.size() * sizeof(std::uint32_t))) return;
+    node.declared_gres = node.gres;
+    node.gres_lines.reserve(lines.size());
+    for (const auto* line : lines) node.gres_lines.push_back(line - lines_.data());
     const auto [place, is_new] =
         known.try_emplace({node.gres, own[index], node.sockets, node.cores_per_socket, node.threads_per_core});
     auto& [layout, text] = place->second;
     if (is_new) {
-      auto lines = common;
-      lines.insert(lines.end(), own[index].begin(), own[index].end());
-      std::ranges::sort(lines);
       auto gres = lay_out_gres(config, node, lines, report_);
       if (!report_.reserve({}, gres.size() * sizeof(Gres))) return;
       text = describe_node_gres(gres, node.cores_per_socket * node.threads_per_core);

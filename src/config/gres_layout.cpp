@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "base/hostlist.h"
+
 namespace sluice::config {
 namespace {
 
@@ -29,18 +31,6 @@ std::optional<GpuVariables> variables_named(const Value& value) {
     if (value.has(word)) variables = variables.value_or(0) | bit;
   }
   return variables;
-}
-
-// An entry of a node's Gres: name[:type][:no_consume][:count]
-Gres read_declared(std::string_view text) {
-  auto words = split(text, ":");
-  Gres declared{.name = std::string(words.empty() ? "" : words.front())};
-  const auto count = words.size() > 1 ? parse_gres_count(words.back()) : std::nullopt;
-  declared.count = count.value_or(1);
-  if (count) words.pop_back();
-  declared.never_used_up = std::erase(words, "no_consume") > 0;
-  if (words.size() > 1) declared.type = words[1];
-  return declared;
 }
 
 class Layout {
@@ -89,25 +79,17 @@ class Layout {
   }
 
   GpuVariables default_variables() const {
-    GpuVariables variables = kAllVariables;
-    for (const auto* line : lines_) {
-      if (!line->detection.flags.empty()) variables = variables_named(line->detection).value_or(kAllVariables);
-    }
-    return variables;
+    const Value* detection = detection_of(lines_);
+    return detection != nullptr ? variables_named(*detection).value_or(kAllVariables) : kAllVariables;
   }
 
   // Devices are matched with CPUs by the socket.
   IndexSet threads_near(const GresLine& line) {
-    IndexSet threads;
     if (!line.cores.empty() && line.cores.back() >= node_.sockets * node_.cores_per_socket) {
       report_.warning(line.place, format("node {} has no core {}; Cores is not used", node_.name, line.cores.back()));
-      return threads;
+      return {};
     }
-    std::set<std::uint32_t> sockets;
-    line.cores.for_each([&](std::uint32_t core) { sockets.insert(core / node_.cores_per_socket); });
-    const auto width = node_.cores_per_socket * node_.threads_per_core;
-    for (const auto socket : sockets) threads.runs.push_back({socket * width, (socket + 1) * width - 1, 1});
-    return threads;
+    return sockets_of(node_, line.cores);
   }
 
   // `total` evenly over the GPUs of the entry's type: those with these files, or else all.
@@ -115,7 +97,7 @@ class Layout {
                   std::span<const std::string> files) {
     auto gpus = gpus_;
     std::erase_if(gpus, [&](const Slot& gpu) {
-      return (!files.empty() && std::ranges::count(files, gpu.file) == 0) ||
+      return (!files.empty() && std::ranges::find_first_of(files, gpu.gres.files) == files.end()) ||
              (!model.type.empty() && !iequals(model.type, gpu.gres.type));
     });
     for (std::size_t index = 0; index < gpus.size(); ++index) {
@@ -128,8 +110,9 @@ class Layout {
     }
   }
 
-  // As the driver numbers them where the files say so, and else in the order given.
+  // As they were found; else as the driver numbers them where the files say so, and else in the order given.
   static void number_devices(std::span<Slot> slots) {
+    if (std::ranges::all_of(slots, [](const Slot& slot) { return slot.gres.device.has_value(); })) return;
     std::set<std::uint32_t> numbers;
     for (auto& slot : slots) {
       if (!slot.file.starts_with(kNvidiaFile)) break;
@@ -153,6 +136,7 @@ class Layout {
           .name = line->name,
           .type = line->type,
           .count = 1,
+          .device = line->device,
           .near = threads_near(*line),
           .variables = name == kGpu ? variables : GpuVariables{0},
           .only_if_asked = line->flags.has("explicit"),
@@ -169,6 +153,8 @@ class Layout {
             warn(name, format("{} is named twice, and counts once", excerpt(file)));
             continue;
           }
+          model.files = expand_hostlist(file).value_or(std::vector<std::string>());
+          model.instance = line->instance;
           slots.push_back({model, file});
         }
       } else {
@@ -232,6 +218,36 @@ class Layout {
 };
 
 }  // namespace
+
+Gres read_declared(std::string_view text) {
+  auto words = split(text, ":");
+  Gres declared{.name = std::string(words.empty() ? "" : words.front())};
+  const auto count = words.size() > 1 ? parse_gres_count(words.back()) : std::nullopt;
+  declared.count = count.value_or(1);
+  if (count) words.pop_back();
+  declared.never_used_up = std::erase(words, "no_consume") > 0;
+  if (words.size() > 1) declared.type = words[1];
+  return declared;
+}
+
+const Value* detection_of(std::span<const GresLine* const> lines) {
+  const GresLine* chosen = nullptr;
+  for (const auto* line : lines) {
+    const bool yields = chosen != nullptr && !chosen->nodes.empty() && line->nodes.empty();
+    if (!line->detection.flags.empty() && !yields) chosen = line;
+  }
+  return chosen != nullptr ? &chosen->detection : nullptr;
+}
+
+IndexSet sockets_of(const NodeConfig& node, const IndexSet& cores) {
+  std::set<std::uint32_t> sockets;
+  cores.for_each([&](std::uint32_t core) { sockets.insert(core / node.cores_per_socket); });
+  const auto width = node.cores_per_socket * node.threads_per_core;
+  IndexSet threads;
+  threads.runs.reserve(sockets.size());
+  for (const auto socket : sockets) threads.runs.push_back({socket * width, (socket + 1) * width - 1, 1});
+  return threads;
+}
 
 std::vector<Gres> lay_out_gres(const ClusterConfig& config, const NodeConfig& node,
                                std::span<const GresLine* const> lines, Report& report) {

@@ -8,7 +8,6 @@ namespace sluice::config {
 constexpr Use kBurstBuffers = unenforced("burst buffers");
 constexpr Use kSpank = unenforced("SPANK plugins");
 constexpr Use kDefaultBinding = unenforced("default binding for single nodes or partitions");
-constexpr Use kGathering = inert("energy accounting or job profiles");
 
 // For a key that only adjusts a feature which another key turns on.
 constexpr Use adjusts(Use feature) { return inert(feature.about); }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "config/device_keys.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
 
@@ -31,7 +32,7 @@ constexpr auto kNodeKeys = std::to_array<Key<L>>({
     {"Features|Feature", kText, "", does("Labels for `--constraint`."), set<&L::features>},
     {"Gres", kCounts, "", does("GPUs and other generic resources."), set<&L::gres>},
     {"MemSpecLimit", kMemory, "0", does("Keeps so much memory from jobs."), set<&L::specialized_memory>},
-    {"Parameters", kText, "", unenforced("parameters for single nodes")},
+    {"Parameters", kNodeParameters, "", does("Adds to `SlurmdParameters`."), set<&L::parameters>},
     {"Port", kText, "", unneeded("nodes dial the controller")},
     {"RealMemory", kMemory, "", does("Memory for jobs. By default what the node has."), set<&L::memory>},
     {"Reason", kText, "", does("Why the node is down or drained."), set<&L::reason>},

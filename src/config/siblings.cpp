@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hostlist.h"
 #include "config/confinement.h"
+#include "config/device_keys.h"
 #include "config/gres_file.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
@@ -25,7 +26,6 @@ struct OtherFile {
 };
 
 constexpr auto kOtherFiles = std::to_array<OtherFile>({
-    {"acct_gather.conf", kGathering, true},
     {"burst_buffer.conf", adjusts(kBurstBuffers), true},
     {"mpi.conf", kTuning, true},
     {"plugstack.conf", kSpank, false},
@@ -97,6 +97,7 @@ void check_siblings(std::string_view folder, ClusterConfig& config, Reader& read
   Siblings siblings(folder, config, reader, report);
   siblings.read_gres();
   read_confinement(folder, config, reader, report);
+  read_gather_file(folder, config, reader, report);
   for (const auto& file : kOtherFiles) siblings.check_other(file);
 }
 

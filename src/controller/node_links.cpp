@@ -6,6 +6,7 @@
 #include "base/address.h"
 #include "base/overloaded.h"
 #include "core/attempts.h"
+#include "core/devices.h"
 #include "core/gates.h"
 #include "core/health_requests.h"
 #include "core/holds.h"
@@ -318,7 +319,11 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
   if (config.hooks) welcome.hooks = config.hooks;
   if (link.peer().role == net::Role::Node) {
     welcome.node = config.nodes[*find_node(config, link.peer().name)];
-    welcome.confinement = wire::encode(confinement_of(config, welcome.node));
+    auto confinement = confinement_of(config, welcome.node);
+    if (state.config_outdated)
+      confinement.device_files = core::device_files_of(state, *find_node(config, link.peer().name));
+    welcome.confinement = wire::encode(confinement);
+    if (config.devices) welcome.devices = config.devices;
     if (auto checks = core::checks_for(state, *find_node(config, link.peer().name))) welcome.checks = std::move(checks);
     welcome.revocations.serials = state.roster->revoked_serials();
   }

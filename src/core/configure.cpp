@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/config.h"
+#include "config/found_gpus.h"
 #include "config/topologies.h"
 #include "core/accounts.h"
 #include "core/activity.h"
@@ -201,6 +202,8 @@ void rebuild(State& state) {
     state.note("the nodes stay where the files put them: {}", describe(placed.error()));
   }
   configure_power(state, *config);
+  config::lay_out_found_gpus(*config,
+                             [&](NodeIndex index) -> const Hardware& { return state.nodes[index].record.hardware; });
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
     partition.tres = only_tracked(*config, with_billing(*config, partition, tres_of(*config, partition.nodes)));

@@ -138,6 +138,7 @@ NodeView view_of(State& state, NodeIndex index) {
                 .daemon_start_time = node.daemon_start_time,
                 .last_busy_time = node.last_busy_time};
   if (view.completing) view.allocated_cpus = std::min(load.cpus, cpus_of_active_jobs(state, node));
+  view.record.hardware.devices.reset();
   view.gres_used = describe_held_gres(load.gres);
   view.configured_tres = node_tres(*state.config, index);
   std::erase_if(view.configured_tres, [](const TresCount& entry) { return entry.tres.type == TresType::Node; });

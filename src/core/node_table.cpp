@@ -7,6 +7,7 @@
 #include "config/value.h"
 #include "core/care.h"
 #include "core/configure.h"
+#include "core/devices.h"
 #include "core/numbered_orders.h"
 #include "model/limits.h"
 
@@ -80,18 +81,10 @@ Result<std::vector<Addition>> define(const std::string& names, const Line& keys)
   return additions;
 }
 
-// What the host found stands in for a shape that its definition does not give.
-Result<Addition> define(const Newcomer& newcomer) {
+Result<Addition> define(const ClusterConfig& site, const Newcomer& newcomer) {
   auto keys = config::parse_node_keys(newcomer.definition);
   if (!keys) return fail(keys.error());
-  const auto is_shape = [](const Setting& setting) {
-    return config::has_name("Boards|CPUs|Procs|Sockets|SocketsPerBoard|CoresPerSocket|ThreadsPerCore", setting.key);
-  };
-  if (const auto& found = newcomer.hardware; std::ranges::none_of(*keys, is_shape)) {
-    keys->insert(keys->end(), {{"Sockets", std::to_string(found.sockets)},
-                               {"CoresPerSocket", std::to_string(found.cores_per_socket)},
-                               {"ThreadsPerCore", std::to_string(found.threads_per_core)}});
-  }
+  complete_definition(site, newcomer.name, newcomer.hardware, *keys);
   auto additions = define(newcomer.name, *keys);
   if (!additions) return fail(additions.error());
   additions->front().hardware = newcomer.hardware;
@@ -251,7 +244,8 @@ std::vector<Result<>> admit_newcomers(State& state, const std::vector<Newcomer>&
   for (const auto& newcomer : newcomers) {
     const auto [outcome, is_first] = outcomes.try_emplace(newcomer.name);
     if (!is_first || state.find_node(newcomer.name) != nullptr) continue;
-    auto addition = state.nodes.size() + nodes.size() < most ? define(newcomer) : fail(table_is_full(state));
+    auto addition =
+        state.nodes.size() + nodes.size() < most ? define(state.site, newcomer) : fail(table_is_full(state));
     if (addition) {
       nodes.push_back(additions.emplace_back(std::move(*addition)).node);
     } else {

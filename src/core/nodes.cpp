@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/care.h"
+#include "core/devices.h"
 #include "core/events.h"
 #include "core/holds.h"
 #include "core/numbered_orders.h"
@@ -46,7 +47,10 @@ void check_hardware(State& state, Node& node) {
   const bool checks_disk = state.config->node.tmp_fs.empty() || state.config->node.tmp_fs == "/tmp";
   const auto percent =
       power_of(*state.config).least_memory_percent.value_or(defined.state == InitialNodeState::Cloud ? 90 : 100);
-  auto problem = trusted ? "" : shortfall(defined, node.record.hardware, checks_disk, percent);
+  auto problem = take_in_devices(state, node);
+  if (auto lack = shortfall(defined, node.record.hardware, checks_disk, percent); !lack.empty())
+    problem = std::move(lack);
+  if (trusted) problem.clear();
   node.invalid_registration = !problem.empty();
   if (node.invalid_registration) put_hold(state, node, {"registration", "registration", std::move(problem)});
 }
@@ -209,6 +213,7 @@ void node_reports(State& state, Node& node, const AttemptEnded& ended) {
   Job* job = state.jobs.find(ended.attempt);
   if (job == nullptr || !node.jobs.contains(ended.attempt.job)) return;
   note_stage_failures(state, *job, node, ended);
+  if (ended.joules != 0) state.jobs.change(*job, [&](JobRecord& record) { record.joules += ended.joules; });
   const bool from_batch_node = batch_node(**job) == node.record.name;
   if (!is_active((*job)->state)) {
     if (from_batch_node) record_result(state, *job, ended);

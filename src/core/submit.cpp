@@ -5,6 +5,7 @@
 #include "core/activity.h"
 #include "core/advance.h"
 #include "core/attempts.h"
+#include "core/devices.h"
 #include "core/identity.h"
 #include "core/job_account.h"
 #include "core/limit_outlook.h"
@@ -64,6 +65,7 @@ bool spends_an_id(ErrorCode code) {
 Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, const Recalled& recalled) {
   SLUICE_TRY(validate_job_spec(spec));
   SLUICE_TRY(check_privileges(spec, user, by_admin));
+  SLUICE_TRY(check_device_options(*state.config, spec));
   spec.time_granted = false;
   spec.cron.clear();
   JobRecord job{.owner = user.identity,

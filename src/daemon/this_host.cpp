@@ -6,6 +6,7 @@
 #include "base/address.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/host_devices.h"
 #include "net/tcp.h"
 
 namespace sluice::daemon {
@@ -26,6 +27,7 @@ std::string config_for(const std::string& node_name, const Hardware& hardware) {
   const auto cpus = std::max(1U, hardware.sockets * hardware.cores_per_socket * hardware.threads_per_core);
   // A little less than an even share, since a host's memory differs slightly from boot to boot.
   const auto memory_per_cpu = std::max<Megabytes>(1, hardware.memory * 99 / 100 / cpus);
+  const auto gpus = describe_found_gpus(detected_gpus(hardware, "full"));
   return format(
       R"(# Written by 'sluice up' for this host's hardware. Once you edit it, it is left as it is.
 # 'sluice check' tests a change, and 'scontrol reconfigure' applies it.
@@ -34,10 +36,12 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU={}
 ReturnToService=2
-NodeName={} Sockets={} CoresPerSocket={} ThreadsPerCore={}
+GresTypes=gpu
+{}NodeName={} Sockets={} CoresPerSocket={} ThreadsPerCore={}{}
 PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE
 )",
-      memory_per_cpu, node_name, hardware.sockets, hardware.cores_per_socket, hardware.threads_per_core);
+      memory_per_cpu, gpus.empty() ? "" : "AccountingStorageTRES=gres/gpu\n", node_name, hardware.sockets,
+      hardware.cores_per_socket, hardware.threads_per_core, gpus.empty() ? "" : " Gres=" + gpus);
 }
 
 }  // namespace sluice::daemon

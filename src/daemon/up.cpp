@@ -16,6 +16,7 @@
 #include "daemon/this_host.h"
 #include "daemon/verbs.h"
 #include "net/tcp.h"
+#include "node/devices.h"
 #include "node/hardware.h"
 #include "store/move.h"
 #include "wire/socket_places.h"
@@ -32,9 +33,11 @@ Result<> refresh_own_config(const ClusterFolder& folder, const std::string& path
   const auto copy_path = folder.file("run/generated.conf");
   const auto present = read_file(path);
   if (::access(path.c_str(), F_OK) == 0 && (!present || read_file(copy_path) != *present)) return {};
-  const auto processors = node::usable_processors();
+  const auto processors = node::find_processors();
   if (!processors) return fail(processors.error());
-  const auto text = config_for(host_name(), node::describe_hardware(*processors));
+  auto gpus = node::gpus_in(run_site_program(node::devices_program(sibling_program(kSupervisorProgram), {"gpus"})));
+  const auto text =
+      config_for(host_name(), node::describe_hardware(*processors, std::move(gpus).value_or(std::vector<FoundGpu>())));
   if (present == text) return {};
   SLUICE_TRY(replace_file(copy_path, text, 0644, Durability::ProcessCrash));
   return replace_file(path, text, 0644, Durability::PowerLoss);

@@ -10,6 +10,7 @@
 #include "documents/exit_code.h"
 #include "documents/listing.h"
 #include "model/file_pattern.h"
+#include "model/frequency.h"
 #include "model/job_states.h"
 #include "model/sluid.h"
 
@@ -88,12 +89,17 @@ TresRows measured(Row r) {
   };
   const Tres disk{TresType::FileSystem, "disk"};
   if (kWritten) return with_ids({{disk, of(Metric::Written)}}, r.all.tres);
-  return with_ids({{{TresType::Cpu}, of(Metric::Cpu) / 1000},
-                   {{TresType::Memory}, of(Metric::Resident)},
-                   {disk, of(Metric::Read)},
-                   {{TresType::VirtualMemory}, of(Metric::Virtual)},
-                   {{TresType::Pages}, of(Metric::Pages)}},
-                  r.all.tres);
+  TresList list{{{TresType::Cpu}, of(Metric::Cpu) / 1000},
+                {{TresType::Memory}, of(Metric::Resident)},
+                {disk, of(Metric::Read)},
+                {{TresType::VirtualMemory}, of(Metric::Virtual)},
+                {{TresType::Pages}, of(Metric::Pages)}};
+  for (const auto& [metric, tres] :
+       {std::pair(Metric::Energy, Tres{TresType::Energy}), std::pair(Metric::GpuMemory, Tres{TresType::Gres, "gpumem"}),
+        std::pair(Metric::GpuUse, Tres{TresType::Gres, "gpuutil"})}) {
+    if (static_cast<std::size_t>(metric) < spreads.size()) count_of(list, tres) = of(metric);
+  }
+  return with_ids(list, r.all.tres);
 }
 
 template <Figure kFigure, bool kWritten>
@@ -105,7 +111,11 @@ Property<PastRow> figure_field(std::string_view path) {
           tres_schema(), [](Row r) { return measured<kFigure, kWritten>(r); }};
 }
 
-Number frequency(Row r) { return r.step->id == kBatchStep ? Number(0) : Number(); }
+Number frequency(Row r, std::optional<Frequency> CpuFrequency::* bound) {
+  const auto asked = parse_cpu_frequency(r.step->cpu_frequency).value_or(CpuFrequency{}).*bound;
+  if (asked && asked->exact != 0) return Number(asked->exact);
+  return r.step->id == kBatchStep ? Number(0) : Number();
+}
 
 void add_all(Object<PastRow>& schema, std::initializer_list<Property<PastRow>> properties) {
   for (const auto& property : properties) schema.add(property);
@@ -130,15 +140,17 @@ Object<PastRow> make_step_schema() {
           {"nodes.list", "Those nodes", [](Row r) { return expand_hostlist(r.step->node_list).value_or(Texts()); }},
           {"tasks.count", "How many tasks it had", [](Row r) { return r.step->tasks; }},
           {"pid", "Always empty", types::text(), until(44)},
-          {"CPU.requested_frequency.min", "No frequency can be asked for", [](Row r) { return frequency(r); }},
-          {"CPU.requested_frequency.max", "No frequency can be asked for", [](Row r) { return frequency(r); }},
-          {"CPU.governor", "No governor can be asked for",
-           [](Row r) { return r.step->id == kBatchStep ? "0" : "Unknown"; }},
+          {"CPU.requested_frequency.min", "In kilohertz, if it was given as a number",
+           [](Row r) { return frequency(r, &CpuFrequency::least); }},
+          {"CPU.requested_frequency.max", "In kilohertz, if it was given as a number",
+           [](Row r) { return frequency(r, &CpuFrequency::most); }},
+          {"CPU.governor", "The governor that it asked for",
+           [](Row r) { return r.step->id == kBatchStep ? "0" : asked_governor_name(r.step->cpu_frequency); }},
           {"kill_request_user", "Who cancelled it with its job",
            [](Row r) { return canceller(r.job.job, r.step->state); }},
           {"state", "Its state", state_names(), [](Row r) { return std::array{state_name(r.step->state)}; }},
           {"statistics.CPU.actual_frequency", "Not measured", types::integer()},
-          {"statistics.energy.consumed", "Not measured", [] { return Number64(0); }},
+          {"statistics.energy.consumed", "In joules", [](Row r) { return Number64(r.joules()); }},
           {"step.id", "Its job's id and its own",
            [](Row r) { return format("{}.{}", r.job.job.id, step_name(r.step->id)); }},
           {"step.name", "Its name", [](Row r) -> auto& { return r.step->name; }},

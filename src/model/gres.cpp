@@ -112,7 +112,10 @@ std::vector<std::string> gres_variables(std::span<const Gres> on_node, std::span
   const auto list = [&](std::string_view name, auto includes) {
     std::vector<std::string> devices;
     for (const auto& gres : visible) {
-      if (gres.device && includes(gres)) devices.push_back(std::to_string(*gres.device));
+      if (gres.device && includes(gres)) {
+        const bool by_uuid = !gres.instance.empty() && name == kVendorVariables.front().second;
+        devices.push_back(by_uuid ? gres.instance : std::to_string(*gres.device));
+      }
     }
     if (!devices.empty()) variables.push_back(format("{}={}", name, join(devices)));
   };

@@ -92,6 +92,8 @@ void add_identity(Collector& out, const JobRecord& job) {
   out.set_if_asked("SUBMIT_DIR", spec.submit_dir);
   out.set_if_asked("SUBMIT_HOST", spec.submit_host);
   out.set_if_asked("PROFILE", spec.profile);
+  out.set_if_asked("CPU_FREQ_REQ", spec.cpu_frequency);
+  out.set_if_asked("GPU_FREQ", spec.gpu_frequency);
   out.set_if_asked("TRES_BIND", spec.gres_binding);
   out.set_if_asked("NETWORK", spec.network);
   if (!job.array) return;

@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/frequency.h"
 #include "model/gather_interval.h"
 
 namespace sluice {
@@ -172,6 +173,26 @@ Verdict profile(JobRequest& request, const OptionValue& value) {
     }
   }
   request.spec.profile = value.text;
+  return {};
+}
+
+Verdict cpu_frequency(JobRequest& request, const OptionValue& value) {
+  if (!parse_cpu_frequency(value.text)) return refuse("Invalid --cpu-freq argument");
+  request.spec.cpu_frequency = value.text;
+  return {};
+}
+
+// REST's tres_freq begins with "gpu:".
+Verdict gpu_frequency(JobRequest& request, const OptionValue& value) {
+  const auto text = std::string_view(value.text).substr(value.text.starts_with("gpu:") ? 4 : 0);
+  if (!parse_gpu_frequency(text)) return refuse(format("Invalid --gpu-freq argument: {}", printable(value.text)));
+  request.spec.gpu_frequency = text;
+  return {};
+}
+
+Verdict x11(JobRequest& request, const OptionValue& value) {
+  if (!value.text.empty() && !is_among(value.text, "all first last")) return refuse();
+  request.spec.x11 = value.text.empty() ? "all" : to_lower(value.text);
   return {};
 }
 

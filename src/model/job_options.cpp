@@ -275,13 +275,18 @@ constexpr JobOption kJobOptions[] = {
     {{"verbose", 'v', "", "SBATCH_DEBUG SALLOC_DEBUG SLURM_DEBUG", "say more"}, verbose, {}, Onward},
 
     {{"acctg-freq", 0, "LIST", "SBATCH_ACCTG_FREQ SALLOC_ACCTG_FREQ SLURM_ACCTG_FREQ",
-      "seconds between samples of the tasks' memory"},
+      "seconds between samples of the tasks, and of energy"},
      accounting_frequency, {}, Onward, {"account_gather_frequency"}},
+    {{"profile", 0, "KINDS", "SBATCH_PROFILE SALLOC_PROFILE SLURM_PROFILE", "send samples of task or energy to InfluxDB"},
+     profile, {}, Onward, {"profile", Words}},
+    {{"cpu-freq", 0, "SPEC", "SLURM_CPU_FREQ_REQ", "the frequency or governor of its steps' CPUs"},
+     cpu_frequency, {}, Component, {"cpu_frequency"}},
+    {{"gpu-freq", 0, "SPEC", "SBATCH_GPU_FREQ SALLOC_GPU_FREQ SLURM_GPU_FREQ", "the frequencies of its GPUs"},
+     gpu_frequency, {}, Component, {"tres_freq"}},
+    {{"x11", 0, "[WHERE]", "", "forward X11 from all nodes, or the first or last", kSalloc | kSrun},
+     x11, {}, Onward, {"x11", Words}},
 
     // Accepted, with nothing for them to change.
-    {{"profile", 0, "KINDS", "SBATCH_PROFILE SALLOC_PROFILE SLURM_PROFILE",
-      "kept with the job; no profile is collected"},
-     profile, {}, Onward, {"profile", Words}},
     {{"network", 0, "TEXT", "SBATCH_NETWORK SALLOC_NETWORK SLURM_NETWORK",
       "kept with the job; there is no switch plugin"},
      text<&JobSpec::network>, {"Network"}, Component, {"network"}, {"network", &JobSpec::network}},
@@ -300,14 +305,10 @@ constexpr JobOption kJobOptions[] = {
     {{"cluster-constraint", 0, "FEATURES", "", ""},
      unsupported, {"ClusterFeatures"}, Component, {"cluster_constraint"}},
     {{"context", 0, "CONTEXT", "", ""}, unsupported, {}, Component, {"selinux_context"}},
-    {{"cpu-freq", 0, "SPEC", "SLURM_CPU_FREQ_REQ", ""}, unsupported, {}, Component, {"cpu_frequency"}},
     {{"external", 0, "", "", "", kSbatch}, unsupported},
-    {{"gpu-freq", 0, "SPEC", "SBATCH_GPU_FREQ SALLOC_GPU_FREQ SLURM_GPU_FREQ", ""},
-     unsupported, {}, Component, {"tres_freq"}},
     {{"mem-update", 0, "SPEC", "", ""}, unsupported},
     {{"reboot", 0, "", "", "reboot its nodes first; for administrators"}, flag<&JobSpec::reboot>, {"Reboot", true, true}, Component, {"reboot", Boolean}},
     {{"resv-ports", 0, "[COUNT]", "SLURM_RESV_PORTS", ""}, unsupported, {}, Component, {"reserve_ports", Integer}},
-    {{"x11", 0, "[WHERE]", "", "", kSalloc | kSrun}, unsupported, {}, Component, {"x11", Words}},
 };
 // clang-format on
 

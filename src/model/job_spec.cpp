@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/distribution.h"
+#include "model/frequency.h"
 #include "model/job_option_setters.h"
 #include "model/job_update.h"
 #include "model/limits.h"
@@ -52,6 +53,8 @@ Result<> check_texts(const JobSpec& spec) {
       {"list of mail types", spec.mail_types},
       {"profile", spec.profile},
       {"network", spec.network},
+      {"CPU frequency", spec.cpu_frequency},
+      {"GPU frequency", spec.gpu_frequency},
       {"binding of resources", spec.gres_binding},
       {"list of nodes", resources.required_nodes, kMaxListBytes},
       {"list of excluded nodes", resources.excluded_nodes, kMaxListBytes},
@@ -122,6 +125,7 @@ Result<> validate_job_spec(const JobSpec& spec) {
   SLUICE_TRY(check_times(spec));
   if (!spec.work_dir.starts_with('/')) return fail("the working folder must be an absolute path");
   if (!parse_distribution(spec.resources.distribution)) return fail("Invalid --distribution specification");
+  if (!parse_gpu_frequency(spec.gpu_frequency)) return fail("Invalid --gpu-freq argument");
   if (spec.warning.signal < 0 || spec.warning.signal >= NSIG) return fail("Invalid --signal specification");
   if (spec.nice < -setters::kMaxNice || spec.nice > setters::kMaxNice) return fail("Invalid --nice value");
   if (spec.kind > JobKind::Unattended || spec.open_mode > OpenMode::Truncate ||

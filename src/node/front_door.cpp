@@ -9,6 +9,7 @@
 
 #include "log/log.h"
 #include "node/gather.h"
+#include "node/logins.h"
 
 namespace sluice::node {
 namespace {
@@ -18,7 +19,8 @@ constexpr std::uint32_t kBodyField = 3;
 
 // Without decoding it: a submission that is only passed on may have megabytes.
 bool is_for_a_node(std::string_view request) {
-  static const std::array kinds{RequestBody(wire::OpenJob{}).index(), RequestBody(wire::ListProcesses{}).index()};
+  static const std::array kinds{RequestBody(wire::OpenJob{}).index(), RequestBody(wire::ListProcesses{}).index(),
+                                RequestBody(wire::AdoptLogin{}).index()};
   try {
     protozero::pbf_reader fields(request.data(), request.size());
     if (!fields.next(kBodyField, protozero::pbf_wire_type::length_delimited)) return false;
@@ -69,6 +71,10 @@ void FrontDoor::take_request(const net::ConnectionPtr& connection, std::string_v
     if (!request) return reply(*connection, request.error());
     const auto* list = std::get_if<wire::ListProcesses>(&request->body);
     if (list != nullptr && list->node.empty()) return list_processes(connection, *list);
+    const auto* adopt = std::get_if<wire::AdoptLogin>(&request->body);
+    if (adopt != nullptr && (adopt->node.empty() || adopt->node == services_.options.name)) {
+      return adopt_login(services_, jobs_, connection, *adopt->login);
+    }
     auto* open = std::get_if<wire::OpenJob>(&request->body);
     if (open != nullptr && open_directly(connection, std::move(*open))) return;
   }
@@ -113,6 +119,9 @@ void FrontDoor::from_peer(net::ConnectionPtr channel, const std::string& peer) {
     auto request = wire::decode<PeerRequest>(frame);
     if (!request) return log::warning("cannot read a request of node {}: {}", peer, describe(request.error()));
     if (auto* places = std::get_if<OpenPlaces>(&*request)) return relays_.open(arrived, peer, std::move(*places));
+    if (const auto* question = std::get_if<FindConnection>(&*request)) {
+      return find_connection(services_, jobs_, arrived, peer, *question);
+    }
     const auto& open = std::get<wire::OpenJob>(*request);
     jobs_.await(open.attempt.value_or(AttemptId{}), [this, arrived, peer, ref = open.job](Job* job) {
       if (job != nullptr && !(job->has_node(peer) && may_use(arrived->caller(), *job))) {

@@ -1,6 +1,5 @@
 #include "node/hardware.h"
 
-#include <sched.h>
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -10,16 +9,15 @@
 #include <map>
 
 #include "base/file.h"
-#include "base/index_set.h"
 #include "base/text.h"
 
 namespace sluice::node {
 namespace {
 
-constexpr std::uint32_t kMaxCpus = 8192;
 constexpr int kBytesToMegabytes = 20;
 
-void set_shape(Hardware& hardware, const std::vector<Processor>& cpus) {
+CpuShape shape_in(CpuView view, const std::vector<Processor>& all) {
+  const auto cpus = seen_in(view, all);
   std::map<std::uint32_t, std::uint32_t> threads_of_socket;
   std::map<std::uint32_t, std::uint32_t> threads_of_core;
   for (const Processor& cpu : cpus) {
@@ -30,9 +28,24 @@ void set_shape(Hardware& hardware, const std::vector<Processor>& cpus) {
     return std::ranges::all_of(groups, [&](const auto& group) { return group.second * groups.size() == cpus.size(); });
   };
   // A cpuset can leave sockets or cores unequal; then a flatter shape still counts each CPU once.
-  hardware.sockets = alike(threads_of_socket) ? threads_of_socket.size() : 1;
-  hardware.threads_per_core = alike(threads_of_core) ? cpus.size() / threads_of_core.size() : 1;
-  hardware.cores_per_socket = cpus.size() / hardware.sockets / hardware.threads_per_core;
+  CpuShape shape{view};
+  shape.sockets = alike(threads_of_socket) ? threads_of_socket.size() : 1;
+  shape.threads_per_core = alike(threads_of_core) ? cpus.size() / threads_of_core.size() : 1;
+  shape.cores_per_socket = cpus.size() / shape.sockets / shape.threads_per_core;
+  return shape;
+}
+
+std::vector<CpuShape> shapes_of(const std::vector<Processor>& cpus) {
+  std::vector shapes{shape_in({}, cpus)};
+  for (const auto socket : {SocketKind::Package, SocketKind::L3Cache, SocketKind::NumaNode}) {
+    for (const bool efficiency_cores : {false, true}) {
+      const CpuShape shape = shape_in({socket, efficiency_cores}, cpus);
+      CpuShape usual = shapes.front();
+      usual.view = shape.view;
+      if (shape != usual) shapes.push_back(shape);
+    }
+  }
+  return shapes;
 }
 
 struct sysinfo system_figures() {
@@ -43,24 +56,11 @@ struct sysinfo system_figures() {
 
 }  // namespace
 
-Result<std::vector<Processor>> usable_processors() {
-  auto cpus = find_processors();
-  if (!cpus) return cpus;
-  std::vector<cpu_set_t> allowed(kMaxCpus / CPU_SETSIZE);
-  const std::size_t bytes = allowed.size() * sizeof(cpu_set_t);
-  if (::sched_getaffinity(0, bytes, allowed.data()) != 0) return fail_errno("sched_getaffinity");
-  std::erase_if(*cpus, [&](const Processor& cpu) { return !CPU_ISSET_S(cpu.number, bytes, allowed.data()); });
-  if (cpus->empty()) return fail("hwloc found none of the CPUs that this process may use");
-  // Only a hybrid processor has this file. Its efficiency cores are left out, as long as any other is left.
-  const auto efficient = IndexSet::parse(trim(read_file("/sys/devices/cpu_atom/cpus").value_or("")), kMaxCpus);
-  const auto is_efficient = [&](const Processor& cpu) { return efficient && efficient->contains(cpu.number); };
-  if (!std::ranges::all_of(*cpus, is_efficient)) std::erase_if(*cpus, is_efficient);
-  return cpus;
-}
-
-Hardware describe_hardware(const std::vector<Processor>& processors) {
-  Hardware hardware;
-  set_shape(hardware, processors);
+Hardware describe_hardware(const std::vector<Processor>& processors, std::vector<FoundGpu> gpus) {
+  const auto devices = std::make_shared<const HostDevices>(shapes_of(processors), std::move(gpus));
+  Hardware hardware{.devices = devices};
+  apply_view(hardware, {});
+  if (devices->shapes.size() == 1 && devices->gpus.empty()) hardware.devices.reset();
   const auto figures = system_figures();
   hardware.memory = (std::uint64_t{figures.totalram} * figures.mem_unit) >> kBytesToMegabytes;
   hardware.boot_time = std::time(nullptr) - figures.uptime;

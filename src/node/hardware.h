@@ -9,9 +9,8 @@
 
 namespace sluice::node {
 
-// The CPUs that this process may use, in the order (socket * cores + core) * threads + thread.
-Result<std::vector<Processor>> usable_processors();
-Hardware describe_hardware(const std::vector<Processor>& processors);
+// Its shape is that of the default view.
+Hardware describe_hardware(const std::vector<Processor>& processors, std::vector<FoundGpu> gpus);
 NodeHealth measure_health();
 // Changes when the host boots.
 std::string boot_id();

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/time.h"
 #include "log/log.h"
+#include "node/energy.h"
 
 namespace sluice::node {
 namespace {
@@ -255,6 +256,7 @@ void Job::report_if_clear() {
   cleaning_notice_.reset();
   report.cleaning = false;
   report.unclean = staging_.unclean();
+  report.joules = joules_of(services_.journal, attempt());
   report.steps = services_.reports.take(attempt());
   end_->complete = true;
   steps_deadline_.reset();

@@ -34,6 +34,7 @@ class Job {
   ExitStatus derived_exit() const;
   bool is_over() const { return end_.has_value(); }
   bool is_clear() const { return end_ && end_->complete; }
+  bool is_prepared() const { return staging_.is_prepared(); }
   bool is_suspended() const { return suspended_; }
 
   // A job may begin before all of its nodes are powered up. Its steps wait until it knows where they are.

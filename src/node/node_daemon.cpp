@@ -10,8 +10,10 @@
 #include "base/time.h"
 #include "base/version.h"
 #include "log/log.h"
+#include "model/device_settings.h"
 #include "node/caretaker.h"
 #include "node/confinement.h"
+#include "node/devices.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
 
@@ -48,6 +50,9 @@ class Daemon {
     services_.stages = make_stages(services_);
     services_.stages.insert(services_.stages.begin(), caretaker_.make_stage());
     if (environment_value(kRebootedVariable)) spool_.note.id = fresh_name();
+    if (!services_.options.is_login) take_gpus(run_site_program(gpu_search()));
+    restore_frequencies(services_);
+    services_.places.on_trouble([this] { restore_frequencies(services_); });
     // Steps need the settings while the controller is away.
     if (const auto last = last_welcome()) apply(*last);
     Result<> result;
@@ -145,6 +150,8 @@ class Daemon {
     services_.journal.put(kWelcomeKey, order);
     services_.users.forget_all();
     apply(*welcome);
+    // An administrator may have divided a GPU anew before a reconfigure.
+    if (std::exchange(has_been_welcomed_, true) && welcome->node.declared_gres.contains(kGpu)) look_for_gpus();
     services_.confinement->report_lack();
   }
 
@@ -157,6 +164,26 @@ class Daemon {
                            });
   }
 
+  SiteProgram gpu_search() const { return devices_program(services_.options.supervisor_path, {"gpus"}); }
+
+  // Says whether they have changed. A search that fails leaves them as they were.
+  bool take_gpus(const ProgramResult& search) {
+    auto gpus = gpus_in(search);
+    if (!gpus) log::error("{}", describe(gpus.error()));
+    if (!gpus || *gpus == (hardware_.devices ? (*hardware_.devices)->gpus : std::vector<FoundGpu>())) return false;
+    log::info("found {}", gpus->empty() ? "no GPU" : describe_found_gpus(*gpus));
+    hardware_.devices = describe_hardware(processors_, std::move(*gpus)).devices;
+    return true;
+  }
+
+  void look_for_gpus() {
+    if (std::exchange(is_looking_, true)) return;
+    services_.programs.run("", gpu_search(), [this](const ProgramResult& search) {
+      is_looking_ = false;
+      if (take_gpus(search)) services_.controller.register_again();
+    });
+  }
+
   void apply(const wire::Welcome& welcome) {
     log::set_level(log::parse_level(welcome.log_level).value_or(log::Level::Info));
     log::set_syslog_level(welcome.syslog_level);
@@ -167,7 +194,10 @@ class Daemon {
     for (const auto& stage : services_.stages) stage->configure(welcome);
     wire::NodeContext context{services_.options.name, services_.options.socket_path, welcome.config_path,
                               services_.command_path(), welcome.settings};
-    map_cpus(context, welcome.node, hardware_, processors_);
+    const CpuView view = welcome.devices ? cpu_view_of(**welcome.devices, welcome.node) : CpuView{};
+    apply_view(hardware_, view);
+    map_cpus(context, welcome.node, hardware_, seen_in(view, processors_));
+    context.attendance = attendance_for(services_, welcome, hardware_);
     services_.confinement->configure(welcome, hardware_, context);
     services_.places.set_context(std::move(context));
   }
@@ -196,7 +226,7 @@ class Daemon {
   FrontDoor door_{services_, jobs_};
   OpenSpool spool_;
   const std::vector<Processor> processors_;
-  const Hardware hardware_ = describe_hardware(processors_);
+  Hardware hardware_ = describe_hardware(processors_, {});
   const Instant start_time_ = wall_clock();
   // Until it is first welcomed: a node that is deleted later does not come back before this daemon restarts.
   std::optional<std::string> definition_ = services_.options.definition;
@@ -204,12 +234,14 @@ class Daemon {
   net::Handle tidy_timer_;
   bool busy_ = false;
   bool has_rested_ = false;
+  bool has_been_welcomed_ = false;
+  bool is_looking_ = false;
 };
 
 }  // namespace
 
 Result<> run(const Options& options) {
-  auto processors = usable_processors();
+  auto processors = find_processors();
   if (!processors) return fail(processors.error());
   auto credentials = net::load_credentials(options.credentials_path);
   if (!credentials) return fail(credentials.error());

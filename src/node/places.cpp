@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "log/log.h"
 #include "node/spool.h"
 
 namespace sluice::node {
@@ -193,6 +194,8 @@ void Places::finish(const wire::PlaceKey& key, Place& place, const wire::PlaceOu
   journal_.put(note_key(key), place.note);
   place.deadline.reset();
   if (outcome.unkillable) on_unkillable_(key.attempt, place.note.step);
+  if (!outcome.warning.empty()) log::warning("{}", outcome.warning);
+  if (on_trouble_ && !(outcome.warning.empty() && outcome.failure.empty())) on_trouble_();
   // Any of these calls may release the place.
   const auto listener = place.listener.lock();
   for (const auto& on_measured : std::exchange(place.measurements, {})) on_measured({});

@@ -34,6 +34,8 @@ class Places {
   void set_on_unkillable(std::function<void(AttemptId, StepId)> on_unkillable) {
     on_unkillable_ = std::move(on_unkillable);
   }
+  // For when a place has failed, or has a warning for the log.
+  void on_trouble(net::Callback callback) { on_trouble_ = std::move(callback); }
   // Gives back what was kept for the next job.
   void tidy();
 
@@ -87,6 +89,7 @@ class Places {
   std::map<AttemptId, std::vector<std::pair<wire::StartWork, Owner>>> held_;
   std::function<void(wire::StartWork&)> equip_;
   OnFinished on_finished_;
+  net::Callback on_trouble_;
   std::function<void(AttemptId, StepId)> on_unkillable_;
   Seconds patience_ = 0;
   // These three are for recover().

@@ -4,6 +4,8 @@
 #include <ranges>
 
 #include "node/confinement.h"
+#include "node/displays.h"
+#include "node/energy.h"
 #include "node/job.h"
 #include "node/site_scripts.h"
 
@@ -21,6 +23,8 @@ std::vector<std::unique_ptr<Stage>> make_stages(Services& services) {
   services.confinement = std::make_shared<Confinement>(services);
   services.confinement->add_first_stages(stages);
   add_site_scripts(stages, services);
+  stages.push_back(energy_stage(services));
+  stages.push_back(display_stage(services));
   services.confinement->add_last_stage(stages);
   return stages;
 }

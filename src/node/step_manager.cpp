@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "base/time.h"
 #include "log/log.h"
+#include "node/display_exchange.h"
 #include "node/gather.h"
 #include "node/job.h"
 
@@ -87,6 +88,12 @@ void StepManager::take(CommandAt command, std::string_view frame) {
   std::visit(
       Overloaded{[&](wire::CreateStep& request) { create(command, std::move(request)); },
                  [&](const wire::AttachStep& request) { attach(command, request.step); },
+                 [&](wire::UseDisplay& request) {
+                   if (!job_.is_over() && !job_.record().spec->x11.empty()) {
+                     services_.displays->take(job_.attempt(), command->connection, std::move(request));
+                   }
+                   commands_.erase(command);
+                 },
                  [&](const wire::ListUsage& request) {
                    list_usage(*command, request.step);
                    commands_.erase(command);
@@ -204,9 +211,9 @@ void StepManager::list_usage(const Command& command, std::optional<StepId> id) {
     std::erase_if(steps, [](const wire::StepUsage& step) { return step.tasks.empty(); });
     connection->send(wire::encode(wire::FromJob(wire::StepUsages{std::move(steps)})));
   });
-  const auto collector = [&](StepId step, const std::string& nodes) {
-    return [slot = gather.expect(), step, nodes](std::vector<wire::TaskUsage> tasks) {
-      slot({step, nodes, std::move(tasks)});
+  const auto collector = [&](StepId step, const std::string& nodes, const std::string& frequency = "") {
+    return [slot = gather.expect(), step, nodes, frequency](std::vector<wire::TaskUsage> tasks) {
+      slot({step, nodes, std::move(tasks), frequency});
     };
   };
   if (command.component == 0 && id.value_or(kBatchStep) == kBatchStep) {
@@ -215,7 +222,8 @@ void StepManager::list_usage(const Command& command, std::optional<StepId> id) {
   const AttemptId attempt = attempt_of(*job_.components()[command.component]);
   for_running([&](Step& step) {
     if (step.kind() == wire::StepKind::Helper || !step.is_of(attempt, id)) return;
-    step.measure(collector(step.layout().id, step.layout().parts.front().node_list));
+    step.measure(
+        collector(step.layout().id, step.layout().parts.front().node_list, step.note().records.front().cpu_frequency));
   });
 }
 

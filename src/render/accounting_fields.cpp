@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/frequency.h"
 #include "model/job_tres.h"
 #include "model/sluid.h"
 #include "render/report.h"
@@ -91,7 +92,11 @@ Cell given_out(Row r) {
 
 Cell wckey(Job r) { return shown_wckey(r.job); }
 
-Cell frequency_not_asked(Row r) { return r.step != nullptr && r.step->id == kBatchStep ? "0" : "Unknown"; }
+template <auto Name>
+Cell asked_frequency(Row r) {
+  if (r.step == nullptr) return "Unknown";
+  return r.step->id == kBatchStep ? "0" : Name(r.step->cpu_frequency);
+}
 Cell frequency_not_measured(Row r) { return r.step != nullptr ? Cell(0) : Cell(); }
 
 using enum Metric;
@@ -117,8 +122,8 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("Cluster", 10), [](Row r) { return Cell(r.job.context.cluster); }},
     {report_field("Comment", 14), of_job<[](Job r) { return r.spec.comment; }>},
     {report_field("Constraints", 19), of_job<[](Job r) { return r.asked.constraint; }>},
-    {report_field("ConsumedEnergy", 14), always_zero},
-    {report_field("ConsumedEnergyRaw", 17), always_zero},
+    {report_field("ConsumedEnergy", 14), [](Row r) { return Cell(format_joules(r.joules(), r.job.context.units)); }},
+    {report_field("ConsumedEnergyRaw", 17), [](Row r) { return Cell(r.joules()); }},
     {report_field("Container", 19),
      [](Row r) { return Cell(r.step != nullptr ? r.step->container : r.job.spec.container); }},
     {report_field("CPUTime", 10), [](Row r) { return clock_time(cpu_seconds(r)); }},
@@ -180,10 +185,10 @@ constexpr Field<AccountingRow> kFields[] = {
     {report_field("QOSREQ", 10), of_job<[](Job r) { return r.job.has_default_qos ? "" : r.spec.qos; }>},
     {report_field("Reason", 22), of_job<blocking_reason>},
     {report_field("ReqCPUS", 8), asked_count<TresType::Cpu>},
-    {report_field("ReqCPUFreq", 10), frequency_not_asked},
-    {report_field("ReqCPUFreqGov", 13), frequency_not_asked},
-    {report_field("ReqCPUFreqMax", 13), frequency_not_asked},
-    {report_field("ReqCPUFreqMin", 13), frequency_not_asked},
+    {report_field("ReqCPUFreq", 10), asked_frequency<most_frequency_name>},
+    {report_field("ReqCPUFreqGov", 13), asked_frequency<asked_governor_name>},
+    {report_field("ReqCPUFreqMax", 13), asked_frequency<most_frequency_name>},
+    {report_field("ReqCPUFreqMin", 13), asked_frequency<least_frequency_name>},
     {report_field("ReqMem", 10), of_job<[](Job r) {
        return format_megabytes(amount_in(r.requested_tres(), {TresType::Memory}), r.context.units);
      }>},

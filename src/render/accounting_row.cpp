@@ -62,6 +62,7 @@ std::uint64_t AccountingRow::total(std::uint64_t Usage::* figure) const {
 
 TresList AccountingRow::held_tres() const {
   auto held = job.started() ? tres_held(job.job) : TresList{};
+  if (step == nullptr && joules() != 0) count_of(held, {TresType::Energy}) = joules();
   if (step == nullptr) return held;
   auto own = step->gres;
   std::erase_if(own, [&](const TresCount& entry) { return !find_count(held, entry.tres); });

@@ -29,6 +29,7 @@ struct AccountingRow {
   Seconds suspended() const;
   // A step's own, or the sum of a job's steps.
   std::uint64_t total(std::uint64_t Usage::* figure) const;
+  std::uint64_t joules() const { return step != nullptr ? step->usage.joules : job.job.joules; }
   // Of its generic resources, a step shows those that are tracked for its job.
   TresList held_tres() const;
   std::string_view node_list() const;

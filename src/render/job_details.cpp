@@ -162,7 +162,7 @@ std::string step_details(const StepRow& row, DetailStyle style) {
   out.line("State", state_name(step.state)).add("Partition", row.job.partition).add("NodeList", step.node_list);
   out.line("Nodes", step.nodes).add("CPUs", step.cpus).add("Tasks", step.tasks).add("Name", step.name);
   out.add("Network", "(null)").line("TRES", or_null(format_tres(row.tres()))).line("ResvPorts", "(null)");
-  out.line("CPUFreqReq", "Default");
+  out.line("CPUFreqReq", step.cpu_frequency.empty() ? "Default" : step.cpu_frequency);
   if (step.id != kBatchStep) out.add("Dist", row.layout());
   out.line("SrunHost:Pid", format("{}:{}", or_null(step.srun_host).text(), step.srun_pid));
   out.line_if_set("Container", step.container).line_if_set("ContainerID", step.container_id);

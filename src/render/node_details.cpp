@@ -94,7 +94,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   out.add("ResumeAfterTime", format_instant(record.resume_time, "None"));
   out.line("CfgTRES", format_tres(node.configured_tres)).line("AllocTRES", format_tres(node.allocated_tres));
   out.line_if_set("Topology", config.topology);
-  out.line("CurrentWatts", 0).add("AveWatts", 0);
+  out.line("CurrentWatts", node.health.watts).add("AveWatts", node.health.average_watts);
   if (!record.reason.empty()) {
     out.line("Reason", format("{} [{}@{}]", record.reason, record.reason_user, format_instant(record.reason_time)));
   }

@@ -15,9 +15,9 @@ enum class Within : std::uint8_t { Column, List };
 
 std::string spell(std::uint64_t value, Metric metric, Units units, Within within) {
   if (metric == Cpu) return format_duration_padded(static_cast<Seconds>(value / 1'000'000));
-  if (metric == Pages) return std::to_string(value);
+  if (metric == Pages || metric == Energy || metric == GpuUse) return std::to_string(value);
   // Memory is counted in kilobytes, and an average of those should not look more exact.
-  if (metric == Resident || metric == Virtual) return format_bytes(value / 1024 * 1024, units);
+  if (metric == Resident || metric == Virtual || metric == GpuMemory) return format_bytes(value / 1024 * 1024, units);
   if (value == 0 || units.fixed != 0) return format_bytes(value, units);
   return within == Within::List ? std::to_string(value) : format_quotient(value, 1 << 20) + "M";
 }
@@ -33,8 +33,11 @@ std::string figure(const Figures& figures, Metric metric, Statistic statistic, W
   return spell(value, metric, figures.units, within);
 }
 
-// No energy is measured, but scripts that split these lists expect its place.
-std::string energy(const Figures& figures, Statistic statistic) {
+bool has(const Figures& figures, Metric metric) { return figures.spreads.size() > static_cast<std::size_t>(metric); }
+
+// Even where none is measured, scripts that split these lists expect its place.
+std::string energy(const Figures& figures, Statistic statistic, bool is_known) {
+  if (is_known) return format("energy={},", figure(figures, Energy, statistic, Within::List));
   if (statistic == MaxTask || statistic == MinTask) return {};
   const bool of_node = statistic == MaxNode || statistic == MinNode;
   return format("energy={},", of_node ? figure(figures, Cpu, statistic, Within::List) : "0");
@@ -49,13 +52,22 @@ std::string Figures::one(Metric metric, Statistic statistic) const {
 std::string Figures::taken_in(Statistic statistic) const {
   if (!is_measured(*this)) return {};
   const auto of = [&](Metric metric) { return figure(*this, metric, statistic, Within::List); };
-  return format("cpu={},{}fs/disk={},mem={},pages={},vmem={}", of(Cpu), energy(*this, statistic), of(Read),
-                of(Resident), of(Pages), of(Virtual));
+  const auto gpus = has(*this, GpuUse) ? format("gres/gpumem={},gres/gpuutil={},", of(GpuMemory), of(GpuUse)) : "";
+  return format("cpu={},{}fs/disk={},{}mem={},pages={},vmem={}", of(Cpu), energy(*this, statistic, has(*this, Energy)),
+                of(Read), gpus, of(Resident), of(Pages), of(Virtual));
 }
 
 std::string Figures::given_out(Statistic statistic) const {
   if (!is_measured(*this)) return {};
-  return format("{}fs/disk={}", energy(*this, statistic), figure(*this, Written, statistic, Within::List));
+  return format("{}fs/disk={}", energy(*this, statistic, false), figure(*this, Written, statistic, Within::List));
+}
+
+std::string format_joules(std::uint64_t joules, Units units) {
+  std::string_view prefixes = "KMGTP";
+  if (!units.convert || joules < 1000) return std::to_string(joules);
+  std::uint64_t unit = 1000;
+  for (; joules / unit >= 1000 && prefixes.size() > 1; unit *= 1000) prefixes.remove_prefix(1);
+  return (joules % unit == 0 ? std::to_string(joules / unit) : format_quotient(joules, unit)) + prefixes.front();
 }
 
 }  // namespace sluice::render

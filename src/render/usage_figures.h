@@ -22,4 +22,7 @@ struct Figures {
   std::string given_out(Statistic statistic) const;  // TRESUsageOut*
 };
 
+// "950", "1.25K"
+std::string format_joules(std::uint64_t joules, Units units);
+
 }  // namespace sluice::render

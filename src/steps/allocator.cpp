@@ -238,6 +238,7 @@ std::vector<StepRecord> records_of(const wire::StepLaunch& launch, Instant now) 
     records.back().container = asked.container;
     records.back().container_id = asked.container_id;
     records.back().container_type = asked.container_type;
+    records.back().cpu_frequency = asked.cpu_frequency;
   }
   for (const auto& place : layout.places) {
     auto& record = *std::ranges::find(records, layout.parts[place.part].attempt, &StepRecord::attempt);

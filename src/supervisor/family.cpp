@@ -34,12 +34,25 @@ Result<pid_t> Family::start(ProcessPlan plan, OnEnd on_end, Role role) {
   return pid;
 }
 
+void Family::add_attendant(pid_t pid) {
+  attendant_ = pid;
+  childless_ = false;
+}
+
+void Family::kill_attendant() {
+  if (attendant_ != 0) ::kill(std::exchange(attendant_, 0), SIGKILL);
+}
+
 void Family::reap() {
   while (true) {
     auto [pid, status, used] = reaper_.reap();
     if (pid <= 0) {
       childless_ = pid < 0;
       return;
+    }
+    if (pid == attendant_) {
+      attendant_ = 0;
+      continue;
     }
     const auto child = children_.extract(pid);
     if (child) add_usage(used, child.mapped().peaks);
@@ -98,7 +111,7 @@ void Family::kill_round() {
   bool has_companion = false;
   for (const pid_t child : children_of(::getpid())) {
     if (is_companion(child)) {
-      has_companion = true;
+      has_companion = has_companion || child != attendant_;
     } else {
       kill_group_of(child);
     }
@@ -116,7 +129,7 @@ void Family::abandon() {
 
 bool Family::is_companion(pid_t pid) const {
   const auto child = children_.find(pid);
-  return pid == spared_ || (child != children_.end() && child->second.role == Role::Companion);
+  return pid == spared_ || pid == attendant_ || (child != children_.end() && child->second.role == Role::Companion);
 }
 
 bool Family::signal_others(int number, std::set<pid_t>& reached) {
@@ -177,7 +190,7 @@ void Family::measure(std::span<const pid_t> roots, std::span<wire::TaskUsage> ta
   };
   for (std::size_t index = 0; index < roots.size(); ++index) add_tree(tasks[index], roots[index]);
   for (const pid_t pid : children_of(::getpid())) {
-    if (!children_.contains(pid) && pid != spared_) add_tree(tasks.front(), pid);
+    if (!children_.contains(pid) && pid != spared_ && pid != attendant_) add_tree(tasks.front(), pid);
   }
 }
 

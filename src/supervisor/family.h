@@ -52,6 +52,10 @@ class Family {
   void set_gather_interval(Seconds interval) { gather_interval_ = interval * 1000; }
   // A child that another part of the supervisor started, and will end itself.
   void spare(pid_t pid) { spared_ = pid; }
+  // One that gets no signal and whose usage does not count, until it is killed.
+  void add_attendant(pid_t pid);
+  void kill_attendant();
+  bool has_started_children() const { return !children_.empty(); }
   void signal(int number);
   void set_suspended(bool suspended);
   // `number` now, and SIGKILL after `grace`.
@@ -86,6 +90,7 @@ class Family {
   Reaper reaper_;
   std::map<pid_t, Child> children_;
   pid_t spared_ = 0;
+  pid_t attendant_ = 0;
   bool childless_ = true;
   bool suspended_ = false;
   Usage usage_;

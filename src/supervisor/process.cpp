@@ -30,6 +30,7 @@ constexpr std::size_t kWordBits = sizeof(unsigned long) * CHAR_BIT;
 
 struct OwnLimits {
   std::array<rlimit, RLIMIT_NLIMITS> limits{};
+  std::array<bool, RLIMIT_NLIMITS> is_raised{};  // Above `limits`, for some PAM session.
   rlim_t inherited_open_files = 0;
   bool may_share_memory = false;
 };
@@ -94,20 +95,28 @@ void learn_own_limits() {
   own.may_share_memory = kRawCallsSpareErrno && !traceable;
 }
 
-std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted, const NodeSettings& settings) {
-  std::array<rlim_t, RLIMIT_NLIMITS> wanted{};
-  std::ranges::transform(own.limits, wanted.begin(), &rlimit::rlim_cur);
-  wanted[RLIMIT_NOFILE] = own.inherited_open_files;
+std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted, const NodeSettings& settings,
+                                     std::span<const wire::SessionLimit> session) {
+  auto wanted = own.limits;
+  wanted[RLIMIT_NOFILE].rlim_cur = own.inherited_open_files;
+  for (const auto& [resource, soft, hard] : session) {
+    if (resource < 0 || resource >= RLIMIT_NLIMITS) continue;
+    wanted[resource] = {soft, hard};
+    // A task sets its limits as the user, who can only lower them.
+    const rlimit raised{own.limits[resource].rlim_cur, hard};
+    if (hard > own.limits[resource].rlim_max && ::setrlimit(resource, &raised) == 0) own.is_raised[resource] = true;
+  }
   for (const ResourceLimit& limit : submitted) {
     if (limit.resource < 0 || limit.resource >= RLIMIT_NLIMITS) continue;
     if (limit.asked || std::ranges::count(settings.propagated_limits, limit.resource) != 0) {
-      wanted[limit.resource] = std::min<rlim_t>(limit.soft, own.limits[limit.resource].rlim_max);
+      wanted[limit.resource].rlim_cur = std::min<rlim_t>(limit.soft, wanted[limit.resource].rlim_max);
     }
   }
   std::vector<Limit> changes;
   for (int resource = 0; resource < RLIMIT_NLIMITS; ++resource) {
     const rlimit& present = own.limits[resource];
-    if (wanted[resource] != present.rlim_cur) changes.push_back({resource, {wanted[resource], present.rlim_max}});
+    const bool differs = wanted[resource].rlim_cur != present.rlim_cur || wanted[resource].rlim_max != present.rlim_max;
+    if (differs || own.is_raised[resource]) changes.push_back({resource, wanted[resource]});
   }
   return changes;
 }

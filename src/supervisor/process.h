@@ -8,12 +8,14 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "model/job_environment.h"
 #include "supervisor/fence.h"
+#include "wire/attendant.h"
 #include "wire/supervisor.h"
 
 namespace sluice::supervisor {
@@ -52,8 +54,10 @@ std::vector<std::string> program_candidates(const std::string& command, const Va
 
 // Call it once, before any fork. It raises the limit on open files.
 void learn_own_limits();
-// The submitter's soft limits that the site passes on, as far as the hard limits here allow.
-std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted, const NodeSettings& settings);
+// The submitter's soft limits that the site passes on, as far as the hard limits here, or those of a PAM session,
+// allow.
+std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted, const NodeSettings& settings,
+                                     std::span<const wire::SessionLimit> session = {});
 
 // Gives up privilege for good. A negated error number, or 0.
 long become_user(const wire::Identity& user);

@@ -112,11 +112,13 @@ class ScriptWork final : public Work {
     ProcessPlan plan{.umask = environment_.umask,
                      .work_dir = job().spec->work_dir,
                      .files = stream_files(job(), node().settings),
-                     .limits = propagated_limits(environment_.limits, node().settings),
                      .programs = {path},
                      .arguments = job().spec->arguments,
                      .shared_variables = std::make_shared<Variables>(script_variables(share))};
     gather_usage(*plan.shared_variables);
+    SLUICE_TRY(attendant().call(job(), {kBatchStep, share.gres, share.cpu_ids, *plan.shared_variables}));
+    plan.limits = propagated_limits(environment_.limits, node().settings, attendant().session_limits());
+    plan.greeting = attendant().notices();
     plan.arguments.insert(plan.arguments.begin(), path);
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);
@@ -137,6 +139,7 @@ class ScriptWork final : public Work {
     });
     if (!pid) return fail(pid.error());
     script_ = *pid;
+    attendant().follow(0, script_);
     has_started_ = true;
     return {};
   }
@@ -172,6 +175,7 @@ class ScriptWork final : public Work {
     } else if (const auto* measure = std::get_if<wire::MeasurePlace>(&order)) {
       std::vector<wire::TaskUsage> tasks(script_ != 0 ? 1 : 0, {.node = node().name});
       family().measure(std::span(&script_, tasks.size()), tasks);
+      attendant().add_readings(tasks);
       assignment().tell(wire::PlaceMeasured{measure->query, std::move(tasks)});
     }
   }

@@ -61,6 +61,7 @@ class StepWork final : public Work {
     gather_usage(variables);
     variables_ = std::make_shared<const Variables>(std::move(variables));
     open_streams();
+    SLUICE_TRY(call_attendant());
     SLUICE_TRY(offer_mpi());
     return prepare_files();
   }
@@ -97,6 +98,14 @@ class StepWork final : public Work {
                                                         if (mpi_) mpi_->receive_from_hub(bytes);
                                                       }});
     pipes_.emplace(*streams_, setups_.size());
+  }
+
+  Result<> call_attendant() {
+    if (spec().kind == wire::StepKind::Helper) return {};
+    const wire::StepPlace& place = launch_.layout.places[place_];
+    SLUICE_TRY(attendant().call(job(), {launch_.layout.id, place.gres, place.cpu_ids, *variables_, &part()}));
+    if (!setups_.empty()) setups_.front().report += attendant().notices();
+    return {};
   }
 
   Result<> offer_mpi() {
@@ -143,7 +152,7 @@ class StepWork final : public Work {
   }
 
   Result<> start_tasks() {
-    limits_ = propagated_limits(spec().limits, node().settings);
+    limits_ = propagated_limits(spec().limits, node().settings, attendant().session_limits());
     for (std::uint32_t task = 0; task < setups_.size(); ++task) SLUICE_TRY(start_task(task));
     return {};
   }
@@ -199,6 +208,7 @@ class StepWork final : public Work {
     if (!pid) return fail(pid.error());
     ++running_;
     pids_[task] = *pid;
+    attendant().follow(setup.rank, *pid);
     streams_->task_started(task, *pid);
     return {};
   }
@@ -222,6 +232,7 @@ class StepWork final : public Work {
   void end_task(std::uint32_t task, const Ended& ended) {
     --running_;
     pids_[task] = 0;
+    attendant().follow(setups_[task].rank, 0);
     if (launch_.layout.tasks > 1)
       add_spreads(outcome().spreads, spreads_of_task(ended.usage, node().name, setups_[task].rank));
     if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
@@ -297,6 +308,7 @@ class StepWork final : public Work {
       tasks.push_back({.node = node().name, .rank = setups_[task].rank});
     }
     family().measure(roots, tasks);
+    attendant().add_readings(tasks);
     assignment().tell(wire::PlaceMeasured{query, std::move(tasks)});
   }
 

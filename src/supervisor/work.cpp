@@ -57,7 +57,8 @@ void Work::end(const wire::EndPlace& order) {
 
 std::optional<wire::PlaceOutcome> Work::tend(Poller& poller) {
   const TaskRules& rules = assignment_.confinement.tasks;
-  const bool done = advance(poller);
+  const bool has_advanced = advance(poller);
+  const bool done = attendant_.tend(poller) && has_advanced;
   if (oom_kills_step_ && !ending_ && !family_.empty()) {
     if (now_ms() >= next_memory_check_) {
       check_memory();
@@ -79,6 +80,7 @@ std::optional<wire::PlaceOutcome> Work::tend(Poller& poller) {
   }
   if (!outcome_.failure.empty() && outcome_.exit == ExitStatus{}) outcome_.exit.code = 1;
   add_usage(outcome_.usage, family_.usage());
+  attendant_.add_readings(outcome_);
   if (!outcome_.out_of_memory.empty() && !outcome_.ended_by) outcome_.exit = kOutOfMemoryExit;
   outcome_.end_time = wall_clock();
   return outcome_;
@@ -103,6 +105,7 @@ void Work::gather_usage(const Variables& variables) {
 void Work::describe_node(Variables& variables) const {
   std::erase_if(variables, [](const auto& variable) { return mpi::is_launcher_variable(variable_name(variable)); });
   Variables own{"SLURMD_NODENAME=" + node().name, "SLUICE_SOCKET=" + node().socket};
+  own.insert(own.end(), assignment_.start.variables.begin(), assignment_.start.variables.end());
   if (!node().config_path.empty()) own.push_back("SLURM_CONF=" + node().config_path);
   if (std::ranges::find(variables, "TMPDIR", variable_name) == variables.end()) own.emplace_back("TMPDIR=/tmp");
   set_variables(variables, std::move(own));

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "supervisor/attendant.h"
 #include "supervisor/container.h"
 #include "supervisor/family.h"
 #include "wire/node_link.h"
@@ -51,6 +52,7 @@ class Work {
   const JobRecord& job() const { return *assignment_.launch.job; }
   Assignment& assignment() { return assignment_; }
   Family& family() { return family_; }
+  Attendant& attendant() { return attendant_; }
   wire::PlaceOutcome& outcome() { return outcome_; }
 
   bool is_ending() const { return ending_; }
@@ -83,6 +85,7 @@ class Work {
   Assignment assignment_;
   Enclosure enclosure_{assignment_.node, assignment_.confinement};
   Family family_{assignment_.start.user, enclosure_};
+  Attendant attendant_{assignment_.node, family_};
   StepId step_ = kBatchStep;
   Megabytes memory_ = 0;
   bool oom_kills_step_ = false;

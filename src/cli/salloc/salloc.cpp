@@ -11,6 +11,7 @@
 #include "cli/srun/allocation.h"
 #include "cli/srun/child_process.h"
 #include "cli/srun/terminal.h"
+#include "cli/srun/x11.h"
 #include "cli/submit/submission.h"
 
 namespace sluice::cli {
@@ -203,6 +204,8 @@ OrExit<int> allocate(int argc, char** argv) {
   Client client;
   SLUICE_TRY(check_clusters(client, options.request));
 
+  DisplayForwarder display;
+  SLUICE_TRY(display.find_display(submission->components));
   OwnedAllocation job(client, "Job submit/allocate failed");
   const auto asked_ms = now_ms();
   SLUICE_TRY(job.submit(std::move(*submission), options.request.immediate));
@@ -215,6 +218,7 @@ OrExit<int> allocate(int argc, char** argv) {
     inform(format("job {} queued and waiting for resources", job.id()));
   }));
   if (waited) inform(format("job {} has been allocated resources", job.id()));
+  display.start(job.address());
   inform(format("Granted job allocation {}", job.id()));
   if (job.was_configured()) {
     inform("Waiting for resource configuration");

@@ -7,6 +7,7 @@
 #include "cli/srun/step_request.h"
 #include "cli/srun/step_run.h"
 #include "cli/srun/terminal.h"
+#include "cli/srun/x11.h"
 #include "cli/submit/submission.h"
 #include "model/job_environment.h"
 
@@ -98,6 +99,8 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
   auto spec = make_step_spec(command);
   if (!spec) return std::unexpected(spec.error());
 
+  DisplayForwarder display;
+  SLUICE_TRY(display.find_display(submission->components));
   OwnedAllocation job(client, "Unable to allocate resources");
   SLUICE_TRY(job.submit(std::move(*submission), request.immediate));
   const auto signals = watch_srun_signals(command.whole.own);
@@ -107,6 +110,7 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
     print_notice(format("job {} queued and waiting for resources", job.id()));
   }));
   if (told) print_notice(format("job {} has been allocated resources", job.id()));
+  display.start(job.address());
   fit_to_own_job(*spec, job.state().components);
   const auto outcome = run_in(command, job.address(), std::move(*spec), signals, &job);
   // The batch node ends the job with its step, so only a job without one needs this to arrive.
@@ -116,6 +120,9 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
 
 OrExit<int> run_in_given_job(SrunCommand& command) {
   if (command.whole.request.test_only) return report({"--test-only is for a new job, and not for a step", 1});
+  if (!command.whole.request.spec.x11.empty()) {
+    print_error("Ignoring --x11 option for a job step within an existing job. Set x11 options at job allocation time.");
+  }
   for (auto& part : command.parts) {
     if (!part.request.origin("chdir")) part.request.spec.work_dir = command.whole.request.spec.work_dir;
     SLUICE_TRY(resolve_paths(part.request));

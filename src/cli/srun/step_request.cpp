@@ -157,6 +157,9 @@ OrExit<wire::PartSpec> make_part(const SrunPart& source, const SrunCommand& comm
   part.container_id = request.spec.container_id;
   part.container_type = request.spec.container_type;
   part.gres_binding = request.spec.gres_binding;
+  part.cpu_frequency = request.spec.cpu_frequency;
+  part.gpu_frequency = request.spec.gpu_frequency;
+  part.profile = request.spec.profile;
   // Left empty, the list would ask for all that the job has.
   if (request.find("gres") != nullptr && part.resources.tres_per_node.empty()) part.resources.tres_per_node = "none";
   settle_inheritance(part, request);

@@ -55,7 +55,8 @@ Result<std::vector<wire::StepUsage>> running_steps(const JobRef& ref, bool all) 
 
 void print_step(const render::Report& report, JobRef ref, wire::StepUsage step, const Arguments& arguments) {
   ref.step = step.step;
-  UsageRow row{to_string(ref), step.node_list, step.tasks, {.convert = !arguments.has("noconvert")}};
+  UsageRow row{
+      to_string(ref), step.node_list, step.tasks, {.convert = !arguments.has("noconvert")}, step.cpu_frequency};
   std::string line;
   if (!arguments.has("pidformat")) {
     std::ranges::sort(step.tasks, {}, &wire::TaskUsage::rank);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/frequency.h"
 #include "render/report.h"
 #include "render/usage_figures.h"
 
@@ -51,7 +52,17 @@ Cell pids(const UsageRow& row) {
   return join(all);
 }
 
-Cell unknown(const UsageRow& /*row*/) { return "Unknown"; }
+template <auto Name>
+Cell asked(const UsageRow& row) {
+  return Name(row.cpu_frequency);
+}
+
+std::uint64_t joules(const UsageRow& row) {
+  std::uint64_t sum = 0;
+  for (const auto& task : row.tasks) sum += task.usage.joules;
+  return sum;
+}
+
 constexpr auto kZero = render::always_zero<UsageRow>;
 
 constexpr render::Field<UsageRow> field(std::string_view name, int width, Cell (*get)(const UsageRow&)) {
@@ -78,10 +89,11 @@ constexpr render::Field<UsageRow> kFields[] = {
     field("AveCPU", 10, one<Cpu, Ave>),
     field("NTasks", 8, [](const UsageRow& row) -> Cell { return row.tasks.size(); }),
     field("AveCPUFreq", 10, kZero),
-    field("ReqCPUFreqMin", 13, unknown),
-    field("ReqCPUFreqMax ReqCPUFreq", 13, unknown),
-    field("ReqCPUFreqGov", 13, unknown),
-    field("ConsumedEnergy", 14, kZero),
+    field("ReqCPUFreqMin", 13, asked<least_frequency_name>),
+    field("ReqCPUFreqMax ReqCPUFreq", 13, asked<most_frequency_name>),
+    field("ReqCPUFreqGov", 13, asked<asked_governor_name>),
+    field("ConsumedEnergy", 14,
+          [](const UsageRow& row) -> Cell { return render::format_joules(joules(row), row.units); }),
     field("MaxDiskRead", 12, one<Read, Max>),
     field("MaxDiskReadNode", 15, one<Read, MaxNode>),
     field("MaxDiskReadTask", 15, one<Read, MaxTask>),
@@ -108,7 +120,7 @@ constexpr render::Field<UsageRow> kFields[] = {
     field("TRESUsageOutTot", 15, given_out<Tot>),
     field("Nodelist", 20, [](const UsageRow& row) -> Cell { return row.nodes; }),
     field("Pids", 20, pids),
-    field("ConsumedEnergyRaw", 17, kZero),
+    field("ConsumedEnergyRaw", 17, [](const UsageRow& row) -> Cell { return joules(row); }),
 };
 
 }  // namespace

@@ -16,6 +16,7 @@ struct UsageRow {
   std::string nodes;
   std::span<const wire::TaskUsage> tasks;
   render::Units units;
+  std::string_view cpu_frequency;
 };
 
 // In the order of sstat's default listing, which shows those before "Nodelist".

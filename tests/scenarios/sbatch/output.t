@@ -47,8 +47,8 @@ A success is one line, whatever the options that need no action.
 What is refused queues nothing.
 
   $ scancel -u root; wait_empty
-  $ sbatch --gpu-freq=high --wrap true
-  sbatch: error: --gpu-freq is not supported by Sluice
+  $ sbatch --mem-update=1 --wrap true
+  sbatch: error: --mem-update is not supported by Sluice
   [1]
   $ SBATCH_CONTAINER=/bundle SLURM_EXIT_ERROR=63 sbatch --wrap true
   sbatch: error: --container is not supported by Sluice
