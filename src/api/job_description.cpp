@@ -115,6 +115,7 @@ Options flags(const Given& given) {
       {"SPREAD_SEGMENTS", "spread-segments", "yes"},
       {"CONSOLIDATE_SEGMENTS", "consolidate-segments", "yes"},
       {"STEPMGR_ENABLED", "stepmgr", "yes"},
+      {"EXPEDITED_REQUEUE", "requeue", "expedite"},
       {"TEST_NOW_ONLY", "test-only", "yes"},
   };
   Options options;

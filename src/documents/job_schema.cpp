@@ -87,6 +87,8 @@ const Flags<QueuedJob>& flags() {
       {"EXACT_TASK_COUNT_REQUESTED", [](Job r) { return r.asked.tasks != 0; }},
       {"EXACT_CPU_COUNT_REQUESTED", [](Job r) { return r.asked.cpus_per_task != 0; }},
       {"GRES_BINDING_DISABLED", [](Job r) { return r.asked.enforce_gres_binding == false; }},
+      {"CRON_JOB", [](Job r) { return !r.spec.cron.empty(); }},
+      {"EXPEDITED_REQUEUE", [](Job r) { return r.spec.expedite; }},
       {"JOB_WAS_RUNNING", [](Job r) { return r.started(); }},
       {"EXACT_MEMORY_REQUESTED", [](Job r) { return r.asked.memory_per_node || r.asked.memory_per_cpu; }},
       {"USING_DEFAULT_ACCOUNT", [](Job r) { return r.spec.account.empty() || r.job.has_default_account; }},

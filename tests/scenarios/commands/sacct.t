@@ -107,7 +107,7 @@ The components of a heterogeneous job.
 
 Mistakes.
 
-  $ sacct -o Colour; sacct -o JobID%x; sacct -j x; sacct -s asleep; sacct -S whenever; sacct -I 4-2; sacct --units=X; sacct -u nobody-at-all; sacct -B; sacct 1; sacct -c
+  $ sacct -o Colour; sacct -o JobID%x; sacct -j x; sacct -s asleep; sacct -S whenever; sacct -I 4-2; sacct --units=X; sacct -u nobody-at-all; sacct -B; sacct 1; sacct -f x
   sacct: error: Invalid field requested: "Colour"
   sacct: error: Invalid field requested: "JobID%x"
   sacct: error: Bad job/step specified: x
