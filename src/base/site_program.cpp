@@ -194,13 +194,9 @@ void SiteProcess::read_output() {
 
 void SiteProcess::check() {
   if (pid_ == 0) return;
-  siginfo_t ended{};
-  // While it is not reaped, its id names no other group.
-  if (::waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) {
+  if (int status = 0; ::waitpid(pid_, &status, WNOHANG) != 0) {
+    pid_ = 0;
     read_output();
-    if (program_.kills_leftovers) ::kill(-pid_, SIGKILL);
-    int status = 0;
-    ::waitpid(std::exchange(pid_, 0), &status, WNOHANG);
     return conclude(status);
   }
   if (now_ms() < deadline_) return;
@@ -228,6 +224,7 @@ void SiteProcess::conclude(int status) {
 
 void SiteProcess::kill_for(std::string_view cause) {
   if (result_.succeeded()) result_.failure = format("{} {}", path_, cause);
+  if (pid_ == 0) return;
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
   deadline_ = now_ms() + kKillPatienceMs;

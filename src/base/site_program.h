@@ -26,12 +26,11 @@ struct SiteProgram {
   std::optional<UserId> user;          // With that user's groups. Unset: the caller.
   // In the place of `command`. The matches of each run in turn, in reverse order of name, until one fails.
   std::vector<std::string> patterns;
-  std::string input;           // Its standard input; or if `input_variable` is set, a file whose path that has.
+  std::string input;  // Its standard input; or if `input_variable` is set, a file whose path that has.
   std::string input_variable;
-  std::uint32_t kept_bytes = 4096;  // Of the start of its output and errors.
-  bool kills_leftovers = false;     // What stays in its process group once it has exited.
-  bool shares_context = false;      // It keeps the caller's working folder, umask and standard error.
-  bool only_appends = false;        // Nothing is run: `input` is appended to the file that `command` names.
+  std::uint32_t kept_bytes = 4096;   // Of the start of its output and errors.
+  bool shares_context = false;       // It keeps the caller's working folder, umask and standard error.
+  bool only_appends = false;         // Nothing is run: `input` is appended to the file that `command` names.
   std::vector<std::string> cgroups;  // Files to which it writes its process id first.
 };
 

@@ -37,7 +37,7 @@ void Staging::recover() {
 }
 
 bool Staging::prepare() {
-  if (is_cleaning_) return false;
+  if (is_cleaning_ || note_.is_prepared) return !is_cleaning_;
   note_.is_wanted = true;
   advance();
   return note_.is_prepared;

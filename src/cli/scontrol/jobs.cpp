@@ -101,13 +101,13 @@ int wait_for_start(Shell& shell, Words words) {
     const auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = {*job}}});
     if (!page) break;
     const auto any = [&](auto test) {
-      return std::ranges::any_of(page->jobs, [&](const auto& view) { return test(view.job->state); });
+      return std::ranges::any_of(page->jobs, [&](const auto& view) { return test(*view.job); });
     };
-    if (any(is_active)) {
+    if (any([](const JobRecord& one) { return is_active(one.state) && one.gates == 0 && one.preparing.empty(); })) {
       if (!shell.quiet) print_notice(format("Nodes are ready for job {}", words[0]));
       return 0;
     }
-    if (!any([](JobState state) { return state == JobState::Pending; })) break;
+    if (!any([](const JobRecord& one) { return !is_over(one.state); })) break;
     ::usleep(kStartPollMicroseconds);
   }
   return shell.complain(format("scontrol: Problem running job {}", words[0]));

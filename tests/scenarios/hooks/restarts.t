@@ -58,3 +58,10 @@ No job begins beside an Epilog.
   $ as alice sbatch -Q --wrap true; wait_state 6 RUNNING; sleep 0.3; cat log.6
   prolog-ctl
   $ rm stall.epilog; wait_state 6 COMPLETED
+
+A step that waits for the Prolog outlasts its node's daemon too.
+
+  $ touch stall.prolog; as alice srun -Q echo step >out &
+  $ eventually 'grep n1 log.7'; cluster kill n1; cluster start n1; rm stall.prolog; wait; cat out; grep -c 'prolog n1' log.7
+  step
+  1
