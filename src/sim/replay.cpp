@@ -8,8 +8,8 @@
 #include "core/attempts.h"
 #include "core/configure.h"
 #include "core/nodes.h"
-#include "core/submit.h"
 #include "core/programs.h"
+#include "core/submit.h"
 
 namespace sluice::sim {
 namespace {
@@ -90,8 +90,12 @@ class Replay {
   void settle() {
     const auto obey_all = [&] {
       ended_some_ = false;
-      while (!state_.effects.orders.empty()) {
+      while (!state_.effects.orders.empty() || !state_.effects.programs.empty()) {
         for (const auto& order : std::exchange(state_.effects.orders, {})) obey(order);
+        // A replay runs none of the site's programs, and takes each to succeed at once.
+        for (const auto& call : std::exchange(state_.effects.programs, {})) {
+          if (call->on_end) call->on_end(state_, {});
+        }
       }
     };
     obey_all();
@@ -101,10 +105,6 @@ class Replay {
       more = more || ended_some_;
     }
     state_.effects.transitions.clear();
-    // A replay runs none of the site's programs, and takes each to succeed at once.
-    for (const auto& call : std::exchange(state_.effects.programs, {})) {
-      if (call->on_end) call->on_end(state_, {});
-    }
     state_.effects.log.clear();
     core::take_batch(state_);
   }
