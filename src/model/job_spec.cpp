@@ -126,6 +126,8 @@ Result<> validate_job_spec(const JobSpec& spec) {
   if (!spec.work_dir.starts_with('/')) return fail("the working folder must be an absolute path");
   if (!parse_distribution(spec.resources.distribution)) return fail("Invalid --distribution specification");
   if (!parse_gpu_frequency(spec.gpu_frequency)) return fail("Invalid --gpu-freq argument");
+  if (!spec.x11.empty() && spec.x11 != "all" && spec.x11 != "first" && spec.x11 != "last")
+    return fail("Invalid --x11 specification");
   if (spec.warning.signal < 0 || spec.warning.signal >= NSIG) return fail("Invalid --signal specification");
   if (spec.nice < -setters::kMaxNice || spec.nice > setters::kMaxNice) return fail("Invalid --nice value");
   if (spec.kind > JobKind::Unattended || spec.open_mode > OpenMode::Truncate ||

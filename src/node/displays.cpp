@@ -227,7 +227,8 @@ class DisplayStage final : public Stage {
   }
 
   std::string folder_for(const Job& job) const {
-    return format("{}/displays/{}.{}", services_.options.spool_folder, job.record().id, job.record().attempt);
+    return format("{}/displays/{}.{}", services_.options.spool_folder, static_cast<std::uint64_t>(job.record().key),
+                  job.record().attempt);
   }
 
   // The folder becomes the user's, for xauth's locks, only once root has finished with it.

@@ -135,6 +135,7 @@ class Daemon {
 
   void obey(wire::ToNode order) {
     tidy_soon();
+    const bool is_welcome = std::holds_alternative<wire::Welcome>(order);
     if (auto* revocations = std::get_if<wire::Revocations>(&order)) {
       auto revised = last_welcome().value_or(wire::Welcome{});
       std::ranges::copy(revocations->serials, std::back_inserter(revised.revocations.serials));
@@ -151,7 +152,8 @@ class Daemon {
     services_.users.forget_all();
     apply(*welcome);
     // An administrator may have divided a GPU anew before a reconfigure.
-    if (std::exchange(has_been_welcomed_, true) && welcome->node.declared_gres.contains(kGpu)) look_for_gpus();
+    if (is_welcome && std::exchange(has_been_welcomed_, true) && welcome->node.declared_gres.contains(kGpu))
+      look_for_gpus();
     services_.confinement->report_lack();
   }
 

@@ -133,6 +133,7 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("CpusPerTres", r.cpus_per_tres()).line_if_set("MemPerTres", r.memory_per_tres());
   if (const auto enforce = r.asked.enforce_gres_binding) out.line("GresEnforceBind", *enforce ? "Yes" : "No");
   out.line_if_set("TresBind", spec.gres_binding);
+  if (!spec.gpu_frequency.empty()) out.line("TresFreq", "gpu:" + spec.gpu_frequency);
   out.line_if_set("TresPerJob", r.asked.tres_per_job).line_if_set("TresPerNode", r.asked.tres_per_node);
   out.line_if_set("TresPerSocket", r.asked.tres_per_socket).line_if_set("TresPerTask", tres_per_task(r.asked));
   if (!spec.mail_types.empty() || !spec.mail_user.empty()) {

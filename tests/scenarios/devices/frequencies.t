@@ -88,3 +88,9 @@ The site's defaults. Even when a supervisor is killed, all is put back.
   graphics=210-210 memory=
   $ kill -9 $(cat supervisor)
   $ eventually '[[ $(all_policies; sh -c "$clocks") == *"800000 powersave"*"graphics= memory=" ]]' 20
+
+So it is when the attendant is killed, which costs the step nothing else.
+
+  $ srun -Q -w n1 -G1 sh -c 'kill -9 $(pgrep -P $PPID -x sluice-devices); echo done'
+  done
+  $ eventually '[[ $(all_policies; sh -c "$clocks") == *"800000 powersave"*"graphics= memory=" ]]' 20

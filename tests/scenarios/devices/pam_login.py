@@ -42,4 +42,5 @@ assert pam.pam_start_confdir(service.encode(), user.encode(), ctypes.byref(conve
 status = pam.pam_acct_mgmt(handle, 0)
 print(pam.pam_strerror(handle, status).decode(), flush=True)
 if status == 0 and command:
-    os.execvpe(command[0], command, os.environ | {"SLURM_JOB_ID": (pam.pam_getenv(handle, b"SLURM_JOB_ID") or b"").decode()})
+    job = pam.pam_getenv(handle, b"SLURM_JOB_ID") or b""
+    os.execvpe(command[0], command, os.environ | {"SLURM_JOB_ID": job.decode()})
