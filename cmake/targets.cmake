@@ -35,3 +35,10 @@ function(sluice_unit_test name)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
+
+# For a program that loads SPANK plugins: they call these in it.
+function(sluice_export_spank target)
+  foreach(name spank_* slurm_error slurm_info slurm_verbose slurm_debug slurm_debug2 slurm_debug3 slurm_spank_log)
+    target_link_options(${target} PRIVATE LINKER:--export-dynamic-symbol=${name})
+  endforeach()
+endfunction()

@@ -72,6 +72,7 @@ Result<JobFilter> named_in_path(const Call& call) {
 Result<Outcomes> ask(Call& call, wire::RequestBody request) {
   auto outcomes = call.controller().ask<wire::Outcomes>(std::move(request));
   SLUICE_TRY(outcomes);
+  wire::move_to_end(call.warnings, outcomes->messages);
   return std::move(outcomes->jobs);
 }
 
@@ -155,6 +156,7 @@ bool has_flag(std::string_view flags, std::string_view flag) {
 Result<Cancel> read_cancel(JobFilter filter, std::string_view signal, std::string_view flags) {
   Cancel request{.filter = std::move(filter)};
   request.cron = has_flag(flags, "CRON_JOBS");
+  request.hurry = has_flag(flags, "HURRY");
   if (!signal.empty() && !(request.signal = parse_signal(signal)))
     return refuse_request(format("'{}' is no signal", printable(signal)));
   for (const auto flag : split(flags)) {

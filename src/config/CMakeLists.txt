@@ -1,4 +1,4 @@
-sluice_library(config USES model LIBRARIES libyaml.a)
+sluice_library(config USES model spank LIBRARIES libyaml.a)
 
 # The shipped checks are part of the programs, so that a node needs no file for them.
 file(GLOB checks CONFIGURE_DEPENDS checks/*.sh)

@@ -10,6 +10,7 @@
 #include "config/hook_keys.h"
 #include "config/missing_features.h"
 #include "config/power_keys.h"
+#include "config/plugin_files.h"
 #include "config/queue_policy.h"
 #include "model/limits.h"
 
@@ -32,7 +33,6 @@ constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics 
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
 constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
-constexpr Use kFilters = unenforced("submit filters");
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kTraffic = unenforced("meters of network or file system traffic");
 constexpr Use kSwitches = unenforced("interconnect plugins");
@@ -90,13 +90,17 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::bigquery, &BigQuerySettings::table>},
     {"BigQueryUrl", kText, "https://bigquery.googleapis.com/bigquery/v2/", unlisted(does("The service's address.")),
      set<&C::bigquery, &BigQuerySettings::url>},
-    {"BurstBufferType", choice("burst_buffer/datawarp burst_buffer/lua neutral: burst_buffer/none"), "", kBurstBuffers},
+    {"BurstBufferType", kBufferTypes, "", does("Turns on [`burst_buffer.lua`](lua.md#burst-buffers)."),
+     store_buffer_type},
     {"CertgenParameters", kText, "", kAuthentication},
     {"CertgenType", kText, "", kAuthentication},
     {"CertmgrParameters", kText, "", kAuthentication},
     {"CertmgrType", kText, "", kAuthentication},
-    {"CliFilterParameters", kText, "", adjusts(kFilters)},
-    {"CliFilterPlugins", kText, "", kFilters},
+    {"CliFilterParameters", kText, "", does("`cli_filter_lua_path=PATH` names `cli_filter.lua`."),
+     store_cli_filter_parameters},
+    {"CliFilterPlugins", kCliFilters, "",
+     does("[Filters](lua.md#filters-in-the-commands) of the options of `sbatch`, `salloc` and `srun`."),
+     store_cli_filters},
     {"ClusterName", kName, "sluice", does("The cluster's name, in lower case."), store_cluster_name},
     {"CommunicationParameters", kText, "",
      does("With `NoCtldInAddrAny`, the controller listens on its own address alone. The rest is not needed."),
@@ -171,7 +175,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"JobFileAppend", kZeroOne, "0", does("Appends to output files that exist."), set<&C::node, &N::append_output>},
     {"JobRequeue", kZeroOne, "1", does("Whether batch jobs may be requeued unless they say otherwise."),
      set<&C::job_requeue>},
-    {"JobSubmitPlugins", kText, "", kFilters},
+    {"JobSubmitPlugins", kSubmitFilters, "",
+     does("[Filters](lua.md#filters-in-the-controller) of submissions and updates, in order."), store_submit_filters},
     {"KillOnBadExit", kZeroOne, "0", does("Ends a step when one of its tasks fails."),
      set<&C::node, &N::kill_on_bad_exit>},
     {"KillWait", kSeconds, "30", does("Seconds from SIGTERM to SIGKILL."), set<&C::node, &N::kill_wait>},
@@ -180,6 +185,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"LicenseParameters", kText, "", inert("licenses that are kept in a database")},
     {"Licenses", plain(Form::Licenses), "", does("Counts that jobs ask for with `-L`."), store_licenses},
     {"LogTimeFormat", kText, "iso8601_ms", kLogging},
+    {"LuaTimeout", number(1, 3600, "sec"), "10",
+     unlisted(does("For one call of `job_submit.lua` or `cli_filter.lua`.")), store_lua_timeout},
     {"MailDomain", kText, "", does("Added to an address that has no domain."), set_hook<&H::mail_domain>},
     {"MailProg", kProgram, "/bin/mail", does("Sends [mail](mail-triggers-cron.md#mail)."), store_mail_program},
     {"MaxArraySize", number(0, kMaxArrayIndex + 1), "10000001",
@@ -227,8 +234,9 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      "", does("Features that [change on reboot](reboots.md#features-that-change-on-reboot)."), store_feature_plugins},
     {"OverTimeLimit", limit("min"), "0", does("Minutes that a job may run past its limit."),
      set_minutes<&C::over_time_limit>},
-    {"PluginDir", kText, "", unneeded("Sluice loads none of Slurm's plugins")},
-    {"PlugStackConfig", kText, "", kSpank},
+    {"PluginDir", kText, "", does("Where [SPANK plugins](spank.md) without a path are looked for."),
+     store_plugin_folders},
+    {"PlugStackConfig", kText, "", does("Unset: `plugstack.conf`, beside this file."), store_plugstack_path},
     {"PreemptMode", kPreemptModes, "OFF", does("What is done to a preempted job, and whether jobs take turns."),
      store_preempt_mode},
     {"PreemptParameters", kPreemptParameters, "", does("Which jobs are preempted first or never, and their signal."),

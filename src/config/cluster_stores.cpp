@@ -10,6 +10,7 @@
 #include "config/device_keys.h"
 #include "config/hook_keys.h"
 #include "config/power_keys.h"
+#include "config/plugin_files.h"
 #include "config/queue_policy.h"
 #include "model/gather_interval.h"
 #include "model/health.h"
@@ -198,6 +199,7 @@ void store_token_rules(ClusterConfig& config, const Value& value) {
 void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
   store_power_scheduling(config, value);
   store_hook_parameters(config, value);
+  store_staged_array_tasks(config, value);
   if (const Flag* flag = value.find("max_array_tasks")) config.max_array_tasks = flag->number;
   if (const Flag* flag = value.find("max_switch_wait")) config.scheduling.max_switch_wait = flag->number;
   if (const Flag* flag = value.find("delay_boot")) edit_health(config).features.delay_boot = Seconds{flag->number} * 60;

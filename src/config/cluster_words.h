@@ -6,7 +6,7 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# "
+    "bb_array_stage_cnt=#1 max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# "
     "bf_min_prio_reserve=# "
     "requeue_on_resume_failure salloc_wait_nodes sbatch_wait_nodes bf_shortest_first nohold_on_prolog_fail "
     "preempt_youngest_first "
@@ -19,7 +19,7 @@ constexpr Syntax kSchedulerParameters = open_flags(
     "no_backup_scheduling no_env_cache partition_job_depth reduce_completing_frag sched_interval sched_max_job_start "
     "sched_min_interval step_retry_count step_retry_time enable_hetjob_steps whole_hetjob max_submit_line_size "
     "preempt_reorder_count preempt_strict_order "
-    "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot "
+    "inert: allow_zero_lic assoc_limit_continue assoc_limit_stop bf_allow_magnetic_slot "
     "bf_topopt_enable bf_topopt_iterations enable_user_top enable_job_state_cache extra_constraints "
     "requeue_setup_env_fail spec_cores_first "
     "time_min_as_soft_limit "

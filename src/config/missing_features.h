@@ -5,8 +5,6 @@
 
 namespace sluice::config {
 
-constexpr Use kBurstBuffers = unenforced("burst buffers");
-constexpr Use kSpank = unenforced("SPANK plugins");
 constexpr Use kDefaultBinding = unenforced("default binding for single nodes or partitions");
 
 // For a key that only adjusts a feature which another key turns on.

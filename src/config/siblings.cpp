@@ -12,6 +12,7 @@
 #include "config/gres_file.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
+#include "config/plugin_files.h"
 
 namespace sluice::config {
 namespace {
@@ -26,9 +27,7 @@ struct OtherFile {
 };
 
 constexpr auto kOtherFiles = std::to_array<OtherFile>({
-    {"burst_buffer.conf", adjusts(kBurstBuffers), true},
     {"mpi.conf", kTuning, true},
-    {"plugstack.conf", kSpank, false},
 });
 
 class Siblings {
@@ -98,6 +97,7 @@ void check_siblings(std::string_view folder, ClusterConfig& config, Reader& read
   siblings.read_gres();
   read_confinement(folder, config, reader, report);
   read_gather_file(folder, config, reader, report);
+  read_plugin_files(folder, config, reader, report);
   for (const auto& file : kOtherFiles) siblings.check_other(file);
 }
 

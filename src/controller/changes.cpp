@@ -3,6 +3,7 @@
 #include "controller/history.h"
 #include "controller/requests.h"
 #include "controller/reservation_names.h"
+#include "controller/submit_filters.h"
 #include "controller/submitting.h"
 #include "core/cancel.h"
 #include "core/configure.h"
@@ -18,15 +19,28 @@ namespace sluice::controller {
 namespace {
 
 // It goes on to the end even if the command has gone.
-void run_sweep(const SessionPtr& session, const std::string& token, const std::shared_ptr<core::Sweep>& sweep) {
+void run_sweep(const SessionPtr& session, const std::string& token, const std::shared_ptr<core::Sweep>& sweep,
+               const std::vector<std::string>& messages) {
   auto& engine = session->service.engine;
   if (sweep->advance(engine.state()))
-    return conclude(session, token, wire::Reply{wire::Outcomes{sweep->take_outcomes()}});
-  engine.when_durable([=] { run_sweep(session, token, sweep); });
+    return conclude(session, token, wire::Reply{wire::Outcomes{sweep->take_outcomes(), messages}});
+  engine.when_durable([=] { run_sweep(session, token, sweep, messages); });
 }
 
-void run_sweep(const SessionPtr& session, const std::string& token, core::Sweep sweep) {
-  run_sweep(session, token, std::make_shared<core::Sweep>(std::move(sweep)));
+void run_sweep(const SessionPtr& session, const std::string& token, core::Sweep sweep,
+               const std::vector<std::string>& messages = {}) {
+  run_sweep(session, token, std::make_shared<core::Sweep>(std::move(sweep)), messages);
+}
+
+// `begin` is told what the site's filters make of `changes` for each job, if it has any.
+void run_filtered_sweep(const SessionPtr& session, const std::string& token, const JobFilter& jobs,
+                        const std::vector<Setting>& changes,
+                        std::function<core::Sweep(std::shared_ptr<const core::Verdicts>)> begin) {
+  auto& service = session->service;
+  if (!filters_changes(*service.engine.state().config)) return run_sweep(session, token, begin(nullptr));
+  submit_filters(service).screen(session->actor(), jobs, changes, [=, begin = std::move(begin)](const auto& change) {
+    run_sweep(session, token, begin({change, &change->verdicts}), change->messages);
+  });
 }
 
 using Recalled = Result<std::vector<JobPtr>>;
@@ -64,36 +78,49 @@ bool is_allocation(const Submit& request) {
   return request.components.front().kind != JobKind::Batch && request.components.front().kind != JobKind::Unattended;
 }
 
-void submit_now(const SessionPtr& session, const std::string& token, const core::Actor& user, Submit request,
+void submit_now(const SessionPtr& session, const std::string& token, const core::Actor& user, Screened& job,
                 const Recalled& recalled) {
   auto& service = session->service;
+  Submit& request = job.request;
   const bool follow = is_allocation(request);
   auto fingerprint = std::move(request.fingerprint);
   auto submission =
       recalled ? prepare_submission(service.host, user.identity.uid, std::move(request)) : fail(recalled.error());
+  if (submission) job.mark(*submission);
   auto& state = service.engine.state();
   auto accepted = submission
                       ? core::submit(state, user, session->actor().is_superuser(), std::move(*submission), *recalled)
                       : fail(submission.error());
-  if (!accepted) return conclude(session, token, wire::Reply{accepted.error()});
+  if (!accepted) return conclude(session, token, wire::Reply{with_messages(accepted.error(), std::move(job.messages))});
   // The launch goes out before the answer, and an allocation that starts at once is never seen to wait.
   service.engine.catch_up();
   conclude(session, token,
            wire::Reply{wire::Submitted{.id = accepted->id,
                                        .cluster_name = state.config->node.cluster_name,
+                                       .warnings = std::move(job.messages),
                                        .expected_start = accepted->expected_start,
                                        .expected_allocation = std::move(accepted->expected_allocation),
                                        .fingerprint = std::move(fingerprint)}});
   if (follow) service.watchers.follow(*session, accepted->id);
 }
 
-void submit_as(const SessionPtr& session, const std::string& token, const core::Actor& user,
-               const std::shared_ptr<Submit>& request) {
+void submit_screened(const SessionPtr& session, const std::string& token, const core::Actor& user,
+                     const std::shared_ptr<Screened>& job) {
   std::vector<std::string_view> expressions;
-  expressions.reserve(request->components.size());
-  for (const auto& spec : request->components) expressions.push_back(spec.dependency);
-  recall(session, expressions,
-         [=](const Recalled& recalled) { submit_now(session, token, user, std::move(*request), recalled); });
+  expressions.reserve(job->request.components.size());
+  for (const auto& spec : job->request.components) expressions.push_back(spec.dependency);
+  recall(session, expressions, [=](const Recalled& recalled) { submit_now(session, token, user, *job, recalled); });
+}
+
+void submit_as(const SessionPtr& session, const std::string& token, const core::Actor& user,
+               const std::shared_ptr<Screened>& job) {
+  auto& service = session->service;
+  if (!screens_submissions(*service.engine.state().config)) return submit_screened(session, token, user, job);
+  submit_filters(service).screen(session->actor(), user, job, [=](const Result<>& passed) {
+    if (!passed) return conclude(session, token, wire::Reply{with_messages(passed.error(), std::move(job->messages))});
+    const auto charged = session->charge();
+    submit_screened(session, token, user, job);
+  });
 }
 
 }  // namespace
@@ -154,7 +181,7 @@ void change(const SessionPtr& session, const std::string& token, Submit request)
   const auto* spec = request.components.empty() ? nullptr : request.components.data();
   const UserId uid = spec != nullptr ? spec->run_as_user.value_or(caller.uid) : caller.uid;
   const auto gid = spec != nullptr ? spec->run_as_group : std::nullopt;
-  auto shared = std::make_shared<Submit>(std::move(request));
+  auto shared = std::make_shared<Screened>(std::move(request));
   if (uid == caller.uid && gid.value_or(caller.gid) == caller.gid)
     return submit_as(session, token, session->actor(), shared);
   if (caller.uid != 0) return conclude(session, token, wire::Reply{Error{ErrorCode::InvalidUser}});
@@ -180,14 +207,23 @@ void change(const SessionPtr& session, const std::string& token, const Cancel& r
 }
 
 void change(const SessionPtr& session, const std::string& token, const ControlJobs& request) {
-  run_sweep(session, token, core::control_jobs(session->service.engine.state(), session->actor(), request));
+  const auto begin = [=, actor = session->actor()](std::shared_ptr<const core::Verdicts> verdicts) {
+    return core::control_jobs(session->service.engine.state(), actor, request, std::move(verdicts));
+  };
+  // To a filter, as in Slurm, these are changes of priority.
+  const bool holds = request.verb == JobVerb::Hold || request.verb == JobVerb::UserHold;
+  if (!holds && request.verb != JobVerb::Release) return run_sweep(session, token, begin(nullptr));
+  run_filtered_sweep(session, token, request.filter, {{"Priority", std::to_string(holds ? 0 : kUnlimited)}}, begin);
 }
 
 void change(const SessionPtr& session, const std::string& token, UpdateJobs request) {
   const auto shared = std::make_shared<UpdateJobs>(std::move(request));
   recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](const Recalled& recalled) {
     if (!recalled) return conclude(session, token, wire::Reply{recalled.error()});
-    run_sweep(session, token, core::update_jobs(session->service.engine.state(), actor, *shared, *recalled));
+    run_filtered_sweep(
+        session, token, shared->filter, shared->changes, [=](std::shared_ptr<const core::Verdicts> verdicts) {
+          return core::update_jobs(session->service.engine.state(), actor, *shared, *recalled, std::move(verdicts));
+        });
   });
 }
 

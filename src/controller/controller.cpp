@@ -34,6 +34,7 @@ Result<> run(const Options& options) {
             .start_time = wall_clock(),
             .boot_id = std::string(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("unknown"))),
             .digest_salt = store::digest_of(read_file(options.credentials_path).value_or(""))};
+  publish_plugins(options, host.site);
   Doors doors(host, *credentials);
   Leadership leadership(host, [&](Leadership& changed) { return doors.adjust(changed); });
   SLUICE_TRY(leadership.start());

@@ -71,7 +71,7 @@ void Engine::catch_up() {
   auto& effects = state_.effects;
   meters_->count_orders(effects.orders.size());
   if (!effects.orders.empty() || !effects.transitions.empty() || !effects.programs.empty() ||
-      !effects.cloud_calls.empty() || !effects.log.empty()) {
+      !effects.cloud_calls.empty() || !effects.buffer_orders.empty() || !effects.log.empty()) {
     hooks_.on_effects(std::exchange(effects, {}));
   }
 }

@@ -4,6 +4,7 @@
 #include "base/overloaded.h"
 #include "controller/program_desk.h"
 #include "controller/requests.h"
+#include "controller/submit_filters.h"
 #include "controller/submitting.h"
 #include "core/cron.h"
 #include "core/triggers.h"
@@ -19,23 +20,56 @@ wire::Reply reply_with(const Result<>& result) {
   return result ? reply_with(wire::HookAnswer{}) : wire::Reply{result.error()};
 }
 
-wire::Reply install(Session& session, const core::Actor& user, const wire::SetCrontab& request) {
+// A crontab on its way through the site's filters.
+struct Table {
+  SessionPtr session;
+  std::string token;
+  core::Actor user;
+  std::shared_ptr<const wire::SetCrontab> request;
   std::vector<core::Submission> jobs;
-  jobs.reserve(request.entries.size());
-  for (const auto& entry : request.entries) {
-    // As with cron, nothing comes from the environment in which the table was written.
-    Submit submit{{entry.spec}, entry.script, {.umask = 022, .load_login = true}};
-    JobSpec& spec = submit.components.front();
-    spec.submit_host = session.host();
-    spec.run_as_user.reset();
-    spec.run_as_group.reset();
-    auto job = prepare_submission(session.service.host, user.identity.uid, std::move(submit));
-    if (!job) return job.error();
-    jobs.push_back(std::move(*job));
+};
+
+std::shared_ptr<Screened> job_of(const Session& session, const wire::CronEntry& entry) {
+  // As with cron, nothing comes from the environment in which the table was written.
+  auto job = std::make_shared<Screened>(Submit{{entry.spec}, entry.script, {.umask = 022, .load_login = true}});
+  JobSpec& spec = job->request.components.front();
+  spec.submit_host = session.host();
+  spec.run_as_user.reset();
+  spec.run_as_group.reset();
+  return job;
+}
+
+// If it fails, the request has been answered.
+bool add_job(Table& table, Screened& job, const Result<>& screened) {
+  auto& [session, token, user, request, jobs] = table;
+  auto prepared = screened ? prepare_submission(session->service.host, user.identity.uid, std::move(job.request))
+                           : fail(screened.error());
+  if (!prepared) {
+    const wire::RefusedEntry refused{static_cast<std::uint32_t>(jobs.size()),
+                                     with_messages(prepared.error(), std::move(job.messages))};
+    conclude(session, token, reply_with({.refused = refused}));
+    return false;
   }
-  auto& state = session.service.engine.state();
-  return reply_with(
-      {.refused = core::set_crontab(state, user, session.actor().is_superuser(), request, std::move(jobs))});
+  job.mark(jobs.emplace_back(std::move(*prepared)));
+  return true;
+}
+
+void install(const std::shared_ptr<Table>& table) {
+  const auto& session = table->session;
+  auto& state = session->service.engine.state();
+  while (table->jobs.size() < table->request->entries.size()) {
+    const auto job = job_of(*session, table->request->entries[table->jobs.size()]);
+    if (screens_submissions(*state.config)) {
+      return submit_filters(session->service).screen(session->actor(), table->user, job, [=](const Result<>& screened) {
+        if (add_job(*table, *job, screened)) session->service.engine.soon([=] { install(table); });
+      });
+    }
+    if (!add_job(*table, *job, {})) return;
+  }
+  const bool by_admin = session->actor().is_superuser();
+  conclude(session, table->token,
+           reply_with(
+               {.refused = core::set_crontab(state, table->user, by_admin, *table->request, std::move(table->jobs))}));
 }
 
 void set_crontab(const SessionPtr& session, const std::string& token,
@@ -46,9 +80,8 @@ void set_crontab(const SessionPtr& session, const std::string& token,
   auto allowed = core::check_crontab_access(service.engine.state(), session->actor(), uid, true);
   if (allowed) allowed = core::check_crontab_size(*request);
   if (!allowed) return conclude(session, token, allowed);
-  if (uid == caller.uid) return conclude(session, token, install(*session, session->actor(), *request));
-  act_as(session, token, uid, std::nullopt,
-         [=](const core::Actor& user) { conclude(session, token, install(*session, user, *request)); });
+  const auto begin = [=](const core::Actor& user) { install(std::make_shared<Table>(session, token, user, request)); };
+  uid == caller.uid ? begin(session->actor()) : act_as(session, token, uid, std::nullopt, begin);
 }
 
 }  // namespace

@@ -127,7 +127,10 @@ void Leadership::begin_term(const store::Term& term) {
 }
 
 Result<> Leadership::lead(Opened opened) {
-  if (opened.site) host_.site = std::move(*opened.site);
+  if (opened.site) {
+    host_.site = std::move(*opened.site);
+    publish_plugins(host_.options, host_.site);
+  }
   log::info("controller of cluster {} starts with {} nodes and {} job records", host_.site.config.node.cluster_name,
             host_.site.config.nodes.size(), opened.state.jobs.size());
   recovery_.emplace(host_, Recovery::Hooks{[this](const Error& error) { election_ ? end_term(error) : stop(error); },

@@ -19,6 +19,7 @@
 #include "model/confinement.h"
 #include "model/hook_environment.h"
 #include "model/hooks.h"
+#include "model/plugin_settings.h"
 #include "net/socket.h"
 #include "net/tcp.h"
 #include "wire/codec.h"
@@ -331,6 +332,7 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
   if (is_loopback(host_.options.listen_address)) {
     std::erase_if(welcome.controllers, [](const ControllerHost& other) { return !is_loopback(other.address); });
   }
+  if (auto plugins = host_plugins(config)) welcome.plugins = std::move(plugins);
   welcome.settings.trust_configured_hardware |= state.trust_configured_hardware;
   return welcome;
 }

@@ -3,6 +3,7 @@
 #include "api/rest.h"
 #include "base/time.h"
 #include "controller/cloud_desk.h"
+#include "controller/buffer_desk.h"
 #include "controller/notice_desk.h"
 #include "controller/program_desk.h"
 #include "controller/session.h"
@@ -55,6 +56,7 @@ void Service::reconfigure(std::function<void(Result<>)> then) {
                              site ? core::reconfigure(engine.state(), site->config, site->digest) : fail(site.error());
                          if (result) {
                            host.site = std::move(*site);
+                           publish_plugins(host.options, host.site);
                            if (host.rest) host.rest->server().set_policy(host.site.rest);
                            host.users.forget_all();
                            nodes.welcome_all();
@@ -84,6 +86,7 @@ void Service::on_effects(core::Effects effects) {
       for (const auto& call : calls) cloud().carry_out(call);
     });
   }
+  if (!effects.buffer_orders.empty() && !engine.fault()) buffer_desk(*this).take(effects.buffer_orders);
   for (const auto& job : effects.transitions) watchers.on_transition(*job);
   if (effects.log.empty() || engine.fault() || !log::enabled(log::Level::Info)) return;
   // A turn later than the replies and orders of the same commit, which should not wait for the log.

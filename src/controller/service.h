@@ -16,10 +16,12 @@
 namespace sluice::controller {
 
 class CloudDesk;
+class BufferDesk;
 class NoticeDesk;
 class Peers;
 class ProgramDesk;
 class Session;
+class SubmitFilters;
 
 class Service {
  public:
@@ -46,7 +48,9 @@ class Service {
   JobExport job_export{host, engine};
   std::unique_ptr<NoticeDesk> notices;
   RateLimits rate_limits;
-  std::shared_ptr<Peers> peers;  // Null until the cluster has to do with another.
+  std::shared_ptr<Peers> peers;            // Null until the cluster has to do with another.
+  std::shared_ptr<SubmitFilters> filters;  // These two are null until they are used.
+  std::shared_ptr<BufferDesk> buffers;
 
  private:
   void on_effects(core::Effects effects);

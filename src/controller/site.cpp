@@ -8,8 +8,11 @@
 #include "config/config.h"
 #include "core/privacy.h"
 #include "model/health.h"
+#include "log/log.h"
+#include "model/plugin_settings.h"
 #include "net/user_directory.h"
 #include "store/store.h"
+#include "wire/published_plugins.h"
 
 namespace sluice::controller {
 
@@ -36,6 +39,11 @@ Result<Site> read_site_to_serve(const Options& options) {
   policy->has_private_data = core::has_private_data(site->config);
   site->rest = std::make_shared<const api::Policy>(std::move(*policy));
   return site;
+}
+
+void publish_plugins(const Options& options, const Site& site) {
+  const auto published = wire::publish_plugins(options.socket_path, host_plugins(site.config).get());
+  if (!published) log::error("commands will miss the site's plugins: {}", describe(published.error()));
 }
 
 }  // namespace sluice::controller

@@ -30,4 +30,7 @@ Result<Site> read_site(const std::string& config_path);
 // Also the keys and the certificate of REST.
 Result<Site> read_site_to_serve(const Options& options);
 
+// For the commands that use this controller's socket.
+void publish_plugins(const Options& options, const Site& site);
+
 }  // namespace sluice::controller

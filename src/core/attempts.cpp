@@ -5,6 +5,7 @@
 #include "base/hostlist.h"
 #include "core/activity.h"
 #include "core/care.h"
+#include "core/buffers.h"
 #include "core/cron.h"
 #include "core/dependencies.h"
 #include "core/events.h"
@@ -66,6 +67,7 @@ void begin_next_attempt(State& state, Job& job) {
   auto next = succession_of(state, *job);
   archive_attempt(state, *job);
   state.jobs.change(job, [&](JobRecord& record) {
+    const auto buffer = record.buffer;
     record = {.key = record.key,
               .attempt = record.attempt + 1,
               .id = record.id,
@@ -86,6 +88,7 @@ void begin_next_attempt(State& state, Job& job) {
               .has_default_qos = record.has_default_qos,
               .has_default_wckey = record.has_default_wckey};
     record.marks = next.marks;
+    record.buffer = buffer;
     record.failure = std::move(next.failure);
     edit_spec(record, [&](JobSpec& spec) { spec.begin = next.begin; });
     record.priority = priority_of(state, record);
@@ -96,7 +99,7 @@ void begin_next_attempt(State& state, Job& job) {
 }
 
 void finish(State& state, Job& job) {
-  state.scheduler->release(job->key);
+  if (!job->buffer || !keeps_nodes_for_buffer(state, job)) state.scheduler->release(job->key);
   close_steps(state, *job);
   on_attempt_finished(state, *job);
   if (job->requeue_when_clear || settle_cron_job(state, *job)) {

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/attempts.h"
+#include "core/buffers.h"
 #include "core/cron.h"
 #include "core/numbered_orders.h"
 #include "core/steps.h"
@@ -34,7 +35,9 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
     if (target.ref == nullptr && target.job->state == JobState::Pending) return fail(ErrorCode::AlreadyDone);
     return signal_job(state, *target.job, request, step);
   }
-  if (is_over(target.job->state) && !target.job->requeue_when_clear) return fail(ErrorCode::AlreadyDone);
+  const bool hurried = request.hurry && hurry_buffer(state, target.job);
+  if (is_over(target.job->state) && !target.job->requeue_when_clear)
+    return hurried ? Result<>() : fail(ErrorCode::AlreadyDone);
   if (!request.cron && hooks_of(*state.config).explicit_cron_cancel && recurs(state, *target.job)) {
     return fail("Cannot cancel scrontab jobs without --cron flag");
   }
@@ -51,7 +54,7 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
 }  // namespace
 
 Sweep cancel(State& state, const Actor& actor, const Cancel& request) {
-  const Cancel what{.signal = request.signal, .scope = request.scope, .cron = request.cron};
+  const Cancel what{.signal = request.signal, .scope = request.scope, .cron = request.cron, .hurry = request.hurry};
   Sweep sweep(state, actor, request.filter,
               [actor, what](State& state, const auto& target) { return cancel_one(state, actor, what, target); });
   sweep.report_successes = true;

@@ -140,9 +140,14 @@ Result<> control_one(State& state, const Actor& actor, const ControlJobs& reques
 
 }  // namespace
 
-Sweep control_jobs(State& state, const Actor& actor, const ControlJobs& request) {
+Sweep control_jobs(State& state, const Actor& actor, const ControlJobs& request,
+                   std::shared_ptr<const Verdicts> verdicts) {
   return {state, actor, request.filter,
-          [actor, request](State& state, const Target& target) { return control_one(state, actor, request, target); }};
+          [actor, request, verdicts = std::move(verdicts)](State& state, const Target& target) -> Result<> {
+            if (verdicts && actor.may_change(*target.job) && is_changeable(*target.job))
+              SLUICE_TRY(verdicts->on(*target.job));
+            return control_one(state, actor, request, target);
+          }};
 }
 
 void set_hold(State& state, Job& job, Hold hold) {

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "core/buffers.h"
 #include "core/identity.h"
 #include "core/review.h"
 
@@ -72,6 +73,8 @@ Outcome judge(State& state, const JobRecord& job, Dependency& term, const Recall
     return after_delay();
   }
   if (!progress.finished) return Outcome::Open;
+  const bool minds_buffers = term.kind == DependencyKind::AfterBurstBuffer || !job.spec->burst_buffer.empty();
+  if (minds_buffers && awaits_stage_out(state, target_of(term))) return Outcome::Open;
   if (term.kind == DependencyKind::AfterAny || term.kind == DependencyKind::AfterBurstBuffer) return Outcome::Met;
   return progress.successful == (term.kind != DependencyKind::AfterNotOk) ? Outcome::Met : Outcome::Failed;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/attempts.h"
+#include "core/buffers.h"
 #include "core/job_hooks.h"
 #include "core/policy.h"
 #include "core/power.h"
@@ -20,6 +21,7 @@ void close_gates(State& state, Job& job) {
   if (state.power) await_power(state, job);
   if (start_controller_prolog(state, *job)) close_gate(state, job, Gate::Prolog);
   if (reboot_for_job(state, *job)) close_gate(state, job, Gate::Reboot);
+  if (job->buffer && begin_pre_run(state, job)) close_gate(state, job, Gate::BurstBuffer);
 }
 
 // Steps wait on their own nodes, so only these two need to hear of every node's Prolog.

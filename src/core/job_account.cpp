@@ -55,6 +55,15 @@ bool uses_accounts(const State& state) {
   return settings.declared || settings.enforce_associations || state.directory.users().size() > 1;
 }
 
+std::pair<std::string, std::string> default_account_and_qos(const State& state, std::string_view user) {
+  const User* found = uses_accounts(state) ? state.directory.find_user(user) : nullptr;
+  if (found == nullptr) return {};
+  const auto* association = state.directory.association_for(found->default_account, user, "");
+  const Qos* qos =
+      association != nullptr ? state.directory.qos(state.directory.effective_default_qos(*association)) : nullptr;
+  return {found->default_account, qos != nullptr ? qos->name : ""};
+}
+
 Result<> choose_wckey(const State& state, const Owner& owner, JobSpec& spec) {
   const auto& settings = state.config->accounting;
   if (!settings.track_wckeys) return {};

@@ -22,6 +22,8 @@ Reason settle_account(State& state, Job& job);
 bool is_in_account(const State& state, const JobSpec& spec, std::string_view name);
 // What AllowAccounts, DenyAccounts, AllowQos and DenyQos say: AccountNotAllowed, QosNotAllowed or None.
 Reason partition_ban(const State& state, const PartitionConfig& partition, const JobSpec& spec);
+// Empty where there is none.
+std::pair<std::string, std::string> default_account_and_qos(const State& state, std::string_view user);
 // Whether jobs get accounts at all.
 bool uses_accounts(const State& state);
 

@@ -11,6 +11,7 @@
 #include "core/priority.h"
 #include "core/reboot.h"
 #include "core/reservation_access.h"
+#include "model/burst_buffer.h"
 #include "model/extern_step.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
@@ -106,6 +107,8 @@ JobView view_of(State& state, const JobPtr& stored) {
     view.reason_detail = limit_reason(state, leader.summary.key);
     if (view.reason_detail.empty()) view.reason = Reason::Priority;
   }
+  if (view.reason == Reason::BurstBufferOperation && record->buffer)
+    view.reason_detail = ", " + (*record->buffer)->failure;
   if (view.reason == Reason::BeginTime) view.expected_start = record->spec->begin;
   if (view.reason != Reason::Reservation) return view;
   if (record->hold == Hold::ReservationDeleted)

@@ -267,6 +267,10 @@ bool is_shown_to(const PartitionConfig& partition, const Actor& actor) {
   return actor.operates() || (!partition.hidden && in_allowed_group(partition, actor));
 }
 
+bool is_open_to(const PartitionConfig& partition, const Actor& actor) {
+  return (!partition.root_only || actor.is_superuser()) && in_allowed_group(partition, actor);
+}
+
 Result<> admit(State& state, const Actor& user, JobSpec& spec, Admission admission) {
   const auto& config = *state.config;
   const auto partitions = named_partitions(config, spec.partitions);

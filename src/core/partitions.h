@@ -18,6 +18,8 @@ Fit fit_job(const State& state, const PartitionConfig& partition, const JobRecor
 bool lacks_its_qos(const State& state, const PartitionConfig& partition);
 
 bool is_shown_to(const PartitionConfig& partition, const Actor& actor);
+// As far as RootOnly and AllowGroups go.
+bool is_open_to(const PartitionConfig& partition, const Actor& actor);
 
 enum class Admission {
   First,

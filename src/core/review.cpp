@@ -4,6 +4,7 @@
 
 #include "core/activity.h"
 #include "core/attempts.h"
+#include "core/buffers.h"
 #include "core/dependencies.h"
 #include "core/job_account.h"
 #include "core/limits.h"
@@ -17,6 +18,7 @@
 #include "core/reservations.h"
 #include "core/steps.h"
 #include "core/topology.h"
+#include "model/buffer_request.h"
 #include "model/job_marks.h"
 
 namespace sluice::core {
@@ -64,6 +66,7 @@ Reason enqueue(State& state, Job& leader, std::uint32_t copies) {
 
 Reason hold_reason(const JobRecord& job) {
   const Hold hold = job.hold;
+  if (hold == Hold::Admin && job.buffer && !(*job.buffer)->failure.empty()) return Reason::BurstBufferOperation;
   if (hold == Hold::Requeued && has_mark(job, Mark::LaunchFailed)) return Reason::LaunchFailedHeld;
   if (hold == Hold::User || hold == Hold::SpecialExit) return Reason::JobHeldUser;
   if (hold == Hold::ReservationDeleted || hold == Hold::ReservationInvalid) return Reason::Reservation;
@@ -113,6 +116,15 @@ void note_eligibility(State& state, Job& job, Reason obstacle) {
   });
 }
 
+Reason stage_in(State& state, const std::vector<Job*>& components) {
+  Reason obstacle = Reason::None;
+  for (Job* job : components) {
+    const auto own = (*job)->spec->burst_buffer.empty() ? Reason::None : buffer_obstacle(state, *job);
+    if (own != Reason::None) obstacle = own;
+  }
+  return obstacle;
+}
+
 void review_pending(State& state, Job& leader) {
   const auto components = state.jobs.components(leader);
   Instant wake_time = kForever;
@@ -141,6 +153,7 @@ void review_pending(State& state, Job& leader) {
   for (const Job* job : components) {
     if (obstacle == Reason::None && reservation_opening(state, **job) != 0) obstacle = Reason::Reservation;
   }
+  if (obstacle == Reason::None) obstacle = stage_in(state, components);
   if (obstacle == Reason::None) obstacle = enqueue(state, leader, task_count(*leader));
   leader.parked = obstacle;
   if (obstacle == Reason::None && is_throttled(*leader)) {
@@ -174,10 +187,10 @@ void review_running(State& state, Job& job) {
 }
 
 void review_finished(State& state, Job& job) {
-  if (state.config->min_job_age == 0) return set_timer(state, job, 0);
+  if (state.config->min_job_age == 0 || holds_buffer(*job)) return set_timer(state, job, 0);
   Instant due = 0;
   for (const Job* component : state.jobs.components(job)) {
-    due = std::max(due, is_finished(**component) ? (*component)->end_time : state.now);
+    due = std::max(due, is_finished(**component) && !holds_buffer(**component) ? (*component)->end_time : state.now);
   }
   due += state.config->min_job_age;
   // Those who depend on it may not have been reviewed yet, and a timer fires only once they have.
@@ -200,6 +213,7 @@ void request_review(State& state, Job& job) {
 
 void review(State& state, Job& job) {
   job.to_review = false;
+  if (state.buffers || job->buffer) tend_buffer(state, job);
   if (!reservation_of(*job).empty()) nudge_reservations(state);
   if (is_active(job->state) && job->preempted) {
     const auto end = job->preempted->grace_end;

@@ -6,6 +6,7 @@
 #include "core/advance.h"
 #include "core/attempts.h"
 #include "core/devices.h"
+#include "core/buffers.h"
 #include "core/identity.h"
 #include "core/job_account.h"
 #include "core/limit_outlook.h"
@@ -36,16 +37,6 @@ Result<ArrayPart> parse_array(const ClusterConfig& config, std::string_view text
                    .step = tasks->runs.size() == 1 ? tasks->runs[0].step : 1};
 }
 
-Result<> check_privileges(const JobSpec& spec, const Actor& user, bool by_admin) {
-  if (by_admin || user.admin) return {};
-  if (spec.reboot) return fail(ErrorCode::AccessDenied, "rebooting of nodes is only allowed for admins");
-  if (!spec.admin_comment.empty()) return fail(ErrorCode::AccessDenied);
-  if (user.is_operator) return {};
-  if (spec.nice < 0) return fail(ErrorCode::InvalidNice);
-  if (spec.priority.value_or(0) != 0) return fail(ErrorCode::AccessDenied, "only an administrator may set a priority");
-  return {};
-}
-
 Result<> check_deadline(const State& state, const JobRecord& job) {
   const auto& spec = *job.spec;
   const auto needed = spec.time_min != 0 ? spec.time_min : job.time_limit;
@@ -64,8 +55,8 @@ bool spends_an_id(ErrorCode code) {
 
 Result<JobRecord> draft_record(State& state, const Actor& user, bool by_admin, JobSpec spec, const Recalled& recalled) {
   SLUICE_TRY(validate_job_spec(spec));
-  SLUICE_TRY(check_privileges(spec, user, by_admin));
   SLUICE_TRY(check_device_options(*state.config, spec));
+  if (!spec.burst_buffer.empty()) SLUICE_TRY(check_buffer(state, user.identity, spec));
   spec.time_granted = false;
   spec.cron.clear();
   JobRecord job{.owner = user.identity,
@@ -145,6 +136,16 @@ Result<> start_at_once(State& state, Job& job) {
 
 }  // namespace
 
+Result<> check_privileges(const JobSpec& spec, const Actor& user, bool by_admin) {
+  if (by_admin || user.admin) return {};
+  if (spec.reboot) return fail(ErrorCode::AccessDenied, "rebooting of nodes is only allowed for admins");
+  if (!spec.admin_comment.empty()) return fail(ErrorCode::AccessDenied);
+  if (user.is_operator) return {};
+  if (spec.nice < 0) return fail(ErrorCode::InvalidNice);
+  if (spec.priority.value_or(0) != 0) return fail(ErrorCode::AccessDenied, "only an administrator may set a priority");
+  return {};
+}
+
 Result<> check_job(State& state, const Actor& user, bool by_admin, const JobSpec& spec) {
   SLUICE_TRY(draft_record(state, user, by_admin, spec, {}));
   return {};
@@ -164,8 +165,10 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   for (auto& spec : specs) {
     if (specs.size() > 1 && !spec.array.empty()) return fail(ErrorCode::InvalidArray);
     spec.kind = kind;
+    if (!submission.vetted) SLUICE_TRY(check_privileges(spec, user, by_admin));
     auto draft = draft_record(state, user, by_admin, std::move(spec), recalled);
     if (!draft) return fail(draft.error());
+    if (drafts.size() < submission.site_factors.size()) draft->site_factor = submission.site_factors[drafts.size()];
     drafts.push_back(std::move(*draft));
   }
   if (!has_room_for(state, drafts.size() * task_count(drafts.front()))) {

@@ -15,6 +15,8 @@ struct Submission {
   bool test_only = false;
   bool immediate = false;
   const FederatedCopy* copy = nullptr;  // Set if it is a sibling's job.
+  bool vetted = false;                  // check_privileges() has passed it, before the site's filters changed it.
+  std::vector<std::int32_t> site_factors;
 };
 
 struct Accepted {
@@ -24,7 +26,9 @@ struct Accepted {
   Allocation expected_allocation;
 };
 
-// Whether submit() would take it, limits on the number of jobs aside.
+// Whether it asks for no more than its user may.
+Result<> check_privileges(const JobSpec& spec, const Actor& user, bool by_admin);
+// Whether submit() would take it, privileges and limits on the number of jobs aside.
 Result<> check_job(State& state, const Actor& user, bool by_admin, const JobSpec& spec);
 // `user` will own the job; `by_admin` is whether an administrator submits it, perhaps in that user's name.
 Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submission submission,

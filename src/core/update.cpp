@@ -25,7 +25,7 @@ class Revision {
   Revision(State& state, const Actor& actor, const JobRecord& job, const Recalled& recalled)
       : state_(state), actor_(actor), before_(job), recalled_(recalled), spec_(*job.spec), hold_(job.hold) {}
 
-  Result<> add(const Setting& change);
+  Result<> add(const Setting& change, bool by_site);
   Result<> check();
   void commit(Job& job);
 
@@ -54,10 +54,10 @@ class Revision {
   std::optional<std::vector<LicenseCount>> held_licenses_;
 };
 
-Result<> Revision::add(const Setting& change) {
+Result<> Revision::add(const Setting& change, bool by_site) {
   const auto& [key, value] = change;
   const auto rule = job_update_rule(key);
-  if (rule.admin_only && !(key == "AdminComment" || key == "Reboot" ? actor_.admin : actor_.operates()))
+  if (rule.admin_only && !by_site && !(key == "AdminComment" || key == "Reboot" ? actor_.admin : actor_.operates()))
     return fail(ErrorCode::AccessDenied);
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
   if (!pending() && key == "Licenses") return change_held_licenses(change);
@@ -257,20 +257,22 @@ void Revision::commit(Job& job) {
   request_review(state_, job);
 }
 
-Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>& changes, const Recalled& recalled,
-                    const Sweep::Target& target) {
+Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>& asked, const Recalled& recalled,
+                    const Verdicts* verdicts, const Sweep::Target& target) {
   if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
   if (is_over(target.job->state)) return fail(ErrorCode::JobFinished);
   const JobPtr before = target.ref != nullptr ? named_part(target.job.record, {*target.ref}) : target.job.record;
+  const auto changes = verdicts != nullptr ? verdicts->on(*target.job) : asked;
+  SLUICE_TRY(changes);
   Revision revision(state, actor, *before, recalled);
   std::string keys;
-  for (const auto& change : changes) {
+  for (const auto& change : *changes) {
     // A release follows this update, and the two must not part.
     if (change.key == "IfReleasable") {
       if (!actor.operates() && target.job->hold == Hold::Admin) return fail(ErrorCode::AccessDenied);
       continue;
     }
-    SLUICE_TRY(revision.add(change));
+    SLUICE_TRY(revision.add(change, std::ranges::count(asked, change.key, &Setting::key) == 0));
     keys += " " + change.key;
   }
   SLUICE_TRY(revision.check());
@@ -305,10 +307,12 @@ std::string_view new_dependency(const UpdateJobs& request) {
   return expression;
 }
 
-Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, const std::vector<JobPtr>& recalled) {
+Sweep update_jobs(State& state, const Actor& actor, const UpdateJobs& request, const std::vector<JobPtr>& recalled,
+                  std::shared_ptr<const Verdicts> verdicts) {
   return {state, actor, request.filter,
-          [actor, changes = request.changes, recalled = Recalled(recalled)](State& state, const auto& target) {
-            return update_one(state, actor, changes, recalled, target);
+          [actor, changes = request.changes, recalled = Recalled(recalled), verdicts = std::move(verdicts)](
+              State& state, const auto& target) {
+            return update_one(state, actor, changes, recalled, verdicts.get(), target);
           }};
 }
 

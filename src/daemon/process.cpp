@@ -141,9 +141,4 @@ Result<> kill_processes(const std::vector<Process>& processes) {
   return {};
 }
 
-std::string sibling_program(std::string_view name) {
-  std::error_code error;
-  return fs::read_symlink("/proc/self/exe", error).replace_filename(name);
-}
-
 }  // namespace sluice::daemon

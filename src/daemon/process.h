@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/own_program.h"
 
 namespace sluice::daemon {
 
@@ -33,8 +34,6 @@ Result<> end_processes(const std::vector<Process>& processes, std::chrono::secon
 // SIGKILL; returns once they have gone.
 Result<> kill_processes(const std::vector<Process>& processes);
 
-// The program of that name beside this one.
-std::string sibling_program(std::string_view name);
 constexpr std::string_view kSupervisorProgram = "sluice-supervisor";
 
 }  // namespace sluice::daemon

@@ -6,6 +6,7 @@
 #include "documents/exit_code.h"
 #include "documents/job_resources.h"
 #include "documents/listing.h"
+#include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "model/sluid.h"
 
@@ -153,8 +154,8 @@ const Object<QueuedJob>& job_schema() {
           {"batch_flag", "Whether it has a script", [](Job r) { return r.spec.kind == JobKind::Batch; }},
           {"batch_host", "The node that runs the script", [](Job r) { return r.batch_host(); }},
           {"flags", "Facts about the request", flags()},
-          {"burst_buffer", "Unused", types::text()},
-          {"burst_buffer_state", "Unused", types::text()},
+          {"burst_buffer", "Its directives for a burst buffer", [](Job r) -> auto& { return r.spec.burst_buffer; }},
+          {"burst_buffer_state", "How far that has come", [](Job r) { return buffer_state_name(r.job); }},
           {"cluster", "The cluster's name", [](Job r) -> auto& { return r.context.cluster; }},
           {"cluster_features", "Unused", types::text()},
           {"command", "The script or program", [](Job r) { return r.command(); }},

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "model/burst_buffer.h"
 #include "model/gres_request.h"
 
 namespace sluice {
@@ -207,6 +208,7 @@ Variables job_variables(const JobRecord& job, std::string_view cluster_name) {
   add_identity(out, job);
   add_allocation(out, job);
   add_request(out, job.spec->resources);
+  if (job.buffer) set_variables(variables, (*job.buffer)->variables);
   for (const auto name : kLauncherOptions) variables.push_back(std::string(name).append("=--external-launcher"));
   return variables;
 }

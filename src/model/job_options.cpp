@@ -1,7 +1,9 @@
 #include "model/job_options.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "model/job_option_setters.h"
+#include "model/limits.h"
 
 namespace sluice {
 namespace {
@@ -15,6 +17,13 @@ using setters::nice;  // Not unistd.h's.
 constexpr bool kWhilePending = true;
 constexpr bool kAnyTime = false;
 constexpr bool kAdminOnly = true;
+
+Verdict buffer_file(JobRequest& request, const OptionValue& value) {
+  const auto text = read_file(value.text, kMaxListBytes);
+  if (!text) return refuse(format("Invalid --bbf specification: {}", describe(text.error())));
+  request.spec.burst_buffer = join(split_copy(*text, "\r\n"), "\n");
+  return {};
+}
 
 // A row is {{flags, letter, argument, variables, help, commands}, setter, update key, reach, REST field, Lua field}.
 // clang-format off
@@ -192,6 +201,13 @@ constexpr JobOption kJobOptions[] = {
      licenses, {"Licenses", kAnyTime}, Component, {"licenses"}, {"licenses", &Resources::licenses}},
     {{"resources", 0, "LIST", "", "hierarchical resources that it needs"}, licenses},
 
+    // Burst buffers.
+    {{"bb", 0, "SPEC", "SBATCH_BURST_BUFFER SALLOC_BURST_BUFFER SLURM_BURST_BUFFER",
+      "directives for a burst buffer, as '#BB_LUA pool=fast'"},
+     text<&JobSpec::burst_buffer>, {"BurstBuffer", kWhilePending, kAdminOnly}, Component, {"burst_buffer"},
+     {"burst_buffer", &JobSpec::burst_buffer}},
+    {{"bbf", 0, "FILE", "", "file of such directives"}, buffer_file},
+
     // When it runs.
     {{"time", 't', "TIME", "SBATCH_TIMELIMIT SALLOC_TIMELIMIT SLURM_TIMELIMIT",
       "time limit, as MINUTES or [DAYS-]HH:MM:SS"},
@@ -299,9 +315,6 @@ constexpr JobOption kJobOptions[] = {
      wait_all_nodes, {}, Component, {"wait_all_nodes", Boolean}},
 
     // Refused by name.
-    {{"bb", 0, "SPEC", "SBATCH_BURST_BUFFER SALLOC_BURST_BUFFER SLURM_BURST_BUFFER", ""},
-     unsupported, {"BurstBuffer"}, Component, {"burst_buffer"}},
-    {{"bbf", 0, "FILE", "", ""}, unsupported},
     {{"cluster-constraint", 0, "FEATURES", "", ""},
      unsupported, {"ClusterFeatures"}, Component, {"cluster_constraint"}},
     {{"context", 0, "CONTEXT", "", ""}, unsupported, {}, Component, {"selinux_context"}},

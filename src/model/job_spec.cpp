@@ -14,6 +14,8 @@ namespace sluice {
 namespace {
 
 constexpr Seconds kLatest = Seconds{1} << 47;
+// A prolog must still be able to start with all of it.
+constexpr std::size_t kMaxSpankBytes = 64 << 10;
 constexpr Megabytes kMaxMemory = Megabytes{1} << 44;
 
 struct Text {
@@ -68,8 +70,13 @@ Result<> check_texts(const JobSpec& spec) {
       {"list of resources per task", resources.tres_per_task},
       {"list of licenses", resources.licenses},
       {"reservation", resources.reservation},
+      {"burst buffer specification", spec.burst_buffer, kMaxListBytes},
   };
   for (const auto& [what, text, limit] : texts) SLUICE_TRY(check_text(what, text, limit));
+  for (const auto& variable : spec.spank_environment) {
+    if (!variable.contains('=')) return fail("a variable for SPANK must be NAME=value");
+  }
+  SLUICE_TRY(check_text("environment for SPANK", join(spec.spank_environment), kMaxSpankBytes));
   return check_text("list of arguments", join(spec.arguments, " "), kMaxArgumentBytes);
 }
 

@@ -16,6 +16,7 @@
 #include "node/devices.h"
 #include "node/front_door.h"
 #include "node/hardware.h"
+#include "node/plugin_stage.h"
 
 namespace sluice::node {
 namespace {
@@ -200,6 +201,8 @@ class Daemon {
     apply_view(hardware_, view);
     map_cpus(context, welcome.node, hardware_, seen_in(view, processors_));
     context.attendance = attendance_for(services_, welcome, hardware_);
+    if (auto plugins = plugins_of_host(services_.options, welcome); plugins && plugins->plugstack)
+      context.plugins = std::move(plugins);
     services_.confinement->configure(welcome, hardware_, context);
     services_.places.set_context(std::move(context));
   }

@@ -196,6 +196,7 @@ void Places::finish(const wire::PlaceKey& key, Place& place, const wire::PlaceOu
   if (outcome.unkillable) on_unkillable_(key.attempt, place.note.step);
   if (!outcome.warning.empty()) log::warning("{}", outcome.warning);
   if (on_trouble_ && !(outcome.warning.empty() && outcome.failure.empty())) on_trouble_();
+  if (outcome.plugin_fault) on_plugin_fault_(outcome.failure);
   // Any of these calls may release the place.
   const auto listener = place.listener.lock();
   for (const auto& on_measured : std::exchange(place.measurements, {})) on_measured({});

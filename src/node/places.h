@@ -36,6 +36,9 @@ class Places {
   }
   // For when a place has failed, or has a warning for the log.
   void on_trouble(net::Callback callback) { on_trouble_ = std::move(callback); }
+  void set_on_plugin_fault(std::function<void(const std::string& why)> on_fault) {
+    on_plugin_fault_ = std::move(on_fault);
+  }
   // Gives back what was kept for the next job.
   void tidy();
 
@@ -91,6 +94,7 @@ class Places {
   OnFinished on_finished_;
   net::Callback on_trouble_;
   std::function<void(AttemptId, StepId)> on_unkillable_;
+  std::function<void(const std::string&)> on_plugin_fault_;
   Seconds patience_ = 0;
   // These three are for recover().
   std::set<wire::PlaceKey> sought_;

@@ -7,6 +7,7 @@
 #include "node/displays.h"
 #include "node/energy.h"
 #include "node/job.h"
+#include "node/plugin_stage.h"
 #include "node/site_scripts.h"
 
 namespace sluice::node {
@@ -22,6 +23,7 @@ std::vector<std::unique_ptr<Stage>> make_stages(Services& services) {
   std::vector<std::unique_ptr<Stage>> stages;
   services.confinement = std::make_shared<Confinement>(services);
   services.confinement->add_first_stages(stages);
+  stages.push_back(make_plugin_stage(services));
   add_site_scripts(stages, services);
   stages.push_back(energy_stage(services));
   stages.push_back(display_stage(services));

@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "render/details.h"
 
@@ -127,6 +128,7 @@ void write_program(DetailWriter& out, Job r) {
   out.line_if_set("StdIn", r.stream_path(Stream::Input, true));
   out.line_if_set("StdOut", r.stream_path(Stream::Output, true));
   out.line_if_set("Container", spec.container).line_if_set("ContainerID", spec.container_id);
+  out.line_if_set("BurstBuffer", spec.burst_buffer).line_if_set("BurstBufferState", buffer_state_name(r.job));
   if (r.asked.switches != 0)
     out.line("Switches", format("{}@{}", r.asked.switches, format_duration_padded(r.asked.switch_wait.value_or(0))));
   if (r.asked.segment != 0) out.line("SegmentSize", r.asked.segment);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "model/sluid.h"
 
@@ -78,8 +79,8 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"BatchFlag", 0, "BATCH_FLAG"}, [](Job r) { return Cell(r.spec.kind == JobKind::Batch); }},
     {{"BatchHost", 'B', "EXEC_HOST"}, [](Job r) { return text_or(r.batch_host(), "n/a"); }},
     {{"BoardsPerNode", 0, "BOARDS_PER_NODE"}, always_zero},
-    {{"BurstBuffer", 0, "BURST_BUFFER"}, always_null},
-    {{"BurstBufferState", 0, "BURST_BUFFER_STATE"}, always_null},
+    {{"BurstBuffer", 0, "BURST_BUFFER"}, [](Job r) { return or_null(r.spec.burst_buffer); }},
+    {{"BurstBufferState", 0, "BURST_BUFFER_STATE"}, [](Job r) { return or_null(buffer_state_name(r.job)); }},
     {{"Cluster", 0, "CLUSTER"}, [](Job r) { return Cell(r.context.cluster); }},
     {{"ClusterFeature", 0, "CLUSTER_FEATURES"}, always_null},
     {{"Command", 'o', "COMMAND"}, [](Job r) { return or_null(r.command()); }},

@@ -27,10 +27,7 @@ bool is_orphan(pid_t pid) {
 Result<pid_t> Family::start(ProcessPlan plan, OnEnd on_end, Role role) {
   auto process = std::make_unique<Process>(std::move(plan), user_, enclosure_.fence());
   const auto pid = process->start();
-  if (!pid) return pid;
-  childless_ = false;
-  children_.emplace(*pid, Child{std::move(process), std::move(on_end), role});
-  if (suspended_ && role == Role::Member) ::kill(*pid, SIGSTOP);
+  if (pid) adopt(*pid, std::move(process), std::move(on_end), role);
   return pid;
 }
 
@@ -41,6 +38,12 @@ void Family::add_attendant(pid_t pid) {
 
 void Family::kill_attendant() {
   if (attendant_ != 0) ::kill(std::exchange(attendant_, 0), SIGKILL);
+}
+
+void Family::adopt(pid_t pid, std::unique_ptr<Process> process, OnEnd on_end, Role role) {
+  childless_ = false;
+  children_.emplace(pid, Child{std::move(process), std::move(on_end), role});
+  if (suspended_ && role == Role::Member) ::kill(pid, SIGSTOP);
 }
 
 void Family::reap() {
@@ -58,7 +61,7 @@ void Family::reap() {
     if (child) add_usage(used, child.mapped().peaks);
     add_usage(usage_, used);
     if (!child || !child.mapped().on_end) continue;
-    Ended ended{.setup_failure = child.mapped().process->setup_failure(), .usage = used};
+    Ended ended{.setup_failure = child.mapped().process ? child.mapped().process->setup_failure() : "", .usage = used};
     if (WIFSIGNALED(status)) {
       ended.exit.signal = WTERMSIG(status);
       ended.core_dumped = WCOREDUMP(status);

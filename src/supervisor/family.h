@@ -22,6 +22,7 @@ struct Ended {
   bool core_dumped = false;
   std::string setup_failure;
   Usage usage;
+  bool never_began = false;  // A plugin kept it from starting.
 };
 
 class Family {
@@ -35,6 +36,8 @@ class Family {
   Family(const wire::Identity& user, Enclosure& enclosure) : user_(user), enclosure_(enclosure) {}
 
   Result<pid_t> start(ProcessPlan plan, OnEnd on_end, Role role = Role::Member);
+  // A child that was started in another way. `process` may be null.
+  void adopt(pid_t pid, std::unique_ptr<Process> process, OnEnd on_end, Role role = Role::Member);
   // After SIGCHLD.
   void reap();
   // Before each wait: acts on deadlines.

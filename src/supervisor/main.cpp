@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "confine/namespaces.h"
+#include "supervisor/plugin_host.h"
 #include "supervisor/program_keeper.h"
 #include "supervisor/spawner.h"
 #include "supervisor/task_tools.h"
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (const auto status = sluice::supervisor::run_task_tool(arguments)) return *status;
   if (const auto status = sluice::confine::run_namespace_tool(arguments)) return *status;
+  if (const auto status = sluice::supervisor::run_plugin_tool(arguments)) return *status;
   if (arguments.size() == 1 && arguments.front() == sluice::wire::kKeepPrograms) {
     sluice::supervisor::keep_programs();
     return 0;

@@ -136,6 +136,12 @@ Process::Process(ProcessPlan plan, const wire::Identity& user, const Fence& fenc
       parent_(fence.pids ? 0 : ::getpid()),
       cpu_mask_(mask_of(plan_.cpus)),
       memory_mask_(mask_of(plan_.memory_nodes)) {
+  point_at_plan();
+}
+
+void Process::point_at_plan() {
+  arguments_.clear();
+  variables_.clear();
   for (const auto& argument : plan_.arguments) arguments_.push_back(argument.c_str());
   arguments_.push_back(nullptr);
 
@@ -152,13 +158,23 @@ Process::Process(ProcessPlan plan, const wire::Identity& user, const Fence& fenc
   variables_.push_back(nullptr);
 }
 
+Result<> Process::share_memory() {
+  void* shared = ::mmap(nullptr, sizeof(ChildMemory), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return fail_errno("cannot start a process");
+  memory_.reset(static_cast<ChildMemory*>(shared), [](void* memory) { ::munmap(memory, sizeof(ChildMemory)); });
+  return {};
+}
+
+void Process::run_here(Interlude& interlude) {
+  interlude_ = &interlude;
+  leave(enter(this));
+}
+
 Result<pid_t> Process::start() {
   if (own.may_share_memory) {
     memory_ = std::make_unique_for_overwrite<ChildMemory>();
   } else {
-    void* shared = ::mmap(nullptr, sizeof(ChildMemory), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) return fail_errno("cannot start a process");
-    memory_.reset(static_cast<ChildMemory*>(shared), [](void* memory) { ::munmap(memory, sizeof(ChildMemory)); });
+    SLUICE_TRY(share_memory());
   }
   memory_->setback = {};
   long pid = fence_.lend_pids();
@@ -195,6 +211,7 @@ int Process::enter(void* process) {
   if (fence.priority) raw_call(SYS_setpriority, PRIO_PROCESS, 0, *fence.priority);
   self.check(fence.join_namespaces(), "cannot enter the job's namespaces");
   self.take_descriptors();
+  if (self.interlude_ != nullptr) self.interlude_->while_privileged(plan);
   self.check(become_user(self.user_), "cannot become user", self.user_.user.c_str());
   // The spawner clears up after a supervisor; this is for when both are killed. A change of user would reset it.
   raw_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
@@ -209,6 +226,10 @@ int Process::enter(void* process) {
   if (!plan.greeting.empty()) say(std::string_view(plan.greeting));
   for (const Limit& limit : plan.limits) {
     self.check(raw_call(SYS_prlimit64, 0, limit.resource, &limit.value, 0), "cannot set a resource limit");
+  }
+  if (self.interlude_ != nullptr) {
+    self.interlude_->before_program(plan);
+    self.point_at_plan();
   }
   self.execute();
 }
@@ -225,8 +246,8 @@ void Process::take_descriptors() {
   }
   // All others close on exec too, but a user's path under /proc/self/fd must not reach them before that.
   const int kept = plan_.kept_descriptor;
-  if (kept > 3) raw_call(SYS_close_range, 3, kept - 1, 0);
-  raw_call(SYS_close_range, std::max(kept + 1, 3), UINT_MAX, 0);
+  if (interlude_ == nullptr && kept > 3) raw_call(SYS_close_range, 3, kept - 1, 0);
+  if (interlude_ == nullptr) raw_call(SYS_close_range, std::max(kept + 1, 3), UINT_MAX, 0);
   if (kept >= 0) raw_call(SYS_fcntl, kept, F_SETFD, 0);
 
   if (!plan_.terminal) return check(raw_call(SYS_setpgid, 0, 0), "cannot make a process group");

@@ -62,6 +62,15 @@ std::vector<Limit> propagated_limits(const std::vector<ResourceLimit>& submitted
 // Gives up privilege for good. A negated error number, or 0.
 long become_user(const wire::Identity& user);
 
+// For a process that was forked in full, and so may run any code on its way to its program.
+class Interlude {
+ public:
+  virtual ~Interlude() = default;
+  // It must close the supervisor's descriptors.
+  virtual void while_privileged(const ProcessPlan& plan) = 0;
+  virtual void before_program(ProcessPlan& plan) = 0;
+};
+
 inline const Fence kNoFence;
 
 // It must last, like `user` and `fence`, until the process has been reaped.
@@ -72,6 +81,9 @@ class Process {
   Process& operator=(const Process&) = delete;
 
   Result<pid_t> start();
+  // In place of start(): the first before a fork, and the second in a descendant that is to become the process.
+  Result<> share_memory();
+  [[noreturn]] void run_here(Interlude& interlude);
   // Once it has ended: the path and error that kept it from its program, if any. A program that cannot be executed
   // is not among these: the process says so on its standard error, and exits with the error's number.
   std::string setup_failure() const;
@@ -88,6 +100,7 @@ class Process {
     alignas(16) std::array<char, kStackBytes> stack;
   };
 
+  void point_at_plan();
   long spawn();
   static int enter(void* process);
   void check(long result, const char* what, const char* path = "");
@@ -107,6 +120,7 @@ class Process {
   std::vector<unsigned long> cpu_mask_;
   std::vector<unsigned long> memory_mask_;
   std::shared_ptr<ChildMemory> memory_;
+  Interlude* interlude_ = nullptr;
 };
 
 }  // namespace sluice::supervisor

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "model/file_pattern.h"
 #include "supervisor/login_environment.h"
+#include "supervisor/plugin_facts.h"
 #include "supervisor/task_tools.h"
 #include "supervisor/work.h"
 #include "wire/codec.h"
@@ -97,6 +98,8 @@ class ScriptWork final : public Work {
     Variables devices = gres_variables(share.gres, share.gres, "JOB");
     enclosure().renumber_gpus(devices);
     set_variables(own, std::move(devices));
+    for (const auto& variable : job().spec->spank_environment)
+      own.push_back(format("{}{}", spank::kJobPrefix, variable));
     Variables variables = std::move(environment_.variables);
     drop_job_variables(variables);
     set_variables(variables, std::move(own));
@@ -123,24 +126,29 @@ class ScriptWork final : public Work {
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);
     });
+    const auto command = plan.arguments;
+    begin_plugins([&] { return facts_of_script(node(), job(), user(), command); }, *plan.shared_variables, false);
     prepare_epilog(plan);
     container_ = container_for({.bundle = job().spec->container, .work_dir = job().spec->work_dir, .is_script = true});
     if (container_) container_->wrap(plan);
     wrap_task(plan, {node().settings.task_prolog, "", node().settings.task_hook_timeout}, false);
-    const auto pid = family().start(std::move(plan), [this](const Ended& ended) {
+    const auto on_end = [this](const Ended& ended) {
       script_ = 0;
       outcome().exit = ended.exit;
       if (!ended.setup_failure.empty()) give_up(ended.setup_failure);
       check_memory();
       if (container_) container_->clear(family());
-      if (epilog_ && ended.setup_failure.empty())
+      if (epilog_ && ended.setup_failure.empty() && !ended.never_began)
         std::ignore = family().start(std::move(*epilog_), nullptr, Family::Role::Companion);
       family().clear_leftovers();
-    });
-    if (!pid) return fail(pid.error());
-    script_ = *pid;
-    attendant().follow(0, script_);
+    };
+    const auto on_start = [this](pid_t pid) {
+ script_ = pid;
+ attendant().follow(0, pid);
+};
+    SLUICE_TRY(start_task_process(0, command, std::move(plan), on_start, on_end));
     has_started_ = true;
+    start_plugins();
     return {};
   }
 
@@ -183,12 +191,12 @@ class ScriptWork final : public Work {
   void announce_end(std::string_view words) override { announce(format("*** JOB {} {} ***", job().id, words)); }
 
   // Only a process of the user may open the file. As a companion it is neither suspended nor cut short by SIGTERM.
-  void announce(std::string_view line) override {
+  void write_error(std::string text) override {
     std::string path = error_path(job());
     if (!has_started_ || path == kNowhere) return;
-    const auto writer = family().start({.files = {{std::move(path), O_WRONLY | O_APPEND | O_NONBLOCK, {STDERR_FILENO}}},
-                                        .greeting = format("slurmstepd: error: {}\n", line)},
-                                       nullptr, Family::Role::Companion);
+    const auto writer = family().start(
+        {.files = {{std::move(path), O_WRONLY | O_APPEND | O_NONBLOCK, {STDERR_FILENO}}}, .greeting = std::move(text)},
+        nullptr, Family::Role::Companion);
     if (writer) wait_briefly_for(*writer);
   }
 

@@ -13,6 +13,7 @@
 #include "mpi/node_server.h"
 #include "mpi/types.h"
 #include "steps/mpi_layout.h"
+#include "supervisor/plugin_facts.h"
 #include "supervisor/task_streams.h"
 #include "supervisor/task_tools.h"
 #include "supervisor/work.h"
@@ -153,7 +154,12 @@ class StepWork final : public Work {
 
   Result<> start_tasks() {
     limits_ = propagated_limits(spec().limits, node().settings, attendant().session_limits());
+    if (spec().kind != wire::StepKind::Helper) {
+      begin_plugins([this] { return facts_of_step(node(), job(), user(), launch_, place_); }, *variables_,
+                    spec().kind == wire::StepKind::Tasks);
+    }
     for (std::uint32_t task = 0; task < setups_.size(); ++task) SLUICE_TRY(start_task(task));
+    start_plugins();
     return {};
   }
 
@@ -204,12 +210,14 @@ class StepWork final : public Work {
       plan.kept_descriptor = kept.emplace_back(std::move(contact->descriptor)).get();
     }
 
-    const auto pid = family().start(std::move(plan), [this, task](const Ended& ended) { end_task(task, ended); });
-    if (!pid) return fail(pid.error());
+    const auto on_start = [this, task](pid_t pid) {
+      pids_[task] = pid;
+      attendant().follow(setups_[task].rank, pid);
+      streams_->task_started(task, pid);
+    };
+    SLUICE_TRY(start_task_process(setup.rank, setup.arguments, std::move(plan), on_start,
+                                  [this, task](const Ended& ended) { end_task(task, ended); }));
     ++running_;
-    pids_[task] = *pid;
-    attendant().follow(setup.rank, *pid);
-    streams_->task_started(task, *pid);
     return {};
   }
 
@@ -232,6 +240,7 @@ class StepWork final : public Work {
   void end_task(std::uint32_t task, const Ended& ended) {
     --running_;
     pids_[task] = 0;
+    if (ended.never_began) return void(outcome().exit = ended.exit);
     attendant().follow(setups_[task].rank, 0);
     if (launch_.layout.tasks > 1)
       add_spreads(outcome().spreads, spreads_of_task(ended.usage, node().name, setups_[task].rank));
@@ -317,8 +326,8 @@ class StepWork final : public Work {
     announce(format("*** STEP {}.{} {} ***", job().id, launch_.layout.id, words));
   }
 
-  void announce(std::string_view line) override {
-    if (streams_) streams_->add_output(0, wire::Stream::Error, format("slurmstepd: error: {}\n", line));
+  void write_error(std::string text) override {
+    if (streams_) streams_->add_output(0, wire::Stream::Error, text);
   }
 
   wire::StepLaunch launch_;

@@ -57,6 +57,7 @@ void Work::end(const wire::EndPlace& order) {
 
 std::optional<wire::PlaceOutcome> Work::tend(Poller& poller) {
   const TaskRules& rules = assignment_.confinement.tasks;
+  if (plugins_) plugins_->tend(poller, ending_);
   const bool has_advanced = advance(poller);
   const bool done = attendant_.tend(poller) && has_advanced;
   if (oom_kills_step_ && !ending_ && !family_.empty()) {
@@ -90,6 +91,31 @@ void Work::give_up(std::string failure) {
   if (outcome_.failure.empty()) outcome_.failure = std::move(failure);
   ending_ = true;
   family_.end(SIGKILL, 0);
+}
+
+void Work::begin_plugins(const std::function<spank::JobFacts()>& facts, const Variables& variables,
+                         bool is_numbered_step) {
+  const auto& site = node().plugins;
+  if (!site) return;
+  const auto on_failure = [this](std::string why, bool node_fault) {
+    outcome_.plugin_fault = node_fault;
+    give_up(std::move(why));
+  };
+  plugins_.emplace(Hosting{*site, user(), enclosure_.fence(), facts(), variables, !is_numbered_step}, family_,
+                   PluginHost::Events{[this](std::string text) { write_error(std::move(text)); }, on_failure});
+}
+
+void Work::start_plugins() {
+  if (plugins_) plugins_->start();
+}
+
+Result<> Work::start_task_process(std::uint32_t rank, const std::vector<std::string>& command, ProcessPlan plan,
+                                  std::function<void(pid_t)> on_start, Family::OnEnd on_end) {
+  if (plugins_) return plugins_->add(rank, command, std::move(plan), std::move(on_start), std::move(on_end));
+  const auto pid = family_.start(std::move(plan), std::move(on_end));
+  SLUICE_TRY(pid);
+  on_start(*pid);
+  return {};
 }
 
 void Work::gather_usage(const Variables& variables) {

@@ -7,8 +7,10 @@
 #include <string_view>
 
 #include "supervisor/attendant.h"
+#include "base/text.h"
 #include "supervisor/container.h"
 #include "supervisor/family.h"
+#include "supervisor/plugin_host.h"
 #include "wire/node_link.h"
 #include "wire/supervisor.h"
 
@@ -44,8 +46,9 @@ class Work {
   virtual void take(const wire::PlaceOrder& order) = 0;
   // `words` is "ON n1 CANCELLED AT ...".
   virtual void announce_end(std::string_view words) = 0;
-  // A line of an error message for the user.
-  virtual void announce(std::string_view line) = 0;
+  // For the standard error of the script, or of the first task.
+  virtual void write_error(std::string text) = 0;
+  void announce(std::string_view line) { write_error(format("slurmstepd: error: {}\n", line)); }
 
   const wire::NodeContext& node() const { return assignment_.node; }
   const wire::Identity& user() const { return assignment_.start.user; }
@@ -75,6 +78,12 @@ class Work {
   bool check_memory();
   // Null if it names no bundle or the site has no oci.conf. `task` needs only what the job does not say.
   std::unique_ptr<Container> container_for(confine::ContainerTask task) const;
+  // If the site has SPANK plugins, the tasks that are started between these two go through them.
+  void begin_plugins(const std::function<spank::JobFacts()>& facts, const Variables& variables, bool is_numbered_step);
+  void start_plugins();
+  // `command` is the user's own. `on_start` may come later, or never.
+  Result<> start_task_process(std::uint32_t rank, const std::vector<std::string>& command, ProcessPlan plan,
+                              std::function<void(pid_t)> on_start, Family::OnEnd on_end);
 
  private:
   void end(const wire::EndPlace& order);
@@ -91,6 +100,7 @@ class Work {
   bool oom_kills_step_ = false;
   std::uint64_t memory_kills_ = 0;
   Milliseconds next_memory_check_ = 0;
+  std::optional<PluginHost> plugins_;
   wire::PlaceOutcome outcome_;
   bool ending_ = false;
 };

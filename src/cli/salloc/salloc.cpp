@@ -12,6 +12,7 @@
 #include "cli/srun/child_process.h"
 #include "cli/srun/terminal.h"
 #include "cli/srun/x11.h"
+#include "cli/submit/site_plugins.h"
 #include "cli/submit/submission.h"
 
 namespace sluice::cli {
@@ -197,6 +198,7 @@ OrExit<int> allocate(int argc, char** argv) {
   const auto line = submit_line(argc, argv);
   auto components = parse_job_command<SallocOptions>(kSalloc, kSallocOptions, argc, argv);
   if (!components) return std::unexpected(components.error());
+  SLUICE_TRY(finish_plugin_options());
   auto submission = make_submission(*components, line);
   if (!submission) return std::unexpected(submission.error());
   const auto& options = components->back();
@@ -210,6 +212,7 @@ OrExit<int> allocate(int argc, char** argv) {
   const auto asked_ms = now_ms();
   SLUICE_TRY(job.submit(std::move(*submission), options.request.immediate));
   ::signal(SIGCHLD, SIG_DFL);
+  note_submitted(job.id());
   const SignalWatch signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGCHLD, SIGTTOU});
   bool waited = false;
   SLUICE_TRY(job.await_start(signals, options.request.quiet, [&] {
@@ -237,7 +240,7 @@ int run_salloc(int argc, char** argv) {
   return status ? *status : status.error();
 }
 
-const Command kSallocCommand{"salloc", run_salloc};
+const Command kSallocCommand{"salloc", with_site_plugins<kSalloc, run_salloc>};
 
 }  // namespace
 }  // namespace sluice::cli

@@ -16,7 +16,7 @@ constexpr OptionSyntax kOptions[] = {
     {"cron", 'c', "", "SCANCEL_CRON", "also jobs of scrontab, where the site asks for this"},
     {"ctld", 0, "", "", "send one request to the controller (as always)"},
     {"full", 'f', "", "SCANCEL_FULL", "signal the batch script, its children and the steps"},
-    {"hurry", 'H', "", "", "accepted; there is no burst buffer to stage out"},
+    {"hurry", 'H', "", "", "tear down burst buffers without staging out"},
     {"interactive", 'i', "", "SCANCEL_INTERACTIVE", "ask before each job"},
     {"me", 0, "", "", "only your jobs"},
     {"name jobname", 'n', "NAME", "SCANCEL_NAME", "only jobs with this name"},
@@ -184,6 +184,7 @@ Result<int> run(const Arguments& arguments) {
   if (!filter) return fail(filter.error());
   Cancel request{.filter = std::move(*filter)};
   request.cron = arguments.has("cron");
+  request.hurry = arguments.has("hurry");
   if (arguments.has("batch")) request.scope = SignalScope::Batch;
   if (arguments.has("full")) request.scope = SignalScope::Full;
   if (!read_state_and_signal(arguments, request)) return 1;

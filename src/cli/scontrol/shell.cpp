@@ -52,6 +52,7 @@ int report_outcomes(const Shell& shell, const Result<wire::Outcomes>& outcomes, 
     return shell.complain(format("scontrol: error: {}", error.detail));
   };
   if (!outcomes) return report(outcomes.error(), jobs);
+  for (const auto& line : outcomes->messages) print_notice(line);
   int status = 0;
   for (const auto& [job, error] : outcomes->jobs) {
     if (error) status = report(*error, job);

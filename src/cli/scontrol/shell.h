@@ -65,6 +65,10 @@ int perform_as_data(Shell& shell, const Action& action, Words words);
 // federation.cpp
 int show_federation(Shell& shell, Words words);
 
+// buffers.cpp
+int show_buffers(Shell& shell, Words words);
+int show_buffer_status(Shell& shell, Words words);
+
 // limits.cpp
 int show_limits(Shell& shell, Words words);
 

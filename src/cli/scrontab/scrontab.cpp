@@ -9,6 +9,7 @@
 #include "cli/query/common.h"
 #include "cli/scrontab/table.h"
 #include "cli/srun/child_process.h"
+#include "cli/submit/site_plugins.h"
 #include "cli/submit/submission.h"
 #include "model/limits.h"
 #include "wire/hook_requests.h"
@@ -57,10 +58,12 @@ Result<std::optional<std::string>> fetch(Client& client, const User& user) {
 }
 
 OrExit<wire::CronEntry> make_entry(const TableEntry& entry, const User& user) {
-  const auto words = OptionReader(kSbatch).read_directives(entry.options);
+  const OptionReader reader(kSbatch);
+  auto words = reader.read_directives(entry.options);
   if (!words) return std::unexpected(words.error());
   if (!words->operands.empty())
     return report({format("Invalid #SCRON option: {}", printable(words->operands.front()))});
+  SLUICE_TRY(settle_options(reader, words->options, 0, {}));
   std::array<JobRequest, 1> requests;
   JobRequest& request = requests.front();
   for (const auto& option : words->options) {
@@ -163,7 +166,8 @@ Result<int> run(const Arguments& arguments) {
 }
 
 constexpr QueryCommand kScrontab{"scrontab [-u USER] [FILE | -e | -l | -r]", kOptions, nullptr, run};
-const Command kCommand{"scrontab", [](int argc, char** argv) { return run_query_command(kScrontab, argc, argv); }};
+int run_scrontab(int argc, char** argv) { return run_query_command(kScrontab, argc, argv); }
+const Command kCommand{"scrontab", with_site_plugins<kSbatch, run_scrontab>};
 
 }  // namespace
 }  // namespace sluice::cli

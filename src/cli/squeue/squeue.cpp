@@ -127,11 +127,13 @@ Result<> Squeue::read_states() {
     }
     states = std::move(*parsed);
     matches_nothing_ = states.empty();
-    if (std::ranges::count(states, Pending) != 0) states.insert(states.end(), {Expediting, SpecialExit, ReservationDeleted});
+    if (std::ranges::count(states, Pending) != 0)
+      states.insert(states.end(), {Expediting, SpecialExit, ReservationDeleted});
   } else if (arguments_.has("start")) {
     states = {Pending};
   } else {
-    states = {Pending, Expediting, Configuring, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
+    states = {Pending,    Expediting, Configuring, Running,           Suspended,
+              Completing, StageOut,   SpecialExit, ReservationDeleted};
   }
   return {};
 }

@@ -8,6 +8,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "cli/srun/job_link.h"
+#include "cli/submit/site_plugins.h"
 #include "cli/submit/submission.h"
 #include "model/job_environment.h"
 #include "model/limits.h"
@@ -204,6 +205,7 @@ class CommandReader {
     auto words = reader_.read_command_line(argc, argv);
     if (!words) return std::unexpected(words.error());
     SLUICE_TRY(check_component_count(words->size()));
+    SLUICE_TRY(settle(*words));
     SLUICE_TRY(apply(variables_, command.whole));
     for (const auto& component : *words) SLUICE_TRY(apply(component.options, command.whole));
     SLUICE_TRY(check_shared(*words));
@@ -223,6 +225,21 @@ class CommandReader {
 
   static OrExit<> apply(std::span<const GivenOption> options, Component<SrunOptions>& component) {
     return apply_options<SrunOptions>(options, kSrunOptions, component);
+  }
+
+  // Of the variables, what is left for the first component holds for all.
+  OrExit<> settle(std::span<ComponentWords> words) {
+    const auto variables = variables_;
+    for (std::uint32_t at = 0; at < words.size(); ++at) {
+      auto& options = words[at].options;
+      options.insert(options.begin(), variables.begin(), variables.end());
+      SLUICE_TRY(settle_options(reader_, options, at, words[at].operands));
+      const auto rest = std::ranges::stable_partition(
+          options, [](const auto& option) { return option.value.origin != Origin::Environment; });
+      if (at == 0) variables_.assign(rest.begin(), rest.end());
+      options.erase(rest.begin(), rest.end());
+    }
+    return finish_plugin_options();
   }
 
   static OrExit<> check_shared(std::span<const ComponentWords> words) {

@@ -8,6 +8,7 @@
 #include "cli/srun/step_run.h"
 #include "cli/srun/terminal.h"
 #include "cli/srun/x11.h"
+#include "cli/submit/site_plugins.h"
 #include "cli/submit/submission.h"
 #include "model/job_environment.h"
 
@@ -45,6 +46,9 @@ Result<> broadcast_programs(const SrunCommand& command, const JobAddress& addres
 
 StepOutcome run_in(const SrunCommand& command, JobAddress address, wire::StepSpec spec, const SignalWatch& signals,
                    OwnedAllocation* own_job) {
+  if (const auto ready = prepare_launch(address.open.job.id, command.parts.front().operands, spec); !ready) {
+    return {ready.error(), {.code = 1}};
+  }
   if (const auto copied = broadcast_programs(command, address, spec, signals); !copied) {
     return {report({describe(copied.error()), 1}).error(), {.code = 1}};
   }
@@ -142,7 +146,7 @@ int run_srun(int argc, char** argv) {
   return status ? *status : status.error();
 }
 
-const Command kSrunCommand{"srun", run_srun};
+const Command kSrunCommand{"srun", with_site_plugins<kSrun, run_srun>};
 
 }  // namespace
 }  // namespace sluice::cli

@@ -8,6 +8,7 @@
 #include "cli/srun/local_files.h"
 #include "cli/srun/step_session.h"
 #include "cli/srun/terminal.h"
+#include "cli/submit/site_plugins.h"
 #include "model/step.h"
 
 namespace sluice::cli {
@@ -105,6 +106,7 @@ class StepRun {
   StreamStyles on_start(const wire::StepStarted& start) {
     const auto& layout = start.layout;
     start_deadline_ms_.reset();
+    note_submitted(layout.parts.front().job, layout.id);
     for (const auto& warning : start.warnings) inform(format("warning: {}", warning));
     if (waited_) inform(format("Step created for {}", step()));
     for (const auto& place : std::span(layout.places).first(verbose_ ? layout.places.size() : 0)) {

@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/option_table.h"
+#include "cli/submit/site_plugins.h"
 
 namespace sluice::cli {
 namespace {
@@ -72,7 +73,16 @@ OptionReader::OptionReader(Takers command, std::vector<const OptionSyntax*> own_
   for (std::size_t row = 0; row < own_rows.size(); ++row) {
     if ((own_rows[row]->takers & command) != 0) rows_.push_back({own_rows[row], nullptr, row});
   }
+  for (const auto& option : plugin_options()) rows_.push_back({&option.syntax, &option, 0});
   for (const auto& question : kQuestions) rows_.push_back({&question, nullptr, kQuestionRow});
+}
+
+std::pair<GivenOption, const OptionSyntax*> OptionReader::find(std::string_view name) const {
+  for (const auto& row : rows_) {
+    if (row.own_row == kQuestionRow || std::ranges::count(split(row.syntax->name, " "), name) == 0) continue;
+    return {{row.job_option, row.own_row}, row.syntax};
+  }
+  return {};
 }
 
 std::unexpected<int> OptionReader::answer(std::string_view flag) const {

@@ -44,6 +44,8 @@ class OptionReader {
   OrExit<ComponentWords> read_directives(std::vector<std::string> words) const;
   // From the variables that the rows name. With a suffix such as "_HET_GROUP_1", from NAME_HET_GROUP_1 instead.
   std::vector<GivenOption> read_environment(std::string_view suffix = {}) const;
+  // The option with this long flag, without a value, and its syntax; that is null if the command has none.
+  std::pair<GivenOption, const OptionSyntax*> find(std::string_view name) const;
 
  private:
   struct Row {
@@ -59,6 +61,10 @@ class OptionReader {
   Takers command_;
   std::vector<Row> rows_;
 };
+
+// Lets the site's filters change one component's options, and shows them to its plugins. In site_plugins.cpp.
+OrExit<> settle_options(const OptionReader& reader, std::vector<GivenOption>& options, std::uint32_t offset,
+                        std::span<const std::string> operands);
 
 // A row of a command's own, which sets something in an Own.
 template <class Own>
@@ -100,7 +106,8 @@ OrExit<std::vector<Component<Own>>> parse_job_command(Takers command, std::span<
   for (auto& [options, operands] : *words) {
     auto& component = components.emplace_back();
     component.operands = std::move(operands);
-    auto applied = apply_options<Own>(variables, rows, component);
+    options.insert(options.begin(), variables.begin(), variables.end());
+    auto applied = settle_options(reader, options, components.size() - 1, component.operands);
     if (applied) applied = apply_options<Own>(options, rows, component);
     if (!applied) return std::unexpected(applied.error());
   }

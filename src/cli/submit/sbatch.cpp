@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "cli/command.h"
 #include "cli/submit/directives.h"
 #include "cli/submit/script.h"
+#include "cli/submit/site_plugins.h"
 #include "cli/submit/submission.h"
 #include "model/batch_script.h"
 
@@ -55,15 +57,18 @@ OrExit<ScriptOptions> read_script_options(const OptionReader& reader, std::strin
   return result;
 }
 
-OrExit<std::vector<JobRequest>> merge_options(std::span<const ComponentWords> directives,
+OrExit<std::vector<JobRequest>> merge_options(const OptionReader& reader, std::span<const ComponentWords> directives,
                                               std::span<const GivenOption> variables,
                                               std::span<const ComponentWords> command_line) {
   std::vector<JobRequest> requests(std::max(directives.size(), command_line.size()));
   for (std::size_t index = 0; index < requests.size(); ++index) {
-    if (index < directives.size()) SLUICE_TRY(apply_all(directives[index].options, requests[index]));
-    SLUICE_TRY(apply_all(variables, requests[index]));
-    if (index < command_line.size()) SLUICE_TRY(apply_all(command_line[index].options, requests[index]));
+    auto options = index < directives.size() ? directives[index].options : std::vector<GivenOption>();
+    options.insert(options.end(), variables.begin(), variables.end());
+    if (index < command_line.size()) std::ranges::copy(command_line[index].options, std::back_inserter(options));
+    SLUICE_TRY(settle_options(reader, options, index, command_line.back().operands));
+    SLUICE_TRY(apply_all(options, requests[index]));
   }
+  SLUICE_TRY(finish_plugin_options());
   return requests;
 }
 
@@ -112,7 +117,7 @@ OrExit<Submission> prepare(int argc, char** argv) {
   const auto from_script = early.wrap ? ScriptOptions() : read_script_options(reader, script->text, early.ignore_pbs);
   if (!from_script) return std::unexpected(from_script.error());
 
-  auto requests = merge_options(from_script->components, variables, *command_line);
+  auto requests = merge_options(reader, from_script->components, variables, *command_line);
   if (!requests) return std::unexpected(requests.error());
   auto specs = finish_components(*requests, line);
   if (!specs) return std::unexpected(specs.error());
@@ -155,10 +160,11 @@ int run_sbatch(int argc, char** argv) {
   const auto job = client.ask<wire::Submitted>(std::move(submit));
   if (!job) return report_refused_job(job.error(), "Batch job submission failed");
   announce(*job, request);
+  note_submitted(job->id);
   return request.wait ? wait_for(client, job->id) : 0;
 }
 
-const Command kSbatchCommand{"sbatch", run_sbatch};
+const Command kSbatchCommand{"sbatch", with_site_plugins<kSbatch, run_sbatch>};
 
 }  // namespace
 }  // namespace sluice::cli

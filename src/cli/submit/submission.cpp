@@ -11,6 +11,7 @@
 #include "base/time.h"
 #include "cli/command.h"
 #include "cli/query/common.h"
+#include "cli/submit/site_plugins.h"
 #include "model/limits.h"
 
 namespace sluice::cli {
@@ -139,6 +140,7 @@ OrExit<std::vector<JobSpec>> finish_components(std::span<JobRequest> requests, c
     }
     SLUICE_TRY(look_up_identity(request));
     SLUICE_TRY(note_origin(request.spec, submit_line));
+    request.spec.spank_environment = control_environment();
     specs.push_back(request.spec);
     previous = &request;
   }
