@@ -9,8 +9,8 @@
 #include "config/health_file.h"
 #include "config/hook_keys.h"
 #include "config/missing_features.h"
-#include "config/power_keys.h"
 #include "config/plugin_files.h"
+#include "config/power_keys.h"
 #include "config/queue_policy.h"
 #include "model/limits.h"
 
@@ -370,7 +370,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"SlurmdHttpAuthParameters", kText, "", kRest},
     {"SlurmdLogFile", kText, "", does("A node daemon's log; `%n` is the node's name."), set<&C::daemons, &D::node_log>},
     {"SlurmdParameters", kNodeDaemonParameters, "",
-     does("Trusts a node's definition over its hardware; stops its daemon for a reboot; says how to see its [processors](hardware.md)."),
+     does("Trusts a node's definition over its hardware; stops its daemon for a reboot; says how to see its "
+          "[processors](hardware.md)."),
      store_node_daemon_parameters},
     {"SlurmdPidFile", kText, "", kPidFile},
     {"SlurmdPort", kPorts, "6818", kNoPort},

@@ -6,7 +6,8 @@
 namespace sluice::config {
 
 constexpr Syntax kSchedulerParameters = open_flags(
-    "bb_array_stage_cnt=#1 max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend bf_max_job_test=# "
+    "bb_array_stage_cnt=#1 max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend "
+    "bf_max_job_test=# "
     "bf_min_prio_reserve=# "
     "requeue_on_resume_failure salloc_wait_nodes sbatch_wait_nodes bf_shortest_first nohold_on_prolog_fail "
     "preempt_youngest_first "

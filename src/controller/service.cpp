@@ -2,8 +2,8 @@
 
 #include "api/rest.h"
 #include "base/time.h"
-#include "controller/cloud_desk.h"
 #include "controller/buffer_desk.h"
+#include "controller/cloud_desk.h"
 #include "controller/notice_desk.h"
 #include "controller/program_desk.h"
 #include "controller/session.h"

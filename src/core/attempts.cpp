@@ -4,8 +4,8 @@
 
 #include "base/hostlist.h"
 #include "core/activity.h"
-#include "core/care.h"
 #include "core/buffers.h"
+#include "core/care.h"
 #include "core/cron.h"
 #include "core/dependencies.h"
 #include "core/events.h"

@@ -143,9 +143,9 @@ class ScriptWork final : public Work {
       family().clear_leftovers();
     };
     const auto on_start = [this](pid_t pid) {
- script_ = pid;
- attendant().follow(0, pid);
-};
+      script_ = pid;
+      attendant().follow(0, pid);
+    };
     SLUICE_TRY(start_task_process(0, command, std::move(plan), on_start, on_end));
     has_started_ = true;
     start_plugins();

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "supervisor/attendant.h"
 #include "base/text.h"
+#include "supervisor/attendant.h"
 #include "supervisor/container.h"
 #include "supervisor/family.h"
 #include "supervisor/plugin_host.h"
