@@ -14,6 +14,7 @@ test: test-programs
 	@tools/run-tests
 
 test-all: test-programs
+	@tools/install-packages slow
 	@tools/unpack-prometheus
 	@tools/unpack-tofu
 	@tools/run-tests --all

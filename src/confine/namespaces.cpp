@@ -12,6 +12,7 @@
 #include <csignal>
 #include <tuple>
 
+#include "base/byte_lock.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/site_program.h"
@@ -23,16 +24,6 @@ namespace sluice::confine {
 namespace {
 
 constexpr std::string_view kMade = "\n";
-
-struct flock byte_of(NamespaceLock lock) {
-  return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(lock), .l_len = 1};
-}
-
-Result<> take_lock(int file, NamespaceLock lock) {
-  const struct flock byte = byte_of(lock);
-  if (::fcntl(file, F_SETLK, &byte) != 0) return fail_errno("cannot lock the file of the namespaces");
-  return {};
-}
 
 sigset_t awaited_signals() {
   sigset_t signals;
@@ -56,7 +47,7 @@ class Keeper {
     request_.variables.push_back("SLURM_NS=" + namespace_path(holder_, "mnt"));
     if (settings.own_users) SLUICE_TRY(map_users());
     SLUICE_TRY(run(settings.clone_script, settings.clone_script_wait));
-    return take_lock(file_, NamespaceLock::Ready);
+    return lock_byte(file_, kReadyByte);
   }
 
   Result<> run_epilog() const { return run(request_.settings.clone_epilog, request_.settings.clone_epilog_wait); }
@@ -113,7 +104,7 @@ class Keeper {
     SLUICE_TRY(mount_private_folders(request_));
     if (request_.settings.own_users && ::unshare(CLONE_NEWUSER) != 0) return fail_errno("cannot make a user namespace");
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return take_lock(file_, NamespaceLock::Holder);
+    return lock_byte(file_, kHolderByte);
   }
 
   // As the first process of a PID namespace it inherits the job's orphans.
@@ -143,12 +134,6 @@ int answer(const Result<>& result) {
 
 }  // namespace
 
-pid_t lock_owner(const std::string& file, NamespaceLock lock) {
-  const UniqueFd opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  struct flock byte = byte_of(lock);
-  return opened && ::fcntl(opened.get(), F_GETLK, &byte) == 0 && byte.l_type != F_UNLCK ? byte.l_pid : 0;
-}
-
 std::string namespace_path(pid_t holder, std::string_view kind) { return format("/proc/{}/ns/{}", holder, kind); }
 
 std::optional<int> run_namespace_tool(std::span<const std::string> arguments) {
@@ -160,7 +145,7 @@ std::optional<int> run_namespace_tool(std::span<const std::string> arguments) {
   ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   const UniqueFd file(::open(path.c_str(), O_RDWR | O_CLOEXEC));
   if (!file) return answer(fail_errno(path));
-  if (const auto locked = take_lock(file.get(), NamespaceLock::Keeper); !locked) return answer(locked);
+  if (const auto locked = lock_byte(file.get(), kKeeperByte); !locked) return answer(locked);
   auto request = wire::decode<NamespaceRequest>(read_all(file.get()).value_or(""));
   if (!request) return answer(fail(request.error()));
 

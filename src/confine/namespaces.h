@@ -4,7 +4,6 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,15 +30,11 @@ struct NamespaceRequest {
   std::vector<std::string> visible_folders;  // Sluice's own, which a private folder must not hide.
 };
 
-// Each is a byte of the file.
-enum class NamespaceLock : std::uint8_t {
-  Keeper,  // Outside. SIGTERM makes it clear up.
-  Holder,  // Inside.
-  Ready,
-};
+// The bytes of the file that are locked.
+constexpr off_t kKeeperByte = 0;  // By the process outside. SIGTERM makes it clear up.
+constexpr off_t kHolderByte = 1;  // By the one inside.
+constexpr off_t kReadyByte = 2;
 
-// 0 if there is none.
-pid_t lock_owner(const std::string& file, NamespaceLock lock);
 // `kind` is "mnt", "pid" or "user".
 std::string namespace_path(pid_t holder, std::string_view kind);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
 
@@ -48,9 +49,12 @@ std::string own_group(const CgroupSettings& settings, std::string_view controlle
   return {};
 }
 
-// Several daemons may share a host, and even a node's name.
+// Several daemons may share a host, a node's name, and in mount namespaces even their spool's path.
 std::string root_name(const RootsRequest& request) {
-  return format("sluice-{}-{:08x}", request.node, std::hash<std::string>{}(request.spool_folder) & 0xffffffff);
+  struct stat spool{};
+  ::stat(request.spool_folder.c_str(), &spool);
+  const auto hash = std::hash<std::string>{}(format("{} {} {}", request.spool_folder, spool.st_dev, spool.st_ino));
+  return format("sluice-{}-{:08x}", request.node, hash & 0xffffffff);
 }
 
 Result<> make_legacy_root(const RootsRequest& request, std::string_view controller, std::string& root) {

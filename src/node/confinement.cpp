@@ -2,6 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <tuple>
+
+#include "base/byte_lock.h"
 #include "base/text.h"
 #include "confine/cgroup.h"
 #include "confine/namespaces.h"
@@ -111,6 +115,11 @@ Confinement::Confinement(Services& services)
   });
 }
 
+// It is a spawner that clears the roots away, and the last one may have died.
+Confinement::~Confinement() {
+  if (!rules_.roots.tracking.empty()) std::ignore = services_.spawner.start();
+}
+
 void Confinement::add_first_stages(std::vector<std::unique_ptr<Stage>>& stages) {
   stages.push_back(std::make_unique<GroupStage>(*this));
   stages.push_back(std::make_unique<NamespaceStage>(*this));
@@ -130,7 +139,7 @@ void Confinement::configure(const wire::Welcome& welcome, const Hardware& found,
   choose_limits(welcome, found);
   lack_.clear();
   CgroupSettings& cgroups = rules_.cgroups;
-  if (const auto made = cgroups.demand == CgroupDemand::None ? Result<>() : make_roots(); made) {
+  if (const auto made = cgroups.demand == CgroupDemand::None ? Result<>() : make_usable_roots(); made) {
     if (rules_.roots.version == CgroupVersion::Two) keep_daemon_apart(welcome.node);
   } else if (cgroups.demand == CgroupDemand::Required) {
     lack_ = describe(made.error());
@@ -172,6 +181,29 @@ Result<> Confinement::make_roots() {
   rules_.roots = std::move(*roots);
   spawner_generation_ = services_.spawner.generation();
   return {};
+}
+
+// By default a node enforces as much as its host allows.
+Result<> Confinement::make_usable_roots() {
+  const auto make_and_try = [this]() -> Result<> {
+    SLUICE_TRY(make_roots());
+    for (const auto& plan : confine::plan_groups(rules_, os_cpus_, {IndexSet::of(0)})) {
+      const std::string group = resolve_path(plan.root, "trial");
+      SLUICE_TRY(confine::make_group(group));
+      const auto applied = confine::apply_plan(plan, group);
+      confine::remove_tree(group);
+      SLUICE_TRY(applied);
+    }
+    return {};
+  };
+  CgroupSettings& cgroups = rules_.cgroups;
+  auto made = make_and_try();
+  for (const auto& [limit, name] : {std::pair{&cgroups.devices, "devices"}, {&cgroups.cores, "cores"}}) {
+    if (made || cgroups.demand != CgroupDemand::SafeDefault || !std::exchange(*limit, false)) continue;
+    const Error cause = made.error();
+    if (made = make_and_try(); made) log::warning("{} are not constrained: {}", name, describe(cause));
+  }
+  return made;
 }
 
 void Confinement::keep_daemon_apart(const NodeConfig& node) const {
@@ -219,8 +251,8 @@ Result<std::vector<std::string>> Confinement::adopt(const Job& job, pid_t pid) {
   }
   std::vector<std::string> namespaces;
   const std::string lock = namespaces_.lock_of(job.record());
-  if (confine::lock_owner(lock, confine::NamespaceLock::Ready) != 0) {
-    const pid_t holder = confine::lock_owner(lock, confine::NamespaceLock::Holder);
+  if (byte_owner(lock, confine::kReadyByte) != 0) {
+    const pid_t holder = byte_owner(lock, confine::kHolderByte);
     if (rules_.namespaces.own_pids) namespaces.push_back(confine::namespace_path(holder, "pid"));
     namespaces.push_back(confine::namespace_path(holder, "mnt"));
   } else if (!rules_.namespaces.base_path.empty()) {
@@ -237,7 +269,7 @@ void Confinement::kill_all(const JobPtr& job, std::function<void(bool)> on_end, 
   const AttemptId attempt = attempt_of(*job);
   const bool is_empty = !groups_.kill(*job);
   const bool is_known = given_up_.contains(attempt);
-  if (is_empty || is_known || now_ms() - since >= rules_.tasks.unkillable_timeout * 1000) {
+  if (is_empty || is_known || now_ms() - since >= std::max<Seconds>(rules_.tasks.unkillable_timeout, 1) * 1000) {
     if (!is_empty && !is_known) give_up_on(*job, kExternStep);
     kill_rounds_.erase(attempt);
     return on_end(is_empty);

@@ -22,6 +22,9 @@ JobPtr noted_job(const Journal& journal, AttemptId attempt);
 class Confinement {
  public:
   explicit Confinement(Services& services);
+  Confinement(const Confinement&) = delete;
+  Confinement& operator=(const Confinement&) = delete;
+  ~Confinement();
 
   // Fills in what `context` says of confinement. It must have the rest.
   void configure(const wire::Welcome& welcome, const Hardware& found, wire::NodeContext& context);
@@ -47,6 +50,7 @@ class Confinement {
 
   void choose_limits(const wire::Welcome& welcome, const Hardware& found);
   Result<> make_roots();
+  Result<> make_usable_roots();
   void keep_daemon_apart(const NodeConfig& node) const;
   Result<> make_groups(const Job& job);
   // `on_end` hears whether all have gone.

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <set>
 
+#include "base/byte_lock.h"
 #include "base/folder.h"
-#include "base/held_process.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "confine/cgroup.h"
@@ -21,8 +21,6 @@
 
 namespace sluice::node {
 namespace {
-
-using confine::NamespaceLock;
 
 constexpr std::int64_t kPollMs = 10;
 constexpr Seconds kMargin = 30;
@@ -69,7 +67,7 @@ std::string JobNamespaces::request_for(const JobRecord& job) const {
 
 void JobNamespaces::make(const JobRecord& job, Done done) {
   const std::string lock = lock_of(job);
-  if (confine::lock_owner(lock, NamespaceLock::Ready) != 0) return done({});
+  if (byte_owner(lock, confine::kReadyByte) != 0) return done({});
   clear_by(lock, clearing_deadline(rules_),
            [this, lock, request = request_for(job), done = std::move(done)](Result<> ready) {
              if (ready) ready = make_folders(folder(), 0700);
@@ -93,11 +91,11 @@ void JobNamespaces::clear(const JobRecord& job, Done done) {
 // The keeper removes the file last. If it has died, or failed, a tool takes over.
 void JobNamespaces::clear_by(const std::string& lock, Milliseconds deadline, Done done) {
   errands_.erase(lock);
-  const pid_t keeper = confine::lock_owner(lock, NamespaceLock::Keeper);
+  const pid_t keeper = byte_owner(lock, confine::kKeeperByte);
   if (!confine::exists(lock)) return done({});
   if (keeper == 0) return run_tool(confine::kClearTool, lock, confine::kRemovalTimeout + kMargin, std::move(done));
   if (now_ms() >= deadline) return done(fail(format("the keeper of the namespaces, process {}, does not end", keeper)));
-  if (const HeldProcess held(keeper); confine::lock_owner(lock, NamespaceLock::Keeper) == keeper) held.signal(SIGTERM);
+  signal_byte_owner(lock, confine::kKeeperByte, SIGTERM);
   errands_[lock].timer = services_.loop.after(
       kPollMs, [this, lock, deadline, done = std::move(done)] { clear_by(std::string(lock), deadline, done); });
 }
@@ -119,7 +117,7 @@ void JobNamespaces::run_tool(std::string_view tool, const std::string& lock, Sec
     if (count > 0) errand.said.append(chunk.data(), count);
     if (count > 0 || (count < 0 && errno == EAGAIN)) return;
     const bool succeeded =
-        tool == confine::kKeepTool ? confine::lock_owner(lock, NamespaceLock::Ready) != 0 : !confine::exists(lock);
+        tool == confine::kKeepTool ? byte_owner(lock, confine::kReadyByte) != 0 : !confine::exists(lock);
     conclude(lock, succeeded ? Result<>() : fail(errand.said.empty() ? "its keeper has died" : errand.said));
   });
 }

@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/byte_lock.h"
 #include "base/text.h"
 #include "confine/cgroup.h"
 #include "confine/namespaces.h"
@@ -98,7 +99,7 @@ Result<std::string> Enclosure::make_own_group(const confine::GroupPlan& plan, co
 }
 
 Result<> Enclosure::open_namespaces(const std::string& lock) {
-  const pid_t holder = confine::lock_owner(lock, confine::NamespaceLock::Holder);
+  const pid_t holder = byte_owner(lock, confine::kHolderByte);
   // Unset for one that the supervisor is in already.
   const auto other = [&](std::string_view kind) {
     const std::string path = confine::namespace_path(holder, kind);
@@ -115,7 +116,7 @@ Result<> Enclosure::open_namespaces(const std::string& lock) {
   fence_.pids = other("pid");
   if (fence_.pids) fence_.own_pids.reset(::open("/proc/self/ns/pid", O_RDONLY | O_CLOEXEC));
   if (!fence_.mounts || (fence_.pids && !fence_.own_pids) || holder == 0 ||
-      confine::lock_owner(lock, confine::NamespaceLock::Holder) != holder) {
+      byte_owner(lock, confine::kHolderByte) != holder) {
     return fail("the job's namespaces have gone");
   }
   return {};

@@ -12,7 +12,7 @@ C6: the controller's memory stays flat over refused submissions, token checks an
   $ many() { curl -s --noproxy '*' "$SLURM_REST_URL/slurm/v0.0.45/$1#[1-5000]" -w '\n%{http_code}\n' "${@:2}" | grep -xE '[0-9]+' | uniq; }
   $ round() {
   >   many job/submit -H "$good" -d "{\"job\": $bad}"; many job/submit -H "$good" -d "{\"jobs\": [$(job ''), $bad]}"
-  >   many job/submit -H "$good" -d "{\"job\": $(job 'container_id: "c"')}"
+  >   many job/submit -H "$good" -d "{\"job\": $(job 'container_id: "c", partition: "none"')}"
   >   many job/1 -H "$good" -H 'Connection: close'; many ping -H "${good}x"
   >   for _ in {1..1000}; do sbatch -p none --wrap true; sbatch -n1 : -p none --wrap true; squeue -j 1; done >/dev/null 2>&1
   > }

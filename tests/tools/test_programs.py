@@ -14,7 +14,8 @@ def output(*command, **options):
 
 
 @pytest.mark.parametrize("program, libraries", [
-    ("sluice", {"libc"}), ("sluice-supervisor", {"libc"}), ("sluice-node", {"libc", "libcrypto", "libssl"})])
+    ("sluice", {"libc"}), ("sluice-oci", {"libc"}),
+    ("sluice-supervisor", {"libc"}), ("sluice-node", {"libc", "libcrypto", "libssl"})])
 def test_needs_few_libraries(programs, program, libraries):
     needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", programs / program))
     assert {name.split(".")[0] for name in needed if not name.startswith(("ld-linux", "libm."))} == libraries

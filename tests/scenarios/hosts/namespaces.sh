@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Hosts in namespaces of their own, on a bridge in one more. Each has its own name, processes, /etc, /run and /var/lib.
-# They end with the scenario, and take all their processes with them.
+# They end with the scenario, and take all their processes with them. So they see no cgroups, which they would leave behind.
 
 declare -A host_pid
 trap 'kill -KILL "${host_pid[@]}"' EXIT
@@ -30,6 +30,7 @@ make_host() {
     hostname $1
     ip link set dev lo up; ip address add $2/24 dev eth0; ip link set dev eth0 up
     mount -t tmpfs -o mode=755 run /run; mount -t tmpfs -o mode=755 lib /var/lib
+    test ! -d /sys/fs/cgroup || mount -t tmpfs none /sys/fs/cgroup
     mkdir /run/etc /run/etc-work; mkdir -m 1777 /run/local
     mount -t overlay -o lowerdir=/etc,upperdir=/run/etc,workdir=/run/etc-work etc /etc
     test ! -d /etc/slurm || mount -t tmpfs -o mode=755 slurm /etc/slurm"

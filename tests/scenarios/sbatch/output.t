@@ -50,8 +50,8 @@ What is refused queues nothing.
   $ sbatch --mem-update=1 --wrap true
   sbatch: error: --mem-update is not supported by Sluice
   [1]
-  $ SBATCH_CONTAINER=/bundle SLURM_EXIT_ERROR=63 sbatch --wrap true
-  sbatch: error: --container is not supported by Sluice
+  $ SLURM_EXIT_ERROR=63 sbatch --context=a --wrap true
+  sbatch: error: --context is not supported by Sluice
   [63]
   $ sbatch --share --wrap true
   sbatch: unrecognized option '--share'
