@@ -1,14 +1,18 @@
 // Whole files: the configuration, sacctmgr's dumps, what is imported, and the like.
+#include <cctype>
 #include <filesystem>
 #include <tuple>
 
 #include "accounting/flat_file.h"
 #include "base/text.h"
+#include "cli/scrontab/table.h"
 #include "config/cluster_keys.h"
 #include "config/config.h"
 #include "config/dynamic_nodes.h"
 #include "fuzzer.h"
 #include "importer/sacct_line.h"
+#include "model/cron_schedule.h"
+#include "model/x11.h"
 #include "sim/swf.h"
 #include "steps/rank_programs.h"
 
@@ -19,9 +23,18 @@ constexpr std::string_view kCluster =
     "ClusterName=c\nGresTypes=gpu,shard\nNodeName=n[1-4] CPUs=4 Sockets=2 RealMemory=100 Gres=gpu:2,shard:4\n"
     "PartitionName=main Nodes=ALL Default=YES\n";
 
-// An Include could then name any file of this machine.
+// So that their files are read.
+constexpr std::string_view kPlugins =
+    "NodeFeaturesPlugins=node_features/helpers\nBurstBufferType=burst_buffer/lua\nNamespaceType=namespace/linux\n"
+    "PrologFlags=Contain\nTaskPlugin=task/cgroup\nAcctGatherProfileType=acct_gather_profile/influxdb\n";
+
+// Include and several keys read what they name, which must not be any file of this machine.
 bool may_leave_folder(std::string_view text) {
-  return text.contains('/') && (text.contains('\\') || to_lower(text).contains("include"));
+  for (auto slash = text.find('/'); slash != std::string_view::npos; slash = text.find('/', slash + 1)) {
+    const bool follows_name = slash != 0 && std::isalnum(static_cast<unsigned char>(text[slash - 1])) != 0;
+    if (!follows_name && !text.substr(slash).starts_with("/nowhere/")) return true;
+  }
+  return false;
 }
 
 void slurm_conf(std::string_view text) {
@@ -43,6 +56,10 @@ std::vector<std::string> slurm_conf_seeds() {
       "NodeName=n1\nPartitionName=p Nodes=n1 MaxTime=1-0 OverSubscribe=FORCE:2 TRESBillingWeights=CPU=1.5,Mem=2G "
       "JobDefaults=DefCpuPerGPU=2 PreemptMode=REQUEUE DefMemPerCPU=5\n",
       "SchedulerParameters=bf_window=60,defer\nLicenses=a:2,b\nPriorityWeightTRES=CPU=1\nSlurmctldHost=a(b)\n",
+      "Prolog=/nowhere/a*\nPrologFlags=Alloc,Serial\nRequeueExit=1-3,9\nMailProg=/nowhere/mail\nCpuFreqDef=OnDemand\n",
+      "NodeName=n[1-4] State=CLOUD\nSuspendExcNodes=n[1-3]:2\nSuspendTime=60\nResumeProgram=/nowhere/up\n",
+      "CloudProvider=google Project=p Zones=a-b1-c MaxHourlyCost=2.5\n"
+      "CloudNodeSet=s MachineTypes=n2-standard-4 MaxNodes=4 Static=1 Price=0.19 Provisioning=spot\n",
       "CPUs=4 Features=a,b Gres=gpu:a100:no_consume:1"};
   for (const auto name : config::names_of(config::cluster_keys())) seeds.push_back(format("{}=1\n", name));
   return seeds;
@@ -55,10 +72,21 @@ void siblings(std::string_view text) {
   if (name.size() > 32 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.") != std::string_view::npos) return;
   const bool is_topology = name == "topology.conf";
   const auto* plugin = !is_topology ? "flat" : content->contains("Block") ? "block" : "tree";
-  const auto main = scratch_file("slurm.conf", format("{}TopologyPlugin=topology/{}\n", kCluster, plugin));
+  const auto main = scratch_file("slurm.conf", format("{}{}TopologyPlugin=topology/{}\n", kCluster, kPlugins, plugin));
   const auto sibling = scratch_file(name, *content);
   std::ignore = config::load(main);
   std::filesystem::remove(sibling);
+}
+
+void crontabs(std::string_view text) {
+  if (const auto schedule = CronSchedule::parse(text)) require(schedule->next_after(kNow).value_or(kForever) > kNow);
+  std::ignore = cli::read_table(cli::tidy_table(text));
+}
+
+void x11_authorities(std::string_view bytes) {
+  std::string again;
+  for (const auto& entry : x11::parse_authorities(bytes)) again += to_bytes(entry);
+  require(bytes.starts_with(again));
 }
 
 void sacctmgr_files(std::string_view text) { std::ignore = accounting::parse_flat_file(text); }
@@ -86,7 +114,7 @@ std::vector<Fuzzer> file_fuzzers() {
       {"slurm-conf", slurm_conf, slurm_conf_seeds()},
       {"sibling-files",
        siblings,
-       {"gres.conf\nNodeName=n[1-4] Name=gpu Type=a File=/dev/x[0-1] Cores=0-1 Links=-1,2 Flags=nvidia_gpu_env\n"
+       {"gres.conf\nNodeName=n[1-4] Name=gpu Type=a File=/nowhere/x[0-1] Cores=0-1 Links=-1,2 Flags=nvidia_gpu_env\n"
         "Name=shard Count=4\n",
         "topology.conf\nSwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n[3-4]\nSwitchName=top Switches=a,b\n",
         "topology.conf\nBlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockSizes=2,4\n",
@@ -96,7 +124,24 @@ std::vector<Fuzzer> file_fuzzers() {
         "resources.yaml\n- resource: power\n  mode: MODE_3\n  variables:\n    - name: full\n      value: 5\n  layers:\n"
         "    - nodes: [\"n[1-2]\"]\n      count: 10\n      base:\n        - name: fans\n          value: 1\n",
         "slurmdbd.conf\nPurgeJobAfter=12months\nArchiveJobs=yes\nPrivateData=jobs\n",
+        "health.conf\nMaxFailing=10%\nCheckName=a Program=/nowhere/a Interval=60 Cause=gpu\n"
+        "CheckName=b Type=active Program=/nowhere/b When=join Gate=yes After=a NodesPerJob=2\nCause=gpu\n",
+        "helpers.conf\nNodeName=n2 Feature=a,b Helper=/nowhere/h Flags=rebootless\nMutuallyExclusive=a,b\n",
+        "burst_buffer.conf\nDirective=BB_LUA\nGranularity=1G\nAllowUsers=a,b\nStageInTimeout=60\n",
+        "oci.conf\nRunTimeRun=\"runc run %n.%j -b %b\"\nEnvExclude=^A=\n",
+        "namespace.yaml\ndefaults: {base_path: /nowhere/a, clone_ns_flags: [CLONE_NEWPID]}\n"
+        "node_confs: [{nodes: [n1], options: {dirs: /nowhere/b}}]\n",
+        "job_container.conf\nAutoBasePath=true\nNodeName=n[1-2] BasePath=/nowhere/a Dirs=/nowhere/b\n",
+        "plugstack.conf\n# ours\nrequired site.so a=1 b\noptional /nowhere/x.so\ninclude other*.conf\n",
+        "acct_gather.conf\nProfileInfluxDBHost=h:8086\nProfileInfluxDBDefault=Task\n",
         "cgroup.conf\nConstrainCores=yes\nAllowedRAMSpace=101.5\n"}},
+      {"crontabs",
+       crontabs,
+       {"*/5 8-17,20 1-31/2 feb mon-fri", "0 0 30 2 *",
+        "A=b\r\n#SCRON -t 5 -J 'x y'\n@daily echo $A\n\n1 2 3 4 5 true"}},
+      {"x11-authorities",
+       x11_authorities,
+       {to_bytes(x11::Authority{x11::Family::Local, "host", "10", "name", "cookie"})}},
       {"sacctmgr-files",
        sacctmgr_files,
        {"QOS - 'high':Priority=10:Flags='DenyOnLimit':UsageFactor=1.5:MaxTRESPerUser=cpu=4\n"

@@ -7,6 +7,7 @@
 #include "cli/submit/directives.h"
 #include "fuzzer.h"
 #include "model/batch_script.h"
+#include "model/buffer_request.h"
 #include "model/file_pattern.h"
 #include "model/job_update.h"
 #include "model/reservation.h"
@@ -25,6 +26,10 @@ void directives(std::string_view script) {
   std::ignore = check_script(script);
   if (const auto components = cli::read_sbatch_directives(script)) require(!components->empty());
   std::ignore = cli::read_foreign_directives(script);
+  for (auto& lines : buffer_directives(script, "BB_LUA")) {
+    const auto spec = std::make_shared<JobSpec>(JobSpec{.burst_buffer = std::move(lines)});
+    if (parse_buffer_request(*spec, "BB_LUA")) std::ignore = buffer_script({.spec = spec}, script, "BB_LUA");
+  }
 }
 
 // A line for each option: its long flag, and perhaps "=" and a value.
@@ -99,6 +104,7 @@ std::vector<Fuzzer> option_fuzzers() {
         "#!/bin/sh\n#PBS -l nodes=2:ppn=4+n1,walltime=1:00:00,mem=2gb\n#PBS -W umask=022,depend=afterok:1\n#PBS -m "
         "abe\n"
         "#PBS -l select=2:ncpus=4:mpiprocs=2\n#PBS -J 1-4\n",
+        "#!/bin/sh\n#BB_LUA pool=a capacity=2GiB to=%x-%3j\ntrue\n",
         "#!/bin/sh\n#BSUB -n 4,8 -W 1:30 -J a[1-3]\n#BSUB -M 100 -m \"n1 n2\" -x\n"}},
       {"job-options", options, option_seeds()},
       {"updates", updates, update_seeds()},

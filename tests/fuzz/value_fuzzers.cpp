@@ -8,8 +8,10 @@
 #include "base/units.h"
 #include "config/store_url.h"
 #include "fuzzer.h"
+#include "model/cloud.h"
 #include "model/constraint.h"
 #include "model/distribution.h"
+#include "model/frequency.h"
 #include "model/gather_interval.h"
 #include "model/gres_binding.h"
 #include "model/gres_request.h"
@@ -18,6 +20,7 @@
 #include "model/mcs.h"
 #include "model/purge_age.h"
 #include "model/rest.h"
+#include "model/sluid.h"
 #include "model/step.h"
 #include "steps/bind_options.h"
 #include "wire/join_token.h"
@@ -40,6 +43,7 @@ void job_ids(std::string_view text) {
   }
   std::ignore = parse_step_id(text);
   std::ignore = parse_states(text);
+  std::ignore = parse_sluid(text);
 }
 
 void times(std::string_view text) {
@@ -68,6 +72,7 @@ void resources(std::string_view text) {
   if (const auto list = parse_tres_list(text)) std::ignore = to_string(*list);
   if (const auto licenses = parse_licenses(text)) std::ignore = to_string(licenses->items);
   std::ignore = define_licenses(text);
+  if (const auto money = parse_money(text)) std::ignore = format_money(*money);
   for (const auto member : {&Resources::tres_per_job, &Resources::tres_per_node, &Resources::tres_per_task}) {
     Resources asked{.tasks = 3};
     asked.*member = text;
@@ -82,6 +87,8 @@ void bindings(std::string_view text) {
     if (option && !option->entries.empty()) std::ignore = steps::format_mask(option->entry_for(5));
   }
   std::ignore = parse_signal(text);
+  if (parse_cpu_frequency(text)) std::ignore = most_frequency_name(text);
+  std::ignore = parse_gpu_frequency(text);
 }
 
 void addresses(std::string_view text) {
@@ -99,17 +106,18 @@ void addresses(std::string_view text) {
 std::vector<Fuzzer> value_fuzzers() {
   return {
       {"host-lists", host_lists, {"rack[1-2]-n[01-04,9],login", "n3,n1,n2 n09 n10", "a[8-11]b"}},
-      {"job-ids", job_ids, {"1,3-9:2,20-30", "12_[1-4,7].batch,13+1,14_3.0", "PD,running"}},
+      {"job-ids", job_ids, {"1,3-9:2,20-30", "12_[1-4,7].batch,13+1,14_3.0", "PD,running", "s0000000000G01"}},
       {"times", times, {"1-12:30:05", "now+2hours", "2037-03-04T05:06:07", "03/04/37", "4:30pm", "uts17", "30days"}},
       {"constraints", constraints, {"a&(b|c)", "[a*2&(b|c)*1]", "[rack1|rack2]&fast"}},
       {"dependencies", dependencies, {"afterok:1:2_3,after:4+10,singleton", "afternotok:7_*?aftercorr:8"}},
       {"resources",
        resources,
-       {"2G", "cpu=4,mem=2G,gres/gpu=-1", "matlab:2,ansys", "a|power(rack1):10", "gres/gpu:a100:2,gres/shard:1k"}},
+       {"2G", "0.19", "cpu=4,mem=2G,gres/gpu=-1", "matlab:2,ansys", "a|power(rack1):10",
+        "gres/gpu:a100:2,gres/shard:1k"}},
       {"bindings",
        bindings,
        {"*:block:cyclic,Pack", "plane=4", "gres/gpu:verbose,map:0,1*2+gres/nic:closest", "v,mask_cpu:0x0f,0xf0*2",
-        "prefer,map_mem:0,1", "sigusr1"}},
+        "prefer,map_mem:0,1", "sigusr1", "low-2400000:OnDemand", "450,memory=high,verbose"}},
       {"addresses",
        addresses,
        {"https://[::1]:6820", "jwt_key=/k,max_token_lifespan=60", "enforced,select:a|b",

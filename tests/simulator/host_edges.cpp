@@ -115,19 +115,24 @@ void log::write(Level /*level*/, std::string_view line) {
   if (running_process() != nullptr) world().trace("{}", line);
 }
 
-Result<std::vector<node::Processor>> node::usable_processors() {
+Result<std::vector<node::Processor>> node::find_processors() {
   std::vector<Processor> cpus(proof::kCpus);
   for (std::uint32_t number = 0; number < cpus.size(); ++number) cpus[number] = {.core = number, .number = number};
   return cpus;
 }
 
-Hardware node::describe_hardware(const std::vector<Processor>& /*processors*/) {
+// NOLINTBEGIN(performance-unnecessary-value-param): the product's signatures.
+// The search for GPUs, which finds none.
+ProgramResult run_site_program(SiteProgram /*program*/) { return {}; }
+
+Hardware node::describe_hardware(const std::vector<Processor>& /*processors*/, std::vector<FoundGpu> /*gpus*/) {
   return {.sockets = 1,
           .cores_per_socket = proof::kCpus,
           .threads_per_core = 1,
           .memory = proof::kMemory,
           .boot_time = machine().boot_time};
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 NodeHealth node::measure_health() { return {}; }
 std::string node::boot_id() { return format("{}-{}", machine().name, machine().boots); }
