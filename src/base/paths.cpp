@@ -9,8 +9,6 @@
 namespace sluice {
 namespace {
 
-constexpr uid_t kFirstOrdinaryUser = 1000;
-
 bool is_systems(const struct stat& status) { return status.st_uid < kFirstOrdinaryUser; }
 
 }  // namespace

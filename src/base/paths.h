@@ -1,11 +1,15 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <string_view>
 
 #include "base/error.h"
 
 namespace sluice {
+
+constexpr uid_t kFirstOrdinaryUser = 1000;
 
 // Whether `path` is `folder` or lies beneath it, by their names alone.
 bool is_within(std::string_view path, std::string_view folder);

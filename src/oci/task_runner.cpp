@@ -15,6 +15,8 @@
 #include "oci/bundle.h"
 #include "oci/children.h"
 #include "wire/codec.h"
+#include <sys/stat.h>
+#include "base/paths.h"
 
 namespace sluice::oci {
 namespace {
@@ -43,6 +45,16 @@ std::string variables_text(const Variables& variables, VariablesFile form) {
   return text;
 }
 
+// In a folder that all may write, another user could have made the path, and could then change the container.
+Result<> check_owners(const std::string& folder) {
+  for (std::string path = folder; path.size() > 1; path = std::string(folder_of(path))) {
+    struct stat status{};
+    if (::lstat(path.c_str(), &status) != 0) return fail_errno(path);
+    if (status.st_uid != ::getuid() && status.st_uid >= kFirstOrdinaryUser) return fail(format("{} is another user's", path));
+  }
+  return {};
+}
+
 class TaskRunner {
  public:
   explicit TaskRunner(confine::ContainerTask task) : task_(std::move(task)), settings_(task_.settings) {
@@ -69,7 +81,7 @@ class TaskRunner {
       if (!state || state->status != "stopped") attempt(settings_.kill);
       attempt(settings_.remove);
     }
-    if (!settings_.keep_files) remove_folder(task_.folder);
+    if (!settings_.keep_files && check_owners(task_.folder)) remove_folder(task_.folder);
   }
 
  private:
@@ -82,6 +94,7 @@ class TaskRunner {
       return replace_file(path, bytes, mode, Durability::ProcessCrash);
     };
     SLUICE_TRY(make_folders(task_.folder, 0700));
+    SLUICE_TRY(check_owners(task_.folder));
     TaskChanges changes{.variables = without(own_variables(), settings_.excluded_variables),
                         .terminal = task_.terminal,
                         .disabled_hooks = settings_.disabled_hooks};

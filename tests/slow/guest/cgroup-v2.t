@@ -56,3 +56,9 @@ With no job, a stop leaves no group.
 
   $ part 'a stop'
   0::/system.slice/sluice-guest.scope/job_11/step_batch
+
+Without a scope the daemon makes room in its own group.
+
+  $ part 'without a scope'
+  0::/system.slice/sluice-node.service/sluice-guest/job_13/step_batch
+  slurmstepd: error: Detected 1 oom_kill event in StepId=13.batch. Some of the step tasks have been OOM Killed.
