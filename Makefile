@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: build run test test-all lint bench install clean configure test-programs
+.PHONY: build run test test-all lint bench demo-cloud package install clean configure test-programs
 .NOTPARALLEL:
 
 build: configure
@@ -26,7 +26,15 @@ lint: configure
 bench: build
 	@tools/install-packages test
 	cmake --build build --parallel $(JOBS)
+	@tools/unpack-discovery
 	bench/run
+
+demo-cloud: build
+	@tools/unpack-discovery
+	@python3 -B tests/cloud/demo.py
+
+package: build
+	@tools/make-package build/sluice.tar.gz
 
 install: build
 	cmake --install build --prefix "$(abspath $(PREFIX))"
@@ -36,6 +44,7 @@ clean:
 
 test-programs: configure
 	@tools/install-packages test
+	@tools/unpack-discovery
 	cmake --build build --parallel $(JOBS)
 
 # A build/ of another type, generator or checkout is configured anew.
