@@ -33,6 +33,7 @@ constexpr auto kVerbs = std::to_array<Verbs>({
     {"qos", add_qos, modify_qos, delete_qos, add_qos},
     {"wckey", nullptr, nullptr, delete_wckeys, put_wckey},
     {"resource", add_resources, modify_resources, delete_resources, nullptr},
+    {"federation", add_federations, modify_federations, delete_federations, nullptr},
 });
 
 bool selects_all(const AccountSelection& where) {

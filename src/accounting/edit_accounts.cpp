@@ -16,6 +16,7 @@ constexpr Action kModified{"Modified accounts...", "Modify Accounts"};
 Result<> revise_cluster(Edit& edit, ClusterRecord cluster, const Assignments<ClusterRecord>& values,
                         const Action& action) {
   SLUICE_TRY(values.apply(edit, cluster));
+  SLUICE_TRY(settle_federation(edit.directory, cluster));
   const bool differs = edit.save(cluster);
   edit.tell(action, {.text = cluster.name, .cluster = cluster.id}, differs);
   return {};

@@ -4,6 +4,7 @@
 
 #include "accounting/key_values.h"
 #include "base/text.h"
+#include "model/federation_state.h"
 
 namespace sluice::accounting {
 namespace {
@@ -25,6 +26,16 @@ RecordKey<Record> key(std::string_view spellings, std::string_view header, int w
             if (term.op == Term::Operator::Set || Value.is_list) return Value.set((record.*....*Path), term, context);
             return fail(format("{} is no list, so it takes neither += nor -=", printable(term.key)));
           }};
+}
+
+// A federation is no part of one cluster's file.
+std::string never_dumped(const ClusterRecord& /*cluster*/, Dir /*directory*/) { return ""; }
+
+Result<> set_federation_state(ClusterRecord& cluster, const Term& term, Context /*context*/) {
+  const auto* found = std::ranges::find_if(kFederationStates, [&](auto name) { return iequals(name, term.value); });
+  if (found == std::end(kFederationStates) || term.op != Operator::Set) return invalid(term);
+  cluster.federation_state = static_cast<FederationState>(found - std::begin(kFederationStates));
+  return {};
 }
 
 template <class R>
@@ -166,6 +177,13 @@ std::span<const RecordKey<ClusterRecord>> keys_of() {
   static const std::vector keys{
       key<ClusterRecord, kClassification, &ClusterRecord::classification>("Cla/ssification", "Class", 9),
       key<ClusterRecord, kNames, &ClusterRecord::features>("Fea/tures", "Features", 20),
+      {"Fed/eration", "Federation", 10, [](const ClusterRecord& cluster, Dir) { return cluster.federation; },
+       never_dumped,
+       [](ClusterRecord& cluster, const Term& term, Context context) {
+         return term.op == Operator::Set ? kLowerText.set(cluster.federation, term, context) : invalid(term);
+       }},
+      {"FedS/tate", "FedState", 12, [](const ClusterRecord& cluster, Dir) { return federation_state_name(cluster); },
+       never_dumped, set_federation_state},
   };
   return keys;
 }

@@ -26,9 +26,10 @@ std::vector<std::string> list_of(const Call& call, std::string_view name) { retu
 struct Shown {
   bool hidden = true;
   bool future = false;
+  wire::FederationView view = wire::FederationView::Usual;
 };
 
-// Details are always given, and there is no federation.
+// Details are always given.
 Result<Shown> read_flags(const Call& call) {
   constexpr std::string_view kKnown = "ALL,DETAIL,MIXED,LOCAL,SIBLING,FEDERATION,FUTURE";
   const auto flags = split_copy(to_upper(text_of(call, "flags")));
@@ -37,7 +38,13 @@ Result<Shown> read_flags(const Call& call) {
       return refuse(format("flags has '{}', which is none of {}", printable(flag), kKnown));
     }
   }
-  return Shown{flags.empty() || std::ranges::count(flags, "ALL") != 0, std::ranges::count(flags, "FUTURE") != 0};
+  using enum wire::FederationView;
+  const auto has = [&](std::string_view flag) { return std::ranges::count(flags, flag) != 0; };
+  return Shown{flags.empty() || has("ALL"), has("FUTURE"),
+               has("LOCAL")        ? Local
+               : has("SIBLING")    ? Siblings
+               : has("FEDERATION") ? Merged
+                                   : Usual};
 }
 
 Result<documents::Window> read_window(const Call& call) {
@@ -81,6 +88,7 @@ Result<documents::JobsQuery> read_jobs_query(const Call& call) {
                     .nodes = std::move(*nodes),
                     .states = std::move(*states)},
                    shown->hidden};
+  query.request.view = shown->view;
   return query;
 }
 

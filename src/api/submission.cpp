@@ -85,7 +85,9 @@ Result<JobRequest> read_component(Call& call, const json::object& description, c
   const auto warnings = reconcile_job_options(request);
   if (!warnings) return refuse_request(warnings.error().message);
   call.warnings.insert(call.warnings.end(), warnings->begin(), warnings->end());
-  if (!request.clusters.empty() && request.clusters != "all" && !iequals(request.clusters, call.cluster_name)) {
+  const auto named = split(request.spec.clusters);
+  const auto is_this = [&](std::string_view name) { return name == "all" || iequals(name, call.cluster_name); };
+  if (!named.empty() && std::ranges::none_of(named, is_this)) {
     return refuse_request(format("clusters may name only this cluster, {}", call.cluster_name));
   }
   SLUICE_TRY(look_up_identity(request));

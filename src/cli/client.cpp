@@ -5,10 +5,15 @@
 
 #include <cstdlib>
 
+#include "wire/clusters.h"
+#include "wire/codec.h"
 #include "wire/socket_places.h"
 
 namespace sluice::cli {
 namespace {
+
+// Longer than a controller takes to give up on a silent link.
+constexpr int kVisitPatienceMs = 30'000;
 
 // A link to the socket of a cluster that is down still counts, or its jobs would go to another cluster.
 bool exists(const std::string& path) {
@@ -43,6 +48,30 @@ std::string& working_cluster() {
 
 Client::Client() : Client(of(working_cluster())) {}
 
-Client Client::of(std::string /*cluster*/) { return Client(find_socket()); }
+Result<> visit_cluster(int fd, const std::string& cluster) {
+  const wire::AskClusters visit{wire::encode(wire::ClusterQuestion(wire::VisitCluster{cluster}))};
+  SLUICE_TRY(wire::send_frame(fd, wire::encode(wire::Request{.body = visit})));
+  // Nothing follows the answer until the next request, so no other frame is read with it.
+  wire::FrameBuffer buffer;
+  const auto frame = wire::receive_frame(fd, buffer, kVisitPatienceMs);
+  const auto reply = frame ? wire::decode<wire::Reply>(*frame) : fail(frame.error());
+  if (!reply) return fail(reply.error());
+  const auto* error = std::get_if<Error>(&*reply);
+  return error != nullptr ? fail(*error) : Result<>();
+}
+
+Client Client::of(std::string cluster) {
+  if (cluster.empty()) return Client(find_socket());
+  return Client(Dial([socket = find_socket(), cluster = std::move(cluster), has_answered = false]() mutable {
+    auto fd = wire::dial_socket(socket);
+    const auto visited = fd ? visit_cluster(fd->get(), cluster) : Result<>();
+    // One that was there a moment ago is waited for, like the caller's own.
+    if (!visited)
+      fd = has_answered && visited.error().code == ErrorCode::Other ? fail(ErrorCode::Unreachable)
+                                                                    : fail(visited.error());
+    has_answered = has_answered || fd.has_value();
+    return fd;
+  }));
+}
 
 }  // namespace sluice::cli

@@ -132,6 +132,7 @@ void store_controller_parameters(ClusterConfig& config, const Value& value) {
 }
 
 void store_dependency_parameters(ClusterConfig& config, const Value& value) {
+  if (value.has("disable_remote_singleton")) config.several_clusters.local_singletons = true;
   if (value.has("kill_invalid_depend")) config.kill_invalid_dependencies = true;
 }
 

@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "accounting/spelling.h"
 #include "controller/pages.h"
+#include "controller/peers.h"
 #include "controller/requests.h"
+#include "controller/visits.h"
 #include "core/privacy.h"
 #include "store/account_tables.h"
 
@@ -37,6 +40,14 @@ bool matches(const ListTransactions& query, const Transaction& one) {
          has_any(query.accounts, one.accounts) && has_any(query.users, one.users);
 }
 
+// Usage is each cluster's own.
+bool only_sets_usage(const ChangeAccounts& request) {
+  const auto is_usage = [](const Term& term) { return accounting::spells("Raw/Usage", term.key); };
+  return request.clean_cluster.empty() && std::ranges::all_of(request.changes, [&](const AccountChange& change) {
+           return change.verb == AccountChange::Verb::Modify && std::ranges::all_of(change.set, is_usage);
+         });
+}
+
 // For the reader's thread.
 class TransactionScan {
  public:
@@ -66,7 +77,16 @@ class TransactionScan {
 }  // namespace
 
 void change(const SessionPtr& session, const std::string& token, const ChangeAccounts& request) {
-  auto changed = core::change_accounts(session->service.engine.state(), session->actor(), request);
+  auto& service = session->service;
+  auto& state = service.engine.state();
+  if (const auto* home = state.clusters->home(); home != nullptr && !only_sets_usage(request)) {
+    return change_at(session, home->name, token, {.body = request},
+                     [=](const wire::Reply& reply) { conclude(session, token, reply); });
+  }
+  auto changed = core::change_accounts(state, session->actor(), request);
+  // A member hears of the change before its command hears that it is made.
+  if (service.peers) service.peers->flush();
+  if (state.clusters->own_index != 0 && !service.engine.fault()) peers_of(service);
   conclude(session, token, changed ? wire::Reply{*changed} : wire::Reply{changed.error()});
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "controller/federated_requests.h"
 #include "controller/history.h"
 #include "controller/requests.h"
 #include "controller/reservation_names.h"
@@ -18,29 +19,42 @@
 namespace sluice::controller {
 namespace {
 
-// It goes on to the end even if the command has gone.
+// It goes on to the end even if the command has gone. `earlier` has what other clusters and the site's filters said.
 void run_sweep(const SessionPtr& session, const std::string& token, const std::shared_ptr<core::Sweep>& sweep,
-               const std::vector<std::string>& messages) {
+               const wire::Outcomes& earlier) {
   auto& engine = session->service.engine;
-  if (sweep->advance(engine.state()))
-    return conclude(session, token, wire::Reply{wire::Outcomes{sweep->take_outcomes(), messages}});
-  engine.when_durable([=] { run_sweep(session, token, sweep, messages); });
+  if (!sweep->advance(engine.state())) return engine.when_durable([=] { run_sweep(session, token, sweep, earlier); });
+  auto outcomes = sweep->take_outcomes();
+  outcomes.insert(outcomes.end(), earlier.jobs.begin(), earlier.jobs.end());
+  conclude(session, token, wire::Reply{wire::Outcomes{std::move(outcomes), earlier.messages}});
 }
 
 void run_sweep(const SessionPtr& session, const std::string& token, core::Sweep sweep,
-               const std::vector<std::string>& messages = {}) {
-  run_sweep(session, token, std::make_shared<core::Sweep>(std::move(sweep)), messages);
+               const wire::Outcomes& earlier = {}) {
+  run_sweep(session, token, std::make_shared<core::Sweep>(std::move(sweep)), earlier);
 }
 
 // `begin` is told what the site's filters make of `changes` for each job, if it has any.
 void run_filtered_sweep(const SessionPtr& session, const std::string& token, const JobFilter& jobs,
-                        const std::vector<Setting>& changes,
+                        const std::vector<Setting>& changes, const wire::Outcomes& earlier,
                         std::function<core::Sweep(std::shared_ptr<const core::Verdicts>)> begin) {
   auto& service = session->service;
-  if (!filters_changes(*service.engine.state().config)) return run_sweep(session, token, begin(nullptr));
+  if (!filters_changes(*service.engine.state().config)) return run_sweep(session, token, begin(nullptr), earlier);
   submit_filters(service).screen(session->actor(), jobs, changes, [=, begin = std::move(begin)](const auto& change) {
-    run_sweep(session, token, begin({change, &change->verdicts}), change->messages);
+    run_sweep(session, token, begin({change, &change->verdicts}), {earlier.jobs, change->messages});
   });
+}
+
+// Calls `change_here` for the jobs that this cluster is in charge of.
+template <class Change>
+void change_jobs(const SessionPtr& session, const std::string& token, Change request, const auto& change_here) {
+  if (!names_federated_jobs(request.filter)) return change_here(std::move(request), wire::Outcomes());
+  route_change<Change>(session, token, std::move(request),
+                       [=](std::optional<Change> rest, std::vector<JobOutcome> far) {
+                         wire::Outcomes outcomes{std::move(far)};
+                         if (rest) return change_here(std::move(*rest), outcomes);
+                         conclude(session, token, wire::Reply{std::move(outcomes)});
+                       });
 }
 
 using Recalled = Result<std::vector<JobPtr>>;
@@ -203,27 +217,35 @@ void change(const SessionPtr& session, const std::string& token, const ReleaseAl
 }
 
 void change(const SessionPtr& session, const std::string& token, const Cancel& request) {
-  run_sweep(session, token, core::cancel(session->service.engine.state(), session->actor(), request));
+  change_jobs(session, token, request, [=](const Cancel& own, const wire::Outcomes& earlier) {
+    run_sweep(session, token, core::cancel(session->service.engine.state(), session->actor(), own), earlier);
+  });
 }
 
 void change(const SessionPtr& session, const std::string& token, const ControlJobs& request) {
-  const auto begin = [=, actor = session->actor()](std::shared_ptr<const core::Verdicts> verdicts) {
-    return core::control_jobs(session->service.engine.state(), actor, request, std::move(verdicts));
-  };
-  // To a filter, as in Slurm, these are changes of priority.
-  const bool holds = request.verb == JobVerb::Hold || request.verb == JobVerb::UserHold;
-  if (!holds && request.verb != JobVerb::Release) return run_sweep(session, token, begin(nullptr));
-  run_filtered_sweep(session, token, request.filter, {{"Priority", std::to_string(holds ? 0 : kUnlimited)}}, begin);
+  change_jobs(session, token, request, [=](const ControlJobs& own, const wire::Outcomes& earlier) {
+    const auto begin = [=, actor = session->actor()](std::shared_ptr<const core::Verdicts> verdicts) {
+      return core::control_jobs(session->service.engine.state(), actor, own, std::move(verdicts));
+    };
+    // To a filter, as in Slurm, these are changes of priority.
+    const bool holds = own.verb == JobVerb::Hold || own.verb == JobVerb::UserHold;
+    if (!holds && own.verb != JobVerb::Release) return run_sweep(session, token, begin(nullptr), earlier);
+    run_filtered_sweep(session, token, own.filter, {{"Priority", std::to_string(holds ? 0 : kUnlimited)}}, earlier,
+                       begin);
+  });
 }
 
 void change(const SessionPtr& session, const std::string& token, UpdateJobs request) {
-  const auto shared = std::make_shared<UpdateJobs>(std::move(request));
-  recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](const Recalled& recalled) {
-    if (!recalled) return conclude(session, token, wire::Reply{recalled.error()});
-    run_filtered_sweep(
-        session, token, shared->filter, shared->changes, [=](std::shared_ptr<const core::Verdicts> verdicts) {
-          return core::update_jobs(session->service.engine.state(), actor, *shared, *recalled, std::move(verdicts));
-        });
+  change_jobs(session, token, std::move(request), [=](UpdateJobs own, const wire::Outcomes& earlier) {
+    const auto shared = std::make_shared<UpdateJobs>(std::move(own));
+    recall(session, {core::new_dependency(*shared)}, [=, actor = session->actor()](const Recalled& recalled) {
+      if (!recalled) return conclude(session, token, wire::Reply{recalled.error()});
+      run_filtered_sweep(session, token, shared->filter, shared->changes, earlier,
+                         [=](std::shared_ptr<const core::Verdicts> verdicts) {
+                           return core::update_jobs(session->service.engine.state(), actor, *shared, *recalled,
+                                                    std::move(verdicts));
+                         });
+    });
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "core/listing.h"
+#include "core/sent_records.h"
 #include "model/job_family.h"
 #include "wire/codec.h"
 #include "wire/packed_job.h"
@@ -40,6 +41,12 @@ HistoryScan::HistoryScan(core::State& state, core::Actor actor, HistoryQuery que
       sight_(state, actor_, core::Sight::Of::Records),
       tests_records_(tests_records(query_.filter)),
       cursor_(state, query_.filter, actor_.identity.uid) {
+  if (!query_.sent_by.empty()) {
+    const auto [first, end] = core::keys_sent_by(state, to_lower(query_.sent_by));
+    cursor_.start_after(cursor_.end_key());
+    query_.after = std::max(query_.after, AttemptId{first});
+    end_key_ = end;
+  }
   for (const auto& ref : query_.filter.jobs) refs_[ref.id].push_back(ref);
   for (const auto& name : std::exchange(query_.filter.names, {})) names_.push_back(to_lower(name));
   std::ranges::sort(names_);
@@ -64,7 +71,8 @@ store::HistorySearch HistoryScan::plan_search() const {
                               .users = filter.mine ? std::vector{std::to_string(actor_.identity.uid)} : filter.users,
                               .since = query_.since,
                               .until = query_.until,
-                              .after = query_.after};
+                              .after = query_.after,
+                              .end_key = query_.sent_by.empty() ? kFirstForeignKey : end_key_};
   for (const auto& [id, refs] : refs_) {
     auto& wanted = search.ids[id];
     if (!std::ranges::all_of(refs, [](const auto& ref) { return ref.tasks.single(); })) continue;

@@ -6,6 +6,7 @@
 #include "cloud/bigquery.h"
 #include "controller/history.h"
 #include "log/log.h"
+#include "model/federation.h"
 #include "wire/codec_definition.h"
 
 SLUICE_CODEC(sluice::controller::UnexportedJobs);
@@ -48,7 +49,7 @@ void JobExport::note(std::span<const JobPtr> transitions) {
   if (host_.site.config.bigquery.table.empty()) return;
   std::vector<UnexportedJob> jobs;
   for (const auto& job : transitions) {
-    if (is_finished(*job)) jobs.push_back({job->id, job->key});
+    if (is_finished(*job) && !runs_elsewhere(*job) && !is_idle_copy(*job)) jobs.push_back({job->id, job->key});
   }
   remember(jobs);
   if (!timer_) send_soon();

@@ -4,6 +4,7 @@
 #include "api/rest.h"
 #include "base/hostlist.h"
 #include "base/time.h"
+#include "controller/federated_requests.h"
 #include "controller/history.h"
 #include "controller/pages.h"
 #include "controller/requests.h"
@@ -87,26 +88,32 @@ void answer(const SessionPtr& session, wire::ShowRights /*request*/) {
   session->reply(wire::Rights{actor.identity.user, actor.admin, actor.operates()});
 }
 
-void answer(const SessionPtr& session, wire::ListJobs request) {
+std::function<wire::JobPage()> job_pages(const SessionPtr& session, wire::ListJobs request) {
   auto& engine = session->service.engine;
   auto& state = engine.state();
+  auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
+                                                 request.with_hidden, request.with_steps);
+  listing->with_factors = request.with_factors;
+  listing->with_factors_by_partition = request.with_shapes;
+  if (request.after != JobKey::None) listing->start_after(request.after);
+  return [&engine, listing, with_shapes = request.with_shapes] {
+    wire::JobPage page;
+    page.more = listing->next_page(engine.state(), page.jobs, page.steps);
+    if (with_shapes) add_shapes(*engine.state().config, page);
+    return page;
+  };
+}
+
+void answer(const SessionPtr& session, wire::ListJobs request) {
+  if (list_federation(session, request)) return;
+  auto& state = session->service.engine.state();
   if (const auto& named = request.filter.jobs; named.size() == 1) {
     const JobId id = named.front().id;
     if (!state.jobs.id_in_use(id) || core::Sight(state, session->actor()).hides_job(state, id)) {
       return session->reply(Error{ErrorCode::InvalidJobId});
     }
   }
-  auto listing = std::make_shared<core::Listing>(state, session->actor(), std::move(request.filter),
-                                                 request.with_hidden, request.with_steps);
-  listing->with_factors = request.with_factors;
-  listing->with_factors_by_partition = request.with_shapes;
-  if (request.after != JobKey::None) listing->start_after(request.after);
-  send_pages(session, [&engine, listing, with_shapes = request.with_shapes] {
-    wire::JobPage page;
-    page.more = listing->next_page(engine.state(), page.jobs, page.steps);
-    if (with_shapes) add_shapes(*engine.state().config, page);
-    return page_of(std::move(page));
-  });
+  send_pages(session, [next = job_pages(session, std::move(request))] { return page_of(next()); });
 }
 
 void answer(const SessionPtr& session, wire::ListReservations /*request*/) {

@@ -3,6 +3,7 @@
 #include <mimalloc.h>
 
 #include "controller/hooks.h"
+#include "controller/peers.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -35,6 +36,7 @@ Result<> Recovery::serve(StoredState stored, std::optional<Error> fault) {
   ::mi_collect(true);
   if (writable) {
     service_->watchers.await_followers();
+    start_peers(*service_);
   } else {
     probe_later();
   }

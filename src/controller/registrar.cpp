@@ -28,6 +28,7 @@ void Registrar::accept(net::LinkPtr applicant) {
         applicants_.erase(place);
         link->receive([](std::string_view) {}, [](net::CloseCause) {});
         const auto request = wire::decode<wire::Enrol>(frame);
+        if (request && !request->cluster_greeting.empty()) return on_cluster(link, request->cluster_greeting);
         request ? consider(link, *request) : answer(link, fail(request.error()));
       },
       [this, place](net::CloseCause) { applicants_.erase(place); });

@@ -1,6 +1,7 @@
 #include "controller/requests.h"
 
 #include "base/overloaded.h"
+#include "controller/federated_requests.h"
 #include "core/selection.h"
 #include "log/log.h"
 
@@ -95,6 +96,7 @@ void serve(const SessionPtr& session, wire::Request request) {
   if (const auto bounded = bound_selection(session->service.engine.state(), request); !bounded) {
     return session->reply(bounded.error());
   }
+  if (pass_to_its_cluster(session, request)) return;
   auto& watchers = session->service.watchers;
   std::visit(Overloaded{[&](wire::FollowAllocation& follow) { watchers.follow(*session, follow.job); },
                         [&](wire::WaitForJobs& wait) { watchers.wait(*session, std::move(wait)); },

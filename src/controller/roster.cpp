@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/address.h"
+#include "controller/peers.h"
 #include "controller/requests.h"
 #include "net/tcp.h"
 

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "controller/request_names.h"
 #include "controller/requests.h"
+#include "controller/visits.h"
 #include "core/accounts.h"
 #include "core/nodes.h"
 #include "core/privacy.h"
@@ -27,7 +28,15 @@ bool is_any(const wire::Request& request) {
 bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
                 wire::ListReservations, wire::ListLicenses, ListShares, ListLimits, wire::WaitForJobs, HistoryQuery,
-                UsageQuery, ListEvents, ListAccounts, ListTransactions, wire::GetFigures, wire::ReadNotices>(request);
+                UsageQuery, ListEvents, ListAccounts, ListTransactions, wire::GetFigures, wire::ReadNotices,
+                wire::AskClusters>(request);
+}
+
+// What an administrator does without running a program, or naming a file, as root.
+bool administers(const wire::Request& request) {
+  return is_any<wire::ShowRights, wire::ExplainJob, wire::GetScript, Cancel, ControlJobs, UpdateJobs, UpdateStep,
+                UpdateNodes, wire::CareForNodes, EditPartition, EditReservation, wire::Reconfigure, wire::SetLogLevel,
+                wire::Shutdown, wire::Takeover, ChangeAccounts, wire::AmendJobs>(request);
 }
 
 // Only a request that needs the caller's name or groups waits for the user directory.
@@ -66,6 +75,7 @@ Result<> Session::identify(const wire::Request& request) {
   }
   actor_ = actor_of(service.host, {.uid = caller.uid, .gid = caller.gid});
   other_group_of_job_.reset();
+  if (via_.foreign_user) return identify_foreigner(request);
   if (is_local() || via_.daemon.role == net::Role::Controller) return {};
   auto& state = service.engine.state();
   const auto& name = via_.daemon.name;
@@ -87,6 +97,22 @@ Result<> Session::identify(const wire::Request& request) {
   return {};
 }
 
+// controller/visits.cpp has checked that this cluster knows the user.
+Result<> Session::identify_foreigner(const wire::Request& request) {
+  const auto& cluster = via_.daemon.name;
+  // A token would outlast the link.
+  if (is_any<wire::IssueToken, MakeJoinToken, ChangeRoster>(request))
+    return fail(ErrorCode::AccessDenied, format("cluster {} is not trusted with tokens", cluster));
+  if (!actor_.admin || counts_as_own_root(service.host, via_.root_rights)) return {};
+  if (via_.root_rights == wire::RootRights::Administer) {
+    actor_.appointed = true;
+    return only_reads(request) || administers(request) ? Result<>() : refuse_root(cluster);
+  }
+  actor_.admin = false;
+  actor_.confined_to_node = cluster;
+  return only_reads(request) ? Result<>() : refuse_root(cluster);
+}
+
 std::string Session::host() const {
   static const std::string own_host = short_host_name();
   return via_.host.empty() ? own_host : via_.host;
@@ -97,7 +123,8 @@ bool Session::is_over_rate(const wire::Request& request) {
   const UserId user = actor_.identity.uid;
   if (!state.config->rate_limit.enabled || actor_.admin || user == 0) return false;
   // These go on with what was admitted before, or only ask who is there.
-  if (is_any<wire::Ping, wire::ShowRights, wire::FollowAllocation, ReleaseAllocation, wire::OpenJob>(request))
+  if (is_any<wire::Ping, wire::ShowRights, wire::AskClusters, wire::FollowAllocation, ReleaseAllocation, wire::OpenJob>(
+          request))
     return false;
   const auto* read = std::get_if<wire::ReadNotices>(&request.body);
   if (read != nullptr && reads_notices_ && read->query->wait_ms != 0) return false;

@@ -7,6 +7,7 @@
 #include "core/attempts.h"
 #include "core/cancel.h"
 #include "core/listing.h"
+#include "model/federation.h"
 #include "wire/codec.h"
 
 namespace sluice::controller {
@@ -133,6 +134,8 @@ void Watchers::on_transition(const JobRecord& job) {
       follower->second->send_page(wire::encode(wire::Reply{wire::WaitProgress{.finished = true}}), nullptr);
     }
     send_allocation(*follower->second, job.key);
+  } else if (is_taken_copy(job) && core::needs_follower(job) && !unfollowed_.contains(job.key)) {
+    await_follower(job.key);
   }
   if (!is_finished(job)) return;
   for (const JobId id : {job.id, job.array ? job.array->id : 0, job.het ? job.het->leader : 0}) {

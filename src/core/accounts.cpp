@@ -8,6 +8,7 @@
 #include "accounting/listing.h"
 #include "core/configure.h"
 #include "core/private_accounts.h"
+#include "core/shared_accounts.h"
 #include "core/usage.h"
 #include "model/job_tres.h"
 #include "wire/packed_job.h"
@@ -43,6 +44,7 @@ Result<> check_jobs(State& state, const AccountRecords& changed) {
 
 void take_effect(State& state, const accounting::Applied& applied) {
   follow_directory(state, applied.records);
+  share_changes(state, applied.records);
   for (const auto& [of_qos, id, usage] : applied.usage) {
     set_usage(state, of_qos ? accounting::Holder::Qos : accounting::Holder::Association, id,
               static_cast<double>(usage));
@@ -71,14 +73,16 @@ Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const 
   if (!actor.admin && (actor.identity.user != to_lower(actor.identity.user) || !actor.confined_to_node.empty())) {
     return fail(ErrorCode::AccessDenied);
   }
-  const accounting::ChangeContext context{
-      .user = actor.identity.user,
-      .level = actor.admin         ? AdminLevel::Administrator
-               : actor.is_operator ? AdminLevel::Operator
-                                   : AdminLevel::None,
-      .now = state.now,
-      .tracked = &state.config->accounting.tracked,
-      .approve = [&](const accounting::Applied& applied) { return check_jobs(state, applied.records); }};
+  const accounting::ChangeContext context{.user = actor.identity.user,
+                                          .level = actor.admin         ? AdminLevel::Administrator
+                                                   : actor.is_operator ? AdminLevel::Operator
+                                                                       : AdminLevel::None,
+                                          .now = state.now,
+                                          .tracked = &state.config->accounting.tracked,
+                                          .approve = [&](const accounting::Applied& applied) -> Result<> {
+                                            SLUICE_TRY(check_members_stay(state, applied.records));
+                                            return check_jobs(state, applied.records);
+                                          }};
   auto applied = accounting::apply(state.directory, context, request);
   if (!applied) return fail(applied.error());
   AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },

@@ -5,6 +5,7 @@
 
 #include "core/mcs.h"
 #include "core/node_figures.h"
+#include "core/sent_records.h"
 
 namespace sluice::core {
 namespace {
@@ -110,6 +111,7 @@ void observe_job(State& state, const JobRecord& job, bool present) {
   }
   const auto before = std::exchange(activity.changing, {});
   if (before.key != job.key) return;
+  if (!state.config->several_clusters.external_hosts.empty() && is_finished(job)) note_unsent(state, job);
   if (before.state == JobState::Pending && is_active(job.state)) count_start(state, job);
   if (!is_over(before.state) && is_over(job.state)) count_end(state, job);
   if (before.shown == shown_state(job)) return;

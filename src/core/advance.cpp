@@ -7,6 +7,7 @@
 #include "core/care.h"
 #include "core/completion_log.h"
 #include "core/configure.h"
+#include "core/federation.h"
 #include "core/hooks.h"
 #include "core/limits.h"
 #include "core/nodes.h"
@@ -51,7 +52,9 @@ bool take_step(State& state, bool may_start) {
   } else if (const auto intervention = state.scheduler->next_intervention(state.now)) {
     intervene(state, *intervention);
   } else if (const auto start = may_start ? state.scheduler->next_start(state.now) : std::nullopt) {
-    if (allow_start(state, *start) && (!state.power || afford_start(state, *start))) start_job(state, *start);
+    if (allow_start(state, *start) && (!state.power || afford_start(state, *start)) &&
+        has_leave(state, start->components.front().key))
+      start_job(state, *start);
   } else {
     return (may_start && offer_spare_job(state)) || (state.power && dispatch_power(state));
   }

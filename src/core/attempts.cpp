@@ -68,6 +68,7 @@ void begin_next_attempt(State& state, Job& job) {
   archive_attempt(state, *job);
   state.jobs.change(job, [&](JobRecord& record) {
     const auto buffer = record.buffer;
+    auto federation = std::move(record.federation);
     record = {.key = record.key,
               .attempt = record.attempt + 1,
               .id = record.id,
@@ -89,6 +90,7 @@ void begin_next_attempt(State& state, Job& job) {
               .has_default_wckey = record.has_default_wckey};
     record.marks = next.marks;
     record.buffer = buffer;
+    record.federation = std::move(federation);
     record.failure = std::move(next.failure);
     edit_spec(record, [&](JobSpec& spec) { spec.begin = next.begin; });
     record.priority = priority_of(state, record);

@@ -5,6 +5,7 @@
 #include "core/attempts.h"
 #include "core/buffers.h"
 #include "core/cron.h"
+#include "core/federation.h"
 #include "core/numbered_orders.h"
 #include "core/steps.h"
 #include "model/hooks.h"
@@ -29,6 +30,9 @@ Result<> signal_job(State& state, const JobRecord& job, const Cancel& request, s
 
 Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, const Sweep::Target& target) {
   if (!actor.may_change(*target.job)) return fail(ErrorCode::AccessDenied);
+  if (!request.sibling.empty()) return remove_sibling(state, target.job, request.sibling);
+  // A filter means the jobs of this cluster.
+  if (target.ref == nullptr && runs_elsewhere(*target.job)) return fail(ErrorCode::AlreadyDone);
   const auto step = target.ref != nullptr ? target.ref->step : std::nullopt;
   const bool kills = request.signal == SIGKILL && request.scope != SignalScope::Batch;
   if (step || (request.signal && !kills)) {
@@ -54,7 +58,8 @@ Result<> cancel_one(State& state, const Actor& actor, const Cancel& request, con
 }  // namespace
 
 Sweep cancel(State& state, const Actor& actor, const Cancel& request) {
-  const Cancel what{.signal = request.signal, .scope = request.scope, .cron = request.cron, .hurry = request.hurry};
+  Cancel what = request;
+  what.filter = {};
   Sweep sweep(state, actor, request.filter,
               [actor, what](State& state, const auto& target) { return cancel_one(state, actor, what, target); });
   sweep.report_successes = true;
@@ -86,7 +91,7 @@ void abandon_allocation(State& state, JobKey key) {
 
 bool needs_follower(const JobRecord& job) {
   if (is_over(job.state) || job.spec->kind == JobKind::Batch || (job.het && job.het->offset != 0)) return false;
-  if (job.spec->kind == JobKind::Unattended) return false;
+  if (job.spec->kind == JobKind::Unattended || runs_elsewhere(job) || is_idle_copy(job)) return false;
   return job.spec->kind != JobKind::Detached || job.state == JobState::Pending;
 }
 

@@ -9,6 +9,7 @@
 #include "core/activity.h"
 #include "core/attempts.h"
 #include "core/care.h"
+#include "core/clusters.h"
 #include "core/events.h"
 #include "core/hooks.h"
 #include "core/node_table.h"
@@ -109,6 +110,7 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   SLUICE_TRY(restore_care(state, stored.named));
   SLUICE_TRY(restore_roster(state, stored.named));
   SLUICE_TRY(restore_power(state, stored.named));
+  SLUICE_TRY(restore_clusters(state, stored.named));
   restore_reservations(state, std::move(stored.reservations));
   SLUICE_TRY(state.jobs.restore(std::move(stored.jobs)));
   for (auto& step : stored.running_steps) state.running_steps[step.attempt.job][step.id] = step;

@@ -5,6 +5,7 @@
 
 #include "core/attempts.h"
 #include "core/cron.h"
+#include "core/federation.h"
 #include "core/identity.h"
 #include "core/numbered_orders.h"
 #include "core/preemption.h"
@@ -123,6 +124,7 @@ Result<> notify(State& state, const Actor& actor, const JobRecord& job, const st
 }
 
 Result<> control_one(State& state, const Actor& actor, const ControlJobs& request, const Target& target) {
+  if (auto here = check_in_hand(*target.job); !here) return target.ref != nullptr ? here : Result<>();
   switch (request.verb) {
     case JobVerb::Hold:
     case JobVerb::UserHold:

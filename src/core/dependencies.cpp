@@ -6,6 +6,8 @@
 #include <unordered_set>
 
 #include "core/buffers.h"
+#include "core/far_dependencies.h"
+#include "core/federation.h"
 #include "core/identity.h"
 #include "core/review.h"
 
@@ -22,10 +24,11 @@ struct Progress {
 
   void add(const JobRecord& job) {
     known = true;
-    started = started && (job.state != JobState::Pending || job.attempt > 0);
+    started = started && (job.state != JobState::Pending || job.attempt > 0 || runs_elsewhere(job));
     finished = finished && is_finished(job);
     successful = successful && job.state == JobState::Completed;
-    start_time = std::max(start_time, job.start_time != 0 ? job.start_time : job.end_time);
+    const Instant start = runs_elsewhere(job) ? federation_of(job)->started_there : job.start_time;
+    start_time = std::max(start_time, start != 0 ? start : job.end_time);
   }
 };
 
@@ -34,6 +37,8 @@ JobRef target_of(const Dependency& term) {
 }
 
 Progress progress_of(State& state, const Dependency& term, const Recalled& recalled) {
+  if (const auto far = far_fate(state, term))
+    return {far->known, far->started, far->finished, far->successful, far->start_time};
   Progress progress{.successful = !term.saw_failure};
   const auto target = target_of(term);
   const Array* array = term.task ? nullptr : state.jobs.find_array(term.job);
@@ -56,7 +61,7 @@ Outcome judge_singleton(State& state, const JobRecord& job) {
   const Job& first = state.jobs.at(state.jobs.first_namesake(job));
   const bool own = first->key == job.key || (first->array && job.array && first->array->id == job.array->id) ||
                    (first->het && job.het && first->het->leader == job.het->leader);
-  return own ? Outcome::Met : Outcome::Open;
+  return own && is_clear_everywhere(state, job) ? Outcome::Met : Outcome::Open;
 }
 
 Outcome judge(State& state, const JobRecord& job, Dependency& term, const Recalled& recalled) {
@@ -209,6 +214,12 @@ DependencyVerdict settle_dependencies(State& state, Job& job, const Recalled& re
   verdict.reason =
       (any ? failures == left.size() : failures > 0) ? Reason::DependencyNeverSatisfied : Reason::Dependency;
   return verdict;
+}
+
+wire::Fate fate_of(State& state, JobId id, std::optional<std::uint32_t> task, const Recalled& recalled) {
+  if (origin_of(state, id) != nullptr) return {.id = id, .task = task, .known = true};
+  const auto progress = progress_of(state, {.job = id, .task = task}, recalled);
+  return {id, task, progress.known, progress.started, progress.finished, progress.successful, progress.start_time};
 }
 
 void wake_dependents(State& state, const JobRecord& job) {

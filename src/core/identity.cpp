@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/clusters.h"
 #include "core/review.h"
 
 namespace sluice::core {
@@ -17,7 +18,7 @@ JobId take_job_id(State& state) {
   JobId id = 0;
   do {
     if (next < state.config->first_job_id || next > state.config->max_job_id) next = state.config->first_job_id;
-    id = next++;
+    id = next++ | state.clusters->own_index << kLocalIdBits;
   } while (state.jobs.id_in_use(id));
   state.batch.counters = state.counters;
   return id;

@@ -6,6 +6,7 @@
 #include "core/attempts.h"
 #include "core/buffers.h"
 #include "core/dependencies.h"
+#include "core/federation.h"
 #include "core/job_account.h"
 #include "core/limits.h"
 #include "core/mail.h"
@@ -150,6 +151,7 @@ void review_pending(State& state, Job& leader) {
   if (obstacle == Reason::None)
     wake_time = std::min({wake_time, next_priority_review(state, *leader), next_limit_review(state, *leader)});
   set_timer(state, leader, wake_time);
+  if (leader->federation) obstacle = federated_obstacle(state, leader, obstacle);
   for (const Job* job : components) {
     if (obstacle == Reason::None && reservation_opening(state, **job) != 0) obstacle = Reason::Reservation;
   }
@@ -213,6 +215,7 @@ void request_review(State& state, Job& job) {
 
 void review(State& state, Job& job) {
   job.to_review = false;
+  if (job->federation && review_federated(state, job)) return set_timer(state, job, 0);
   if (state.buffers || job->buffer) tend_buffer(state, job);
   if (!reservation_of(*job).empty()) nudge_reservations(state);
   if (is_active(job->state) && job->preempted) {

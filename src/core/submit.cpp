@@ -7,6 +7,7 @@
 #include "core/attempts.h"
 #include "core/buffers.h"
 #include "core/devices.h"
+#include "core/federation.h"
 #include "core/identity.h"
 #include "core/job_account.h"
 #include "core/limit_outlook.h"
@@ -161,6 +162,7 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   if (kind == JobKind::Batch && !submission.test_only && submission.script.digest.empty()) {
     return fail(ErrorCode::ScriptMissing);
   }
+  const bool has_default_partition = specs.front().partitions.empty();
   std::vector<JobRecord> drafts;
   for (auto& spec : specs) {
     if (specs.size() > 1 && !spec.array.empty()) return fail(ErrorCode::InvalidArray);
@@ -176,6 +178,7 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   }
   SLUICE_TRY(check_limits(state, drafts));
   name_records(state, drafts);
+  SLUICE_TRY(federate(state, drafts.front(), has_default_partition, submission));
   if (submission.test_only) return estimate(state, drafts);
 
   for (const auto* blob : {&submission.script, &submission.environment}) {

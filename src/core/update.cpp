@@ -4,6 +4,7 @@
 
 #include "core/attempts.h"
 #include "core/dependencies.h"
+#include "core/federation.h"
 #include "core/identity.h"
 #include "core/job_account.h"
 #include "core/limits.h"
@@ -184,6 +185,8 @@ Result<> Revision::change_held_licenses(const Setting& change) {
 Result<> Revision::check() {
   SLUICE_TRY(validate_job_spec(spec_));
   const auto& old = *before_.spec;
+  if (spec_.clusters != old.clusters || spec_.cluster_constraint != old.cluster_constraint)
+    SLUICE_TRY(check_new_clusters(state_, before_, spec_));
   if (spec_.nice < std::min(old.nice, 0) && !actor_.operates()) return fail(ErrorCode::AccessDenied);
   if (spec_.deadline != old.deadline && spec_.deadline != 0 && spec_.deadline < state_.now) {
     return fail(ErrorCode::InvalidTime);
@@ -261,6 +264,7 @@ Result<> update_one(State& state, const Actor& actor, const std::vector<Setting>
                     const Verdicts* verdicts, const Sweep::Target& target) {
   if (!actor.may_change(*target.job)) return fail(ErrorCode::InvalidUser);
   if (is_over(target.job->state)) return fail(ErrorCode::JobFinished);
+  if (auto here = check_in_hand(*target.job); !here) return target.ref != nullptr ? here : Result<>();
   const JobPtr before = target.ref != nullptr ? named_part(target.job.record, {*target.ref}) : target.job.record;
   const auto changes = verdicts != nullptr ? verdicts->on(*target.job) : asked;
   SLUICE_TRY(changes);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/address.h"
+#include "base/endpoint.h"
 #include "base/text.h"
 #include "daemon/this_host.h"
 #include "net/tcp.h"

@@ -22,7 +22,6 @@ using sluice::describe;
 
 constexpr const char* kLoopback = "127.0.0.1";
 // Slurm's, for where other hosts must know the port and no file gives it.
-constexpr std::uint16_t kUsualPort = 6817;
 
 // Fixed for as long as any of the daemons runs. Paths are absolute, and in those of nodes %n is the node's name.
 struct Setup {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/address.h"
+#include "base/endpoint.h"
 #include "base/time.h"
 #include "config/dynamic_nodes.h"
 #include "daemon/launch.h"
@@ -25,22 +26,6 @@ namespace {
 constexpr std::size_t kMaxTokenFileBytes = 4096;
 constexpr std::int64_t kTryMs = 10'000;
 constexpr std::chrono::milliseconds kRetryPause{200};
-
-struct Endpoint {
-  std::string host;
-  std::uint16_t port = kUsualPort;
-};
-
-// HOST, HOST:PORT, or for IPv6 also [ADDRESS]:PORT.
-Result<Endpoint> parse_endpoint(const std::string& text) {
-  if (is_numeric_address(text)) return Endpoint{text};
-  const auto colon = text.ends_with(']') ? std::string::npos : text.rfind(':');
-  const auto port = colon == std::string::npos ? kUsualPort : parse_number<std::uint16_t>(text.substr(colon + 1));
-  auto host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty() || port.value_or(0) == 0) return fail(format("'{}' is not HOST or HOST:PORT", printable(text)));
-  return Endpoint{std::move(host), *port};
-}
 
 Result<wire::JoinTokenParts> read_token(const std::string& word) {
   const auto text = word == "-" ? read_all(STDIN_FILENO, kMaxTokenFileBytes) : word;

@@ -6,6 +6,7 @@
 #include "base/time.h"
 #include "documents/history_stream.h"
 #include "documents/jobs.h"
+#include "model/federation.h"
 #include "render/job_fields.h"
 #include "render/job_listing.h"
 
@@ -46,7 +47,7 @@ using Reasons = std::map<JobKey, Waiting>;
 // tell otherwise is kept, which for jobs that just wait their turn is nothing.
 Result<Reasons> ask_reasons(wire::Client& client, JobFilter filter, const render::Context& context) {
   filter.states = {JobState::Pending};
-  JobsQuery query{{std::move(filter), true}};
+  JobsQuery query{{.filter = std::move(filter), .with_hidden = true, .view = wire::FederationView::Local}};
   pass_over_unknown_jobs(query);
   Reasons reasons;
   SLUICE_TRY(for_each_job(client, query, [&](const JobView& view, const wire::JobPage& /*page*/) -> Result<bool> {
@@ -141,7 +142,10 @@ class Lister {
   }
 
   void show(const render::JobRow& job, std::span<const StepRecord> steps) {
-    if (!outcome_) return;
+    // Another cluster of the federation has the record that counts.
+    const bool has_moved_on =
+        is_idle_copy(job.job) || (is_taken_copy(job.job) && job.job.requeue_when_clear && is_finished(job.job));
+    if (!outcome_ || ((runs_elsewhere(job.job) || has_moved_on) && !selection_.query().all_attempts)) return;
     if (auto shown = visit_(job, steps); !shown) outcome_ = fail(std::move(shown.error()));
   }
 

@@ -9,6 +9,7 @@
 #include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "model/sluid.h"
+#include "render/federation_fields.h"
 
 namespace sluice::documents {
 namespace {
@@ -156,8 +157,9 @@ const Object<QueuedJob>& job_schema() {
           {"flags", "Facts about the request", flags()},
           {"burst_buffer", "Its directives for a burst buffer", [](Job r) -> auto& { return r.spec.burst_buffer; }},
           {"burst_buffer_state", "How far that has come", [](Job r) { return buffer_state_name(r.job); }},
-          {"cluster", "The cluster's name", [](Job r) -> auto& { return r.context.cluster; }},
-          {"cluster_features", "Unused", types::text()},
+          {"cluster", "The cluster's name",
+           [](Job r) -> auto& { return r.view.cluster.empty() ? r.context.cluster : r.view.cluster; }},
+          {"cluster_features", "Its --cluster-constraint", [](Job r) -> auto& { return r.spec.cluster_constraint; }},
           {"command", "The script or program", [](Job r) { return r.command(); }},
           {"comment", "The user's note", [](Job r) -> auto& { return r.spec.comment; }},
           {"container", "The OCI bundle's path", [](Job r) -> auto& { return r.spec.container; }},
@@ -187,9 +189,9 @@ const Object<QueuedJob>& job_schema() {
           {"extra", "Any text", [](Job r) -> auto& { return r.spec.extra; }},
           {"failed_node", "The node whose failure ended it", [](Job r) -> auto& { return r.job.failed_node; }},
           {"features", "What its nodes must have", [](Job r) -> auto& { return r.asked.constraint; }},
-          {"federation_origin", "Unused", types::text()},
-          {"federation_siblings_active", "Unused", types::text()},
-          {"federation_siblings_viable", "Unused", types::text()},
+          {"federation_origin", "The cluster that took it", [](Job r) { return origin_name(r.job); }},
+          {"federation_siblings_active", "The clusters that have it", [](Job r) { return active_siblings(r.job); }},
+          {"federation_siblings_viable", "The clusters that may run it", [](Job r) { return viable_siblings(r.job); }},
           {"gres_detail", "Its generic resources on each node", [](Job r) { return gres_detail(r); }},
           {"group_id", "Its group", [](Job r) { return r.job.owner.gid; }},
           {"group_name", "That group's name", [](Job r) -> auto& { return r.job.owner.group; }},

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "documents/exit_code.h"
 #include "documents/listing.h"
+#include "model/federation.h"
 #include "model/file_pattern.h"
 #include "model/frequency.h"
 #include "model/job_states.h"
@@ -317,7 +318,10 @@ Object<PastRow> make_job_schema() {
           {"stderr", "The pattern of its errors, if they go apart",
            [](Row r) { return stream<Stream::Error, false>(r); }},
           {"stdin", "The pattern of its input", [](Row r) { return stream<Stream::Input, false>(r); }},
-          {"state.current", "Its state", state_names(), [](Row r) { return std::array{state_name(r.job.job.state)}; }},
+          {"state.current", "Its state", state_names(),
+           [](Row r) {
+             return std::array{state_name(runs_elsewhere(r.job.job) ? JobState::Revoked : r.job.job.state)};
+           }},
           {"state.reason", "What last kept it from running, other than its turn",
            [](Row r) { return blocking_reason(r.job); }},
           {"steps", "Its steps, the batch step first", step, [](Row r) { return steps_of(r); }},

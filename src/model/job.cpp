@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/burst_buffer.h"
+#include "model/federation.h"
 #include "model/job_marks.h"
 
 namespace sluice {
@@ -38,13 +39,15 @@ std::uint32_t clamped_product(std::uint64_t a, std::uint64_t b) {
 }  // namespace
 
 JobState shown_state(const JobRecord& job) {
+  if (runs_elsewhere(job)) return JobState::Revoked;
   if (!job.completing.empty()) return JobState::Completing;
   const auto buffer = job.buffer ? (*job.buffer)->state : BufferState::Pending;
   if (is_over(job.state) && (buffer == BufferState::PostRun || buffer == BufferState::StagingOut)) {
     return JobState::StageOut;
   }
   if (job.gates != 0 && job.state == JobState::Running) return JobState::Configuring;
-  if (job.state == JobState::Pending && job.hold == Hold::None && has_mark(job, Mark::Expedited)) return JobState::Expediting;
+  if (job.state == JobState::Pending && job.hold == Hold::None && has_mark(job, Mark::Expedited))
+    return JobState::Expediting;
   if (job.state == JobState::Pending && job.hold == Hold::ReservationDeleted) return JobState::ReservationDeleted;
   return job.state == JobState::Pending && job.hold == Hold::SpecialExit ? JobState::SpecialExit : job.state;
 }

@@ -50,8 +50,10 @@ constexpr JobOption kJobOptions[] = {
 
     // Where it runs.
     {{"clusters cluster", 'M', "NAMES", "SBATCH_CLUSTERS SALLOC_CLUSTERS *SLURM_CLUSTERS",
-      "this cluster's name, or all"},
-     text<&JobRequest::clusters>, {}, Onward, {"clusters"}},
+      "the one of these clusters, or of all, that can start it first"},
+     text<&JobSpec::clusters>, {"Clusters"}, Onward, {"clusters"}},
+    {{"cluster-constraint", 0, "FEATURES", "", "in a federation, only clusters with one of these, or after ! with none"},
+     text<&JobSpec::cluster_constraint>, {"ClusterFeatures"}, Onward, {"cluster_constraint"}},
     {{"partition", 'p', "NAMES", "SBATCH_PARTITION SALLOC_PARTITION SLURM_PARTITION", "partitions in which it may run"},
      text<&JobSpec::partitions>, {"Partition"}, Component, {"partition"}, {"partition", &JobSpec::partitions}},
     {{"reservation", 0, "NAMES", "SBATCH_RESERVATION SALLOC_RESERVATION SLURM_RESERVATION",
@@ -315,8 +317,6 @@ constexpr JobOption kJobOptions[] = {
      wait_all_nodes, {}, Component, {"wait_all_nodes", Boolean}},
 
     // Refused by name.
-    {{"cluster-constraint", 0, "FEATURES", "", ""},
-     unsupported, {"ClusterFeatures"}, Component, {"cluster_constraint"}},
     {{"context", 0, "CONTEXT", "", ""}, unsupported, {}, Component, {"selinux_context"}},
     {{"external", 0, "", "", "", kSbatch}, unsupported},
     {{"mem-update", 0, "SPEC", "", ""}, unsupported},

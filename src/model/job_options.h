@@ -73,7 +73,6 @@ struct JobRequest {
   JobSpec spec;
   Hint hint = Hint::None;
   std::string node_file;
-  std::string clusters;
   std::string exports;  // --export, as typed.
   std::string export_file;
   std::optional<std::string> propagate;

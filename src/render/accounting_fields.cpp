@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "model/federation.h"
 #include "model/frequency.h"
 #include "model/job_tres.h"
 #include "model/sluid.h"
@@ -48,6 +49,7 @@ Cell asked_count(Row r) {
 Cell state(Row r) {
   if (r.step != nullptr) return state_name(r.step->state);
   const auto& job = r.job.job;
+  if (runs_elsewhere(job)) return state_name(JobState::Revoked);
   if (job.state == JobState::Cancelled && job.cancelled_by) return format("CANCELLED by {}", *job.cancelled_by);
   return state_name(job.state);
 }

@@ -6,6 +6,7 @@
 #include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "render/details.h"
+#include "render/federation_fields.h"
 
 namespace sluice::render {
 namespace {
@@ -67,6 +68,10 @@ void write_placement(DetailWriter& out, Job r) {
   out.line("NodeList", r.node_list());
   if (!r.view.expected_nodes.empty()) out.add("SchedNodeList", r.view.expected_nodes);
   out.line_if_set("BatchHost", r.batch_host()).line_if_set("BatchFeatures", asked.batch_constraint);
+  if (r.job.federation) {
+    out.line("FedOrigin", origin_name(r.job)).add("FedViableSiblings", or_null(viable_siblings(r.job)));
+    out.add("FedActiveSiblings", or_null(active_siblings(r.job)));
+  }
   const bool is_range = !r.started() && asked.max_nodes != 0;
   out.line("NumNodes", is_range ? Cell(format("{}-{}", r.node_count(), asked.max_nodes)) : r.node_count());
   out.add("NumCPUs", r.cpu_count()).add("NumTasks", r.task_count());
@@ -113,6 +118,7 @@ void write_request(DetailWriter& out, Job r) {
   if (!asked.prefer.empty()) out.add("Prefer", asked.prefer);
   out.add("DelayBoot", format_duration_padded(r.spec.delay_boot.value_or(0)))
       .line_if_set("Reservation", reservation_of(r.job));
+  out.line_if_set("ClusterFeatures", r.spec.cluster_constraint);
   out.line("OverSubscribe", r.oversubscribe()).add("Exclusive", r.exclusive()).add("Contiguous", asked.contiguous);
   out.add("Licenses", or_null(asked.licenses)).add("LicensesAlloc", or_null(r.held_licenses()));
   out.add("Network", or_null(r.spec.network));

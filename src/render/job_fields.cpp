@@ -7,6 +7,7 @@
 #include "model/buffer_request.h"
 #include "model/job_environment.h"
 #include "model/sluid.h"
+#include "render/federation_fields.h"
 
 namespace sluice::render {
 namespace {
@@ -26,7 +27,11 @@ Cell megabytes(Job r, Megabytes size) {
 }
 
 Cell or_not_available(std::string_view text) { return text_or(text, "N/A"); }
-Cell outside_federation(Job /*row*/) { return "NA"; }
+template <std::string (*Get)(const JobRecord&, bool), bool AsNumbers>
+Cell in_federation(Job r) {
+  return text_or(Get(r.job, AsNumbers), "NA");
+}
+Cell cluster_of(Job r) { return r.view.cluster.empty() ? r.context.cluster : r.view.cluster; }
 
 Cell task_list(Job r) { return r.job.array ? Cell(r.first_task(), r.task_list()) : Cell(-1, "N/A"); }
 
@@ -81,8 +86,8 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"BoardsPerNode", 0, "BOARDS_PER_NODE"}, always_zero},
     {{"BurstBuffer", 0, "BURST_BUFFER"}, [](Job r) { return or_null(r.spec.burst_buffer); }},
     {{"BurstBufferState", 0, "BURST_BUFFER_STATE"}, [](Job r) { return or_null(buffer_state_name(r.job)); }},
-    {{"Cluster", 0, "CLUSTER"}, [](Job r) { return Cell(r.context.cluster); }},
-    {{"ClusterFeature", 0, "CLUSTER_FEATURES"}, always_null},
+    {{"Cluster", 0, "CLUSTER"}, cluster_of},
+    {{"ClusterFeature", 0, "CLUSTER_FEATURES"}, [](Job r) { return or_null(r.spec.cluster_constraint); }},
     {{"Command", 'o', "COMMAND"}, [](Job r) { return or_null(r.command()); }},
     {{"Comment", 'k', "COMMENT"}, [](Job r) { return or_null(r.spec.comment); }},
     {{"Container", 0, "CONTAINER"}, [](Job r) { return or_null(r.spec.container); }},
@@ -136,8 +141,8 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"NumCPUs", 'C', "CPUS"}, [](Job r) { return Cell(r.cpu_count()); }},
     {{"NumNodes", 'D', "NODES"}, [](Job r) { return Cell(r.node_count()); }},
     {{"NumTasks", 0, "TASKS"}, [](Job r) { return Cell(r.task_count()); }},
-    {{"Origin", 0, "ORIGIN"}, outside_federation},
-    {{"OriginRaw", 0, "ORIGIN_RAW"}, outside_federation},
+    {{"Origin", 0, "ORIGIN"}, in_federation<origin_name, false>},
+    {{"OriginRaw", 0, "ORIGIN_RAW"}, in_federation<origin_name, true>},
     {{"OverSubscribe", 'h', "OVER_SUBSCRIBE"}, [](Job r) { return Cell(r.oversubscribe()); }},
     {{"Partition", 'P', "PARTITION"}, [](Job r) { return Cell(r.partition); }},
     {{"PendingTime", 0, "PENDING_TIME"}, pending_time},
@@ -159,10 +164,10 @@ constexpr Field<JobRow> kJobFields[] = {
     {{"SchedNodes", 'Y', "SCHEDNODES"}, [](Job r) { return or_null(r.view.expected_nodes); }},
     {{"SCT", 'z', "S:C:T"}, [](Job r) { return Cell(r.shape()); }},
     {{"SegmentSize", 0, "SEGMENT_SIZE"}, [](Job r) -> Cell { return r.asked.segment; }},
-    {{"SiblingsActive", 0, "ACTIVE_SIBLINGS"}, outside_federation},
-    {{"SiblingsActiveRaw", 0, "ACTIVE_SIBLINGS_RAW"}, outside_federation},
-    {{"SiblingsViable", 0, "VIABLE_SIBLINGS"}, outside_federation},
-    {{"SiblingsViableRaw", 0, "VIABLE_SIBLINGS_RAW"}, outside_federation},
+    {{"SiblingsActive", 0, "ACTIVE_SIBLINGS"}, in_federation<active_siblings, false>},
+    {{"SiblingsActiveRaw", 0, "ACTIVE_SIBLINGS_RAW"}, in_federation<active_siblings, true>},
+    {{"SiblingsViable", 0, "VIABLE_SIBLINGS"}, in_federation<viable_siblings, false>},
+    {{"SiblingsViableRaw", 0, "VIABLE_SIBLINGS_RAW"}, in_federation<viable_siblings, true>},
     {{"Sluid", 's', "SLUID"}, [](const JobRow& r) { return Cell(sluid_of(r.job)); }},
     {{"Sockets", 'H', "SOCKETS_PER_NODE"}, [](Job r) { return count_or(r.asked.sockets_per_node, "*"); }},
     {{"SPerBoard", 0, "SOCKETS_PER_BOARD"}, always_zero},
@@ -203,7 +208,7 @@ Cell step_stream(Step r) {
 constexpr Field<StepRow> kStepFields[] = {
     {{"ArrayJobID", 0, "ARRAY_JOB_ID"}, [](Step r) { return Cell(r.job.job.array ? r.job.base_id() : 0); }},
     {{"ArrayTaskID", 0, "ARRAY_TASK_ID"}, [](Step r) { return task_list(r.job); }},
-    {{"Cluster", 0, "CLUSTER"}, [](Step r) { return Cell(r.job.context.cluster); }},
+    {{"Cluster", 0, "CLUSTER"}, [](Step r) { return cluster_of(r.job); }},
     {{"Container", 0, "CONTAINER"}, [](Step r) { return or_null(r.step.container); }},
     {{"ContainerID", 0, "CONTAINERID"}, [](Step r) { return or_null(r.step.container_id); }},
     {{"ContainerType", 0, "CONTAINER_TYPE"}, [](Step r) { return or_null(r.step.container_type); }},

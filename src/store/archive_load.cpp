@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "model/foreign_keys.h"
 #include "store/history_writer.h"
 #include "store/plain_tables.h"
 #include "store/tables.h"
@@ -43,7 +44,7 @@ class Planner {
   Result<std::optional<JobRecord>> holder_of(AttemptId attempt) {
     if (attempt.job == JobKey::None || attempt_at(place_of(attempt)) != attempt || place_of(attempt) < 0)
       return foreign();
-    load_.highest_key = std::max(load_.highest_key, attempt.job);
+    if (attempt.job < kFirstForeignKey) load_.highest_key = std::max(load_.highest_key, attempt.job);
     std::optional<JobRecord> job;
     const auto read = [&](const Row& row) { return decode_into(job.emplace(), row.bytes(0)); };
     SLUICE_TRY(database_.run("SELECT record FROM history WHERE place BETWEEN ? AND ? ORDER BY place = ? DESC LIMIT 1",

@@ -338,6 +338,6 @@ using Reply =
                  ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
                  ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
                  AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList, FigurePage,
-                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport, CloudAnswer>;
+                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport, CloudAnswer, ClustersAnswer>;
 
 }  // namespace sluice::wire

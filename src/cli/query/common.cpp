@@ -11,6 +11,7 @@
 #include "base/hostlist.h"
 #include "base/process.h"
 #include "base/time.h"
+#include "cli/query/clusters.h"
 #include "model/limits.h"
 
 namespace sluice::cli {
@@ -26,17 +27,17 @@ std::string time_stamp() {
 }  // namespace
 
 Result<std::string> confirm_cluster(Client& client, std::string_view wanted) {
-  auto pong = client.ask<wire::Pong>(wire::Ping{});
-  if (!pong) return fail(pong.error());
-  for (const auto name : split(wanted)) {
-    if (!iequals(name, "all") && name != "-1" && !iequals(name, pong->cluster_name)) {
-      return fail(format("No cluster '{}' known by database.", printable(name)));
-    }
-  }
-  return std::move(pong->cluster_name);
+  const auto list = list_clusters();
+  auto named = list ? clusters_named(*list, wanted) : fail(list.error());
+  if (!named) return fail(named.error());
+  if (named->size() > 1) return fail("Only one cluster can be used at a time");
+  client = client_for(named->front());
+  working_cluster() = named->front().relation == wire::Relation::Self ? "" : named->front().name;
+  return std::move(named->front().name);
 }
 
 Result<std::string> confirm_cluster(Client& client, const Arguments& arguments, bool needed) {
+  if (!working_cluster().empty()) return working_cluster();
   return needed || arguments.has("clusters") ? confirm_cluster(client, arguments.value("clusters")) : std::string();
 }
 

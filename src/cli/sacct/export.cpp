@@ -3,6 +3,7 @@
 #include "cli/query/common.h"
 #include "cli/sacct/listing.h"
 #include "cli/sacct/options.h"
+#include "cli/sacct/sources.h"
 #include "render/csv_text.h"
 #include "render/json_text.h"
 #include "render/report.h"
@@ -67,20 +68,21 @@ Result<int> run(const Arguments& arguments) {
   auto selection = read_selection(arguments, documents::HistoryRequest::Reach::AllHistory);
   if (!selection) return fail(selection.error());
   selection->shows_reasons = render::find_field(*fields, "Reason") != nullptr;
-  Client client;
-  auto context = read_context(client, arguments, true);
-  if (!context) return fail(context.error());
-  context->max_task_list = 0;
   const bool as_json = arguments.prefers("jsonl", "csv");
   std::string line;
   if (!as_json && !arguments.has("noheader")) write_csv_header(*fields, line);
-  SLUICE_TRY(list_rows(client, *selection, *context, [&](const render::AccountingRow& row) {
-    (as_json ? write_json : write_csv)(*fields, row, line);
-    print(line);
-    line.clear();
-  }));
-  print(line);
-  return 0;
+  return from_each_cluster(arguments, *selection, [&](Client& client, const auto& own) -> Result<int> {
+    auto context = read_context(client, arguments, true);
+    if (!context) return fail(context.error());
+    context->max_task_list = 0;
+    SLUICE_TRY(list_rows(client, own, *context, [&](const render::AccountingRow& row) {
+      (as_json ? write_json : write_csv)(*fields, row, line);
+      print(line);
+      line.clear();
+    }));
+    print(std::exchange(line, {}));
+    return 0;
+  });
 }
 
 int run_export(int argc, char** argv) {

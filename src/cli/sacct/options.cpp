@@ -9,7 +9,7 @@ namespace {
 
 constexpr OptionSyntax kShared[] = {
     {"accounts", 'A', "ACCOUNTS", "", "only jobs of these accounts"},
-    {"allclusters", 'L', "", "", "accepted; there is one cluster"},
+    {"allclusters", 'L', "", "", "the jobs of all clusters"},
     {"allocations", 'X', "", "", "no steps"},
     {"allusers", 'a', "", "", "every user's jobs"},
     {"array", 0, "", "", "one line for each array task"},

@@ -6,6 +6,7 @@
 #include "cli/query/data_output.h"
 #include "cli/sacct/listing.h"
 #include "cli/sacct/options.h"
+#include "cli/sacct/sources.h"
 #include "documents/past_jobs.h"
 #include "render/report.h"
 
@@ -82,7 +83,7 @@ Result<int> print_submitted_texts(Client& client, const documents::HistorySelect
 }
 
 Result<int> print_rows(Client& client, const documents::HistorySelection& selection, render::Context& context,
-                       const render::Report& report, bool with_header, bool only_ended) {
+                       const render::Report& report, bool& with_header, bool only_ended) {
   // Not before the first answer, so that a failure prints nothing.
   const auto print_header = [&] {
     if (std::exchange(with_header, false)) print(report.header());
@@ -128,15 +129,17 @@ Result<int> run(const Arguments& arguments) {
     print_notice(format("Jobs Eligible in the time window from {} to {}", format_instant(query.since, "Epoch 0"),
                         format_instant(query.until, "now")));
   }
-  Client client;
-  auto context = read_context(client, arguments, report->shows("Cluster"));
-  if (!context) return fail(context.error());
-  const auto data = read_data_output(client, arguments);
-  SLUICE_TRY(data);
-  if (*data && arguments.has("completion")) return fail("--completion has no place in --json or --yaml");
-  if (*data) return print_data(client, arguments, **data, std::move(*selection));
-  if (shows_texts) return print_submitted_texts(client, *selection, *context, arguments.has("env-vars"));
-  return print_rows(client, *selection, *context, *report, !arguments.has("noheader"), arguments.has("completion"));
+  bool with_header = !arguments.has("noheader");
+  return from_each_cluster(arguments, *selection, [&](Client& client, const auto& own) -> Result<int> {
+    auto context = read_context(client, arguments, true);
+    if (!context) return fail(context.error());
+    const auto data = read_data_output(client, arguments);
+    SLUICE_TRY(data);
+    if (*data && arguments.has("completion")) return fail("--completion has no place in --json or --yaml");
+    if (*data) return print_data(client, arguments, **data, own);
+    if (shows_texts) return print_submitted_texts(client, own, *context, arguments.has("env-vars"));
+    return print_rows(client, own, *context, *report, with_header, arguments.has("completion"));
+  });
 }
 
 int run_sacct(int argc, char** argv) {

@@ -1,8 +1,11 @@
 #include "cli/sacctmgr/columns.h"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 
 #include "accounting/selection.h"
+#include "model/federation_state.h"
 #include "wire/requests.h"
 
 namespace sluice::cli::sacctmgr {
@@ -22,22 +25,47 @@ std::string qos_ids(const Association& association) {
   return join(ids);
 }
 
+// A linked cluster is asked only if a column needs its facts. Those of any other are blank.
+class FactsOfClusters {
+ public:
+  explicit FactsOfClusters(const ClusterFacts& own) : own_(own) {}
+
+  const ClusterFacts& of(const ClusterRecord& cluster) {
+    if (cluster.id == kOwnCluster) return own_;
+    const auto [facts, is_new] = others_.try_emplace(cluster.name);
+    if (!is_new) return facts->second;
+    auto client = Client::of(cluster.name);
+    const auto fetched =
+        documents::fetch_accounts(client, {.entity = Entity::Cluster, .where = {.names = {cluster.name}}});
+    if (fetched) facts->second = fetched->page.own_cluster;
+    return facts->second;
+  }
+
+ private:
+  ClusterFacts own_;
+  std::map<std::string, ClusterFacts> others_;
+};
+
 void add_cluster_columns(Columns& columns, const ClusterFacts& own) {
-  const auto add = [&](Heading heading, const std::string& of_own, const std::string& of_others = {}) {
-    columns.push_back({heading, [=](Row row) {
-                         return row.cluster == nullptr ? "" : row.cluster->id == kOwnCluster ? of_own : of_others;
-                       }});
+  using Facts = const ClusterFacts&;
+  const auto all = std::make_shared<FactsOfClusters>(own);
+  const auto add = [&](Heading heading, std::string (*get)(Facts)) {
+    columns.push_back({heading, [=](Row row) { return row.cluster == nullptr ? "" : get(all->of(*row.cluster)); }});
   };
-  add({"ControlH/ost", "ControlHost", 15}, own.controller_host);
-  add({"ControlP/ort", "ControlPort", 12}, std::to_string(own.controller_port), "0");
-  add({"RPC", "RPC", 5}, std::to_string(wire::kProtocolVersion), "0");
-  add({"CPUC/ount", "CPU Cnt", 7}, std::to_string(find_count(own.tres, TresType::Cpu).value_or(0)));
-  add({"NodeC/ount", "NodeCount", 9}, std::to_string(find_count(own.tres, TresType::Node).value_or(0)));
-  add({"NodeN/ames ClusterN/odes", "NodeNames", -20}, own.nodes);
-  add({"T/RES", "TRES", 20}, to_string(own.tres));
-  add({"Fed/eration", "Federation", 10}, "");
-  add({"FedS/tate", "FedState", 12}, "NA", "NA");
-  add({"FedStateR/aw", "FedStateRaw", 11}, "0", "0");
+  static constexpr auto kCount = [](Facts facts, TresType type) {
+    return facts.controller_host.empty() ? "" : std::to_string(find_count(facts.tres, type).value_or(0));
+  };
+  add({"ControlH/ost", "ControlHost", 15}, [](Facts facts) { return facts.controller_host; });
+  add({"ControlP/ort", "ControlPort", 12}, [](Facts facts) { return std::to_string(facts.controller_port); });
+  add({"RPC", "RPC", 5},
+      [](Facts facts) { return std::to_string(facts.controller_host.empty() ? 0 : wire::kProtocolVersion); });
+  add({"CPUC/ount", "CPU Cnt", 7}, [](Facts facts) { return kCount(facts, TresType::Cpu); });
+  add({"NodeC/ount", "NodeCount", 9}, [](Facts facts) { return kCount(facts, TresType::Node); });
+  add({"NodeN/ames ClusterN/odes", "NodeNames", -20}, [](Facts facts) { return facts.nodes; });
+  add({"T/RES", "TRES", 20}, [](Facts facts) { return to_string(facts.tres); });
+  columns.push_back({{"FedStateR/aw", "FedStateRaw", 11}, [](Row row) {
+                       return row.cluster == nullptr ? "" : std::to_string(federation_state_number(*row.cluster));
+                     }});
 }
 
 }  // namespace
@@ -65,7 +93,11 @@ Columns tree_columns(const Fetched& fetched, const TreeStyle& style) {
       {{"Cl/usters", "Cluster", 10},
        of_association([&](const Association& one) { return directory.cluster(one.cluster)->name; })},
       {{"Part/ition", "Partition", 10}, of_association([](const Association& one) { return one.partition; })},
-      {{"I/D", "ID", 6}, of_association([](const Association& one) { return std::to_string(one.id); })},
+      {{"I/D", "ID", 6},
+       [](Row row) {
+         if (row.cluster != nullptr) return std::to_string(row.cluster->federation_index);
+         return row.association != nullptr ? std::to_string(row.association->id) : "";
+       }},
       {{"ParentI/D", "ParentID", 8}, of_association([=](const Association& one) {
          return std::to_string(parent_of(one) != nullptr ? one.parent : 0);
        })},

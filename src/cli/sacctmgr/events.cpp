@@ -4,6 +4,7 @@
 
 #include "base/hostlist.h"
 #include "base/time.h"
+#include "cli/query/clusters.h"
 #include "cli/sacctmgr/table.h"
 #include "documents/instances.h"
 #include "model/job_tres.h"
@@ -42,8 +43,12 @@ Result<std::uint64_t> take_count(Specification& asked, std::string_view spelling
   return *count;
 }
 
+struct ClusterEvent : Event {
+  std::string cluster;
+};
+
 // Takes the options of the period and the cluster, which must be the last. By default it is since yesterday began.
-Result<EventPage> fetch_events(Shell& shell, Specification& asked, bool reservations, bool only_open) {
+Result<std::vector<ClusterEvent>> fetch_events(Shell& shell, Specification& asked, bool reservations, bool only_open) {
   const bool all_time = asked.take_flag("All_T/ime");
   const bool all_clusters = asked.take_flag("All_C/lusters");
   const auto clusters = asked.take_list("C/lusters");
@@ -55,13 +60,21 @@ Result<EventPage> fetch_events(Shell& shell, Specification& asked, bool reservat
   const Instant today = parse_instant("today", now, Tense::Past).value_or(now);
   const Instant yesterday = parse_instant("today", today - 1, Tense::Past).value_or(now);
   const Instant since = *start != 0 || all_time ? *start : only_open ? kForever : yesterday;
-  auto page =
-      shell.client.gather<EventPage>(ListEvents{reservations, since, *end != 0 ? *end : kForever},
-                                     [](EventPage& all, EventPage& next) { move_to_end(all.events, next.events); });
-  if (!page) return page;
-  if (!all_clusters && !is_wanted(clusters, page->cluster_name)) page->events.clear();
-  std::ranges::stable_sort(page->events, {}, &Event::start);
-  return page;
+  const auto list = list_clusters(shell.client);
+  if (!list) return fail(list.error());
+  std::vector<ClusterEvent> events;
+  for (const auto& cluster : list->clusters) {
+    const bool is_meant =
+        clusters.empty() ? cluster.relation == wire::Relation::Self : is_wanted(clusters, cluster.name);
+    if (all_clusters ? cluster.relation == wire::Relation::Unlinked : !is_meant) continue;
+    auto page = client_for(cluster).gather<EventPage>(
+        ListEvents{reservations, since, *end != 0 ? *end : kForever},
+        [](EventPage& all, EventPage& next) { move_to_end(all.events, next.events); });
+    if (!page) return fail(page.error());
+    std::ranges::stable_sort(page->events, {}, &Event::start);
+    for (auto& event : page->events) events.push_back({std::move(event), cluster.name});
+  }
+  return events;
 }
 
 Instant end_of(const Event& event) {
@@ -91,10 +104,10 @@ Result<int> show_events(Shell& shell, Words words) {
   for (const auto& flag : flags) {
     if (!iequals(flag, "Open")) return fail(format("Unknown CondFlags: {}", printable(flag)));
   }
-  auto page = fetch_events(shell, asked, false, !states.empty() || !flags.empty());
-  if (!page) return fail(page.error());
+  auto events = fetch_events(shell, asked, false, !states.empty() || !flags.empty());
+  if (!events) return fail(events.error());
   const bool only_nodes = !flags.empty() || !states.empty() || !users.empty() || !nodes->empty();
-  std::erase_if(page->events, [&](const Event& event) {
+  std::erase_if(*events, [&](const Event& event) {
     const auto cpus = amount_in(event.tres, {TresType::Cpu});
     return event.kind == EventKind::Instance || (only_nodes && event.kind != EventKind::Node) ||
            !is_wanted(kinds, kind_name(event)) || (!flags.empty() && event.end != kForever) ||
@@ -102,10 +115,10 @@ Result<int> show_events(Shell& shell, Words words) {
            (!nodes->empty() && !nodes->contains(event.name)) || cpus < *fewest || cpus > *most;
   });
   const Instant now = wall_clock();
-  using Row = const Event&;
-  const std::vector<Column<Event>> columns{
+  using Row = const ClusterEvent&;
+  const std::vector<Column<ClusterEvent>> columns{
       {{"ClusterN/odes", "Cluster Nodes", 20}, [](Row row) { return row.nodes; }},
-      {{"C/luster", "Cluster", 10}, [&](Row) { return page->cluster_name; }},
+      {{"C/luster", "Cluster", 10}, [](Row row) { return row.cluster; }},
       {{"D/uration", "Duration", 13},
        [&](Row row) { return format_duration_padded(std::min(row.end, now) - row.start); }},
       {{"En/d TimeE/nd", "TimeEnd", 19}, end_text},
@@ -122,7 +135,7 @@ Result<int> show_events(Shell& shell, Words words) {
   const bool of_cluster = !kinds.empty() && !is_wanted(kinds, "Node");
   return print_rows(shell, asked,
                     of_cluster ? "Cluster,TRES,Start,End,ClusterNodes" : "Cluster,NodeName,Start,End,State,Reason,User",
-                    columns, page->events);
+                    columns, *events);
 }
 
 Result<int> show_instances(Shell& shell, Words words) {
@@ -160,22 +173,22 @@ Result<int> show_reservations(Shell& shell, Words words) {
   const auto nodes = take_nodes(asked);
   if (!nodes) return fail(nodes.error());
   if (names.empty()) names = asked.take_names();
-  auto page = fetch_events(shell, asked, true, false);
-  if (!page) return fail(page.error());
-  std::erase_if(page->events, [&](const Event& event) {
+  auto events = fetch_events(shell, asked, true, false);
+  if (!events) return fail(events.error());
+  std::erase_if(*events, [&](const Event& event) {
     const auto is_asked = [&](const std::string& node) { return nodes->contains(node); };
     return !is_wanted(names, event.name) || !is_wanted(ids, std::to_string(event.id)) ||
            (!nodes->empty() && std::ranges::none_of(expand_hostlist(event.nodes).value_or(Texts()), is_asked));
   });
-  using Row = const Event&;
+  using Row = const ClusterEvent&;
   const auto associations = [](Row row) {
     Texts all;
     for (const auto& one : row.beneficiaries) all.push_back(std::to_string(one.association));
     return join(all);
   };
-  const std::vector<Column<Event>> columns{
+  const std::vector<Column<ClusterEvent>> columns{
       {{"A/ssociations", "Assocs", 10}, associations},
-      {{"C/luster", "Cluster", 10}, [&](Row) { return page->cluster_name; }},
+      {{"C/luster", "Cluster", 10}, [](Row row) { return row.cluster; }},
       {{"E/nd TimeE/nd", "TimeEnd", 19}, end_text},
       {{"F/lags", "Flags", 20}, [](Row row) { return row.state; }},
       {{"I/D", "ID", 6}, [](Row row) { return std::to_string(row.id); }},
@@ -184,7 +197,7 @@ Result<int> show_reservations(Shell& shell, Words words) {
       {{"S/tart TimeS/tart", "TimeStart", 19}, start_text},
       {{"T/RES", "TRES", 30}, tres_text},
   };
-  return print_rows(shell, asked, "Cluster,Name,TRES,Start,End", columns, page->events);
+  return print_rows(shell, asked, "Cluster,Name,TRES,Start,End", columns, *events);
 }
 
 }  // namespace sluice::cli::sacctmgr

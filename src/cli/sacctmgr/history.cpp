@@ -39,10 +39,11 @@ Result<Amendment> take_amendment(Specification& given) {
   return amendment;
 }
 
-Result<wire::AmendJobs> read_amend_request(Shell& shell, Words words) {
+Result<wire::AmendJobs> read_amend_request(Client& client, Words words) {
   auto given = Specification::read(words);
   if (const auto clusters = given.take_list("Cl/usters"); !clusters.empty()) {
-    SLUICE_TRY(confirm_cluster(shell.client, join(clusters)));
+    SLUICE_TRY(confirm_cluster(client, join(clusters)));
+    working_cluster().clear();
   }
   if (given.where.empty()) return fail("Say which jobs, with JobID, User, WCKey, StartTime or EndTime");
   const auto ids = given.take_list("J/obIDs Jobs");
@@ -127,10 +128,12 @@ Result<int> load_archive(Shell& shell, Specification given) {
 }  // namespace
 
 Result<int> modify_jobs(Shell& shell, Words words) {
-  auto request = read_amend_request(shell, words);
+  // The next command is for the caller's own cluster again.
+  Client client;
+  auto request = read_amend_request(client, words);
   if (!request) return fail(request.error());
   request->dry_run = !shell.immediate;
-  const auto amended = shell.client.ask<wire::AmendedJobs>(*request);
+  const auto amended = client.ask<wire::AmendedJobs>(*request);
   if (!amended) return fail(amended.error());
   if (amended->jobs.empty()) return shell.say(" Nothing modified"), 1;
   shell.say(" Modified jobs...");
@@ -139,7 +142,7 @@ Result<int> modify_jobs(Shell& shell, Words words) {
   if (!std::exchange(request->dry_run, false)) return 0;
   const auto confirmed = shell.confirm();
   if (!confirmed) return fail(confirmed.error());
-  if (*confirmed) SLUICE_TRY(shell.client.ask<wire::AmendedJobs>(*request));
+  if (*confirmed) SLUICE_TRY(client.ask<wire::AmendedJobs>(*request));
   return 0;
 }
 

@@ -45,7 +45,7 @@ constexpr Subject kSubjects[] = {
     {"Coo/rdinator Coordinators", nullptr, Entity::Coordinator},
     {"E/vent Events", show_events},
     {"I/nstance Instances", show_instances},
-    {"F/ederation Federations", show_federations},
+    {"F/ederation Federations", show_federations, Entity::Federation},
     {"J/ob Jobs", nullptr, std::nullopt, modify_jobs},
     {"P/roblem Problems", show_problems},
     {"Q/OS", show_qos, Entity::Qos},

@@ -22,7 +22,7 @@ constexpr std::string_view kAccounts = "Ac/counts Acct";
 constexpr std::string_view kUsers = "U/sers";
 // In Entity's order: what else than Names the entity's own names may be called.
 constexpr auto kOwnKeys = std::to_array<std::string_view>(
-    {kClusters, kAccounts, kUsers, "I/Ds Assoc/iations", kUsers, "Q/OSLevel", "WCK/eys", "Res/ources"});
+    {kClusters, kAccounts, kUsers, "I/Ds Assoc/iations", kUsers, "Q/OSLevel", "WCK/eys", "Res/ources", "F/ederations"});
 
 std::string_view unquoted(std::string_view text) {
   const bool in_quotes = text.size() >= 2 && text.front() == text.back() && (text[0] == '\'' || text[0] == '"');

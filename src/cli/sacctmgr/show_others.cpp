@@ -2,12 +2,14 @@
 #include <pwd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/time.h"
 #include "cli/sacctmgr/table.h"
 #include "documents/accounting_status.h"
 #include "documents/tres_list.h"
+#include "model/federation_state.h"
 
 namespace sluice::cli::sacctmgr {
 namespace {
@@ -129,14 +131,37 @@ Result<int> show_problems(Shell& shell, Words words) {
 
 Result<int> show_federations(Shell& shell, Words words) {
   auto asked = Specification::read(words);
-  asked.take_names();
+  const bool as_tree = asked.take_flag("T/ree");
+  asked.take_flag("WithD/eleted");
+  const auto members = asked.take_list("Cl/usters");
+  auto names = asked.take_list("F/ederations");
+  auto more = asked.take_names();
+  move_to_end(names, more);
+  const auto fetched = fetch(shell, {.entity = Entity::Federation});
+  SLUICE_TRY(fetched);
+  std::map<std::string, std::map<std::string, const ClusterRecord*>> federations;
+  for (const auto& cluster : fetched->page.records.clusters) {
+    for (const auto& name : cluster->federations) federations[name];
+    if (!cluster->federation.empty()) federations[cluster->federation][cluster->name] = cluster.get();
+  }
+  std::vector<Texts> rows;
+  for (const auto& [name, clusters] : federations) {
+    const auto is_asked_for = [&](const auto& entry) { return is_wanted(members, entry.second->name); };
+    if (!is_wanted(names, name) || (!members.empty() && std::ranges::none_of(clusters, is_asked_for))) continue;
+    if (as_tree || clusters.empty()) rows.push_back({name, "", "", "", "", ""});
+    for (const auto& [member, cluster] : clusters) {
+      rows.push_back({as_tree ? "" : name, member, std::to_string(cluster->federation_index), join(cluster->features),
+                      federation_state_name(*cluster), std::to_string(federation_state_number(*cluster))});
+    }
+  }
   return print_texts(shell, asked,
                      {{"Fed/eration N/ame", "Federation", 10},
                       {"C/luster", "Cluster", 10},
                       {"I/D Ind/ex", "ID", 2},
                       {"Fea/tures", "Features", 20},
-                      {"FedS/tate", "FedState", 12}},
-                     {});
+                      {"FedS/tate", "FedState", 12},
+                      {"FedStateR/aw", "FedStateRaw", 11}},
+                     rows, "Federation,Cluster,ID,Features,FedState");
 }
 
 // The queue and the history are one store, so no job can be left behind as running.

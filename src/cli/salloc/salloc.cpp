@@ -72,6 +72,7 @@ Variables command_variables(const wire::AllocationState& state, const JobRequest
   drop_job_variables(variables);
   set_variables(variables, job_variables(*components.front(), state.settings.cluster_name));
   set_variables(variables, component_variables(components, state.settings.cluster_name));
+  if (!working_cluster().empty()) set_variables(variables, {"SLURM_WORKING_CLUSTER=" + working_cluster()});
   if (!request.memory_binding.empty()) set_variables(variables, {"SLURM_MEM_BIND=" + request.memory_binding});
   return variables;
 }
@@ -204,7 +205,7 @@ OrExit<int> allocate(int argc, char** argv) {
   const auto& options = components->back();
   const auto inform = [&](std::string_view text) { options.request.quiet ? void() : print_notice(text); };
   Client client;
-  SLUICE_TRY(check_clusters(client, options.request));
+  SLUICE_TRY(choose_cluster(client, *submission));
 
   DisplayForwarder display;
   SLUICE_TRY(display.find_display(submission->components));

@@ -3,6 +3,7 @@
 
 #include "base/signals.h"
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 
 namespace sluice::cli {
@@ -25,7 +26,7 @@ constexpr OptionSyntax kOptions[] = {
     {"qos", 'q', "QOS", "SCANCEL_QOS", "only jobs with this quality of service"},
     {"quiet", 'Q', "", "", "no error for a job that has already ended"},
     {"reservation", 'R', "NAME", "", "only jobs in this reservation"},
-    {"sibling", 0, "CLUSTER"},
+    {"sibling", 0, "CLUSTER", "", "only take the jobs' copies from this cluster of the federation"},
     {"signal", 's', "SIGNAL", "", "send this signal instead of ending the job"},
     {"state", 't', "STATE", "SCANCEL_STATE", "only PENDING, RUNNING or SUSPENDED jobs"},
     {"user", 'u', "USER", "SCANCEL_USER", "only this user's jobs"},
@@ -114,7 +115,10 @@ Result<std::vector<JobRef>> ask_for_each(Client& client, const Cancel& request) 
     filter.states.insert(filter.states.end(),
                          {JobState::Expediting, JobState::SpecialExit, JobState::ReservationDeleted});
   }
-  auto page = client.list_jobs(wire::ListJobs{filter, true});
+  auto page = client.list_jobs(
+      wire::ListJobs{.filter = filter,
+                     .with_hidden = true,
+                     .view = filter.jobs.empty() ? wire::FederationView::Local : wire::FederationView::Usual});
   if (!page && page.error().code == ErrorCode::InvalidJobId) return filter.jobs;
   if (!page) return fail(page.error());
   std::vector<JobRef> agreed;
@@ -176,20 +180,8 @@ Result<> set_admin_comment(Client& client, const JobFilter& filter, std::string_
   return {};
 }
 
-Result<int> run(const Arguments& arguments) {
-  if (arguments.typed("quiet") && arguments.typed("verbose")) {
-    return fail("don't specify both --verbose (-v) and --quiet (-Q)");
-  }
-  auto filter = read_filter(arguments);
-  if (!filter) return fail(filter.error());
-  Cancel request{.filter = std::move(*filter)};
-  request.cron = arguments.has("cron");
-  request.hurry = arguments.has("hurry");
-  if (arguments.has("batch")) request.scope = SignalScope::Batch;
-  if (arguments.has("full")) request.scope = SignalScope::Full;
-  if (!read_state_and_signal(arguments, request)) return 1;
+Result<int> cancel(const Arguments& arguments, Cancel request) {
   Client client;
-  SLUICE_TRY(confirm_cluster(client, arguments));
   if (arguments.has("interactive")) {
     auto agreed = ask_for_each(client, request);
     if (!agreed) return fail(agreed.error());
@@ -207,6 +199,37 @@ Result<int> run(const Arguments& arguments) {
     }
   }
   return report(arguments, request, outcomes->jobs);
+}
+
+Result<int> run(const Arguments& arguments) {
+  if (arguments.typed("quiet") && arguments.typed("verbose")) {
+    return fail("don't specify both --verbose (-v) and --quiet (-Q)");
+  }
+  auto filter = read_filter(arguments);
+  if (!filter) return fail(filter.error());
+  Cancel request{.filter = std::move(*filter)};
+  request.cron = arguments.has("cron");
+  request.hurry = arguments.has("hurry");
+  if (arguments.has("batch")) request.scope = SignalScope::Batch;
+  if (arguments.has("full")) request.scope = SignalScope::Full;
+  if (!read_state_and_signal(arguments, request)) return 1;
+  request.sibling = to_lower(arguments.value("sibling"));
+  if (arguments.has("sibling") && (request.sibling.empty() || request.filter.jobs.empty() || request.signal))
+    return fail("--sibling needs a cluster and job ids, and takes no signal");
+  // An id of a federation finds its cluster by itself. Any other means a different job on each cluster.
+  const auto& jobs = request.filter.jobs;
+  const bool finds_its_way = std::ranges::all_of(jobs, [](const JobRef& ref) { return origin_index(ref.id) != 0; });
+  if (!jobs.empty() && !arguments.has("clusters")) return cancel(arguments, request);
+  const auto list = list_clusters();
+  if (!list) return fail(list.error());
+  auto clusters = arguments.has("clusters") ? clusters_named(*list, arguments.value("clusters")) : federation_in(*list);
+  if (!clusters) return fail(clusters.error());
+  if (!jobs.empty() && clusters->size() > 1) {
+    if (!finds_its_way) return fail("Only one cluster can be used at a time with job ids that are not a federation's");
+    clusters->resize(1);
+  }
+  if (clusters->size() == 1 && clusters->front().relation == wire::Relation::Self) return cancel(arguments, request);
+  return on_each_cluster(*clusters, [&] { return cancel(arguments, request); });
 }
 
 constexpr QueryCommand kScancel{"scancel [OPTIONS] [JOB[_TASK][.STEP]]...", kOptions, nullptr, run};

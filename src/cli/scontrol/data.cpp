@@ -98,7 +98,7 @@ int perform_as_data(Shell& shell, const Action& action, Words words) {
   if (entity == std::end(kEntities)) {
     return shell.complain(format("scontrol: error: {} has no --json or --yaml", action.keyword.name));
   }
-  auto cluster = confirm_cluster(shell.client, "");
+  auto cluster = confirm_cluster(shell.client, Arguments(), true);
   if (cluster) reply.meta.cluster = std::move(*cluster);
   const auto written = cluster ? entity->write(shell, join(words), reply) : fail(cluster.error());
   return written ? 0 : shell.complain(format("{} error", entity->call), written.error());

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/scontrol/shell.h"
 
@@ -67,6 +68,7 @@ int take_over(Shell& shell, Words words) {
 
 int choose_cluster(Shell& shell, Words words) {
   const auto name = confirm_cluster(shell.client, words.empty() ? "" : words[0]);
+  if (name && !words.empty()) shell.view = wire::FederationView::Local;
   return name ? 0 : shell.complain("scontrol: error", name.error());
 }
 
@@ -163,7 +165,8 @@ Result<int> run(const Arguments& arguments) {
               .style = {.one_line = arguments.has("oneliner"), .more = arguments.has("details")},
               .with_hidden = arguments.prefers("all", "hide"),
               .with_future = arguments.has("future"),
-              .quiet = arguments.prefers("quiet", "verbose")};
+              .quiet = arguments.prefers("quiet", "verbose"),
+              .view = federation_view(arguments)};
   SLUICE_TRY(confirm_cluster(shell.client, arguments));
   auto data = read_data_output(arguments);
   SLUICE_TRY(data);

@@ -18,7 +18,8 @@ namespace {
 int show_jobs(Shell& shell, Words words) {
   const auto refs = parse_job_refs(join(words));
   if (!refs) return shell.complain("scontrol_print_job error", {ErrorCode::InvalidJobId});
-  auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = whole_jobs(*refs)}, shell.with_hidden});
+  auto page = shell.client.list_jobs(
+      wire::ListJobs{.filter = {.jobs = whole_jobs(*refs)}, .with_hidden = shell.with_hidden, .view = shell.view});
   if (page && page->jobs.empty() && refs->size() == 1 && !refs->front().tasks.empty()) {
     return shell.not_found("Job", words[0]);
   }
@@ -34,7 +35,8 @@ int show_steps(Shell& shell, Words words) {
   constexpr std::string_view kFailure = "slurm_get_job_steps error";
   const auto refs = parse_job_refs(join(words));
   if (!refs) return shell.complain(kFailure, {ErrorCode::InvalidJobId});
-  auto page = shell.client.list_jobs(wire::ListJobs{{.jobs = whole_jobs(*refs)}, shell.with_hidden, true});
+  auto page = shell.client.list_jobs(wire::ListJobs{
+      .filter = {.jobs = whole_jobs(*refs)}, .with_hidden = shell.with_hidden, .with_steps = true, .view = shell.view});
   if (!page) return shell.complain(kFailure, page.error());
   render::sort_steps(page->steps);
   const auto context = make_context();
@@ -127,7 +129,7 @@ constexpr Action kEntities[] = {
     {{"config", 1}, show_config, 0, 1, "", "every configuration key"},
     {{"daemons", 1}, show_daemons, 0, 0, "", "the daemons that this host should run"},
     {{"dwstat", 2}, show_buffer_status, 0, kAnyNumber},
-    {{"federation", 1}, show_nothing},
+    {{"federation", 1}, show_federation, 0, 0, "", "the clusters of the federation"},
     {{"hostnames", 5}, show_host_names, 0, 1, "[LIST]", "a host list as one name to a line"},
     {{"hostlist", 5}, show_host_list, 1, 1, "NAMES | FILE", "names as a host list"},
     {{"hostlistsorted", 9}, show_sorted_host_list, 1, 1, "NAMES | FILE", "the same, sorted"},
@@ -167,7 +169,8 @@ int show(Shell& shell, Words words) {
 }
 
 int show_completing(Shell& shell, Words /*words*/) {
-  const auto page = shell.client.list_jobs(wire::ListJobs{{.states = {JobState::Completing}}, shell.with_hidden});
+  const auto page = shell.client.list_jobs(wire::ListJobs{
+      .filter = {.states = {JobState::Completing}}, .with_hidden = shell.with_hidden, .view = shell.view});
   if (!page) return shell.complain("slurm_load_jobs error", page.error());
   const auto context = make_context();
   for (const auto& view : page->jobs) {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <deque>
 
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/query/data_output.h"
 #include "documents/node_groups.h"
@@ -67,7 +69,7 @@ struct Plan {
   std::optional<DataOutput> data;
 };
 
-Result<Plan> make_plan(const Arguments& arguments) {
+Result<Plan> make_plan(const Arguments& arguments, bool with_cluster) {
   Plan plan{.partitions = arguments.list("partition")};
   plan.request.nodes = arguments.value("nodes");
   plan.request.with_hidden = arguments.prefers("all", "hide") || !plan.partitions.empty();
@@ -81,8 +83,9 @@ Result<Plan> make_plan(const Arguments& arguments) {
   const auto* preset = std::find_if(std::begin(kPresets), std::end(kPresets) - 1,
                                     [&](const Preset& row) { return arguments.has(row.option); });
   const bool is_long = arguments.has("long");
-  auto layout = read_layout(arguments, fields, is_long ? preset->long_layout : preset->layout,
-                            !is_long && preset->option.empty());
+  std::string usual(is_long ? preset->long_layout : preset->layout);
+  if (with_cluster && preset->option.empty()) usual.insert(usual.find(' '), " %8V");
+  auto layout = read_layout(arguments, fields, usual, !is_long && preset->option.empty());
   if (!layout) return fail(layout.error());
   plan.layout = std::move(*layout);
   plan.order = read_sort(arguments.value("sort", arguments.has("Node") ? "N,R" : "#P,-t"), fields,
@@ -128,36 +131,61 @@ int write_data(const Plan& plan, const std::vector<render::NodeGroup>& groups) {
   return documents::write_node_groups(sorted, reply) ? 0 : 1;
 }
 
-int list(Client& client, const Arguments& arguments, const Plan& plan) {
+int list(Client& client, const Arguments& arguments, const Plan& plan, const Clusters& siblings) {
   if (arguments.has("reservation")) return list_reservations(client, arguments, plan);
   auto request = plan.request;
   request.needs_states = request.needs_partitions = true;
-  auto page = client.list_nodes(request);
-  if (!page) return report_call("slurm_load_partitions", page.error());
-  if (arguments.has("verbose")) {
-    print_notice(format("read {} partitions and {} nodes", page->partitions.size(), page->nodes.size()));
-  }
-  select(arguments, plan, *page);
   const render::Grouping grouping{.exact = arguments.has("exact"), .per_node = arguments.has("Node")};
-  const auto groups = render::group_nodes(page->partitions, page->nodes, plan.layout, grouping, page->cluster_name);
-  if (plan.data) return write_data(plan, groups);
+  std::deque<wire::NodePage> pages;
+  std::vector<render::NodeGroup> groups;
+  const auto add = [&](Client& of) {
+    auto listed = of.list_nodes(request);
+    if (!listed) return report_call("slurm_load_partitions", listed.error());
+    auto& page = pages.emplace_back(std::move(*listed));
+    if (arguments.has("verbose")) {
+      print_notice(format("read {} partitions and {} nodes", page.partitions.size(), page.nodes.size()));
+    }
+    select(arguments, plan, page);
+    auto more = render::group_nodes(page.partitions, page.nodes, plan.layout, grouping, page.cluster_name);
+    move_to_end(groups, more);
+    return 0;
+  };
+  int status = add(client);
+  if (status != 0) return status;
+  for (const auto& sibling : siblings) {
+    auto other = client_for(sibling);
+    status |= add(other);
+  }
+  if (plan.data) return write_data(plan, groups) | status;
   auto layout = plan.layout;
   for (const auto& group : groups) layout.fit(group);
-  print_heading(arguments, layout, page->cluster_name);
+  print_heading(arguments, layout, pages.front().cluster_name);
   print_sorted(groups, plan.order, layout);
-  return 0;
+  return status;
 }
 
-Result<int> run(const Arguments& arguments) {
-  auto plan = make_plan(arguments);
+Result<int> list_cluster(const Arguments& arguments) {
+  auto plan = make_plan(arguments, false);
   if (!plan) return fail(plan.error());
   Client client;
-  SLUICE_TRY(confirm_cluster(client, arguments));
+  Clusters siblings;
+  if (federation_view(arguments) != wire::FederationView::Local) {
+    auto in_view = clusters_in_view(arguments);
+    if (!in_view) return report_call("slurm_load_partitions", in_view.error());
+    siblings.assign(in_view->begin() + 1, in_view->end());
+    const bool is_federated =
+        !siblings.empty() || (arguments.has("federation") && in_view->front().federation_index != 0);
+    if (is_federated && !arguments.has("format") && !arguments.has("Format")) plan = make_plan(arguments, true);
+  }
   auto data = read_data_output(client, arguments);
   SLUICE_TRY(data);
   plan->data = std::move(*data);
   if (plan->data) plan->layout = render::Layout::from_names(documents::kGroupFields, render::node_fields());
-  return repeat_listing(arguments, [&] { return list(client, arguments, *plan); });
+  return list(client, arguments, *plan, siblings);
+}
+
+Result<int> run(const Arguments& arguments) {
+  return repeat_on_clusters(arguments, [&] { return list_cluster(arguments); });
 }
 
 std::string fields_help() { return "Fields:\n" + render::list_fields(render::node_fields()); }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "render/priority_fields.h"
 
@@ -34,7 +35,8 @@ Result<wire::ListJobs> request_of(const Arguments& arguments, std::span<const Se
                                     .users = arguments.list("user"),
                                     .partitions = arguments.list("partition"),
                                     .states = {JobState::Pending}},
-                         .with_factors = true};
+                         .with_factors = true,
+                         .view = federation_view(arguments)};
   if (render::value_of(settings, "PriorityFlags").contains("CALCULATE_RUNNING")) {
     request.filter.states.insert(request.filter.states.end(), {JobState::Running, JobState::Suspended});
   }
@@ -52,13 +54,14 @@ std::vector<render::PriorityRow> rows_of(const std::vector<JobView>& jobs, const
     if (view.reason == Reason::BeginTime && accrues_from == view.job->eligible_time) continue;
     for (const auto& factors : view.factors) {
       if (!filter.partitions.empty() && std::ranges::count(filter.partitions, factors.partition) == 0) continue;
-      rows.push_back({.job = view.job.get(), .factors = &factors, .cluster = cluster});
+      rows.push_back(
+          {.job = view.job.get(), .factors = &factors, .cluster = view.cluster.empty() ? cluster : view.cluster});
     }
   }
   return rows;
 }
 
-Result<int> run(const Arguments& arguments) {
+Result<int> list(const Arguments& arguments) {
   if (!arguments.operands.empty()) return fail(format("Unrecognized option: {}", printable(arguments.operands[0])));
   Client client;
   const auto config = client.ask<wire::ConfigText>(wire::ShowConfig{});
@@ -72,10 +75,10 @@ Result<int> run(const Arguments& arguments) {
   const auto request = request_of(arguments, settings);
   SLUICE_TRY(request);
   const auto fields = render::priority_fields();
-  const auto layout = read_layout(
-      arguments, fields,
-      render::usual_priority_format(settings, arguments.has("long"), arguments.has("norm"), arguments.has("user")),
-      true);
+  auto usual =
+      render::usual_priority_format(settings, arguments.has("long"), arguments.has("norm"), arguments.has("user"));
+  if (request->view == wire::FederationView::Siblings) usual.insert(usual.find(' ', usual.find(' ') + 1), " %.8c");
+  const auto layout = read_layout(arguments, fields, usual, true);
   SLUICE_TRY(layout);
   const auto cluster = confirm_cluster(client, arguments, layout->shows("Cluster"));
   SLUICE_TRY(cluster);
@@ -99,6 +102,13 @@ Result<int> run(const Arguments& arguments) {
   if (!arguments.has("noheader")) print(layout->header());
   print_sorted(rows, read_sort(arguments.value("sort", "i"), fields), *layout);
   return 0;
+}
+
+Result<int> run(const Arguments& arguments) {
+  Client client;
+  SLUICE_TRY(confirm_cluster(client, arguments));
+  warn_of_silent_siblings(arguments);
+  return list(arguments);
 }
 
 std::string fields_help() { return format("Fields:\n{}", render::list_fields(render::priority_fields())); }

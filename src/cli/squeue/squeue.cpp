@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/query/data_output.h"
 #include "documents/steps.h"
@@ -134,6 +135,7 @@ Result<> Squeue::read_states() {
   } else {
     states = {Pending,    Expediting, Configuring, Running,           Suspended,
               Completing, StageOut,   SpecialExit, ReservationDeleted};
+    if (arguments_.prefers("all", "hide")) states.push_back(Revoked);
   }
   return {};
 }
@@ -198,6 +200,7 @@ Result<> Squeue::prepare() {
   filter.reservations = arguments_.list("reservation");
   filter.licenses = arguments_.list("licenses");
   request_.with_hidden = arguments_.prefers("all", "hide");
+  request_.view = federation_view(arguments_);
   request_.with_steps = lists_steps_;
   request_.with_factors = arguments_.has("priority");
   SLUICE_TRY(read_jobs());
@@ -217,6 +220,7 @@ Result<> Squeue::prepare() {
 
 bool Squeue::is_wanted(const JobRecord& job) const {
   if (matches_nothing_ || job.owner.uid == excluded_user_) return false;
+  if (runs_elsewhere(job) && is_over(job.state) && !arguments_.has("states")) return false;
   if (!running_over_ && !running_under_) return true;
   const auto run_time = elapsed(job, context_.now);
   return job.state != JobState::Pending && run_time > running_over_.value_or(-1) &&
@@ -335,9 +339,12 @@ int Squeue::list() {
 }
 
 Result<int> run(const Arguments& arguments) {
-  Squeue squeue(arguments);
-  SLUICE_TRY(squeue.prepare());
-  return repeat_listing(arguments, [&] { return squeue.list(); });
+  warn_of_silent_siblings(arguments);
+  return repeat_on_clusters(arguments, [&]() -> Result<int> {
+    Squeue squeue(arguments);
+    SLUICE_TRY(squeue.prepare());
+    return squeue.list();
+  });
 }
 
 std::string fields_help() {

@@ -172,6 +172,18 @@ void merge(UsagePage& all, UsagePage& next) {
   move_to_end(all.reservations, next.reservations);
 }
 
+void add_cluster(UsagePage& all, UsagePage& other) {
+  using U = ClusterUsage;
+  merge(all, other);
+  all.cluster.resize(std::max(all.cluster.size(), other.cluster.size()));
+  for (std::size_t tres = 0; tres < other.cluster.size(); ++tres) {
+    for (const auto amount : {&U::count, &U::reported, &U::allocated, &U::down, &U::planned_down, &U::planned, &U::idle,
+                              &U::overcommitted}) {
+      all.cluster[tres].*amount += other.cluster[tres].*amount;
+    }
+  }
+}
+
 }  // namespace
 
 const TimeFormat* find_time_format(std::string_view word) {
@@ -191,8 +203,14 @@ Result<Request> read_request(const Shell& shell, Words words, std::string_view o
 Result<UsagePage> fetch(Shell& shell, const Request& request, UsageQuery::Subject subject) {
   auto query = request.query;
   query.subject = subject;
-  auto page = shell.client.gather<UsagePage>(query, merge);
-  if (!page) return fail(format("sreport: error: {}", describe(page.error())));
+  Result<UsagePage> page;
+  for (auto& client : shell.clients) {
+    auto part = client.gather<UsagePage>(query, merge);
+    if (!part) return fail(format("sreport: error: {}", describe(part.error())));
+    query.tres = part->tres;
+    &client == shell.clients.data() ? void(page = std::move(part)) : add_cluster(*page, *part);
+  }
+  if (!shell.sum_name.empty()) page->cluster_name = shell.sum_name;
   const auto is_this = [&](const std::string& name) {
     return iequals(name, "all") || iequals(name, page->cluster_name);
   };

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "cli/client.h"
+#include "cli/query/arguments.h"
 #include "cli/query/conversation.h"
 #include "render/report.h"
 
@@ -19,8 +21,13 @@ struct TimeFormat {
 };
 const TimeFormat* find_time_format(std::string_view word);
 
+struct Sheet;
+
 struct Shell {
-  Client client;
+  std::vector<Client> clients;  // Those whose usage the present report adds up.
+  std::string sum_name;         // In the place of a cluster's, if they are a federation.
+  std::shared_ptr<Sheet> sheet;
+  const Arguments* arguments = nullptr;
   render::ReportStyle style;
   const TimeFormat* time_format = find_time_format("Minutes");
   bool with_header = true;
@@ -46,7 +53,7 @@ struct Request {
 
 // `options` names those that the report takes beyond the common ones. Words without a key are values of the first.
 Result<Request> read_request(const Shell& shell, Words words, std::string_view options);
-// Without any usage, if the request names only other clusters.
+// Without any usage, if the request names only clusters that are not known.
 Result<UsagePage> fetch(Shell& shell, const Request& request, UsageQuery::Subject subject);
 
 }  // namespace sluice::cli::sreport

@@ -85,7 +85,7 @@ Result<> print_sizes(Shell& shell, Request request, By by) {
     for (const auto size : sizes) line.more.push_back(spell(time_format, {amounts[size], sum}));
     line.more.push_back(percentage({sum, total}));
   }
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 }  // namespace

@@ -1,14 +1,16 @@
 #include <algorithm>
 
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/sreport/reports.h"
+#include "cli/sreport/table.h"
 
 namespace sluice::cli::sreport {
 namespace {
 
 constexpr OptionSyntax kOptions[] = {
-    {"all_clusters", 'a', "", "", "report on all clusters, which is this one"},
-    {"cluster clusters", 'M', "NAMES", "SREPORT_CLUSTER", "report only if this cluster is among them"},
+    {"all_clusters", 'a', "", "", "report on all clusters"},
+    {"cluster clusters", 'M', "NAMES", "SREPORT_CLUSTER", "report on these clusters"},
     {"federation", 0, "", "SREPORT_FEDERATION", kFederationHelp},
     {"help", 'h', "", "", "show this help"},
     {"local", 0, "", "SREPORT_LOCAL", kLocalHelp},
@@ -48,6 +50,32 @@ constexpr Report kReports[] = {
     {"user", {"TopUsage", 1}, top_users, "Users Accounts Group TopCount"},
 };
 
+// The clusters that are named each get their own lines. A federation's are added up.
+Result<> run_on_clusters(Shell& shell, const Report& report, const Request& request) {
+  const auto list = list_clusters();
+  if (!list) return fail(format("sreport: error: {}", describe(list.error())));
+  Clusters named;
+  for (const auto& cluster : list->clusters) {
+    const auto is_it = [&](const std::string& name) {
+      return iequals(name, cluster.name) || (iequals(name, "all") && cluster.relation != wire::Relation::Unlinked);
+    };
+    if (std::ranges::any_of(request.clusters, is_it)) named.push_back(cluster);
+  }
+  const auto& arguments = *shell.arguments;
+  const bool adds_up = request.clusters.empty() && !list->federation.empty() && !arguments.has("local") &&
+                       (arguments.has("federation") || list->federated_view);
+  shell.sum_name = adds_up ? "FED:" + list->federation : "";
+  if (named.empty()) named.push_back(list->clusters.front());
+  Result<> outcome;
+  for (const auto& cluster : named) {
+    shell.clients.clear();
+    for (const auto& one : adds_up ? federation_in(*list) : Clusters{cluster}) shell.clients.push_back(client_for(one));
+    if (auto ran = report.run(shell, request); !ran) outcome = std::move(ran);
+  }
+  print_sheet(shell, request);
+  return outcome;
+}
+
 Result<> run_report(Shell& shell, std::string_view type, Words words) {
   std::vector<std::string> known;
   for (const auto& report : kReports) {
@@ -55,7 +83,7 @@ Result<> run_report(Shell& shell, std::string_view type, Words words) {
     known.push_back(format("\"{}\"", report.keyword.name));
     if (!report.keyword.matches(words[0])) continue;
     const auto request = read_request(shell, words.subspan(1), report.options);
-    return request ? report.run(shell, *request) : fail(request.error());
+    return request ? run_on_clusters(shell, report, *request) : fail(request.error());
   }
   return fail(format("Not valid report {}\nValid {} reports are, {}", printable(words[0]), type, join(known, ", ")));
 }
@@ -124,8 +152,8 @@ int execute(Shell& shell, Words words) {
 }
 
 Result<int> run(const Arguments& arguments) {
-  Shell shell{.client = Client(), .with_header = !arguments.has("noheader")};
-  if (!arguments.has("all_clusters")) shell.clusters = arguments.list("cluster");
+  Shell shell{.arguments = &arguments, .with_header = !arguments.has("noheader")};
+  shell.clusters = arguments.has("all_clusters") ? std::vector<std::string>{"all"} : arguments.list("cluster");
   if (arguments.has("parsable")) shell.style.kind = Style::DelimitedWithLast;
   if (arguments.prefers("parsable2", "parsable")) shell.style.kind = Style::Delimited;
   if (arguments.has("time")) SLUICE_TRY(set_time_format(shell, arguments.value("time")));

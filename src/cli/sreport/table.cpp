@@ -161,19 +161,36 @@ std::string spell(const TimeFormat& time_format, Amount amount) {
   return format("{}({})", whole_units, percentage(amount));
 }
 
-Result<> print_table(const Shell& shell, const Request& request, const UsagePage& page, const Table& table) {
-  const auto chosen = read_format(request.format.empty() ? table.format : request.format, table.fields);
-  if (!chosen) return fail(chosen.error());
-  const std::size_t count = chosen->size() + table.more.size();
+struct Sheet {
+  Table table;  // Without its lines.
+  std::string format;
   std::vector<std::string> cells;
-  cells.reserve(count * table.lines.size());
+};
+
+Result<> add_table(Shell& shell, const Request& request, const UsagePage& page, const Table& table) {
+  const auto& asked = request.format.empty() ? table.format : request.format;
+  const auto chosen = read_format(asked, table.fields);
+  if (!chosen) return fail(chosen.error());
+  if (shell.sheet && shell.sheet->table.more != table.more) print_sheet(shell, request);
+  if (!shell.sheet) shell.sheet = std::make_shared<Sheet>(table, asked);
+  shell.sheet->table.lines.clear();
+  auto& cells = shell.sheet->cells;
   Place place{shell, request, page};
   for (const auto& line : table.lines) {
     place.line = &line;
     for (const auto& column : *chosen) cells.push_back(column.field->get(place));
     cells.insert(cells.end(), line.more.begin(), line.more.end());
   }
+  return {};
+}
 
+void print_sheet(Shell& shell, const Request& request) {
+  const auto sheet = std::exchange(shell.sheet, nullptr);
+  if (!sheet) return;
+  const auto& table = sheet->table;
+  auto& cells = sheet->cells;
+  const auto chosen = read_format(sheet->format, table.fields).value();
+  const std::size_t count = chosen.size() + table.more.size();
   // An amount is never cut short, unless the format says so.
   std::vector<render::Report::Column> columns;
   const auto wide_enough = [&](int width) {
@@ -183,7 +200,7 @@ Result<> print_table(const Shell& shell, const Request& request, const UsagePage
     return width;
   };
   const bool shows_both = shell.time_format->unit != 0 && shell.time_format->with_percentage;
-  for (const auto& [field, asked] : *chosen) {
+  for (const auto& [field, asked] : chosen) {
     int width = field->get == account && request.tree ? kTreeWidth : field->info.width;
     if (width == kAmount) width = wide_enough(table.amount_width + (shows_both ? kPercentageWidth : 0));
     columns.push_back({&field->info, asked.value_or(width)});
@@ -203,7 +220,6 @@ Result<> print_table(const Shell& shell, const Request& request, const UsagePage
     report.write_texts(std::span(cells).subspan(first, count), text);
     print(text);
   }
-  return {};
 }
 
 }  // namespace sluice::cli::sreport

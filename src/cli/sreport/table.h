@@ -44,6 +44,8 @@ struct Table {
   std::vector<Line> lines;
 };
 
-Result<> print_table(const Shell& shell, const Request& request, const UsagePage& page, const Table& table);
+// The lines of several clusters get one heading, so these only add them to the shell's sheet and print that.
+Result<> add_table(Shell& shell, const Request& request, const UsagePage& page, const Table& table);
+void print_sheet(Shell& shell, const Request& request);
 
 }  // namespace sluice::cli::sreport

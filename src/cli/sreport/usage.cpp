@@ -119,7 +119,7 @@ Result<> rank_users(Shell& shell, const Request& request, UsageQuery::Subject su
   std::ranges::stable_sort(rows, std::greater{}, [](const UsageRow& row) { return row.amounts.front(); });
   rows.resize(std::min(rows.size(), most));
   for (const auto& row : rows) add_lines(table, {row.account, row.user, row.label}, row.amounts);
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ Result<> accounts_by_user(Shell& shell, const Request& request) {
     for (const auto& [user, amounts] : branch.own)
       add_lines(table, {account, user, "", only_users ? 0 : depth + 1}, amounts);
   });
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 Result<> accounts_by_qos(Shell& shell, const Request& request) {
@@ -150,7 +150,7 @@ Result<> accounts_by_qos(Shell& shell, const Request& request) {
   walk_accounts(*page, request, [&](std::string_view account, std::size_t depth, const Branch& branch) {
     for (const auto& [qos, amounts] : branch.whole) add_lines(table, {account, "", qos, depth}, amounts);
   });
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 Result<> users_by_account(Shell& shell, const Request& request) {
@@ -193,7 +193,7 @@ Result<> wckeys_by_user(Shell& shell, const Request& request) {
   for (const auto& [wckey, users] : wckeys) {
     for (const auto& [user, amounts] : users) add_lines(table, {"", user, wckey}, amounts);
   }
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 }  // namespace sluice::cli::sreport

@@ -36,7 +36,7 @@ Result<> cluster_utilization(Shell& shell, const Request& request) {
   for (std::size_t tres = 0; existed && tres < page->tres.size(); ++tres) {
     if (!is_node(page->tres[tres])) table.lines.push_back({.tres = tres});
   }
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 Result<> reservation_utilization(Shell& shell, const Request& request) {
@@ -60,7 +60,7 @@ Result<> reservation_utilization(Shell& shell, const Request& request) {
       if (find_count(usage.period.tres, page->tres[tres])) table.lines.push_back({.tres = tres, .reservation = &usage});
     }
   }
-  return print_table(shell, request, *page, table);
+  return add_table(shell, request, *page, table);
 }
 
 }  // namespace sluice::cli::sreport

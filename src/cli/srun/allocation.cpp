@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "cli/command.h"
 #include "cli/submit/submission.h"
+#include "model/federation.h"
 #include "model/power.h"
 
 namespace sluice::cli {
@@ -131,6 +132,12 @@ void OwnedAllocation::take_frames() {
     if (auto* state = std::get_if<wire::AllocationState>(&*reply)) {
       backoff_.reset();
       state_ = std::move(*state);
+      if (const auto* job = state_.components.empty() ? nullptr : state_.components.front().job.get();
+          job != nullptr && runs_elsewhere(*job)) {
+        working_cluster() = federation_of(*job)->holder;
+        client_ = Client();
+        return reconnect();
+      }
       if (!state_.components.empty() && is_over(state_.components.front().job->state)) {
         end_ = state_.components.front().job->state;
       }

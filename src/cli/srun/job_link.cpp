@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/client.h"
 
@@ -14,6 +15,12 @@ namespace {
 
 constexpr std::int64_t kPatienceMs = wire::kOwnerGraceSeconds * 1000;
 constexpr std::size_t kBatchBytes = 64 << 10;
+
+// In the shell of an salloc on another cluster. A batch job may inherit the one variable, but gets the other anew.
+std::string cluster_of_job() {
+  if (!working_cluster().empty() || !environment_value("SLURM_WORKING_CLUSTER")) return working_cluster();
+  return std::string(environment_value("SLURM_CLUSTER_NAME").value_or(""));
+}
 
 }  // namespace
 
@@ -39,6 +46,11 @@ void JobLink::connect() {
     auto own = wire::connect_unix(find_socket());
     if (!own && errno != ECONNREFUSED && !ever_open_) return give_up({ErrorCode::Unreachable, describe(own.error())});
     if (!own) return retry({ErrorCode::Unreachable});
+    if (const auto cluster = cluster_of_job(); !cluster.empty()) {
+      const auto visited = visit_cluster(own->get(), cluster);
+      const bool may_pass = !visited && (ever_open_ || visited.error().code == ErrorCode::Unreachable);
+      if (!visited) return may_pass ? retry({ErrorCode::Unreachable}) : give_up(visited.error());
+    }
     fd_ = std::move(*own);
   }
   send_frame(wire::encode(wire::Request{.body = std::move(open)}));

@@ -98,7 +98,7 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
   auto submission = make_submission(command);
   if (!submission) return std::unexpected(submission.error());
   Client client;
-  SLUICE_TRY(check_clusters(client, request));
+  SLUICE_TRY(choose_cluster(client, *submission));
   if (request.test_only) return run_test_only(client, std::move(*submission));
   auto spec = make_step_spec(command);
   if (!spec) return std::unexpected(spec.error());

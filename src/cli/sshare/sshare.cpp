@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/query/data_output.h"
 #include "documents/shares.h"
@@ -60,7 +61,7 @@ Result<int> no_shares(const Error& error) {
   return fail(format("Couldn't get shares from controller: {}", describe(error)));
 }
 
-Result<int> run(const Arguments& arguments) {
+Result<int> list(const Arguments& arguments) {
   if (!arguments.operands.empty()) return fail(format("Unrecognized option: {}", printable(arguments.operands[0])));
   if (arguments.has("helpformat")) {
     print(fields_help());
@@ -98,6 +99,10 @@ Result<int> run(const Arguments& arguments) {
     print(text);
   }
   return 0;
+}
+
+Result<int> run(const Arguments& arguments) {
+  return list_each_cluster(arguments, [&] { return list(arguments); });
 }
 
 constexpr QueryCommand kSshare{"sshare [OPTIONS]", kOptions, [] { return "Fields:\n" + fields_help(); }, run};

@@ -134,7 +134,7 @@ OrExit<Submission> prepare(int argc, char** argv) {
 
 void announce(const wire::Submitted& job, const JobRequest& request) {
   for (const auto& warning : job.warnings) print_notice(warning);
-  const bool with_cluster = !request.clusters.empty();
+  const bool with_cluster = !request.spec.clusters.empty();
   if (request.parsable) {
     print(format("{}{}\n", job.id, with_cluster ? ";" + job.cluster_name : ""));
   } else if (!request.quiet) {
@@ -155,7 +155,7 @@ int run_sbatch(int argc, char** argv) {
   if (!prepared) return prepared.error();
   auto& [submit, request] = *prepared;
   Client client;
-  if (const auto known = check_clusters(client, request); !known) return known.error();
+  if (const auto known = choose_cluster(client, submit); !known) return known.error();
   if (request.test_only) return run_test_only(client, std::move(submit));
   const auto job = client.ask<wire::Submitted>(std::move(submit));
   if (!job) return report_refused_job(job.error(), "Batch job submission failed");

@@ -10,6 +10,7 @@
 #include "base/process.h"
 #include "base/time.h"
 #include "cli/command.h"
+#include "cli/query/clusters.h"
 #include "cli/query/common.h"
 #include "cli/submit/site_plugins.h"
 #include "model/limits.h"
@@ -86,6 +87,23 @@ OrExit<> note_origin(JobSpec& spec, const std::string& submit_line) {
   return {};
 }
 
+// Where several can start it now, the caller's own, or else the first. Says why each that refuses it does.
+std::optional<wire::ClusterView> earliest_of(Clusters clusters, const std::vector<JobSpec>& components) {
+  std::ranges::stable_partition(clusters, [](const auto& one) { return one.relation == wire::Relation::Self; });
+  std::optional<wire::ClusterView> earliest;
+  Instant earliest_start = kForever;
+  std::vector<std::string> refusals;
+  for (const auto& cluster : clusters) {
+    const auto answer = client_for(cluster).ask<wire::Submitted>(Submit{.components = components, .test_only = true});
+    if (!answer) refusals.push_back(format("cluster {}: {}", cluster.name, describe(answer.error())));
+    if (!answer || (earliest && answer->expected_start >= earliest_start)) continue;
+    earliest = cluster;
+    earliest_start = answer->expected_start;
+  }
+  for (const auto& refusal : earliest ? std::vector<std::string>() : refusals) print_error(refusal);
+  return earliest;
+}
+
 }  // namespace
 
 std::string submit_line(int argc, char** argv) {
@@ -147,9 +165,20 @@ OrExit<std::vector<JobSpec>> finish_components(std::span<JobRequest> requests, c
   return specs;
 }
 
-OrExit<> check_clusters(Client& client, const JobRequest& request) {
-  if (request.clusters.empty()) return {};
-  if (const auto name = confirm_cluster(client, request.clusters); !name) return report_error(describe(name.error()));
+OrExit<> choose_cluster(Client& client, Submit& submit) {
+  const auto& wanted = submit.components.back().clusters;
+  if (wanted.empty()) return {};
+  const auto list = list_clusters();
+  const auto named = list ? clusters_named(*list, wanted) : fail(list.error());
+  if (!named) return report_error(describe(named.error()));
+  std::vector<std::string> names;
+  names.reserve(named->size());
+  for (const auto& cluster : *named) names.push_back(cluster.name);
+  for (auto& spec : submit.components) spec.clusters = join(names);
+  const auto chosen = named->size() == 1 ? named->front() : earliest_of(*named, submit.components);
+  if (!chosen) return report_error("None of those clusters can run the job");
+  client = client_for(*chosen);
+  if (chosen->relation != wire::Relation::Self) working_cluster() = chosen->name;
   return {};
 }
 

@@ -25,8 +25,8 @@ OrExit<> check_component_count(std::size_t count);
 // job came from. The caller sets the kind, the command and, if it is empty, the name, before or after.
 OrExit<std::vector<JobSpec>> finish_components(std::span<JobRequest> requests, const std::string& submit_line);
 
-// Fails unless -M is unset, "all" or names this cluster. It asks the controller only if -M is set.
-OrExit<> check_clusters(Client& client, const JobRequest& request);
+// With -M: makes the one that can start the job first the working cluster, and the client's.
+OrExit<> choose_cluster(Client& client, Submit& submit);
 
 // This process's variables as --export and --export-file select them, its umask, and its limits by --propagate.
 OrExit<Environment> capture_environment(const JobRequest& request);
