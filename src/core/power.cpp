@@ -84,7 +84,7 @@ Instant attend_off(State& state, Node& node) {
     finish_power_down(state, node);
     return kForever;
   }
-  if (!power.wants_up && !(is_static(terms) && is_in_service(node))) return kForever;
+  if (!power.wants_up && !(is_static(terms) && is_in_good_order(node))) return kForever;
   if (state.now < terms.not_before) return terms.not_before;
   return reserve_of(state, node).room > 0 ? power_up(state, node) : state.now + kRoomPoll;
 }
@@ -193,7 +193,7 @@ void power_down(State& state, Node& node) {
     if (is_vm && (record.power.stage == Stopping || record.power.stage == Off)) continue;
     enter(state, *host, Stopping);
     record.power.wants_down = PowerDown::No;
-    if (power_of(*state.config).idle_on_suspend && !record.power.wants_up && !is_in_service(*host)) {
+    if (power_of(*state.config).idle_on_suspend && !record.power.wants_up && !is_in_good_order(*host)) {
       return_to_service(state, *host);
     } else if (is_vm && std::exchange(record.went_silent, false)) {
       record.down = false;

@@ -43,7 +43,7 @@ void ask_down(State& state, const Actor& actor, Node& node, Verb verb) {
   power.wants_up = false;
   if (verb == Verb::DownForce) {
     cast_off_jobs(state, node);
-    if (!is_in_service(node)) return_to_service(state, node);
+    if (!is_in_good_order(node)) return_to_service(state, node);
   }
   if (power.stage == PowerStage::Stopping) return;
   power.wants_down = std::max(power.wants_down, verb == Verb::Down ? PowerDown::WhenIdle : PowerDown::Asap);

@@ -79,11 +79,11 @@ bool follow_power(State& state, Node& node) {
   }
   recount(terms.is_powered, is_powered, all.powered);
   if (terms.spares != kUnlimited)
-    recount(terms.is_spare, power.stage == On && is_in_service(node), all.spares[terms.spares].up);
+    recount(terms.is_spare, power.stage == On && is_in_good_order(node), all.spares[terms.spares].up);
   state.scheduler->set_sleep_depth(index, power.stage == On ? 0 : is_powered ? 1 : 2);
 
   auto& reserve = reserve_of(state, node);
-  if (!is_powered && is_in_service(node) && power.wants_down == PowerDown::No) {
+  if (!is_powered && is_in_good_order(node) && power.wants_down == PowerDown::No) {
     if (reserve.offered.contains(index)) return true;
     all.rooms_outdated |= reserve.withheld.insert(index).second;
     return false;

@@ -83,7 +83,7 @@ struct Power {
 };
 
 inline NodeTerms& terms_of(const State& state, const Node& node) { return state.power->terms[state.index_of(node)]; }
-inline bool is_in_service(const Node& node) {
+inline bool is_in_good_order(const Node& node) {
   const auto& record = node.record;
   return !record.down && !record.drain && !record.fail && !record.future && !node.invalid_registration;
 }

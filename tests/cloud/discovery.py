@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[2] / "build/discovery"
-DOCUMENTS = {"/compute/v1/": "compute.v1", "/compute/beta/": "compute.beta", "/v2/": "tpu.v2"}
+DOCUMENTS = {"/compute/v1/": "compute.v1", "/compute/beta/": "compute.beta", "/v2/": "tpu.v2",
+             "/bigquery/v2/": "bigquery.v2"}
 TYPES = {"string": str, "boolean": bool, "integer": int, "number": (int, float), "array": list, "object": dict}
 
 

@@ -24,7 +24,9 @@ def isolate():
 class Machines:
     def __init__(self, folder, programs):
         self.folder, self.programs, self.running = Path(folder), Path(programs), {}
+        # What tests set.
         self.image_has_sluice = True
+        self.variables = {}
 
     def boot(self, vm, metadata_host):
         root = self.folder / vm.host
@@ -38,7 +40,7 @@ class Machines:
             (root / "tools" / tool).chmod(0o755)
         (root / "startup").write_text(f"PATH={root}/tools:$PATH\n" + vm.metadata["startup-script"])
         variables = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "SLUICE_VM_ROOT": str(root), "TZ": "UTC",
-                     "GCE_METADATA_HOST": metadata_host}
+                     "GCE_METADATA_HOST": metadata_host} | self.variables
         with open(root / "console", "w") as console:
             self.running[vm.id] = subprocess.Popen(
                 ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "--uts", "bash", "-c", BOOT, "vm",

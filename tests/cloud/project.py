@@ -29,7 +29,8 @@ class Refusal(Exception):
 
 def handles(*methods):
     def register(handler):
-        HANDLERS.update({method if method.startswith("tpu.") else f"compute.{method}": handler for method in methods})
+        for method in methods:
+            HANDLERS[method if method.startswith(("tpu.", "bigquery.")) else f"compute.{method}"] = handler
         return handler
     return register
 
@@ -67,6 +68,7 @@ class Project:
         self.machines, self.address = machines, address
         self.ids = itertools.count(10**15)
         self.vms, self.by_id, self.policies, self.groups, self.slices, self.operations = {}, {}, {}, {}, {}, {}
+        self.tables = {}
         self.violations, self.events, self.made = [], [], 0
         # What tests set.
         self.capacity = {}  # By zone, or by "zone/machine type".
@@ -76,6 +78,7 @@ class Project:
         self.early_waits = self.lagging_lists = self.queue_is_held = False
         self.missing_zone = None
         self.boots = True
+        self.refused_job_name = None
         self.reservations, self.future_reservations = {}, {}
 
     def operation(self, scope, kind, target, errors=(), **more):
@@ -113,22 +116,25 @@ class Project:
         return {"items": items, **rest}
 
     def aggregate(self, call, kind, entries):
-        entries = [entry for entry in entries if entry[0] != f"zones/{self.missing_zone}" and self.passes(call, entry[1])]
+        missing = f"zones/{self.missing_zone}"
+        entries = [(scope, resource) for scope, resource in entries if scope != missing and self.passes(call, resource)]
         entries, rest = self.page(call, [] if self.lagging_lists else entries)
         items = {f"zones/{zone}": {"warning": {"code": "NO_RESULTS_ON_PAGE"}} for zone in ZONES}
         for scope, resource in entries:
             items[scope] = {kind: [*items.get(scope, {}).get(kind, []), resource]}
-        return {"items": items, **rest, **({"unreachables": [f"zones/{self.missing_zone}"]} if self.missing_zone else {})}
+        return {"items": items, **rest, **({"unreachables": [missing]} if self.missing_zone else {})}
 
     @handles("instances.aggregatedList")
     def list_instances(self, call):
         def trimmed(resource):
             return {key: value for key, value in resource.items() if key in call.get("fields", key)}
-        return self.aggregate(call, "instances", [(f"zones/{vm.zone}", trimmed(vm.resource)) for vm in self.vms.values()])
+        return self.aggregate(call, "instances",
+                              [(f"zones/{vm.zone}", trimmed(vm.resource)) for vm in self.vms.values()])
 
     @handles("resourcePolicies.aggregatedList")
     def list_policies(self, call):
-        return self.aggregate(call, "resourcePolicies", [(f"regions/{at}", one) for (at, _), one in self.policies.items()])
+        return self.aggregate(call, "resourcePolicies",
+                              [(f"regions/{at}", one) for (at, _), one in self.policies.items()])
 
     @handles("instanceGroupManagers.aggregatedList")
     def list_groups(self, call):
@@ -194,12 +200,13 @@ class Project:
                 yield {"code": "QUOTA_EXCEEDED", "message": "Quota exceeded",
                        "errorDetails": [{"quotaInfo": {"metricName": "instances", "limit": self.quota}}]}
             else:
-                yield {"code": "ZONE_RESOURCE_POOL_EXHAUSTED", "message": "The zone is short"} if count >= room else None
+                yield {"code": "ZONE_RESOURCE_POOL_EXHAUSTED", "message": "Too little"} if count >= room else None
 
     @handles("instances.bulkInsert")
     def bulk_insert(self, call):
         body, zone, each = call["body"], call["zone"], call["body"]["perInstanceProperties"]
-        properties = merge(found(TEMPLATES, body["sourceInstanceTemplate"].rsplit("/", 1)[1]), body["instanceProperties"])
+        template = found(TEMPLATES, body["sourceInstanceTemplate"].rsplit("/", 1)[1])
+        properties = merge(template, body["instanceProperties"])
         if int(body["count"]) != len(each) or len(each) > 5000 or "requestId" not in call:
             self.violations.append("a bulkInsert has the wrong count, or no requestId")
         for name in properties.get("resourcePolicies", []):
@@ -274,7 +281,8 @@ class Project:
     @handles("instanceGroupManagers.insert")
     def insert_group(self, call):
         scope, name = f"zones/{call['zone']}", call["body"]["name"]
-        self.insert(self.groups, (call["zone"], name), {"resource": call["body"] | {"zone": f"{LINK}/{scope}"}, "vms": []})
+        resource = call["body"] | {"zone": f"{LINK}/{scope}"}
+        self.insert(self.groups, (call["zone"], name), {"resource": resource, "vms": []})
         return self.operation(scope, "insert", f"instanceGroupManagers/{name}")
 
     def group(self, call):
@@ -341,7 +349,11 @@ class Project:
         hosts = []
         self.insert(self.slices, (zone, name), (resource, hosts))
         for worker in range(SLICE_HOSTS[body["acceleratorType"]]):
-            hosts.append(self.start(f"{name}-w{worker}", zone, {}, body["metadata"] | {"agent-worker-number": str(worker)}))
+            metadata = body["metadata"] | {"agent-worker-number": str(worker)}
+            hosts.append(self.start(f"{name}-w{worker}", zone, {}, metadata))
+        self.made += len(hosts)
+        if sum(other == name for _, other in self.slices) > 1:
+            self.violations.append(f"{name} is doubled")
         return self.tpu_operation(call)
 
     @handles("tpu.projects.locations.nodes.get")
@@ -350,7 +362,8 @@ class Project:
 
     @handles("tpu.projects.locations.nodes.list")
     def list_slices(self, call):
-        nodes, rest = self.page(call, [one for (zone, _), (one, _) in self.slices.items() if zone == call["locationsId"]])
+        there = [one for (zone, _), (one, _) in self.slices.items() if zone == call["locationsId"]]
+        nodes, rest = self.page(call, there)
         return {"nodes": nodes, **rest}
 
     @handles("tpu.projects.locations.nodes.getGuestAttributes")
@@ -370,5 +383,7 @@ class Project:
         return next(vm for vm in self.vms.values() if vm.host == name)
 
     def inventory(self):
-        return sorted([f"vm {name} {zone}" for zone, name in self.vms] + [f"slice {name} {zone}" for zone, name in self.slices]
-                      + [f"policy {region}" for region, _ in self.policies] + [f"group {zone}" for zone, _ in self.groups])
+        return sorted([*(f"vm {name} {zone}" for zone, name in self.vms),
+                       *(f"slice {name} {zone}" for zone, name in self.slices),
+                       *(f"policy {region}" for region, _ in self.policies),
+                       *(f"group {zone}" for zone, _ in self.groups)])

@@ -12,13 +12,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import bigquery
 import discovery
+import key_exchange
 from machines import Machines, isolate
 from project import HANDLERS, NAME, PLAIN, Project, Refusal, found, merge
 
 ADDRESS = "127.0.0.1:8080"
-PROVIDER = (f"CloudProvider=gce Project={NAME} Zones=east1-a,east1-b ComputeUrl=http://{ADDRESS} TpuUrl=http://{ADDRESS} "
-            f"StorageUrl=http://{ADDRESS}/storage MetadataHost={ADDRESS}")
+PROVIDER = (f"CloudProvider=gce Project={NAME} Zones=east1-a,east1-b ComputeUrl=http://{ADDRESS} "
+            f"TpuUrl=http://{ADDRESS} StorageUrl=http://{ADDRESS}/storage MetadataHost={ADDRESS}")
 SERVED = frozenset(HANDLERS)
 
 
@@ -33,7 +35,7 @@ class StandIn:
         self.changed = threading.Condition()
         self.token, self.replies = 1, {}
         # Each names the end of a method's id, how many `times`, and one of: a `status` with its `reason`, an
-        # `operation_error`, or to `lose` the reply.
+        # `operation_error`, or to `lose` the reply, perhaps so long ago as to `forget` its requestId.
         self.faults = []
         self.on_step = lambda call, phase: None  # Before and after each call takes effect.
         discovery.document_for("/compute/v1/", SERVED)
@@ -61,7 +63,7 @@ class StandIn:
         with self.changed:
             if authorization != f"Bearer token-{self.token}":
                 raise Refusal(401, "authError")
-            if parts.get("project", parts.get("projectsId")) != NAME:
+            if NAME not in map(parts.get, ("project", "projectsId")):
                 raise Refusal(404, "notFound", "The project was not found")
             fault = self.take_fault(method["id"])
             if "status" in fault:
@@ -72,7 +74,7 @@ class StandIn:
                 reply = self.project.get_operation({"operation": earlier})
             else:
                 reply = HANDLERS[method["id"]](self.project, call)
-            if "requestId" in query:
+            if "requestId" in query and not fault.get("forget"):
                 self.replies[query["requestId"]] = reply["name"]
             document.check(reply, method["response"], f"the reply to {method['id']}")
             text = json.dumps(reply)
@@ -81,10 +83,13 @@ class StandIn:
             raise LostReply
         return text
 
+    def grant(self):
+        return json.dumps({"access_token": f"token-{self.token}", "expires_in": 3599})
+
     def metadata(self, verb, path, query, body):
         scope, _, key = path.partition("/computeMetadata/v1/instance/")
         if key == "service-accounts/default/token":
-            return json.dumps({"access_token": f"token-{self.token}", "expires_in": 3599})
+            return self.grant()
         with self.changed:
             vm = found(self.project.by_id, scope.removeprefix("/vm/"))
             if verb == "PUT" and vm.metadata.get("enable-guest-attributes") == "TRUE":
@@ -93,7 +98,8 @@ class StandIn:
             if "wait_for_change" in query:
                 self.changed.wait_for(lambda: vm.preempted, int(query["timeout_sec"]))
             is_spot = vm.resource.get("scheduling", {}).get("provisioningModel") == "SPOT"
-            return found({"name": vm.host, "preempted": str(vm.preempted).upper(), "scheduling/preemptible": str(is_spot).upper()}
+            return found({"name": vm.host, "preempted": str(vm.preempted).upper(),
+                          "scheduling/preemptible": str(is_spot).upper()}
                          | {f"attributes/{name}": value for name, value in vm.metadata.items()}, key)
 
     def control(self, verb, argument):
@@ -101,11 +107,13 @@ class StandIn:
         with self.changed:
             if verb == "set":
                 for name, value in argument.items():
-                    holder = project.machines if name == "image_has_sluice" else project
+                    holder = project if hasattr(project, name) else project.machines
                     getattr(holder, name)
                     setattr(holder, name, value)
             elif verb == "fault":
                 self.faults.append(argument)
+            elif verb == "mend":
+                self.faults.clear()
             elif verb == "faults":
                 return [fault["on"] for fault in self.faults if fault.get("times", 1) > 0]
             elif verb == "expire-tokens":
@@ -125,6 +133,10 @@ class StandIn:
             elif verb == "show":
                 vm = project.named(argument)
                 return [json.dumps(vm.resource | {"metadata": vm.metadata, "attributes": vm.attributes})]
+            elif verb == "rows":
+                return bigquery.rows(project)
+            elif verb == "key":
+                return [key_exchange.make_key(self.folder, f"http://{ADDRESS}/token")]
             elif verb == "events":
                 events, project.events = project.events, []
                 return [text for _, text in events]
@@ -144,6 +156,9 @@ class Handler(BaseHTTPRequestHandler):
             return "".join(f"{line}\n" for line in stand_in.control(url.path[9:], json.loads(body or "null")))
         if "/computeMetadata/" in url.path and self.headers["Metadata-Flavor"] == "Google":
             return stand_in.metadata(self.command, url.path, query, body)
+        if url.path == "/token":
+            key_exchange.check(stand_in.folder, f"http://{ADDRESS}/token", dict(parse_qsl(body.decode())))
+            return stand_in.grant()
         if url.path.startswith("/storage/") and self.headers["Authorization"] == f"Bearer token-{stand_in.token}":
             return found({file.name: file for file in stand_in.folder.glob("*.gz")}, Path(url.path).name).read_bytes()
         return stand_in.call(self.command, url.path, query, json.loads(body or "null"), self.headers["Authorization"])
