@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "lua/job_flags.h"
+#include "model/frequency.h"
 #include "model/job.h"
 
 namespace sluice::lua {
@@ -124,6 +125,18 @@ Value command_words(Spec spec) {
 
 Value per_gpu(std::optional<std::uint64_t> amount) { return amount ? Value(format("gres/gpu:{}", *amount)) : Value(); }
 
+template <auto Bound>
+Value frequency_bound(Spec spec) {
+  const auto bound = parse_cpu_frequency(spec.cpu_frequency).value_or(CpuFrequency{}).*Bound;
+  if (!bound) return kNoValue;
+  return bound->level == Frequency::Level::Exact ? bound->exact : kFrequencyLevels[std::to_underlying(bound->level)];
+}
+Value governor(Spec spec) {
+  const auto name = parse_cpu_frequency(spec.cpu_frequency).value_or(CpuFrequency{}).governor;
+  const auto* found = std::ranges::find(kGovernors, name, &Constant::name);
+  return found == std::end(kGovernors) ? kNoValue : found->value;
+}
+
 // clang-format off
 const SpecField kOtherFields[] = {
     {"min_nodes", [](Spec s) { return count_or(s.resources.min_nodes, kNoValue); }, set_nodes<&Resources::min_nodes>,
@@ -169,7 +182,12 @@ const SpecField kOtherFields[] = {
     {"submit_line", [](Spec s) { return text_or_nil(s.submit_line); }},
     {"cron_job", [](Spec s) -> Value { return !s.cron.empty(); }},
     {"max_cpus", [](Spec) -> Value { return kNoValue; }},
-    {"boards_per_node ntasks_per_board", [](Spec) { return whole(0); }},
+    {"clusters", [](Spec s) { return text_or_nil(s.clusters); }},
+    {"cpu_freq_min", frequency_bound<&CpuFrequency::least>},
+    {"cpu_freq_max", frequency_bound<&CpuFrequency::most>},
+    {"cpu_freq_gov", governor},
+    {"tres_freq", [](Spec s) { return text_or_nil(s.gpu_frequency.empty() ? "" : "gpu:" + s.gpu_frequency); }},
+    {"boards_per_node sockets_per_board ntasks_per_board end_time power_flags", [](Spec) { return whole(0); }},
 };
 // clang-format on
 

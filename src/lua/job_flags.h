@@ -28,6 +28,11 @@ constexpr Constant kJobFlags[] = {{"KILL_INV_DEP", kKillOnInvalid},       {"NO_K
                                   {"GRES_ENFORCE_BIND", kEnforceBinding}, {"SPREAD_JOB", kSpread},
                                   {"USE_MIN_NODES", kUseMinNodes},        {"GRES_DISABLE_BIND", kDisableBinding}};
 
+// In the order of Frequency::Level.
+constexpr std::int64_t kFrequencyLevels[] = {0, 0x80000001, 0x80000002, 0x80000004, 0x80000003};
+constexpr Constant kGovernors[] = {{"conservative", 0x88000000}, {"ondemand", 0x84000000},  {"performance", 0x82000000},
+                                   {"powersave", 0x81000000},    {"userspace", 0x80800000}, {"schedutil", 0x80400000}};
+
 struct MailType {
   std::string_view word;  // Of --mail-type.
   const char* constant;

@@ -108,6 +108,9 @@ class Description final : public Part {
     // An update that leaves the CPUs alone has none.
     if (own.changes && key == "min_cpus" && spec.resources.tasks == 0) return kNoValue;
     if (own.changes && key == "priority" && spec.priority == kUnlimited) return kInfinite;
+    if (own.changes && key == "contiguous" && !is_changed(own, "Contiguous")) return kNoValue16;
+    if (own.changes && key == "mail_type" && !is_changed(own, "MailType")) return kNoValue16;
+    if (key == "std_in" && spec.input.empty() && !own.call.script.empty()) return std::string("/dev/null");
     if (const auto* field = find_spec_field(key)) return read_field(*field, spec);
     const auto& applicant = own.call.applicant;
     if (key == "user_id") return whole(applicant.owner.uid);
@@ -158,6 +161,10 @@ class Description final : public Part {
   }
 
  private:
+  static bool is_changed(const Draft& own, std::string_view key) {
+    return own.changes && std::ranges::count(*own.changes, key, &Setting::key) != 0;
+  }
+
   static void note_update(Draft& own, std::string_view field, FieldUpdate update) {
     if (update.key.empty()) return own.log(Level::Error, format("job_desc.{} cannot be set in an update", field));
     std::erase_if(*own.changes, [&](const Setting& change) { return change.key == update.key; });

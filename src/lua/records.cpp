@@ -21,6 +21,8 @@ struct RecordField {
 Value amount_or_nil(std::optional<Megabytes> size) { return size ? whole(*size) : Value(); }
 Value moment(Instant time) { return whole(time >= kForever ? 0 : time); }
 Value list_or_nil(const std::vector<std::string>& words) { return text_or_nil(join(words)); }
+Value asked_text(Job job) { return text_or_nil(to_string(tres_asked(job), TresOrder::ById)); }
+Value held_text(Job job) { return text_or_nil(to_string(tres_held(job), TresOrder::ById)); }
 
 // They go before those of its spec. The first twelve states have Slurm's numbers.
 constexpr RecordField kRecordFields[] = {
@@ -37,7 +39,7 @@ constexpr RecordField kRecordFields[] = {
     {"priority", [](Job j) { return whole(j.hold == Hold::None ? j.priority : 0); }},
     {"direct_set_prio", [](Job j) { return whole(j.hold != Hold::None || j.spec->priority); }},
     {"nice", [](Job j) { return whole(kNiceOffset + j.spec->nice); }},
-    {"site_factor", [](Job j) { return whole(kNiceOffset + j.site_factor); }},
+    {"site_factor", [](Job j) { return whole(j.site_factor); }},
     {"time_limit", [](Job j) { return minutes_or(j.time_limit, kNoValue); }},
     {"min_nodes", [](Job j) { return whole(requested_nodes(j.spec->resources)); }},
     {"min_mem_per_node", [](Job j) { return amount_or_nil(j.memory_per_node); }},
@@ -55,8 +57,17 @@ constexpr RecordField kRecordFields[] = {
     {"restart_cnt", [](Job j) { return whole(j.attempt); }},
     {"exit_code", [](Job j) { return whole(j.exit.code << 8 | j.exit.signal); }},
     {"derived_ec", [](Job j) { return whole(j.derived_exit.code << 8 | j.derived_exit.signal); }},
-    {"tres_req_str", [](Job j) { return text_or_nil(to_string(tres_asked(j), TresOrder::ById)); }},
-    {"tres_alloc_str", [](Job j) { return text_or_nil(to_string(tres_held(j), TresOrder::ById)); }},
+    {"max_nodes", [](Job j) { return whole(j.spec->resources.max_nodes); }},
+    {"time_min", [](Job j) { return minutes_or(j.spec->time_min, 0); }},
+    {"reboot", [](Job j) { return whole(j.spec->reboot); }},
+    {"delay_boot", [](Job j) { return whole(j.spec->delay_boot.value_or(0)); }},
+    {"req_switch", [](Job j) { return whole(j.spec->resources.switches); }},
+    {"wait4switch", [](Job j) { return whole(j.spec->resources.switch_wait.value_or(0)); }},
+    {"tres_req_str", asked_text},
+    {"tres_fmt_req_str", asked_text},
+    {"gres_req", asked_text},
+    {"tres_alloc_str", held_text},
+    {"tres_fmt_alloc_str", held_text},
     {"burst_buffer_state", [](Job j) { return text_or_nil(std::string(buffer_state_name(j))); }},
 };
 

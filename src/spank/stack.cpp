@@ -6,14 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <csignal>
-#include <cstdio>
-#include <ctime>
 #include <tuple>
 
 #include "base/file.h"
 #include "base/own_program.h"
 #include "base/text.h"
+#include "spank/guard.h"
 #include "spank/spank.h"
 
 namespace sluice::spank {
@@ -31,52 +29,6 @@ template <class T>
 T* symbol_of(const Plugin& plugin, const char* name) {
   return reinterpret_cast<T*>(::dlsym(plugin.library, name));
 }
-
-// While it lives, a crash names the plugin, and so does a call that takes too long.
-class Guard {
- public:
-  Guard(std::string_view speaker, std::string_view plugin, std::string_view what, Seconds timeout)
-      : crashed_(format("{}: error: spank: {} crashed in {}\n", speaker, plugin, what)),
-        late_(format("{}: error: spank: {} took more than {} s in {}\n", speaker, plugin, timeout, what)) {
-    current = this;
-    struct sigaction action{};
-    action.sa_handler = on_signal;
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER);
-    for (std::size_t at = 0; at < kSignals.size(); ++at) ::sigaction(kSignals[at], &action, &before_[at]);
-    sigevent event{.sigev_signo = SIGXCPU, .sigev_notify = SIGEV_SIGNAL};
-    const itimerspec delay{.it_value = {.tv_sec = timeout}};
-    has_timer_ = ::timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
-    if (has_timer_) ::timer_settime(timer_, 0, &delay, nullptr);
-  }
-  Guard(const Guard&) = delete;
-
-  ~Guard() {
-    if (has_timer_) ::timer_delete(timer_);
-    for (std::size_t at = 0; at < kSignals.size(); ++at) {
-      struct sigaction now{};
-      ::sigaction(kSignals[at], nullptr, &now);
-      if (now.sa_handler == on_signal) ::sigaction(kSignals[at], &before_[at], nullptr);
-    }
-    // What it has printed must not be printed again by a fork, or lost by an exec.
-    std::fflush(nullptr);
-  }
-
- private:
-  static constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGXCPU};
-  static inline const Guard* current = nullptr;
-
-  static void on_signal(int number) {
-    const auto& line = number == SIGXCPU ? current->late_ : current->crashed_;
-    std::ignore = ::write(STDERR_FILENO, line.data(), line.size());
-    ::raise(number == SIGXCPU ? SIGKILL : number);
-  }
-
-  std::string crashed_;
-  std::string late_;
-  std::array<struct sigaction, kSignals.size()> before_{};
-  timer_t timer_{};
-  bool has_timer_ = false;
-};
 
 Result<std::string> locate(const std::string& path, std::string_view folders) {
   if (path.starts_with('/')) return path;
@@ -190,7 +142,7 @@ Result<> Stack::give(const Option& option, const std::optional<std::string>& arg
   // Plugins keep the pointer.
   static std::deque<std::string> kept;
   const char* text = argument ? kept.emplace_back(*argument).c_str() : nullptr;
-  const Guard guard(speaker_, "a plugin", "--" + option.name, timeout_);
+  const Guard guard(speaker_, option.plugin, "--" + option.name, timeout_);
   if (option.callback(option.value, text, context == Context::Remote ? 1 : 0) == 0) return {};
   return fail(format("Invalid --{} argument: {}", option.name, printable(argument.value_or(""))));
 }

@@ -12,7 +12,9 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "spank/guard.h"
 #include "supervisor/plugin_host.h"
+#include "supervisor/task_tools.h"
 #include "wire/published_plugins.h"
 
 namespace sluice::supervisor {
@@ -25,8 +27,7 @@ constexpr const char* kSpeaker = "slurmstepd";
 constexpr const char* kPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 [[noreturn]] void give_up(std::string_view why, int status) {
-  std::ignore =
-      write_all(STDERR_FILENO, format("{}: error: {}{}\n", kSpeaker, why.starts_with("spank: ") ? "" : "spank: ", why));
+  spank::write_verdict(format("{}: error: {}{}\n", kSpeaker, why.starts_with("spank: ") ? "" : "spank: ", why));
   ::_exit(status);
 }
 
@@ -105,6 +106,7 @@ class TaskInterlude final : public Interlude {
     plan.variables = stack_.variables;
     std::erase_if(plan.variables, [](const std::string& variable) { return variable.starts_with("SLURM_TASK_PID="); });
     if (is_bare) plan.programs = program_candidates(words.front(), plan.variables);
+    run_wrapper_here(plan);
   }
 
  private:

@@ -144,6 +144,7 @@ class ScriptWork final : public Work {
     };
     const auto on_start = [this](pid_t pid) {
       script_ = pid;
+      has_run_ = true;
       attendant().follow(0, pid);
     };
     SLUICE_TRY(start_task_process(0, command, std::move(plan), on_start, on_end));
@@ -194,9 +195,12 @@ class ScriptWork final : public Work {
   void write_error(std::string text) override {
     std::string path = error_path(job());
     if (!has_started_ || path == kNowhere) return;
-    const auto writer = family().start(
-        {.files = {{std::move(path), O_WRONLY | O_APPEND | O_NONBLOCK, {STDERR_FILENO}}}, .greeting = std::move(text)},
-        nullptr, Family::Role::Companion);
+    // A plugin may have failed before the script made it.
+    const int flags = O_WRONLY | O_APPEND | O_NONBLOCK | (has_run_ ? 0 : O_CREAT);
+    const auto writer = family().start({.umask = environment_.umask,
+                                        .files = {{std::move(path), flags, {STDERR_FILENO}}},
+                                        .greeting = std::move(text)},
+                                       nullptr, Family::Role::Companion);
     if (writer) wait_briefly_for(*writer);
   }
 
@@ -206,6 +210,7 @@ class ScriptWork final : public Work {
   Milliseconds login_deadline_ = 0;
   pid_t script_ = 0;
   bool has_started_ = false;
+  bool has_run_ = false;
   std::unique_ptr<Container> container_;
 };
 

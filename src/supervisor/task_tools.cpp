@@ -119,6 +119,14 @@ void wrap_task(ProcessPlan& plan, const TaskHooks& prologs, bool wait_for_childr
                                                  std::to_string(prologs.timeout), prologs.of_site, prologs.of_user});
 }
 
+void run_wrapper_here(ProcessPlan& plan) {
+  if (plan.programs != std::vector<std::string>{kOwnProgram} || plan.arguments.front() != kOwnName) return;
+  ::clearenv();
+  for (std::string& variable : plan.variables) ::putenv(variable.data());
+  ::setenv("SLURM_TASK_PID", std::to_string(::getpid()).c_str(), 1);
+  ::_exit(run_task_tool(std::span(plan.arguments).subspan(1)).value_or(1));
+}
+
 void run_epilogs(ProcessPlan& plan, const TaskHooks& epilogs) {
   plan.programs = {kOwnProgram};
   plan.arguments = {kOwnName, kEpilogTool, std::to_string(epilogs.timeout), epilogs.of_user, epilogs.of_site};

@@ -21,6 +21,9 @@ struct TaskHooks {
 // Makes the plan's process run the site's prolog and the user's first, and apply what they print. With
 // `wait_for_children` the process lasts as long as any descendant of the command.
 void wrap_task(ProcessPlan& plan, const TaskHooks& prologs, bool wait_for_children);
+// If the plan is a wrapped one, does its work in this process and never returns. For a fork of the supervisor that a
+// plugin may have moved into a container, where the supervisor's program cannot be loaded.
+void run_wrapper_here(ProcessPlan& plan);
 // Makes it run the user's epilog, and then the site's.
 void run_epilogs(ProcessPlan& plan, const TaskHooks& epilogs);
 // Makes the plan's process copy its input to its output, with a rank's label on each line.

@@ -25,12 +25,23 @@ constexpr std::pair<std::string_view, std::string_view> kUnsetTexts[] = {{"nodes
                                                                          {"cores-per-socket", "-2"},
                                                                          {"sockets-per-node", "-2"},
                                                                          {"exclusive", "unset"},
-                                                                         {"requeue", "unset"}};
+                                                                         {"mail-type", "NONE"}};
 
 const OptionValue* find_given(const OptionList& list, std::string_view flag) {
   const auto found = std::ranges::find(list.options.rbegin(), list.options.rend(), flag,
                                        [](const GivenOption& option) { return option.value.flag; });
   return found == list.options.rend() ? nullptr : &found->value;
+}
+
+// Megabytes have no letter.
+std::string size_text(Megabytes size) {
+  std::string_view unit;
+  for (const std::string_view larger : {"G", "T"}) {
+    if (size == 0 || size % 1024 != 0) break;
+    size /= 1024;
+    unit = larger;
+  }
+  return format("{}{}", size, unit);
 }
 
 std::string shown_text(const OptionValue& value) {
@@ -40,15 +51,22 @@ std::string shown_text(const OptionValue& value) {
     return format_duration_padded(*limit == 0 ? kForever : *limit);
   }
   const bool is_size = flag == "mem" || flag == "mem-per-cpu" || flag == "mem-per-gpu" || flag == "tmp";
-  if (const auto size = is_size ? parse_memory(value.text) : std::nullopt) {
-    return *size != 0 && *size % 1024 == 0 ? format("{}G", *size / 1024) : format("{}M", *size);
-  }
+  if (const auto size = is_size ? parse_memory(value.text) : std::nullopt) return size_text(*size);
   if (flag != "gres" || iequals(value.text, "none")) return value.text;
   auto entries = split_copy(value.text);
   for (auto& entry : entries) {
     if (!entry.starts_with("gres")) entry.insert(0, "gres/");
   }
   return join(entries);
+}
+
+// The two options read as one.
+std::string requeue_text(const OptionList& list) {
+  std::string_view text = "unset";
+  for (const auto& option : list.options) {
+    if (option.value.flag == "requeue" || option.value.flag == "no-requeue") text = option.value.flag;
+  }
+  return std::string(text);
 }
 
 std::vector<std::string> given_flags(const OptionList& list) {
@@ -114,6 +132,7 @@ Result<lua::Value> OptionView::get(std::string_view key) {
   if (key == "type") return std::string(program_name());
   if (key == "argv") return lua::list_of(list_->operands);
   if (key == "spank") return plugin_table(*list_);
+  if (key == "requeue" || key == "no-requeue") return requeue_text(*list_);
   const auto* syntax = list_->reader.find(key).second;
   if (syntax == nullptr) return {};
   if (const auto* given = find_given(*list_, syntax->flag())) return shown_text(*given);
