@@ -31,7 +31,6 @@ constexpr Use kAuthentication = unneeded("Sluice authenticates with Unix sockets
 constexpr Use kPidFile = unneeded("the daemons keep their process ids with their state");
 constexpr Use kLogging = unneeded("Sluice's logs have one format, and no topics to choose");
 constexpr Use kNoPort = unneeded("nodes and commands need no fixed port");
-constexpr Use kStandby = inert("programs that run at a takeover");
 constexpr Use kRest = unneeded("REST is built in, and all its callers authenticate alike");
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kTraffic = unenforced("meters of network or file system traffic");
@@ -363,8 +362,10 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set<&C::daemons, &D::controller_port>},
     {"SlurmctldSyslogDebug", kLogLevel, "", does("What the controller also sends to syslog."),
      set<&C::daemons, &D::controller_syslog_debug>},
-    {"SlurmctldPrimaryOffProg", kProgram, "", kStandby},
-    {"SlurmctldPrimaryOnProg", kProgram, "", kStandby},
+    {"SlurmctldPrimaryOffProg", kProgram, "", does("Runs when a controller [ceases to lead](standbys.md#programs)."),
+     set_hook<&H::primary_off_program>},
+    {"SlurmctldPrimaryOnProg", kProgram, "", does("Runs when a controller [begins to lead](standbys.md#programs)."),
+     set_hook<&H::primary_on_program>},
     {"SlurmctldTimeout", number(1, 65533, "sec"), "5",
      does("How long a leader may be silent before a [standby](standbys.md) takes over."), set<&C::controller_timeout>},
     {"SlurmctldParameters", kControllerParameters, "",

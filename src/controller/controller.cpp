@@ -37,8 +37,12 @@ Result<> run(const Options& options) {
   publish_plugins(options, host.site);
   Doors doors(host, *credentials);
   Leadership leadership(host, [&](Leadership& changed) { return doors.adjust(changed); });
-  SLUICE_TRY(leadership.start());
-  SLUICE_TRY(doors.open_socket(leadership));
+  auto started = leadership.start();
+  if (started) started = doors.open_socket(leadership);
+  if (!started) {
+    leadership.retire();
+    return started;
+  }
   const auto stop = [&] { host.loop.stop(); };
   const std::array signals{host.loop.on_signal(SIGTERM, stop), host.loop.on_signal(SIGINT, stop),
                            host.loop.on_signal(SIGHUP, [&] {
@@ -49,6 +53,7 @@ Result<> run(const Options& options) {
   const auto rested = host.loop.after(kStartUpMs, unmap_start_up_pages);
   host.loop.run();
   log::info("controller stops");
+  leadership.retire();
   return leadership.outcome();
 }
 

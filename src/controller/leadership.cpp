@@ -8,17 +8,16 @@
 
 #include "controller/hooks.h"
 #include "log/log.h"
+#include "model/hooks.h"
 #include "store/history_reader.h"
 #include "store/move.h"
 
 namespace sluice::controller {
 
-struct Leadership::Opened {
-  StoredState state;
-  std::optional<Site> site;
-};
-
 namespace {
+
+// Longer than a silent controller counts as up.
+constexpr std::int64_t kStandbysStopMs = 5000;
 
 // Two that were started by mistake with one configuration have one name, so that the second is refused.
 std::string own_name(const Host& host) {
@@ -80,10 +79,11 @@ Result<> Leadership::start() {
     auto state = open_and_load(host_, std::nullopt);
     SLUICE_TRY(state ? open_history(host_) : fail(state.error()));
     host_.controllers = statuses(host_, name_, {.leader = names.front(), .up = {names.front()}});
-    return lead({std::move(*state)});
+    programs_.announce_and_wait(true);
+    return lead(std::move(*state));
   }
   SLUICE_TRY(open_history(host_));
-  host_.hand_over = [this](const std::string& successor) { election_->name_successor(successor); };
+  host_.hand_over = [this](const std::string& successor) { name_successor(successor); };
   const auto& config = host_.site.config;
   election_.emplace(
       host_.loop, host_.location, store::Candidate{config.node.cluster_name, name_, names, config.controller_timeout},
@@ -91,8 +91,32 @@ Result<> Leadership::start() {
   return {};
 }
 
+// The lease lasts until the process ends, so no other controller begins before the program has ended.
+void Leadership::retire() {
+  has_retired_ = true;
+  in_term_ = false;
+  shutdown_deadline_.reset();
+  if (hooks_of(host_.site.config).primary_off_program.empty()) return;
+  host_.location.hang_up();
+  recovery_.reset();
+  programs_.announce_and_wait(false);
+}
+
+// The leader stops last, so that no standby takes over.
+void Leadership::name_successor(const std::string& successor) {
+  election_->name_successor(successor);
+  if (successor == store::kNoSuccessor)
+    shutdown_deadline_ = host_.loop.after(kStandbysStopMs, [this] { host_.loop.stop(); });
+}
+
 void Leadership::on_news(const Election::News& news) {
+  if (has_retired_) return;
   const auto& standing = news.standing;
+  if (standing.all_stop && !standing.term) {
+    log::info("{} is shutting the controllers down", standing.leader);
+    return host_.loop.stop();
+  }
+  if (shutdown_deadline_) return standing.up.size() > 1 && standing.term ? void() : host_.loop.stop();
   const auto before = std::exchange(host_.controllers, statuses(host_, name_, standing));
   if (Service* serving = service()) announce_standbys(*serving, before);
   if (in_term_ && (!standing.term || news.turn != turn_)) {
@@ -121,21 +145,28 @@ void Leadership::begin_term(const store::Term& term) {
     host.loop.post([this, turn, state = std::move(state), site = std::move(site)]() mutable {
       if (!in_term_ || turn != turn_) return;
       if (!state) return end_term(state.error());
-      if (const auto led = lead({std::move(*state), std::move(site)}); !led) stop(led.error());
+      if (site) {
+        host_.site = std::move(*site);
+        publish_plugins(host_.options, host_.site);
+      }
+      take_office(std::move(*state));
     });
   });
 }
 
-Result<> Leadership::lead(Opened opened) {
-  if (opened.site) {
-    host_.site = std::move(*opened.site);
-    publish_plugins(host_.options, host_.site);
-  }
+void Leadership::take_office(StoredState state) {
+  programs_.announce(true, [this, turn = turn_, state = std::make_shared<StoredState>(std::move(state))] {
+    if (!in_term_ || turn != turn_) return;
+    if (const auto led = lead(std::move(*state)); !led) stop(led.error());
+  });
+}
+
+Result<> Leadership::lead(StoredState state) {
   log::info("controller of cluster {} starts with {} nodes and {} job records", host_.site.config.node.cluster_name,
-            host_.site.config.nodes.size(), opened.state.jobs.size());
+            host_.site.config.nodes.size(), state.jobs.size());
   recovery_.emplace(host_, Recovery::Hooks{[this](const Error& error) { election_ ? end_term(error) : stop(error); },
                                            [this](const Error& error) { stop(error); }});
-  SLUICE_TRY(recovery_->serve(std::move(opened.state)));
+  SLUICE_TRY(recovery_->serve(std::move(state)));
   announce_leadership(*service());
   return on_change_(*this);
 }
@@ -153,7 +184,7 @@ void Leadership::end_term(const std::optional<Error>& failure) {
   host_.location.hang_up();
   recovery_.reset();
   host_.writer.add([&host = host_] { host.store.reset(); });
-  election_->resign(turn_, failure.has_value());
+  programs_.announce(false, [this, turn = turn_, failed = failure.has_value()] { election_->resign(turn, failed); });
   ::mi_collect(true);
   tell_change();
 }

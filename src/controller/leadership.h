@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "controller/election.h"
+#include "controller/leader_programs.h"
 #include "controller/recovery.h"
 
 namespace sluice::controller {
@@ -19,6 +20,8 @@ class Leadership {
 
   // With SQLite, it has a service once this has succeeded.
   Result<> start();
+  // Once the loop has stopped.
+  void retire();
   bool leads() const { return recovery_.has_value(); }
   // Whether another controller has the lease.
   bool stands_by() const { return !leader_.empty() && leader_ != name_; }
@@ -28,11 +31,11 @@ class Leadership {
   const Result<>& outcome() const { return outcome_; }
 
  private:
-  struct Opened;
-
   void on_news(const Election::News& news);
   void begin_term(const store::Term& term);
-  Result<> lead(Opened opened);
+  void take_office(StoredState state);
+  Result<> lead(StoredState state);
+  void name_successor(const std::string& successor);
   void hand_over();
   void end_term(const std::optional<Error>& failure = std::nullopt);
   void tell_change();
@@ -46,6 +49,9 @@ class Leadership {
   std::uint64_t turn_ = 0;  // The last that has begun.
   std::optional<std::int64_t> last_epoch_;
   bool in_term_ = false;
+  bool has_retired_ = false;
+  std::optional<net::Handle> shutdown_deadline_;  // While the standbys stop.
+  LeaderPrograms programs_{host_};
   Result<> outcome_;
   std::optional<Election> election_;
 };

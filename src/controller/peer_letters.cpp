@@ -3,9 +3,9 @@
 
 #include "base/overloaded.h"
 #include "controller/history.h"
+#include "controller/offers.h"
 #include "controller/peers.h"
 #include "controller/visits.h"
-#include "core/accounts.h"
 #include "core/dependencies.h"
 #include "core/far_dependencies.h"
 #include "core/federation.h"
@@ -149,19 +149,11 @@ void Peers::take_offer(const std::string& from, wire::RootRights rights, wire::O
   const auto link = route_to(from);
   if (!link) return;
   link->pause(true);
-  const Owner owner = word.owner;
-  check_foreigner(service_, from, {owner.uid, owner.gid}, owner.user,
-                  [this, link, from, rights, word = std::move(word)](Result<core::Actor> user) mutable {
-                    link->pause(false);
-                    if (route_to(from) != link) return;
-                    if (user && user->admin && !counts_as_own_root(service_.host, rights)) user = refuse_root(from);
-                    if (user) core::grant_rights(state(), *user);
-                    // They name blobs here too, and must not pass for this cluster's own.
-                    for (auto* digest : {&word.script_digest, &word.environment_digest}) {
-                      if (!digest->empty()) *digest = store::digest_of(format("{}:{}", from, *digest));
-                    }
-                    core::hear(state(), from, std::move(word), user);
-                  });
+  const auto offer = std::make_shared<wire::OriginWord>(std::move(word));
+  consider_offer(service_, from, rights, offer, [this, link, from, offer](const Result<core::Sponsorship>& sponsored) {
+    link->pause(false);
+    if (route_to(from) == link) core::hear(state(), from, std::move(*offer), sponsored);
+  });
 }
 
 void Peers::answer_fates(const std::string& from, wire::AskFates asked) {

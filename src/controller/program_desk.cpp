@@ -9,6 +9,18 @@
 
 namespace sluice::controller {
 
+void run_on_host(Host& host, std::string name, SiteProgram program, std::function<void(const ProgramResult&)> on_end) {
+  const Options& options = host.options;
+  if (!host.programs) {
+    host.programs =
+        std::make_shared<net::ProgramRunner>(host.loop, options.supervisor_path, options.socket_path + ".programs");
+  }
+  if (!program.user && ::geteuid() == 0) program.user = host.site.admin;
+  set_variables(program.variables, {"SLURM_CONF=" + host.site.config.path, "SLUICE_SOCKET=" + options.socket_path});
+  if (const auto zone = environment_value("TZ")) set_variables(program.variables, {format("TZ={}", *zone)});
+  host.programs->run(std::move(name), std::move(program), std::move(on_end));
+}
+
 void ProgramDesk::add(const Call& call) {
   if (call->chain.empty()) return admit(call);
   const auto [chain, is_new] = chains_.try_emplace(call->chain);
@@ -23,17 +35,8 @@ void ProgramDesk::admit(const Call& call) {
 }
 
 void ProgramDesk::start(const Call& call) {
-  const Options& options = host_.options;
-  if (!host_.programs) {
-    host_.programs =
-        std::make_shared<net::ProgramRunner>(host_.loop, options.supervisor_path, options.socket_path + ".programs");
-  }
-  SiteProgram program = call->program;
-  if (!program.user && ::geteuid() == 0) program.user = host_.site.admin;
-  set_variables(program.variables, {"SLURM_CONF=" + host_.site.config.path, "SLUICE_SOCKET=" + options.socket_path});
-  if (const auto zone = environment_value("TZ")) set_variables(program.variables, {format("TZ={}", *zone)});
-  host_.programs->run(call->name, std::move(program),
-                      engine_.while_alive([this, call](const ProgramResult& result) { ended(*call, result); }));
+  run_on_host(host_, call->name, call->program,
+              engine_.while_alive([this, call](const ProgramResult& result) { ended(*call, result); }));
 }
 
 void ProgramDesk::ended(const core::ProgramCall& call, const ProgramResult& result) {

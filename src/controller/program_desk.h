@@ -11,6 +11,9 @@
 
 namespace sluice::controller {
 
+// As SlurmUser unless it names a user, and with the variables that every such program gets.
+void run_on_host(Host& host, std::string name, SiteProgram program, std::function<void(const ProgramResult&)> on_end);
+
 class ProgramDesk {
  public:
   using Call = std::shared_ptr<const core::ProgramCall>;

@@ -1,9 +1,12 @@
 #include "controller/requests.h"
 
+#include <algorithm>
+
 #include "base/overloaded.h"
 #include "controller/federated_requests.h"
 #include "core/selection.h"
 #include "log/log.h"
+#include "store/lease.h"
 
 namespace sluice::controller {
 namespace {
@@ -13,7 +16,10 @@ constexpr std::size_t kMaxTokenBytes = 64;
 void shut_down(const SessionPtr& session) {
   if (!session->actor().admin) return session->reply(Error{ErrorCode::InvalidUser});
   session->reply(wire::Done{});
-  session->service.engine.when_durable([&loop = session->service.host.loop] { loop.stop(); });
+  session->service.engine.when_durable([&host = session->service.host] {
+    const bool has_standbys = std::ranges::count(host.controllers, true, &wire::ControllerStatus::is_up) > 1;
+    has_standbys ? host.hand_over(store::kNoSuccessor) : host.loop.stop();
+  });
 }
 
 // The command asks again and again, until it reaches the new leader.

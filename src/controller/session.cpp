@@ -29,7 +29,7 @@ bool only_reads(const wire::Request& request) {
   return is_any<wire::Ping, wire::ListJobs, wire::ListNodes, wire::ShowConfig, wire::ShowTopology,
                 wire::ListReservations, wire::ListLicenses, ListShares, ListLimits, wire::WaitForJobs, HistoryQuery,
                 UsageQuery, ListEvents, ListAccounts, ListTransactions, wire::GetFigures, wire::ReadNotices,
-                wire::AskClusters>(request);
+                wire::AskClusters, wire::ListHooks, wire::ListHealth, wire::ShowBuffers>(request);
 }
 
 // What an administrator does without running a program, or naming a file, as root.

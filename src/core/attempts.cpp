@@ -253,6 +253,23 @@ void drop_share(State& state, Job& job, std::string_view node_name, EndCause cau
   if (state.power) recheck_power(state, job);
 }
 
+JobPtr node_list_of(const JobRecord& job) {
+  static const auto no_spec = std::make_shared<const JobSpec>();
+  return std::make_shared<const JobRecord>(JobRecord{
+      .key = job.key, .attempt = job.attempt, .spec = no_spec, .allocation = {.node_list = job.allocation.node_list}});
+}
+
+void tell_later_nodes_of_loss(State& state, Job& job) {
+  if (job->gates != 0) return;
+  const auto manager = step_manager(state, *job);
+  const auto remaining = node_list_of(*job);
+  for (const Job* component : state.jobs.components(job)) {
+    for (const auto& share : (*component)->allocation.shares) {
+      if (share.node != manager) state.effects.orders.push_back({share.node, ReviseAttempt{remaining}});
+    }
+  }
+}
+
 void abandon_missing_nodes(State& state, Job& job) {
   if (is_active(job->state)) return fail_with_node(state, job);
   if (job->completing.empty()) return;

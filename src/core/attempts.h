@@ -29,6 +29,9 @@ void end_job(State& state, Job& job, const Ending& ending);
 void clear_node(State& state, Job& job, const Node& node);
 // Takes a node from an active job that goes on without it.
 void drop_share(State& state, Job& job, std::string_view node, EndCause cause);
+// After that. The nodes that do not manage its steps need only know whom they may still serve.
+void tell_later_nodes_of_loss(State& state, Job& job);
+JobPtr node_list_of(const JobRecord& job);
 // For a stored attempt with nodes that the configuration no longer has.
 void abandon_missing_nodes(State& state, Job& job);
 // For an active job that has lost a node.

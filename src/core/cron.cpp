@@ -89,6 +89,7 @@ std::optional<wire::RefusedEntry> set_crontab(State& state, const Actor& user, b
   wire::Crontab table{request.text.value_or("")};
   for (std::uint32_t at = 0; at < jobs.size(); ++at) {
     const wire::CronEntry& entry = request.entries[at];
+    jobs[at].recurs = true;
     const auto accepted = submit(state, user, by_admin, std::move(jobs[at]), {});
     if (!accepted) {
       cancel_waiting(state, table.entries, uid);

@@ -57,9 +57,10 @@ bool can_claim(const Clusters& clusters, const std::string& origin) {
   return contact != clusters.contacts.end() && !contact->second.is_slow;
 }
 
-// Those that are in no hurry, and that one command can follow to another cluster.
+// Those that are in no hurry, that one command can follow to another cluster, and that own nothing here as they wait.
 bool can_have_copies(const JobRecord& leader, const Submission& submission) {
-  return !leader.array && !leader.het && !submission.immediate && leader.spec->kind != JobKind::Unattended;
+  return !leader.array && !leader.het && !submission.immediate && leader.spec->kind != JobKind::Unattended &&
+         leader.spec->burst_buffer.empty() && !submission.recurs;
 }
 
 void make_ordinary(State& state, Job& job) {

@@ -16,6 +16,13 @@ struct FederatedCopy {
   FederationPart part;
 };
 
+// The owner of an offered job as this cluster knows them, and what its filters have made of the job.
+struct Sponsorship {
+  Actor user;
+  bool vetted = false;  // These two are as in a Submission.
+  std::vector<std::int32_t> site_factors;
+};
+
 // In federation.cpp: what the rest of the core calls.
 
 // After the clusters' records have changed.
@@ -57,8 +64,8 @@ Reason review_offer(State& state, Job& job, Reason own);
 Result<std::vector<Sibling>> viable_siblings(const State& state, const JobSpec& spec,
                                              const std::vector<Sibling>& before);
 
-// In federation_sibling.cpp. `user` is the owner of an offered job, or why this cluster does not accept that user.
-void hear(State& state, const std::string& origin, wire::OriginWord word, const Result<Actor>& user);
+// In federation_sibling.cpp. `sponsored` matters only for an offer, and fails if this cluster does not accept it.
+void hear(State& state, const std::string& origin, wire::OriginWord word, const Result<Sponsorship>& sponsored);
 wire::SiblingWord sibling_word(const State& state, const JobRecord& copy);
 void drop_copy(State& state, Job& copy);
 void give_up_claim(State& state);

@@ -30,12 +30,14 @@ Blob blob_of(const std::string& digest, std::string bytes) {
   return {digest, std::make_shared<const std::string>(std::move(bytes))};
 }
 
-Result<> add_copy(State& state, const std::string& origin, wire::OriginWord& word, const Result<Actor>& user) {
-  if (!user) return fail(user.error());
+Result<> add_copy(State& state, const std::string& origin, wire::OriginWord& word,
+                  const Result<Sponsorship>& sponsored) {
+  if (!sponsored) return fail(sponsored.error());
   if (state.jobs.id_in_use(word.id) || origin_index(word.id) == 0) return fail("another job has its id there");
   auto spec = wire::decode<JobSpec>(word.spec);
   if (!spec) return fail(spec.error());
   if (!spec->array.empty() || !spec->dependency.empty()) return fail(ErrorCode::Malformed);
+  if (!spec->burst_buffer.empty()) return fail("a job with a burst buffer runs only where it was submitted");
   const FederatedCopy copy{word.id,
                            {.origin = origin,
                             .origin_key = word.key,
@@ -46,18 +48,21 @@ Result<> add_copy(State& state, const std::string& origin, wire::OriginWord& wor
                             .holder = own_cluster_name(state)}};
   Submission submission{.script = blob_of(word.script_digest, std::move(word.script)),
                         .environment = blob_of(word.environment_digest, std::move(word.environment)),
-                        .copy = &copy};
+                        .copy = &copy,
+                        .vetted = sponsored->vetted,
+                        .site_factors = sponsored->site_factors};
   submission.components.push_back(std::move(*spec));
   // A copy uses up none of this cluster's ids.
   const JobId next_id = state.counters.next_job_id;
-  const auto accepted = submit(state, *user, false, std::move(submission), {});
+  const auto accepted = submit(state, sponsored->user, false, std::move(submission), {});
   state.counters.next_job_id = next_id;
   state.batch.counters = state.counters;
   SLUICE_TRY(accepted);
   return {};
 }
 
-void take_offer(State& state, const std::string& origin, wire::OriginWord& word, const Result<Actor>& user, Job* copy) {
+void take_offer(State& state, const std::string& origin, wire::OriginWord& word, const Result<Sponsorship>& sponsored,
+                Job* copy) {
   if (copy != nullptr) {
     const auto& part = **(*copy)->federation;
     const bool is_news = word.attempt > part.attempt;
@@ -68,7 +73,7 @@ void take_offer(State& state, const std::string& origin, wire::OriginWord& word,
     if (!is_news && (is_taken_copy(**copy) || (has_it && !was_refusal))) return;
     drop_copy(state, *copy);
   }
-  if (const auto added = add_copy(state, origin, word, user); !added) {
+  if (const auto added = add_copy(state, origin, word, sponsored); !added) {
     reply(state, origin,
           wire::SiblingWord{.stance = Told::Refuses,
                             .id = word.id,
@@ -103,14 +108,14 @@ void take_withdrawal(State& state, const wire::OriginWord& word, Job& copy) {
 
 }  // namespace
 
-void hear(State& state, const std::string& origin, wire::OriginWord word, const Result<Actor>& user) {
+void hear(State& state, const std::string& origin, wire::OriginWord word, const Result<Sponsorship>& sponsored) {
   note_heard(state, origin);
   Job* job = state.jobs.find(word.id);
   const auto* part = job != nullptr ? federation_of(**job) : nullptr;
   Job* copy =
       part != nullptr && part->is_copy && part->origin == origin && part->origin_key == word.key ? job : nullptr;
   switch (word.stance) {
-    case Heard::Offered: return take_offer(state, origin, word, user, copy);
+    case Heard::Offered: return take_offer(state, origin, word, sponsored, copy);
     case Heard::Granted: return take_grant(state, origin, word, copy);
     case Heard::Cancelled: return take_cancellation(state, origin, word, copy);
     case Heard::Withdrawn:

@@ -5,6 +5,7 @@
 #include "core/mail.h"
 #include "core/programs.h"
 #include "core/triggers.h"
+#include "model/federation.h"
 #include "model/hook_environment.h"
 #include "model/hooks.h"
 
@@ -52,8 +53,8 @@ void on_attempt_finished(State& state, const JobRecord& job) {
   if (!hooks_of(*state.config).controller_epilog.empty() && !job.allocation.shares.empty()) {
     run_program_surely(state, "EpilogSlurmctld", controller_script(state, job, true), chain_of(job));
   }
-  // A revoked job goes on in another cluster, which tells of its end.
-  if (job.state != JobState::Revoked) {
+  // Of a federation's records of one job, only one tells of its end.
+  if (!runs_elsewhere(job) && !is_idle_copy(job)) {
     mail_end(state, job);
     log_completion(state, job);
   }

@@ -86,8 +86,13 @@ void repeat_orders(State& state, Node& node, Job& job, bool node_has_it) {
   const auto& shares = job->allocation.shares;
   if (!node_has_it) {
     order_launch(state, job, std::ranges::find(shares, name, &NodeShare::node) - shares.begin());
-  } else if (batch_node(*job) == name) {
+  } else if (step_manager(state, *job) == name) {
     state.effects.orders.push_back({name, ReviseAttempt{job.record}});
+  } else {
+    for (const Job* component : state.jobs.components(job)) {
+      if (!(*component)->earlier_sizes.empty())
+        state.effects.orders.push_back({name, ReviseAttempt{node_list_of(**component)}});
+    }
   }
   if (job->suspend_time != 0) {
     state.effects.orders.push_back({name, SetSuspended{attempt_of(*job), job->state == JobState::Suspended}});
@@ -310,6 +315,7 @@ void evict_jobs(State& state, Node& node) {
       if (!node.connected) clear_node(state, job, node);
     } else if (job->spec->no_kill && batch_node(*job) != node.record.name) {
       drop_share(state, job, node.record.name, EndCause::NodeFailure);
+      tell_later_nodes_of_loss(state, job);
     } else {
       state.jobs.change(job, [&](JobRecord& record) { record.failed_node = node.record.name; });
       fail_with_node(state, job);

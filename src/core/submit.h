@@ -17,6 +17,7 @@ struct Submission {
   const FederatedCopy* copy = nullptr;  // Set if it is a sibling's job.
   bool vetted = false;                  // check_privileges() has passed it, before the site's filters changed it.
   std::vector<std::int32_t> site_factors;
+  bool recurs = false;  // It is an entry of a crontab.
 };
 
 struct Accepted {

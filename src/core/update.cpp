@@ -253,6 +253,7 @@ void Revision::commit(Job& job) {
   if (dependencies_) catch_up_dependencies(state_, job, recalled_);
   if (throttle_ && *throttle_ != job->array->throttle) set_throttle(job->array->id);
   for (const auto& node : dropped_nodes_) drop_share(state_, job, node, EndCause::Finished);
+  if (!dropped_nodes_.empty()) tell_later_nodes_of_loss(state_, job);
   if (is_active(job->state)) {
     state_.scheduler->occupy(*job);
     state_.effects.orders.push_back({step_manager(state_, *job), ReviseAttempt{job.record}});

@@ -44,6 +44,8 @@ struct HookSettings {
   bool no_triggers = false;
   bool cron = false;
   bool explicit_cron_cancel = false;
+  std::string primary_on_program;
+  std::string primary_off_program;
 
   Seconds prolog_timeout() const { return finite(own_prolog_timeout); }
   Seconds epilog_timeout() const { return finite(own_epilog_timeout); }

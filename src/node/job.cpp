@@ -123,6 +123,21 @@ bool Job::has_node(const std::string& name) const {
   });
 }
 
+void Job::learn_nodes(const JobRecord& revised) {
+  bool is_news = false;
+  const auto learn = [&](JobPtr& known) {
+    if (attempt_of(*known) != attempt_of(revised) || known->allocation.node_list == revised.allocation.node_list)
+      return;
+    auto smaller = std::make_shared<JobRecord>(*known);
+    smaller->allocation.node_list = revised.allocation.node_list;
+    known = std::move(smaller);
+    is_news = true;
+  };
+  learn(launch_.job);
+  std::ranges::for_each(launch_.components, learn);
+  if (is_news) save_launch();
+}
+
 bool Job::lacks_contacts() const {
   return std::ranges::any_of(launch_.contacts, [&](const wire::NodeContact& contact) {
     return contact.port == 0 && contact.name != services_.options.name;

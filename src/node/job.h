@@ -27,6 +27,8 @@ class Job {
   // By offset. Only itself, unless it is heterogeneous.
   std::vector<JobPtr> components() const;
   bool has_node(const std::string& name) const;
+  // If that is one of its components, and has lost nodes.
+  void learn_nodes(const JobRecord& revised);
   // Null once the job has given up this node.
   const NodeShare* own_share() const;
   // Once it is over, as far as this node knows them.

@@ -54,7 +54,10 @@ void Jobs::obey(wire::ToNode order) {
                             std::visit([&](auto& what) { to_manager(what.attempt, what); }, message.what);
                           services_.controller.send(Obeyed{message.serial});
                         },
-                        [&](ReviseAttempt& message) { to_manager(attempt_of(*message.job), message); },
+                        [&](ReviseAttempt& message) {
+                          to_manager(attempt_of(*message.job), message);
+                          for (const auto& [attempt, job] : jobs_) job->learn_nodes(*message.job);
+                        },
                         [&](ForgetAttempt& message) {
                           if (const Job* job = find(message.attempt); job != nullptr && job->is_clear())
                             forget(message.attempt);

@@ -78,6 +78,7 @@ Result<std::int64_t> Lease::read(Standing& standing) {
                              epoch = row.number(0);
                              standing.leader = row.bytes(1);
                              if (row.bytes(2) == row.bytes(3)) standing.successor = row.bytes(2);
+                             standing.all_stop = !standing.leader.empty() && row.bytes(2) == kNoSuccessor;
                              standing.up.emplace_back(row.bytes(3));
                              return check_version(database_, row.number(4), migrations());
                            }));

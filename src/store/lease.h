@@ -11,6 +11,9 @@
 
 namespace sluice::store {
 
+// In the place of a successor's name, it tells the standbys to stop.
+constexpr const char* kNoSuccessor = "(nobody)";
+
 struct Candidate {
   std::string cluster;
   std::string name;
@@ -23,6 +26,7 @@ struct Standing {
   std::string leader;        // Empty if it is free.
   std::string successor;     // A controller that is up, and that the leader is to hand over to.
   std::vector<std::string> up;
+  bool all_stop = false;  // The word of a leader that still has the lease, and so never of an earlier one.
   bool operator==(const Standing&) const = default;
 };
 

@@ -126,7 +126,7 @@ constexpr Action kCommands[] = {
     {{"setdebug", 4}, set_debug, 1, 1, "LEVEL", "set the controller's log level"},
     {{"setdebugflags", 9}},
     {{"show", 3}, show, 1, kAnyNumber},
-    {{"shutdown", 8}, shut_down, 0, 1, "[slurmctld]", "stop the controller"},
+    {{"shutdown", 8}, shut_down, 0, 1, "[slurmctld]", "stop the controller and its standbys"},
     {{"suspend", 2}, control<JobVerb::Suspend>, 1, kAnyNumber, "JOBS", "stop running jobs for now"},
     {{"takeover", 8}, take_over, 0, 1, "[INDEX]", "pass control to that SlurmctldHost; 1 is the first backup"},
     {{"token", 3}, make_token, 0, 2, "[username=USER] [lifespan=SECONDS]", "a JSON web token for REST"},

@@ -82,7 +82,7 @@ class Federation {
     auto letter = std::move(line->second.front());
     line->second.pop_front();
     if (auto* word = std::get_if<wire::OriginWord>(&letter)) {
-      hear(all_[to]->state(), name_of(from), std::move(*word), kAlice);
+      hear(all_[to]->state(), name_of(from), std::move(*word), Sponsorship{kAlice});
     } else {
       hear(all_[to]->state(), name_of(from), std::get<wire::SiblingWord>(letter));
     }

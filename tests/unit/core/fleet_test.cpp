@@ -7,6 +7,7 @@
 #include "base/hostlist.h"
 #include "core/cancel.h"
 #include "core/node_table.h"
+#include "core/node_update.h"
 #include "core/nodes.h"
 #include "core/roster.h"
 #include "core/test_cluster.h"
@@ -42,6 +43,29 @@ TEST(Nodes, ReportOnlyOnTheirOwnJobs) {
   node_reports(state, *state.find_node("n2"), AttemptEnded{attempt_of(*job)});
   EXPECT_TRUE(state.batch.steps.empty());
   EXPECT_EQ(cluster.queue(), "1 R");
+}
+
+TEST(Nodes, AreAllToldOfOneThatHasLeftTheirJob) {
+  TestCluster cluster(small_config(3, 1));
+  auto spec = batch_job();
+  spec.no_kill = true;
+  spec.resources.min_nodes = spec.resources.max_nodes = 3;
+  ASSERT_TRUE(cluster.submit(spec));
+  cluster.settle();
+  const auto revisions = [&] {
+    std::vector<std::string> told;
+    for (const auto& order : cluster.state().effects.orders) {
+      if (const auto* revision = std::get_if<ReviseAttempt>(&order.what))
+        told.push_back(order.node + ":" + revision->job->allocation.node_list);
+    }
+    return join(told, " ");
+  };
+  ASSERT_TRUE(update_nodes(cluster.state(), kRoot, {"n3", {{"State", "DOWN"}, {"Reason", "test"}}}));
+  EXPECT_EQ(revisions(), "n1:n[1-2] n2:n[1-2]");
+  cluster.commit();
+  cluster.crash();
+  cluster.connect("n2");
+  EXPECT_EQ(revisions(), "n2:n[1-2]");
 }
 
 TEST(Joining, AHostWhoseAnswerWasLostAsksAgainWithItsToken) {

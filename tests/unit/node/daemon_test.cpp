@@ -212,6 +212,17 @@ TEST_F(DaemonTest, ANodeThatHasLeftTheJobMayNotOpenIt) {
   EXPECT_EQ(refusal_to_open("n2", kOwner), ErrorCode::AccessDenied);
 }
 
+TEST_F(DaemonTest, ANodeThatHasLeftTheJobLaunchesNoStepOnALaterNode) {
+  order(wire::Launch{.job = job_on("n2,n1,n3")});
+  order(ReviseAttempt{job_on("n2,n1")});
+  settle();
+  restart_daemon();
+  welcome(6);
+  const auto answer =
+      ask_as("n3", 0, OpenPlaces{.attempt = kAttempt, .run = 1, .targets = {{0, {"n1"}}}})->hear<FromBranch>();
+  EXPECT_EQ(std::get<wire::PlaceOutcome>(answer.value().news).failure, "node n3 is not one of the job's");
+}
+
 TEST_F(DaemonTest, AnAttemptThatHasEndedLaunchesNoStep) {
   launch();
   order(Terminate{kAttempt, EndCause::Requeued});
