@@ -2,6 +2,7 @@
 
 #include <regex.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,19 +11,20 @@
 
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "confine/container_task.h"
 #include "oci/bundle.h"
 #include "oci/children.h"
 #include "wire/codec.h"
-#include <sys/stat.h>
-#include "base/paths.h"
 
 namespace sluice::oci {
 namespace {
 
 constexpr unsigned kClearingTimeout = 60;
 constexpr useconds_t kQueryPauseUs = 250'000;
+// Some shells stay as the runtime's parent. A signal for the container must not end the task by ending that shell.
+constexpr std::string_view kOutlastSignals = "trap : HUP INT QUIT ABRT USR1 USR2 ALRM TERM XCPU; ";
 
 Variables without(Variables variables, const std::string& expression) {
   regex_t compiled;
@@ -50,7 +52,8 @@ Result<> check_owners(const std::string& folder) {
   for (std::string path = folder; path.size() > 1; path = std::string(folder_of(path))) {
     struct stat status{};
     if (::lstat(path.c_str(), &status) != 0) return fail_errno(path);
-    if (status.st_uid != ::getuid() && status.st_uid >= kFirstOrdinaryUser) return fail(format("{} is another user's", path));
+    if (status.st_uid != ::getuid() && status.st_uid >= kFirstOrdinaryUser)
+      return fail(format("{} is another user's", path));
   }
   return {};
 }
@@ -67,7 +70,7 @@ class TaskRunner {
     values_.command.assign(command.begin(), command.end());
     values_.pid = ::getpid();
     SLUICE_TRY(write_files());
-    if (!settings_.run.empty()) become(command_for(settings_.run), runtime_variables());
+    if (!settings_.run.empty()) become(command_for(std::string(kOutlastSignals) + settings_.run), runtime_variables());
     return create_and_start();
   }
 

@@ -19,7 +19,8 @@ int reboot(Shell& shell, Words words) {
       request.action = *value;
     } else if (value && iequals(key, "nextstate")) {
       if (value->empty() || !(istarts_with("RESUME", *value) || istarts_with("DOWN", *value))) {
-        return shell.complain(format("Invalid state: {}\nValid states: DOWN, RESUME", printable(*value)));
+        shell.complain(format("Invalid state: {}", *value));
+        return shell.complain("Valid states: DOWN, RESUME");
       }
       request.next_state = istarts_with("DOWN", *value) ? NextState::Down : NextState::Resume;
     } else if (request.nodes.empty() && !value) {

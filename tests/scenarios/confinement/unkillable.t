@@ -30,3 +30,17 @@ A script that ends by itself keeps its result.
   COMPLETED
   slurmstepd: error: *** JOB 2 STEPD TERMINATED ON n1 AT TIME DUE TO JOB NOT ENDING WITH SIGNALS ***
   $ thaw; scontrol update NodeName=n1 State=RESUME; srun -Q -N2 true
+
+A site can name a cure for it. The stand-in for a reboot leaves the process be, so it is thawed meanwhile.
+
+  $ . "$SCENARIO_DIR/../health/stand-ins.sh"; echo Cause=unkillable Cure=reboot Wait=0 >../health.conf
+  $ echo "RebootProgram=$CLUSTER_DIR/restart" >>"$SLURM_CONF"; scontrol reconfigure; touch stuck.n1
+  $ sbatch -Q -w n1 -o /dev/null --wrap 'echo $$ >third.pid; exec sleep 600'; freeze third.pid; scancel 4
+  $ eventually 'grep n1 restarts'; thaw; rm stuck.n1; ../restart n1; wait_node n1 idle; story n1 | tail -7
+  held by unkillable: Kill task failed (JobId=4 StepId=batch)
+  trying the cure reboot for unkillable
+  reboot requested by a cure
+  reboot issued
+  reboot complete
+  the hold of unkillable was lifted
+  the cure reboot worked

@@ -44,7 +44,7 @@ A node reboots once its jobs have ended. With ASAP it takes no others meanwhile.
   Valid states: DOWN, RESUME
   scontrol_reboot_nodes error: Invalid node name specified
   scontrol_reboot_nodes error: Access/permission denied
-  slurm_update error: Invalid node state specified
+  slurm_update error: Invalid node state transition
   [1]
 
 An administrator's job can ask for freshly booted nodes.
