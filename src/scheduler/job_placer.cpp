@@ -10,6 +10,8 @@ namespace sluice::scheduler {
 namespace {
 
 constexpr Seconds kMinute = 60;
+// So many times are tried in turn for a heterogeneous job. After those, each is twice as far off as the last.
+constexpr int kExactRounds = 64;
 
 std::uint32_t eligible_nodes(std::span<const Request> choices) {
   const auto& alternatives = choices.front().demand.shape->alternatives;
@@ -114,10 +116,14 @@ std::optional<PlacedJob> JobPlacer::place_earliest(const Entry& entry, Instant f
   View view{View::Basis::Future, from, 0, entry.job->user, entry.rank};
   view.behind = &entry.rank;
   grant_reach(entry, view);
-  while (true) {
+  for (int rounds = 1;; ++rounds) {
     const auto tried = view.begin;
     auto placed = place_together(entry, view, {});
     if (placed || view.begin == tried) return placed;
+    // Components that fit only one after the other would put each other off for ever.
+    if (rounds < kExactRounds) continue;
+    if (tried - from > kYear) return std::nullopt;
+    view.begin = std::max(view.begin, tried + (tried - from));
   }
 }
 

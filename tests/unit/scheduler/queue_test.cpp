@@ -252,6 +252,22 @@ TEST(Heterogeneous, ComponentsStartTogetherOrNotAtAll) {
   EXPECT_EQ(site.running.rbegin()->second.allocation.node_list, "n1");
 }
 
+TEST(Heterogeneous, ComponentsThatFitOnlyInTurnHoldUpNobody) {
+  for (const char* component : {"exclusive time=1", "exclusive"}) {
+    Site site(cluster({{2}}));
+    site.scheduler.set_usable(1, false);
+    site.submit({ask(component), ask(component)});
+    EXPECT_EQ(site.place("time=5"), "n1");
+  }
+}
+
+TEST(Heterogeneous, ABriefOneIsPromisedNodesThatAreLongInComing) {
+  Site site(cluster({{2}}));
+  site.submit("nodelist=n2 time=1000");
+  site.submit({ask("exclusive time=1"), ask("exclusive time=1")});
+  EXPECT_EQ(site.place("time=3000"), "(Priority)");
+}
+
 TEST(Work, ALongQueueThatCannotStartIsNotWalked) {
   Site site(cluster({{2}}));
   site.submit("time=10");
