@@ -92,6 +92,9 @@ void tend_buffer(State& state, Job& job) {
   const bool requeued = buffer.attempt != job->attempt;
   const bool over = requeued || is_over(job->state);
   const bool failed = !buffer.failure.empty();
+  // It was given nodes that could not be had, and slurm_bb_pre_run was for those.
+  if (!requeued && job->state == JobState::Pending && (buffer.state == PreRun || buffer.state == Running))
+    return tear_down(state, job, std::move(buffer), true);
   switch (buffer.state) {
     case StagingIn:
       // What a restart has cut short, or an administrator has released after a failure, begins afresh.

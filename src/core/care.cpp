@@ -7,6 +7,7 @@
 #include "config/value.h"
 #include "core/healing.h"
 #include "core/nodes.h"
+#include "core/power.h"
 #include "wire/codec.h"
 
 namespace sluice::core {
@@ -179,8 +180,9 @@ Instant next_care_time(const State& state) {
 }
 
 bool is_withheld(const Node& node) {
+  // One that is off will never answer its checks, and gets new ones when it comes up.
   return node.record.reboot == RebootStage::Issued ||
-         (node.care && (!node.care->awaited.empty() || node.care->booting_job));
+         (node.care && ((is_powered_on(node) && !node.care->awaited.empty()) || node.care->booting_job));
 }
 
 void care_for_arrival(State& state, Node& node, const FormerSelf& before) {

@@ -7,6 +7,7 @@
 #include "core/gates.h"
 #include "core/nodes.h"
 #include "core/partitions.h"
+#include "core/policy.h"
 #include "core/review.h"
 #include "model/job_marks.h"
 
@@ -73,6 +74,8 @@ void take_back(State& state, Job& job, bool frees_vms) {
   }
   state.scheduler->release(job->key);
   state.power->ready_shares.erase(job->key);
+  // No record will show that time. One that was suspended or has shrunk pays, as when it is launched.
+  if (job->suspend_time == 0 && job->earlier_sizes.empty()) state.policy->books.refund(*job, job->start_time, state.now);
   state.jobs.change(job, [&](JobRecord& record) {
     record.state = JobState::Pending;
     record.allocation = {};
