@@ -1,19 +1,24 @@
 // Whole files: the configuration, sacctmgr's dumps, what is imported, and the like.
+#include <algorithm>
 #include <cctype>
 #include <filesystem>
 #include <tuple>
 
 #include "accounting/flat_file.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/scrontab/table.h"
 #include "config/cluster_keys.h"
 #include "config/config.h"
 #include "config/dynamic_nodes.h"
+#include "confine/container_task.h"
 #include "fuzzer.h"
 #include "importer/sacct_line.h"
 #include "model/cron_schedule.h"
 #include "model/x11.h"
+#include "oci/bundle.h"
 #include "sim/swf.h"
+#include "spank/plugstack.h"
 #include "steps/rank_programs.h"
 
 namespace sluice::fuzz {
@@ -60,6 +65,8 @@ std::vector<std::string> slurm_conf_seeds() {
       "NodeName=n[1-4] State=CLOUD\nSuspendExcNodes=n[1-3]:2\nSuspendTime=60\nResumeProgram=/nowhere/up\n",
       "CloudProvider=google Project=p Zones=a-b1-c MaxHourlyCost=2.5\n"
       "CloudNodeSet=s MachineTypes=n2-standard-4 MaxNodes=4 Static=1 Price=0.19 Provisioning=spot\n",
+      "NodeName=n1\nPowerAction=off Program=/nowhere/off Location=slurmd\nSuspendProgram=off\n"
+      "SlurmctldParameters=max_powered_nodes=2,idle_on_node_suspend\nSuspendExcStates=down,cloud\n",
       "CPUs=4 Features=a,b Gres=gpu:a100:no_consume:1"};
   for (const auto name : config::names_of(config::cluster_keys())) seeds.push_back(format("{}=1\n", name));
   return seeds;
@@ -76,6 +83,31 @@ void siblings(std::string_view text) {
   const auto sibling = scratch_file(name, *content);
   std::ignore = config::load(main);
   std::filesystem::remove(sibling);
+}
+
+// A host that is sent the portable text gets the same plugins as one that reads the file.
+void plugstacks(std::string_view text) {
+  if (may_leave_folder(text)) return;
+  const auto path = scratch_file("plugstack.conf", text);
+  const auto plugins = spank::read_plugstack({.path = path});
+  if (!plugins) return;
+  const auto same = [](const spank::PluginLine& one, const spank::PluginLine& other) {
+    return std::tie(one.required, one.path, one.arguments) == std::tie(other.required, other.path, other.arguments);
+  };
+  const auto sent = spank::read_plugstack({.text = spank::portable_plugstack(path).value()});
+  require(sent && std::ranges::equal(*plugins, *sent, same));
+}
+
+void containers(std::string_view text) {
+  std::ignore = confine::expand_command(text, {.user = "a b"}, {.bundle = std::string(text), .command = {"it's"}});
+  if (const auto state = oci::parse_state(text)) require(oci::parse_state(to_json(*state)).value().id == state->id);
+  const std::string folder(folder_of(scratch_file(oci::kConfigFile, text)));
+  const auto bundle = oci::read_bundle(folder);
+  if (!bundle) return;
+  const oci::TaskChanges changes{{"sh", "-c"}, {"A=b"}, true, {"prestart"}, "/nowhere/a", "/nowhere/b"};
+  scratch_file(oci::kConfigFile, oci::config_for_task(folder, changes).value());
+  const auto changed = oci::read_bundle(folder);
+  require(changed && changed->root == bundle->root && changed->command == changes.command);
 }
 
 void crontabs(std::string_view text) {
@@ -126,6 +158,9 @@ std::vector<Fuzzer> file_fuzzers() {
         "slurmdbd.conf\nPurgeJobAfter=12months\nArchiveJobs=yes\nPrivateData=jobs\n",
         "health.conf\nMaxFailing=10%\nCheckName=a Program=/nowhere/a Interval=60 Cause=gpu\n"
         "CheckName=b Type=active Program=/nowhere/b When=join Gate=yes After=a NodesPerJob=2\nCause=gpu\n",
+        "health.conf\nCheckName=disk-full Arguments=\"90 80\" Platforms=8xH100 Nodes=n[1-2] NodeState=idle,mixed\n"
+        "CheckName=gpu-burn-in Schedule=\"0 3 * * sun\" Constraint=a&b Environment=A=b,C=d\n"
+        "Cause=gpu Cure=reboot,replace Jobs=requeue Wait=5 Reason=Xid\nMaxHealing=2\nExemptNodes=n4\n",
         "helpers.conf\nNodeName=n2 Feature=a,b Helper=/nowhere/h Flags=rebootless\nMutuallyExclusive=a,b\n",
         "burst_buffer.conf\nDirective=BB_LUA\nGranularity=1G\nAllowUsers=a,b\nStageInTimeout=60\n",
         "oci.conf\nRunTimeRun=\"runc run %n.%j -b %b\"\nEnvExclude=^A=\n",
@@ -135,6 +170,12 @@ std::vector<Fuzzer> file_fuzzers() {
         "plugstack.conf\n# ours\nrequired site.so a=1 b\noptional /nowhere/x.so\ninclude other*.conf\n",
         "acct_gather.conf\nProfileInfluxDBHost=h:8086\nProfileInfluxDBDefault=Task\n",
         "cgroup.conf\nConstrainCores=yes\nAllowedRAMSpace=101.5\n"}},
+      {"plugstacks", plugstacks, {"\xef\xbb\xbfREQUIRED a.so x=1 y # z\r\noptional /nowhere/b.so\ninclude none*\n"}},
+      {"containers",
+       containers,
+       {R"({"ociVersion":"1.0.2","root":{"path":"rootfs"},"process":{"args":["a"],"env":["A=c"],"terminal":true},)"
+        R"("mounts":[{"type":"bind","source":"s","options":["rbind"]}],"hooks":{"prestart":[]}})",
+        R"({"id":"c","status":"running","pid":7,"bundle":"b","annotations":{"a":"b"}})", "crun run %u.%j -b %b %@ %%"}},
       {"crontabs",
        crontabs,
        {"*/5 8-17,20 1-31/2 feb mon-fri", "0 0 30 2 *",

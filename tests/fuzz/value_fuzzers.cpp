@@ -1,13 +1,16 @@
 // The small languages of options' and keys' values.
 #include <tuple>
 
+#include "base/endpoint.h"
 #include "base/hostlist.h"
 #include "base/index_set.h"
 #include "base/signals.h"
 #include "base/time.h"
 #include "base/units.h"
+#include "config/hook_keys.h"
 #include "config/store_url.h"
 #include "fuzzer.h"
+#include "model/changeable_features.h"
 #include "model/cloud.h"
 #include "model/constraint.h"
 #include "model/distribution.h"
@@ -44,6 +47,7 @@ void job_ids(std::string_view text) {
   std::ignore = parse_step_id(text);
   std::ignore = parse_states(text);
   std::ignore = parse_sluid(text);
+  std::ignore = config::parse_exit_codes(text);
 }
 
 void times(std::string_view text) {
@@ -60,7 +64,10 @@ void times(std::string_view text) {
 }
 
 void constraints(std::string_view text) {
-  if (const auto constraint = parse_constraint(text)) require(constraint->every_node.holds(constraint->names));
+  const auto constraint = parse_constraint(text);
+  if (!constraint) return;
+  require(constraint->every_node.holds(constraint->names));
+  std::ignore = feature_sets({.helpers = {{.features = {"a", "b"}}}}, *constraint);
 }
 
 void dependencies(std::string_view text) {
@@ -92,6 +99,7 @@ void bindings(std::string_view text) {
 }
 
 void addresses(std::string_view text) {
+  std::ignore = parse_endpoint(text);
   std::ignore = parse_rest_address(text);
   std::ignore = parse_token_rules(text);
   std::ignore = parse_label_rules(text);
@@ -120,7 +128,7 @@ std::vector<Fuzzer> value_fuzzers() {
         "prefer,map_mem:0,1", "sigusr1", "low-2400000:OnDemand", "450,memory=high,verbose"}},
       {"addresses",
        addresses,
-       {"https://[::1]:6820", "jwt_key=/k,max_token_lifespan=60", "enforced,select:a|b",
+       {"https://[::1]:6820", "[::1]:6817", "jwt_key=/k,max_token_lifespan=60", "enforced,select:a|b",
         "postgresql://me:secret@db:5432/sluice?sslmode=require",
         wire::join_token_text({std::string(wire::kPublicKeyBytes, 'k'), std::string(wire::kJoinSecretBytes, 's')})}},
   };

@@ -12,9 +12,14 @@
 #include "mpi/pmi_wire.h"
 #include "net/multiplexer.h"
 #include "store/stretch_block.h"
+#include "wire/cloud.h"
+#include "wire/clusters.h"
 #include "wire/codec.h"
+#include "wire/enrolment.h"
 #include "wire/node_link.h"
+#include "wire/programs.h"
 #include "wire/requests.h"
+#include "wire/script_calls.h"
 #include "wire/socket.h"
 #include "wire/supervisor.h"
 
@@ -113,6 +118,13 @@ std::vector<std::string> message_seeds() {
   return seeds;
 }
 
+std::vector<std::string> letter_seeds() {
+  std::vector seeds{wire::encode(wire::Letter{wire::OriginWord{.id = 7, .viable = {{"east"}}, .spec = "spec"}}),
+                    wire::encode(wire::Letter{wire::SiblingWord{.id = 7, .refusal = "why"}})};
+  add_each_kind<wire::Letter>(seeds, std::identity{});
+  return seeds;
+}
+
 void pmi(std::string_view bytes) {
   if (const auto command = mpi::parse_pmi2(bytes)) std::ignore = mpi::write_pmi2(*command);
   const mpi::Layout layout{.job = 7, .step = 1, .node_names = {"a"}, .node_of_rank = {0}};
@@ -162,6 +174,10 @@ std::vector<Fuzzer> wire_fuzzers() {
        round_trips<wire::Request, wire::Reply, wire::FromNode, wire::ToNode, wire::ToJob, wire::FromJob,
                    wire::ToSupervisor, wire::FromSupervisor>,
        message_seeds()},
+      {"letters",
+       round_trips<wire::Letter, wire::ClusterGreeting, wire::Visitor, wire::ClusterQuestion, wire::CloudQuestion,
+                   wire::Enrol, wire::ProgramNews, wire::FromScript>,
+       letter_seeds()},
       {"pmi",
        pmi,
        {"cmd=init pmi_version=1 pmi_subversion=1\ncmd=get_maxes\ncmd=put kvsname=7.1 key=a value=b\ncmd=barrier_in\n"

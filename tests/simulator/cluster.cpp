@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/file.h"
+#include "files.h"
 #include "node/journal.h"
 #include "node/node_daemon.h"
 #include "node/spool.h"
@@ -19,7 +20,16 @@ constexpr Nanos kCalmTime = 600 * kSecond;
 
 Cluster* the_cluster = nullptr;
 
-std::string draw_configuration(std::size_t controllers, std::size_t nodes) {
+struct Files {
+  std::string main;
+  std::string health;
+  auto operator<=>(const Files&) const = default;
+};
+
+Files draw_configuration(const Cluster& drawn) {
+  const std::size_t controllers = drawn.controllers.size();
+  static constexpr std::array kCures{"", "Cause=probe Cure=reboot,return Wait=1\n",
+                                     "Cause=probe Cure=reboot,replace Wait=1 Jobs=requeue\n"};
   static constexpr std::array kPolicies{"", "ReturnToService=1\n", "ReturnToService=2\n",
                                         "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\nReturnToService=2\n"};
   static constexpr std::array kHooks{"", "", "Prolog=/prolog\nEpilog=/epilog\n",
@@ -32,28 +42,36 @@ std::string draw_configuration(std::size_t controllers, std::size_t nodes) {
       "PriorityUsageResetPeriod=NONE\nSchedulerParameters=requeue_delay=1,kill_invalid_depend\n"
       "NodeName=n[1-{}] CPUs={} RealMemory={}\nPartitionName=main Nodes=ALL Default=YES\n"
       "PartitionName=urgent Nodes=ALL PriorityTier=2\n",
-      kLicenses, nodes, kCpus, kMemory);
+      kLicenses, drawn.nodes.size(), kCpus, kMemory);
   text += world().pick(kPolicies);
   text += world().pick(kHooks);
   for (std::size_t number = 1; number <= controllers; ++number) text += format("SlurmctldHost=c{}\n", number);
   if (controllers > 1) text += "StoreUrl=postgresql://database/proof\n";
-  return text;
+  if (world().one_in(4)) text += "RequeueExit=3\n";
+  if (drawn.reboots || drawn.saves_power) text += "ResumeTimeout=10\n";
+  if (drawn.saves_power) text += "ResumeProgram=/resume\nSuspendProgram=/suspend\nSuspendTime=2\nSuspendTimeout=3\n";
+  if (!drawn.reboots) return {text};
+  return {text + "RebootProgram=/reboot\n",
+          format("CheckName=probe Program=/check When=periodic,before,after Interval=4 Timeout=5\n{}",
+                 world().pick(kCures))};
 }
 
 // By the product's reader, once for all seeds.
-const controller::Site& site_of(const std::string& text) {
-  static std::map<std::string, controller::Site> known;
-  if (const auto found = known.find(text); found != known.end()) return found->second;
+const controller::Site& site_of(const Files& files) {
+  static std::map<Files, controller::Site> known;
+  if (const auto found = known.find(files); found != known.end()) return found->second;
   std::string folder = std::filesystem::temp_directory_path() / "sluice-proof-XXXXXX";
   const std::string path = resolve_path(::mkdtemp(folder.data()) != nullptr ? folder : "/missing", "slurm.conf");
-  const auto written = replace_file(path, text, 0600, Durability::ProcessCrash);
+  auto written = replace_file(path, files.main, 0600, Durability::ProcessCrash);
+  if (written && !files.health.empty())
+    written = replace_file(resolve_path(folder, "health.conf"), files.health, 0600, Durability::ProcessCrash);
   auto site = written ? controller::read_site(path) : fail(written.error());
   std::filesystem::remove_all(folder);
   if (!site) throw std::runtime_error(describe(site.error()));
   site->config.path = "/slurm.conf";
   // Copying it would be much of a seed's time.
   site->config.shown.clear();
-  return known[text] = std::move(*site);
+  return known[files] = std::move(*site);
 }
 
 Result<> run_controller(const std::string& name) {
@@ -76,7 +94,9 @@ Result<> run_node(const std::string& name) {
                     .controller_port = kPort});
 }
 
+// One that is off hears what to forget when it is next needed.
 bool remembers_attempts(const Host& host) {
+  if (host.is_off) return false;
   world().running = host.daemon;
   net::Loop loop;
   node::Journal journal(loop, resolve_path(kSpool, node::kJournalName));
@@ -112,9 +132,11 @@ Cluster::Cluster() {
   };
   add_hosts(controllers, 'c', net::Role::Controller, world().between(1, 2));
   add_hosts(nodes, 'n', net::Role::Node, world().between(2, 3));
-  const std::string text = draw_configuration(controllers.size(), nodes.size());
-  world().trace("slurm.conf:\n{}", text);
-  site = site_of(text);
+  reboots = world().one_in(3);
+  saves_power = world().one_in(3);
+  const Files files = draw_configuration(*this);
+  world().trace("slurm.conf:\n{}health.conf:\n{}", files.main, files.health);
+  site = site_of(files);
   if (world().one_in(2)) look_up_time = world().roll(world().one_in(4) ? 500 * kMillisecond : kMillisecond);
 }
 
@@ -126,6 +148,7 @@ Cluster::~Cluster() {
 // It is started again whenever it has ended, as by systemd.
 void Cluster::start_daemon(Host& host) {
   Machine& machine = host.machine;
+  if (host.is_off || (host.daemon != nullptr && host.daemon->alive)) return;
   if (machine.down_until > world().now()) {
     return world().at(machine.down_until, nullptr, [this, &host] { start_daemon(host); });
   }
@@ -138,6 +161,33 @@ void Cluster::start_daemon(Host& host) {
     const Nanos pause = world().between(20 * kMillisecond, world().one_in(4) ? 8 * kSecond : 300 * kMillisecond);
     world().at(world().now() + pause, nullptr, [this, &host] { start_daemon(host); });
   };
+}
+
+void Cluster::crash(Host& host, Nanos until) {
+  Machine& machine = host.machine;
+  ++machine.boots;
+  machine.down_until = until;
+  machine.boot_time = (world().wall_time(machine) + until - world().now()) / kSecond;
+  for (Process& process : world().processes) {
+    if (&process.machine == &machine) world().kill(process);
+  }
+  lose_unsynced_writes(machine);
+  judge.lost_work_on(machine);
+}
+
+void Cluster::power_off(Host& node) {
+  if (std::exchange(node.is_off, true)) return;
+  world().trace("{} is powered off", node.machine.name);
+  world().count("nodes powered off");
+  crash(node, world().now());
+}
+
+void Cluster::power_on(Host& node) {
+  if (!std::exchange(node.is_off, false)) return;
+  world().trace("{} is powered on", node.machine.name);
+  world().count("nodes powered on");
+  crash(node, world().now() + world().roll(kLongestBoot));
+  start_daemon(node);
 }
 
 void Cluster::run() {

@@ -18,12 +18,14 @@ constexpr Megabytes kMemory = 100;
 constexpr std::uint32_t kLicenses = 2;
 
 constexpr Nanos kStormTime = 16 * kSecond;
+constexpr Nanos kLongestBoot = 3 * kSecond;
 constexpr const char* kSocket = "/run/socket";
 constexpr const char* kSpool = "/spool";
 
 struct Host {
   Machine& machine;
   Process* daemon = nullptr;  // The latest.
+  bool is_off = false;        // Until ResumeProgram runs for it.
 };
 
 struct ProgramRun {
@@ -38,11 +40,17 @@ struct Cluster {
   // The storm, and then calm until all work has ended.
   void run();
   void start_daemon(Host& host);
+  // Every process of it dies, and it boots again at that time.
+  void crash(Host& host, Nanos until);
+  void power_off(Host& node);
+  void power_on(Host& node);
   bool is_calm() const { return world().now() > kStormTime; }
 
   std::vector<Host> controllers;
   std::vector<Host> nodes;
   controller::Site site;
+  bool reboots = false;
+  bool saves_power = false;
   Nanos look_up_time = 0;  // Of the user directory.
   Database database;
   Judge judge;

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cluster.h"
-#include "files.h"
+#include "network.h"
 
 namespace sluice::proof {
 namespace {
@@ -43,16 +43,7 @@ void pause(Process* process, std::string_view what) {
 }
 
 void cut_power(Host& host, std::string_view what) {
-  strike(host.daemon, what, [&machine = host.machine] {
-    ++machine.boots;
-    machine.down_until = some_end();
-    machine.boot_time = (world().wall_time(machine) + machine.down_until - world().now()) / kSecond;
-    for (Process& process : world().processes) {
-      if (&process.machine == &machine) world().kill(process);
-    }
-    lose_unsynced_writes(machine);
-    cluster().judge.lost_work_on(machine);
-  });
+  strike(host.daemon, what, [&host] { cluster().crash(host, some_end()); });
 }
 
 void cut_link(Host& host, std::string_view what) {

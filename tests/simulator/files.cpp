@@ -28,6 +28,7 @@ int failure(int cause) {
 }
 
 int open_file(const std::string& path, int flags) {
+  if ((flags & O_DIRECTORY) != 0) return add_descriptor({std::make_shared<File>()}).release();
   auto& files = machine().files;
   const auto found = files.find(path);
   if (found != files.end() && (flags & O_TRUNC) == 0)

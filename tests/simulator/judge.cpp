@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "accounting/tally.h"
 #include "cluster.h"
@@ -21,6 +22,15 @@ std::string name_of(const JobRecord& job) { return format("attempt {} of job {}"
 std::string_view without_time(std::string_view run) { return split_once(run, '-').before; }
 std::string program_of(std::string_view kind, AttemptId attempt) {
   return std::string(without_time(run_name(kind, {.key = attempt.job, .attempt = attempt.number})));
+}
+
+// Tasks that were requeued before they had records of their own share that of the earlier attempt.
+bool has_earlier_attempt(const JobRecord& job) {
+  return std::ranges::any_of(cluster().database.history | std::views::values, [&](const JobPtr& past) {
+    const bool had_its_tasks = job.array && past->array && past->array->id == job.array->id &&
+                               job.array->tasks.difference(past->array->tasks).empty();
+    return past->attempt + 1 == job.attempt && (past->key == job.key || had_its_tasks);
+  });
 }
 
 }  // namespace
@@ -135,8 +145,8 @@ void Judge::notified(const Machine& node, const wire::PlaceKey& key, const std::
 }
 
 void Judge::program_began(const Machine& machine, const std::string& name, Nanos end, bool succeeds) {
-  world().trace("runs {}{}", name, succeeds ? "" : ", which will fail");
-  world().count("prologs and epilogs started");
+  world().trace("runs {}{}", name.empty() ? "a program" : name, succeeds ? "" : ", which will fail");
+  world().count("site programs started");
   const std::string program(without_time(name));
   if (succeeds) programs_.try_emplace({&machine, program}, end);
   for (const Running& one : running_) {
@@ -159,7 +169,7 @@ void Judge::check_submissions() const {
   std::map<std::string, std::multiset<std::uint32_t>> parts;
   const auto& history = cluster().database.history;
   for (const auto& [attempt, job] : history) {
-    if (attempt.number != 0 && !history.contains({attempt.job, attempt.number - 1})) {
+    if (attempt.number != 0 && !has_earlier_attempt(*job)) {
       world().fail("kept", format("history lacks what came before {}", name_of(*job)));
     }
     if (history.contains({attempt.job, attempt.number + 1})) continue;

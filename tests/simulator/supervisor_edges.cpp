@@ -1,5 +1,4 @@
-// Stand-ins for what a node daemon starts: supervisors, with the protocol of supervisor/supervisor.cpp and work that
-// only takes time, and the site's programs.
+// Stand-ins for supervisors, with the protocol of supervisor/supervisor.cpp and work that only takes time.
 #include <algorithm>
 #include <csignal>
 
@@ -7,7 +6,6 @@
 #include "base/time.h"
 #include "cluster.h"
 #include "files.h"
-#include "net/program_runner.h"
 #include "node/spawner.h"
 #include "wire/codec.h"
 #include "wire/node_link.h"
@@ -188,25 +186,6 @@ Result<> node::Spawner::spawn(const wire::Spawn& request, int descriptor) {
   process.memory = std::make_shared<proof::Supervisor>(process, proof::descriptor_of(descriptor).listener, status_path);
   cluster().supervisors.push_back(&process);
   return {};
-}
-
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the product's signature.
-void net::ProgramRunner::run(std::string name, SiteProgram /*program*/, OnEnd on_end) {
-  if (!world().has_effect()) return;
-  const proof::Machine& machine = world().running->machine;
-  const auto key =
-      format("{} {} {}", machine.name, machine.boots, name.empty() ? std::to_string(world().roll(1LL << 60)) : name);
-  const auto [entry, is_new] = cluster().programs.try_emplace(key);
-  proof::ProgramRun& run = entry->second;
-  if (is_new) {
-    run.end = world().now() + world().roll(world().one_in(4) ? 2 * proof::kSecond : 20 * proof::kMillisecond);
-    if (!cluster().is_calm() && world().one_in(20)) run.result = {.failure = "it exited with status 1", .code = 1};
-    cluster().judge.program_began(machine, name, run.end, run.result.succeeded());
-  }
-  world().at(run.end, world().running, [key, result = run.result, on_end = std::move(on_end)] {
-    cluster().programs.erase(key);
-    on_end(result);
-  });
 }
 
 }  // namespace sluice

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cluster.h"
+#include "wire/care.h"
 #include "wire/client.h"
 
 namespace sluice::proof {
@@ -64,7 +65,9 @@ void submit() {
     spec.resources = {.memory_per_node = kMemory / kCpus};
     request.components.push_back(JobSpec(spec));
   }
-  run_command("sbatch", world().pick(kUsers), std::move(request),
+  const bool reboots = cluster().reboots && world().one_in(6);
+  request.components.front().reboot = reboots;
+  run_command("sbatch", reboots ? kRoot : world().pick(kUsers), std::move(request),
               [name, parts](const auto& reply) { cluster().judge.answered(name, parts, reply); });
 }
 
@@ -84,6 +87,18 @@ void control(std::string_view what, JobVerb verb, const JobFilter& filter) {
 
 void set_node(const std::string& node, const char* state) {
   run_command(format("{} {}", state, node), kRoot, UpdateNodes{node, {{"State", state}, {"Reason", "why not"}}});
+}
+
+void reboot() {
+  const RebootNodes request{world().pick(cluster().nodes).machine.name, world().one_in(2), world().one_in(3)};
+  run_command(format("reboot {}{}", request.force ? "force " : "", request.nodes), kRoot,
+              wire::CareForNodes{std::make_shared<wire::CareVerb>(request)});
+}
+
+void switch_power() {
+  static constexpr std::array kStates{"power_up", "power_down", "power_down_asap", "power_down_force"};
+  const std::string& node = world().pick(cluster().nodes).machine.name;
+  set_node(node, world().pick(kStates));
 }
 
 void intervene() {
@@ -117,6 +132,8 @@ void plan_commands() {
   };
   plan(world().between(3, 9), submit);
   plan(world().between(0, 8), intervene);
+  if (cluster().reboots) plan(world().between(0, 3), reboot);
+  if (cluster().saves_power) plan(world().between(0, 3), switch_power);
 }
 
 void tend_cluster() {
