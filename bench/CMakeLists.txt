@@ -6,3 +6,7 @@ set_target_properties(scale-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_B
 add_executable(fleet-driver fleet_driver/main.cpp)
 target_link_libraries(fleet-driver PRIVATE sluice_net mimalloc)
 set_target_properties(fleet-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)
+
+add_executable(cloud-driver fleet_driver/vms.cpp)
+target_link_libraries(cloud-driver PRIVATE sluice_net mimalloc)
+set_target_properties(cloud-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bench)

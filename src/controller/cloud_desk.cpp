@@ -11,6 +11,8 @@ namespace sluice::controller {
 namespace {
 
 constexpr std::int64_t kApplicantsPollMs = 20;
+// A launch may have thousands waiting, and requests come between these.
+constexpr std::size_t kApplicantsPerTurn = 256;
 // Anybody who reaches the port can make the controller search, so few such searches run at once.
 constexpr std::size_t kMaxStrangers = 8;
 
@@ -90,15 +92,18 @@ bool CloudDesk::vouch(const wire::Enrol& request, Registrar::OnVouched then) {
   if (applicant.then) applicant.then(try_later());
   applicant.proof = to_hex(store::digest_of(to_hex(request.secret)));
   applicant.then = std::move(then);
-  if (consider(name) && !applicants_timer_) consider_applicants();
+  if (consider(name) && !applicants_timer_) consider_applicants({});
   return true;
 }
 
-void CloudDesk::consider_applicants() {
-  applicants_timer_ = host_.loop.after(kApplicantsPollMs, [this] {
-    bool any_waits = false;
-    for (auto next = applicants_.begin(); next != applicants_.end();) any_waits |= consider(std::string(next++->first));
-    any_waits ? consider_applicants() : applicants_timer_.reset();
+void CloudDesk::consider_applicants(std::string from) {
+  const auto pause = from.empty() ? kApplicantsPollMs : 0;
+  applicants_timer_ = host_.loop.after(pause, [this, from = std::move(from)] {
+    auto next = applicants_.lower_bound(from);
+    for (auto left = kApplicantsPerTurn; left != 0 && next != applicants_.end(); --left)
+      consider(std::string(next++->first));
+    if (applicants_.empty()) return applicants_timer_.reset();
+    consider_applicants(next != applicants_.end() ? next->first : "");
   });
 }
 

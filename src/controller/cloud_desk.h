@@ -38,7 +38,8 @@ class CloudDesk {
 
   Provider provider_for(const std::shared_ptr<const CloudSettings>& settings);
   void run(const std::shared_ptr<Task>& task);
-  void consider_applicants();
+  // From that name on; empty begins another round.
+  void consider_applicants(std::string from);
   // Whether it must wait for its launch to end.
   bool consider(const std::string& name);
   void judge(const std::string& name, const Result<cloud::Proof>& proof, bool is_managed);

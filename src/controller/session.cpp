@@ -48,7 +48,8 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
   return is_any<wire::ShowRights, ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition,
-                EditReservation, ChangeAccounts, wire::IssueToken, wire::ChangeHooks>(request);
+                EditReservation, ChangeAccounts, wire::IssueToken, wire::ChangeHooks, MakeJoinToken, ChangeRoster,
+                wire::AskCloud>(request);
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ Result<> Session::identify(const wire::Request& request) {
     if (group != caller.gid) other_group_of_job_ = group;
     return {};
   }
-  if (caller.uid != 0 || !(only_reads(request) || (node != nullptr && is_any<UpdateNodes>(request)))) {
+  if (caller.uid != 0 || !(only_reads(request) || (node != nullptr && is_any<UpdateNodes, wire::AskCloud>(request)))) {
     return fail(ErrorCode::AccessDenied, format("node {} speaks only for users who have a job on it", name));
   }
   actor_.admin = false;

@@ -128,8 +128,8 @@ Result<> take_notice(State& state, const Actor& actor, const std::string& name) 
 Result<wire::CloudStatus> ask_cloud(State& state, const Actor& actor, const wire::CloudQuestion& question) {
   auto& cloud = *state.cloud;
   const bool only_reads = question.verb == CloudVerb::Status || question.verb == CloudVerb::Survey;
-  if (question.verb != CloudVerb::Notice && !(only_reads ? actor.operates() : actor.admin))
-    return fail(ErrorCode::AccessDenied);
+  const bool may_ask = actor.confined_to_node.empty() && (only_reads ? actor.operates() : actor.admin);
+  if (question.verb != CloudVerb::Notice && !may_ask) return fail(ErrorCode::AccessDenied);
   accrue_spending(state);
   wire::CloudStatus status{.project = cloud.settings->project,
                            .epoch = state.counters.epoch,

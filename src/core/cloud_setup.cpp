@@ -154,6 +154,7 @@ void configure_cloud(State& state, ClusterConfig& config) {
   for (auto& [name, pool] : cloud.pools) {
     pool.nodes.clear();
     pool.reserve = {};
+    pool.latest.reset();
     pool.powered = pool.vms = pool.in_flight = 0;
     for (std::uint32_t position = 0; position < pool.set->max_nodes; ++position) {
       const auto index = find_node(config, pool.set->node_name(position));
@@ -161,6 +162,8 @@ void configure_cloud(State& state, ClusterConfig& config) {
       state.power->terms[*index].pool = &pool;
       state.power->terms[*index].position = position;
       pool.nodes.push_back(*index);
+      const auto boot_time = [&](NodeIndex node) { return state.nodes[node].record.hardware.boot_time; };
+      if (boot_time(*index) > (pool.latest ? boot_time(*pool.latest) : 0)) pool.latest = index;
     }
   }
   count_vms(state);

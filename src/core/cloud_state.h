@@ -25,6 +25,7 @@ struct Pool {
   wire::StoredPool record;
   std::vector<NodeIndex> nodes;  // By position.
   Reserve reserve;
+  std::optional<NodeIndex> latest;  // Whose VM booted last, as of the rebuild.
   std::uint32_t powered = 0;
   std::uint32_t vms = 0;  // That exist, or have been asked for.
 

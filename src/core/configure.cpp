@@ -205,7 +205,7 @@ void rebuild(State& state) {
   }
   configure_power(state, *config);
   config::lay_out_found_gpus(*config,
-                             [&](NodeIndex index) -> const Hardware& { return state.nodes[index].record.hardware; });
+                             [&](NodeIndex index) -> const Hardware& { return expected_hardware(state, index); });
   for (auto& partition : config->partitions) {
     if (!partition.preempt_mode) partition.preempt_mode = config->preemption.mode;
     partition.tres = only_tracked(*config, with_billing(*config, partition, tres_of(*config, partition.nodes)));

@@ -5,6 +5,7 @@
 
 #include "config/found_gpus.h"
 #include "config/value.h"
+#include "core/power.h"
 #include "model/device_settings.h"
 #include "model/frequency.h"
 #include "model/hooks.h"
@@ -25,8 +26,10 @@ std::string take_in_devices(State& state, Node& node) {
   const NodeConfig& defined = state.site.nodes[index];
   apply_view(node.record.hardware, cpu_view_of(device_settings(state.site), defined));
   if (defined.declared_gres.empty()) return {};
-  if (gres_of(state, index) != state.config->gres_layouts[state.config->nodes[index].gres_layout])
+  if (gres_of(state, index) != state.config->gres_layouts[state.config->nodes[index].gres_layout]) {
     state.config_outdated = true;
+    if (state.power) refit_waiting_jobs(state, node);
+  }
   const auto fitted = config::fit_found_gpus(state.site, defined, node.record.hardware);
   return fitted ? "" : describe(fitted.error());
 }

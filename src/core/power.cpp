@@ -51,6 +51,7 @@ Instant power_up(State& state, Node& node) {
     if (host->record.power.stage != Off) continue;
     enter(state, *host, Starting);
     host->record.power.wants_up = false;
+    terms_of(state, *host).not_before = 0;
     save_node(state, *host);
   }
   return kForever;

@@ -29,6 +29,9 @@ void carry_over_power(State& state, ClusterConfig& files, const std::string& fil
 void prepare_power(State& state);
 void configure_power(State& state, ClusterConfig& config);
 
+// What the node has reported, or for a VM that is yet to come, what the latest of its set has.
+const Hardware& expected_hardware(const State& state, NodeIndex index);
+
 // The rest need State::power.
 
 // As part of the node's review. Returns whether jobs may have it, as far as its power and its link go.
@@ -55,6 +58,8 @@ bool afford_start(State& state, const scheduler::Start& start);
 void await_power(State& state, Job& job);
 // For one that has lost a node and goes on.
 void recheck_power(State& state, Job& job);
+// The node has reported other devices than it was thought to have, so jobs that wait for it are fitted anew.
+void refit_waiting_jobs(State& state, Node& node);
 // Adds what keeps nodes from coming up to the reason of a pending job.
 void explain_power(const State& state, JobKey leader, JobView& view);
 

@@ -70,6 +70,11 @@ void take_back(State& state, Job& job, bool frees_vms) {
     auto& power = node.record.power;
     const bool was_for_it = power.stage == PowerStage::Starting && node.jobs.empty() && !is_static(terms);
     if (frees_vms && terms.pool != nullptr && was_for_it) power.wants_down = PowerDown::Asap;
+    // It is still fresh, so it need not go with the job.
+    if (!frees_vms && terms.pool != nullptr && terms.pool->set->exclusive) {
+      power.wants_down = PowerDown::No;
+      state.batch.nodes.push_back(node.record);
+    }
     review_soon(state, state.index_of(node));
   }
   state.scheduler->release(job->key);
@@ -192,6 +197,14 @@ void take_back_jobs(State& state, Node& node, bool frees_vms) {
     for (Job* component : components) review(state, *component);
     wake_namesake(state, *job);
     tell_follower(state, *components.front());
+  }
+}
+
+void refit_waiting_jobs(State& state, Node& node) {
+  take_back_jobs(state, node, false);
+  const Pool* pool = terms_of(state, node).pool;
+  for (const auto index : pool != nullptr ? std::span(pool->nodes) : std::span<const NodeIndex>()) {
+    if (!is_powered_on(state.nodes[index])) take_back_jobs(state, state.nodes[index], false);
   }
 }
 

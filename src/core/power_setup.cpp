@@ -123,6 +123,11 @@ Seconds suspend_time(const State& state, const Node& node) {
   return state.power ? terms_of(state, node).suspend_time : kForever;
 }
 
+const Hardware& expected_hardware(const State& state, NodeIndex index) {
+  const Pool* pool = state.power && !is_powered_on(state.nodes[index]) ? state.power->terms[index].pool : nullptr;
+  return state.nodes[pool != nullptr ? pool->latest.value_or(index) : index].record.hardware;
+}
+
 Result<> restore_power(State& state, const std::vector<NamedRecord>& stored) {
   if (const auto found = std::ranges::find(stored, kExclusionsName, &NamedRecord::name); found != stored.end()) {
     const auto edited = wire::decode<wire::StoredExclusions>(found->bytes);

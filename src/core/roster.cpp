@@ -19,6 +19,8 @@ constexpr std::string_view kSpentKind = "joined vm/";
 constexpr std::string_view kVmToken = "vm-";
 // No list of revoked certificates gets those of deleted VMs, so they are short. A host renews its own.
 constexpr Seconds kVmCertificateLifetime = Seconds{3} * 24 * 3600;
+// A VM that is made elsewhere may be stopped for weeks, and joins only once.
+constexpr Seconds kOutsideVmCertificateLifetime = Seconds{90} * 24 * 3600;
 constexpr std::size_t kIdBytes = 6;
 constexpr std::size_t kMaxTokens = 100'000;
 constexpr Seconds kLongestLifetime = Seconds{3650} * 24 * 3600;
@@ -220,7 +222,9 @@ Result<JoinedHost> enrol_vm(State& state, const Application& application, const 
   const auto spent = roster.spent_vms.find(name);
   if (is_known || (spent != roster.spent_vms.end() && spent->second == vm)) return fail("that VM has joined already");
   if (application.public_key.size() != wire::kPublicKeyBytes) return fail(ErrorCode::Malformed);
-  if (const Node* node = state.find_node(name); node == nullptr || !is_vm_node(state, *node)) {
+  const Node* node = state.find_node(name);
+  const bool is_managed = node != nullptr && is_vm_node(state, *node);
+  if (!is_managed) {
     if (node != nullptr && (node->record.definition.empty() || role == HostRole::Login))
       return fail(format("{} is a node of another kind", name));
     if (spent == roster.spent_vms.end() ||
@@ -228,7 +232,8 @@ Result<JoinedHost> enrol_vm(State& state, const Application& application, const 
       SLUICE_TRY(check_unclaimed(state, name));
     state.batch.named.push_back({format("{}{}", kSpentKind, name), roster.spent_vms[name] = vm});
   }
-  return admit(state, name, application, {role, role == HostRole::Login, kVmCertificateLifetime}, token_id);
+  const auto lifetime = is_managed ? kVmCertificateLifetime : kOutsideVmCertificateLifetime;
+  return admit(state, name, application, {role, role == HostRole::Login, lifetime}, token_id);
 }
 
 void forget_host(State& state, const std::string& name) {

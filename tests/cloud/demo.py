@@ -53,8 +53,9 @@ def main():
         attempts = sorted(site.run("sacct", "-DXnP", "-o", "JobID,State").split())
         expected = sorted([f"{job}|COMPLETED" for job in jobs] + [f"{jobs[1]}|PREEMPTED"])
         recorded = len(site.run("sacctmgr", "-nP", "show", "instance").splitlines())
-        if attempts != expected or recorded != site.project.made or "the notice came" not in output or site.project.violations:
-            raise SystemExit(f"Unaccounted for: {attempts}; {recorded} of {site.project.made} VMs; {site.project.violations}")
+        made, violations = site.project.made, site.project.violations
+        if attempts != expected or recorded != made or "the notice came" not in output or violations:
+            raise SystemExit(f"Unaccounted for: {attempts}; {recorded} of {made} VMs; {violations}")
         say(f"All {len(jobs)} jobs and {recorded} VMs are accounted for.")
 
 

@@ -1,6 +1,7 @@
 """Kills the controller before and after each call of a job's life: a stock-out, a policy, two VMs and their removal.
 
-By default one job meets all the kills. With --each, every kill has a job of its own.
+kills.py mpi|flex|tpu [--each]: the others have an instance group or a slice in the place of the policy. By default one
+job meets all the kills. With --each, every kill has a job of its own.
 """
 import itertools
 import sys
@@ -9,8 +10,14 @@ import threading
 from cloud_site import Site
 from stand_in import LostReply
 
-CONFIG = """CloudNodeSet=mpi Template=plain MaxNodes=2 Exclusive=yes Placement=yes
-PartitionName=main Nodes=mpi Default=YES"""
+SET = sys.argv[1]
+# The keys, the room in the first zone, and the calls that there are at least.
+KEYS, ROOM, CALLS = {
+    "mpi": ("Template=plain Placement=yes", 1, 20),
+    "flex": ("Template=flex Provisioning=flex-start", 2, 12),
+    "tpu": ("TpuType=v4-16 TpuRuntime=base SliceHosts=2 CPUs=2 RealMemory=100", 0, 7)}[SET]
+CONFIG = f"""CloudNodeSet={SET} MaxNodes=2 Exclusive=yes {KEYS}
+PartitionName=main Nodes={SET} Default=YES"""
 
 
 class Killer:
@@ -18,7 +25,7 @@ class Killer:
         self.site, self.lock, self.seen, self.kills, self.only = site, threading.Lock(), set(), 0, None
 
     def on_step(self, call, phase):
-        subjects = ("method", "zone", "instance", "resourcePolicy", "operation")
+        subjects = ("method", "zone", "instance", "resourcePolicy", "operation", "locationsId")
         step = (phase, *map(call.get, subjects))
         with self.lock:
             if step in self.seen:
@@ -47,9 +54,10 @@ def live_through(site, killer, foreign):
 
 def main():
     site = Site("SyncInterval=1", CONFIG)
-    site.project.capacity = {"east1-a": 1}
-    site.cloud.control("create", {"name": "demo-mpi-7", "zone": "east1-b"})
-    site.cloud.control("create", {"name": "other", "zone": "east1-b", "properties": {"labels": {"sluice-cluster": "demo"}}})
+    site.project.capacity = {"east1-a": ROOM}
+    site.cloud.control("create", {"name": f"demo-{SET}-7", "zone": "east1-b"})
+    of_a_namesake = {"labels": {"sluice-cluster": "demo"}}
+    site.cloud.control("create", {"name": "other", "zone": "east1-b", "properties": of_a_namesake})
     site.project.policies["east1", "sluice-1"] = {"name": "sluice-1"}
     foreign, killer = site.inventory(), Killer(site)
     with site:
@@ -59,7 +67,7 @@ def main():
             live_through(site, killer, foreign)
             if killer.kills == before:
                 break
-    assert killer.kills >= 40, f"only {killer.kills} kills"
+    assert killer.kills >= 2 * CALLS, f"only {killer.kills} kills"
     print(f"{killer.kills} kills; nothing leaked, doubled or touched")
 
 

@@ -86,12 +86,12 @@ class Project:
         self.operations[name] = (time.monotonic() + self.operation_s, {
             "name": name, scope.split("s/")[0]: f"{LINK}/{scope}", "operationType": kind,
             "targetLink": f"{LINK}/{scope}/{target}", **more, **({"error": {"errors": errors}} if errors else {})})
-        return self.get_operation({"operation": name})
+        return self.get_operation({"operation": name}, is_new=True)
 
     @handles("zoneOperations.get", "regionOperations.get", "zoneOperations.wait", "regionOperations.wait")
-    def get_operation(self, call):
+    def get_operation(self, call, is_new=False):
         due, operation = found(self.operations, call["operation"])
-        if time.monotonic() >= due:
+        if time.monotonic() >= due and not is_new:
             return operation | {"status": "DONE"}
         return {key: value for key, value in operation.items() if key != "error"} | {"status": "RUNNING"}
 
@@ -235,7 +235,7 @@ class Project:
 
     @handles("instances.get")
     def get_instance(self, call):
-        return self.instance(call).resource
+        return merge(self.instance(call).resource, {"scheduling": {"maintenanceInterval": None}})  # Only beta has it.
 
     @handles("instances.getGuestAttributes")
     def get_attributes(self, call):
@@ -261,7 +261,8 @@ class Project:
     @handles("resourcePolicies.insert")
     def insert_policy(self, call):
         scope, name = f"regions/{call['region']}", call["body"]["name"]
-        self.insert(self.policies, (call["region"], name), call["body"] | {"region": f"{LINK}/{scope}"})
+        as_in_v1 = {"region": f"{LINK}/{scope}", "groupPlacementPolicy": {"maxDistance": None}}
+        self.insert(self.policies, (call["region"], name), merge(call["body"], as_in_v1))
         return self.operation(scope, "insert", f"resourcePolicies/{name}")
 
     @handles("resourcePolicies.get")

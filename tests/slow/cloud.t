@@ -1,6 +1,15 @@
 Each kill of the controller has a job of its own.
 
-  $ python3 -B $SCENARIO_DIR/../cloud/kills.py --each
+  $ kills() { python3 -B $SCENARIO_DIR/../cloud/kills.py "$@"; }
+  $ kills mpi --each; kills flex --each; kills tpu --each
+  \d+ kills; nothing leaked, doubled or touched (re)
+  \d+ kills; nothing leaked, doubled or touched (re)
+  \d+ kills; nothing leaked, doubled or touched (re)
+
+One job meets them all.
+
+  $ kills flex; kills tpu
+  \d+ kills; nothing leaked, doubled or touched (re)
   \d+ kills; nothing leaked, doubled or touched (re)
 
 make demo-cloud

@@ -7,7 +7,7 @@ A stock-out moves to the next zone and then the next machine type. A job's VMs c
   > PartitionName=a Nodes=a Default=YES
   > PartitionName=both Nodes=a,b
   > EOF
-  $ reset() { scancel -u root -u alice; sluice cloud cleanup --yes >/dev/null; sluice cloud resume; cloud events >/dev/null; cloud set "$1"; }
+  $ reset() { scancel -u root; scancel -u alice; sluice cloud cleanup --yes >/dev/null; sluice cloud resume; cloud events >/dev/null; cloud set "$1"; }
   $ cloud set '{"boots": false, "capacity": {"east1-a/n2-standard-2": 1, "east1-b": 0}}'
   $ submit -N2 --wrap true; eventually 'cloud inventory | grep a-1'; cloud events
   1
@@ -25,17 +25,23 @@ With none left the job waits again, as if it had never started, and users are to
   idle~
   $ as alice sluice why 2 | grep -o 'nodes cannot.*capacity'
   nodes cannot be powered up for it: node set a: out of capacity
-  $ sluice cloud resume; srun -N2 true 2>srun.err &
+  $ sluice cloud resume; srun -N2 true >srun.err 2>&1 &
   $ eventually 'grep capacity srun.err'; grep -o 'Nodes cannot.*capacity' srun.err | uniq; scancel 3; wait $!
   Nodes cannot be powered up: node set a: out of capacity
+  [1]
+
+So is an srun that comes while the zones rest.
+
+  $ srun -N2 true >late.err 2>&1 &
+  $ eventually 'grep capacity late.err'; scancel 4; wait $!
   [1]
 
 A smaller job still gets what there is, and one that may use another set gets that.
 
   $ submit --wrap true; submit -N2 -p both --wrap true; eventually 'cloud inventory | grep b-1'; cloud inventory
-  4
   5
-  vm test-a-0 east1-a
+  6
+  vm test-a-? east1-a (glob)
   vm test-b-0 west1-a
   vm test-b-1 west1-a
 

@@ -12,7 +12,7 @@ Faults that pass cost only time, and no VM is doubled.
   $ fault() { cloud fault "{\"on\": \"$1\", $2}"; }
   $ fault resourcePolicies.insert '"lose": true'
   $ fault bulkInsert '"status": 403, "reason": "rateLimitExceeded"'; fault bulkInsert '"status": 503, "reason": "backendError"'
-  $ fault bulkInsert '"lose": true'; fault zoneOperations.wait '"status": 429, "reason": "tooMany"'
+  $ fault bulkInsert '"lose": true'
   $ fault getGuestAttributes '"status": 500, "reason": "backendError"'; fault instances.delete '"lose": true'
   $ fault resourcePolicies.delete '"status": 400, "reason": "resourceInUseByAnotherResource"'
   $ cloud expire-tokens; cloud set '{"early_waits": true, "page_size": 1}'
@@ -23,7 +23,7 @@ Faults that pass cost only time, and no VM is doubled.
 
 The topology follows the physical hosts.
 
-  $ eventually 'scontrol show topology | grep job_s1'; scontrol show topology | grep job_ | cut -d' ' -f1,2,4
+  $ eventually 'scontrol show topology | grep job_s1'; scontrol show topology | grep Name=job_ | cut -d' ' -f1,2,4
   SwitchName=job_c1 Level=2 Nodes=test-job-[0-2]
   SwitchName=job_b1 Level=1 Nodes=test-job-[0-2]
   SwitchName=job_s0 Level=0 Nodes=test-job-[0-1]
@@ -43,7 +43,8 @@ Nothing is concluded from a listing that lags or lacks a zone.
 The other words for a stock-out, and VMs whose operations are not listed yet.
 
   $ cloud set '{"lagging_lists": true}'; fault bulkInsert '"status": 503, "reason": "VM_MIN_COUNT_NOT_REACHED"'
-  $ srun -Q true; cloud events; cloud set '{"lagging_lists": false}'; wait_kept; sluice cloud resume
+  $ fault zoneOperations.wait '"status": 429, "reason": "tooMany"'
+  $ srun -Q true; cloud events; cloud set '{"lagging_lists": false}'; wait_kept; cloud faults; sluice cloud resume
   made 1 n2-standard-2 in east1-b
   $ fault bulkInsert '"operation_error": "ZONE_RESOURCE_POOL_EXHAUSTED_WITH_DETAILS"'
   $ fault bulkInsert '"operation_error": "INSUFFICIENT_RESOURCE_CAPACITY"'
@@ -51,6 +52,12 @@ The other words for a stock-out, and VMs whose operations are not listed yet.
   refused
   refused
   made
+
+A VM whose call is made again, after the cloud has forgotten the first, is adopted by its labels.
+
+  $ fault bulkInsert '"lose": true, "forget": true'; srun -Q true; cloud events | cut -d' ' -f1,2; wait_kept
+  made 1
+  refused 1
 
 A VM with the cluster's labels that it does not know is deleted. Somebody else's with a node's name is left alone.
 
@@ -73,5 +80,10 @@ A static VM that vanishes, stops, or is to be maintained is made again, and a jo
   $ replaced cloud patch '{"name": "test-kept-0", "status": "TERMINATED"}'
   made 1 n2-standard-2 in east1-a
   $ replaced cloud patch '{"name": "test-kept-0", "resourceStatus": {"upcomingMaintenance": {"windowStartTime": "2037-01-01T00:00:00Z"}}}'
+  made 1 n2-standard-2 in east1-a
+
+So is one that runs on with a dead daemon.
+
+  $ echo SlurmdTimeout=2 >>$SLURM_CONF; scontrol reconfigure; replaced cloud halt test-kept-0
   made 1 n2-standard-2 in east1-a
   $ cloud violations

@@ -12,12 +12,19 @@ scontrol power, and power actions.
   > SchedulerParameters=requeue_delay=0
   > EOF
   $ as alice scontrol power up c1; scontrol power up asap c1; scontrol power up c1 Action=none; scontrol power up c1 Action=near
+  scontrol_power_nodes error: Invalid user id
+  asap is only for power down
+  scontrol_power_nodes error: there is no PowerAction none
+  scontrol_power_nodes error: a node that is off cannot run an action with Location=slurmd
+  [1]
   $ scontrol power up c[1-3]
+  scontrol_power_nodes error: that would exceed max_powered_nodes
+  [1]
 
 max_powered_nodes holds jobs back too, and says so.
 
   $ scontrol power up c1 Action=far; called 'other far c1'; state c1
-  State=IDLE+CLOUD+POWERING_UP
+  State=IDLE+CLOUD+NOT_RESPONDING+POWERING_UP
   $ sbatch -Q -p cloud -N3 --wrap true; eventually 'squeue -h -o %r | grep max_'; squeue -h -o %r
   ReqNodeNotAvail, cannot power up: max_powered_nodes leaves no room
   $ scontrol power down n3 Action=near; called 'other near n3'; called 'resume c[2-3]'; scancel 1

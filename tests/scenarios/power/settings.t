@@ -38,6 +38,10 @@ What scontrol has set outlasts a restart, and a reconfigure only with KeepPowerS
   $ sed -i /^ReconfigFlags/d $SLURM_CONF; scontrol reconfigure; shown
   (null) main,kept,once DRAIN
   $ scontrol update SuspendExcNodes=nobody; scontrol update SuspendExcStates=SLEEPY; as alice scontrol update SuspendExcParts=
+  slurm_update error: SuspendExcNodes: there is no node nobody
+  slurm_update error: SuspendExcStates: expected some of CLOUD|*, not 'SLEEPY' (glob)
+  slurm_update error: Invalid user id
+  [1]
 
 ResumeRate lets two of three nodes begin in the first half minute.
 
