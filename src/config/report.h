@@ -16,8 +16,14 @@ struct Place {
   bool operator==(const Place&) const = default;
 };
 
+class Files;
+
 class Report {
  public:
+  // Without `files`, they are this host's.
+  explicit Report(Files* files = nullptr) : files_(files) {}
+  Files& files() const;
+
   std::uint32_t add_file(std::string path);
   const std::string& path_of(Place place) const { return paths_[place.file]; }
   std::size_t file_count() const { return paths_.size(); }
@@ -43,6 +49,7 @@ class Report {
 
   void add(Place place, Severity severity, std::string_view message, bool unenforced);
 
+  Files* files_;
   std::vector<std::string> paths_;
   std::vector<Found> found_;
   std::size_t reserved_bytes_ = 0;

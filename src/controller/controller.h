@@ -27,6 +27,7 @@ struct Options {
   // Nodes run on this host, whatever their definitions say, so their hardware is not held against them.
   bool trust_configured_hardware = false;
   std::string supervisor_path;  // The sluice-supervisor program, which runs the site's programs.
+  std::string scripts_folder;   // For those that come with an applied version.
 };
 
 // Serves until SIGTERM, SIGINT or scontrol shutdown, and leaves the socket in place for the next start. SIGHUP

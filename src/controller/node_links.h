@@ -19,6 +19,7 @@ class NodeLinks {
   struct Peer {
     net::LinkPtr link;
     std::string local_socket;  // If it is on the controller's host.
+    wire::VersionTaken taken;
   };
   using OnRelay = std::function<void(net::ConnectionPtr command, const Via& via)>;
 
@@ -41,6 +42,8 @@ class NodeLinks {
   std::map<std::uint64_t, std::string> addresses_by_serial() const;
 
   Registrar registrar;
+  // Welcome::version, for a node that has confirmed that much.
+  std::function<std::string(const wire::VersionTaken&)> version_for;
 
  private:
   void on_frame(net::Link* link, std::string_view frame);

@@ -80,6 +80,10 @@ void answer(const SessionPtr& session, const wire::ReadNotices& request);
 // In cloud_requests.cpp.
 void answer(const SessionPtr& session, const wire::AskCloud& request);
 
+// In version_requests.cpp.
+void change(const SessionPtr& session, const std::string& token, const wire::ApplyVersion& request);
+void answer(const SessionPtr& session, const wire::AskVersions& request);
+
 // In open_job.cpp.
 void answer(const SessionPtr& session, wire::OpenJob request);
 

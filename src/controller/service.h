@@ -22,6 +22,7 @@ class Peers;
 class ProgramDesk;
 class Session;
 class SubmitFilters;
+class VersionDesk;
 
 class Service {
  public:
@@ -51,6 +52,7 @@ class Service {
   std::shared_ptr<Peers> peers;            // Null until the cluster has to do with another.
   std::shared_ptr<SubmitFilters> filters;  // These two are null until they are used.
   std::shared_ptr<BufferDesk> buffers;
+  std::shared_ptr<VersionDesk> versions;
 
  private:
   void on_effects(core::Effects effects);

@@ -14,12 +14,15 @@ struct Policy;
 
 namespace sluice::controller {
 
+struct Origin;
+
 struct Site {
   ClusterConfig config;
   std::string digest;
   std::optional<UserId> admin;  // SlurmUser, if this host knows the name.
   std::string own_user;         // "root(0)"
   std::shared_ptr<const api::Policy> rest;
+  std::shared_ptr<const Origin> origin;  // The files that it was made from: controller/origin.h.
 };
 
 constexpr std::string_view kStoreUrlChanged =

@@ -36,7 +36,8 @@ bool is_any(const RequestBody& body) {
 
 bool changes_state(const RequestBody& body) {
   return is_any<AmendJobs, DumpArchive, LoadArchive, Submit, Cancel, ControlJobs, UpdateJobs, UpdateStep, UpdateNodes,
-                EditPartition, EditReservation, ChangeAccounts, MakeJoinToken, ChangeRoster, ChangeHooks>(body);
+                EditPartition, EditReservation, ChangeAccounts, MakeJoinToken, ChangeRoster, ChangeHooks, ApplyVersion>(
+      body);
 }
 
 template <class Answer>

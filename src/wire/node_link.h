@@ -66,6 +66,14 @@ struct Welcome {
   std::string confinement;                                    // An encoded NodeConfinement.
   std::optional<std::shared_ptr<const HostPlugins>> plugins;  // model/plugins.h
   std::optional<std::shared_ptr<const DeviceSettings>> devices;
+  std::string version;  // An encoded NodeVersion, if one was applied: wire/versions.h.
+};
+
+// Answers a Welcome that has a version.
+struct VersionTaken {
+  std::uint64_t number = 0;
+  std::string scripts;  // The digest of those that the node has.
+  std::string fault;
 };
 
 // Every third of NodeSettings::node_timeout, at most 30 s apart. The controller echoes it.
@@ -95,8 +103,8 @@ struct Launch {
   std::vector<std::string> hook_variables;  // For the Prolog and Epilog of a node that has only its own share.
 };
 
-using FromNode =
-    std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport, AttemptPrepared>;
+using FromNode = std::variant<Register, Heartbeat, AttemptEnded, StepsChanged, Obeyed, StandbyHello, CareReport,
+                              AttemptPrepared, VersionTaken>;
 using ToNode = std::variant<Error, Welcome, Heartbeat, Launch, Terminate, SignalAttempt, SetSuspended, ReviseAttempt,
                             LimitStep, NotifyAttempt, ForgetAttempt, StepsCommitted, NumberedOrder, Renewal,
                             Revocations, CareOrder, RunPowerAction>;

@@ -320,6 +320,18 @@ struct CloudAnswer {
   std::string answer;
 };
 
+// sluice plan, apply and their kin. Both are answered with VersionsAnswer. Each holds an encoded message of
+// wire/versions.h.
+struct AskVersions {
+  std::string question;
+};
+struct ApplyVersion {
+  std::string order;
+};
+struct VersionsAnswer {
+  std::string answer;
+};
+
 struct Request {
   std::uint32_t version = kProtocolVersion;
   std::string token;  // Random, for requests that change something; a retry sends the same.
@@ -329,15 +341,15 @@ struct Request {
                EditReservation, ListReservations, ListLicenses, ListShares, ListLimits, ExplainJob, ShowTopology,
                UsageQuery, ListEvents, ChangeAccounts, ListAccounts, ListTransactions, ShowRights, IssueToken, Takeover,
                MakeJoinToken, ChangeRoster, ListRoster, GetFigures, ReadNotices, CareForNodes, ListHealth, AdoptLogin,
-               ChangeHooks, ListHooks, AskClusters, ShowBuffers, AskCloud>
+               ChangeHooks, ListHooks, AskClusters, ShowBuffers, AskCloud, AskVersions, ApplyVersion>
       body;
 };
 
-using Reply =
-    std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
-                 ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList, ReservationEdited,
-                 ReservationList, LicenseList, SharePage, LimitPage, Explanation, TopologyUnits, UsagePage, EventPage,
-                 AccountsChanged, AccountPage, TransactionPage, Rights, Token, JoinTokenMade, RosterList, FigurePage,
-                 NoticePage, HealthPage, LoginAdopted, HookReply, BufferReport, CloudAnswer, ClustersAnswer>;
+using Reply = std::variant<Error, Done, Pong, Submitted, AllocationState, Outcomes, JobPage, HistoryPage, AmendedJobs,
+                           ArchiveReport, NodePage, ConfigText, Script, WaitProgress, Redirect, ProcessList,
+                           ReservationEdited, ReservationList, LicenseList, SharePage, LimitPage, Explanation,
+                           TopologyUnits, UsagePage, EventPage, AccountsChanged, AccountPage, TransactionPage, Rights,
+                           Token, JoinTokenMade, RosterList, FigurePage, NoticePage, HealthPage, LoginAdopted,
+                           HookReply, BufferReport, CloudAnswer, ClustersAnswer, VersionsAnswer>;
 
 }  // namespace sluice::wire
