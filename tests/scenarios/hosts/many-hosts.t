@@ -31,6 +31,12 @@ The steps of docs/many-hosts.md, as written, on four hosts that share only this 
   n1 10.0.0.11
   n2 10.0.0.12
 
+The controller and the nodes listen on every address.
+
+  $ for host in ctl n1; do on $host ss -Htln | grep -cE ' (\*|0\.0\.0\.0|\[::\]):[0-9]+ '; done
+  1
+  1
+
 The controller's host can be a node too. Steps, input, MPI, sbcast and logs cross hosts.
 
   $ on ctl sh -c 'printf "%s\n" "NodeName=ctl Weight=9" SlurmdTimeout=3 SchedulerParameters=requeue_delay=0 >>/etc/slurm/slurm.conf'

@@ -5,6 +5,7 @@ A join token works once, for a while, and only with the controller that made it.
   > NodeName=n1 CPUs=1 RealMemory=100
   > PartitionName=main Nodes=ALL Default=YES
   > DefMemPerCPU=10
+  > SlurmUser=carol
   > EOF
 
 Only root and SlurmUser make tokens and see hosts.
@@ -79,6 +80,12 @@ A token for one name replaces the host that had it, which is cut off.
   $ eventually 'log_of a | grep "its certificate is revoked"'
   $ wait_node a idle; as alice srun -Q -w a printenv SLUICE_SOCKET | mask
   DIR/hosts/fresh/sluice.sock
+
+SlurmUser administers hosts and nodes as root does.
+
+  $ join f "$(as carol sluice hosts token -q)"; as carol scontrol update NodeName=f State=DRAIN Reason=x
+  $ as carol sluice hosts revoke f; hosts | grep ^f
+  f compute its-jobs revoked
 
 A joined host's folder holds no controller, and a controller's folder joins nothing.
 
