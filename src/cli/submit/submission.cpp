@@ -200,9 +200,12 @@ int run_test_only(Client& client, Submit submit) {
   if (!answer) {
     const auto& error = answer.error();
     const bool needs_detail = error.code == ErrorCode::Other || error.code == ErrorCode::TooLarge;
+    // Slurm gives no detail here, but a filter's plain refusal says nothing without its words.
+    if (error.code == ErrorCode::Unspecified) std::ranges::for_each(split(error.detail, "\n"), print_error);
     print_stderr(format("allocation failure: {}", needs_detail ? describe(error) : code_text(error.code)));
     return error_status();
   }
+  for (const auto& warning : answer->warnings) print_notice(warning);
   const auto& allocation = answer->expected_allocation;
   print_notice(format("Job {} to start at {} using {} processors on nodes {} in partition {}", answer->id,
                       format_instant(answer->expected_start), allocated_cpus(allocation), allocation.node_list,

@@ -1,5 +1,6 @@
 /* A SPANK plugin that notes each call in the file that its first argument names.
- * PROBE=MOOD:FUNCTION:CONTEXT, in the job's variables, makes that call fail, crash, exit, hang or flood. */
+ * PROBE=MOOD:FUNCTION:CONTEXT, in the job's variables or as the second argument, makes that call fail, crash, exit,
+ * hang or flood. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <slurm/spank.h>
@@ -50,8 +51,8 @@ static int overflow_stack(void) {
   return recurse("x");
 }
 
-static int misbehave(spank_t spank, const char* function) {
-  char wanted[100], own[100] = "", *mood = getenv("PROBE");
+static int misbehave(spank_t spank, const char* function, char* site_mood) {
+  char wanted[100], own[100] = "", *mood = site_mood != NULL ? site_mood : getenv("PROBE");
   if (spank_remote(spank) && spank_getenv(spank, "PROBE", own, sizeof own) == ESPANK_SUCCESS) mood = own;
   if (spank_context() == S_CTX_JOB_SCRIPT) spank_option_getopt(spank, &mood_option, &mood);
   snprintf(wanted, sizeof wanted, ":%s:%s", function, context());
@@ -67,8 +68,9 @@ static int misbehave(spank_t spank, const char* function) {
 static int note(spank_t spank, char* words[], const char* function, const char* detail) {
   const int file = open(words[0], O_WRONLY | O_APPEND | O_CLOEXEC);
   dprintf(file, "%s %s %s%s\n", context(), function, geteuid() == 0 ? "root" : "user", detail);
+  if (geteuid() == 0 && getenv("UNWANTED") != NULL) dprintf(file, "%s has a variable of the user's\n", context());
   close(file);
-  return misbehave(spank, function);
+  return misbehave(spank, function, words[1]);
 }
 
 static uint32_t number(spank_t spank, spank_item_t item) {

@@ -3,7 +3,7 @@ A SPANK plugin that fails, crashes, exits, hangs or floods costs its own job or 
   $ cd $CLUSTER_DIR; mkdir -p include/slurm; cp $SCENARIO_DIR/../../../src/spank/spank.h include/slurm
   $ cc -shared -fPIC -Iinclude -o probe.so $SCENARIO_DIR/probe_plugin.c
   $ cc -shared -fPIC -Iinclude -o lenient.so $SCENARIO_DIR/probe_plugin.c -DBLAME_JOB
-  $ stack() { echo "$1 $CLUSTER_DIR/$2 /dev/null" >$CLUSTER_DIR/plugstack.conf; }; stack required probe.so
+  $ stack() { echo "$1 $CLUSTER_DIR/$2 /dev/null $3" >$CLUSTER_DIR/plugstack.conf; }; stack required probe.so
   $ cluster_up <<EOF
   > NodeName=n[1-4] CPUs=2 RealMemory=1000
   > PartitionName=main Nodes=ALL Default=YES
@@ -49,9 +49,10 @@ A failure at a batch script's launch, or beside a prolog or an epilog, drains th
   n3 Prolog error: spank: required plugin probe: slurm_spank_job_prolog failed with -1
   n4 Epilog error: spank: required plugin probe: slurm_spank_job_epilog failed with -1
 
-Unless the plugin says that the job is to blame.
+Unless the plugin says that the job is to blame. Its words are written with the user's rights, so not through this link.
 
-  $ stack required lenient.so; why $(batch fail:init:remote n1) FAILED; sinfo -h -n n1 -t drain -o %N
+  $ install -m 600 /dev/null ../private; as alice ln -s ../private out.n1
+  $ stack required lenient.so; why $(batch fail:init:remote n1) FAILED; sinfo -h -n n1 -t drain -o %N; cat ../private
   spank: required plugin probe: slurm_spank_init failed with -1
 
 An optional plugin's failure is a warning, and so is any after the tasks have ended.
@@ -62,6 +63,13 @@ An optional plugin's failure is a warning, and so is any after the tasks have en
   $ stack optional probe.so; step fail:task_init:remote
   spank: optional plugin probe: slurm_spank_task_init failed with -1
   succeeded
+
+A node whose own context cannot start is drained, and its daemon lives.
+
+  $ scontrol update NodeName=n2 State=RESUME; cluster kill n2; stack required probe.so crash:init:slurmd; cluster start n2
+  $ eventually 'sinfo -h -n n2 -o %E | grep SPANK'; sinfo -h -n n2 -o %E; grep -h -m1 -o 'spank: probe crashed.*' ../run/log/*n2*
+  a SPANK plugin failed to start; see the node's log
+  spank: probe crashed in slurm_spank_init
 
 A plugin that was built for Slurm is refused by name, as are a missing one and a wrong line.
 

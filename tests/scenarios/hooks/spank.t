@@ -4,7 +4,7 @@ A SPANK plugin, built against slurm/spank.h, in each of its five contexts.
   $ cc -Wall -Werror -shared -fPIC -Iinclude -o plugins/probe.so $SCENARIO_DIR/probe_plugin.c
   $ printf '\xef\xbb\xbf# The stack\r\n\r\noptional absent.so\r\ninclude plugstack.d/*.conf\r\n' >plugstack.conf
   $ echo "required probe.so $PWD/calls # notes" >plugstack.d/probe.conf; install -m 666 /dev/null calls
-  $ printf '#!/bin/sh\necho $SPANK_COLOUR >%s/area/prolog\n' $PWD | install -m 755 /dev/stdin prolog
+  $ printf '#!/bin/sh\necho $SPANK_COLOUR $UNWANTED >%s/area/prolog\n' $PWD | install -m 755 /dev/stdin prolog
   $ cluster_up <<EOF
   > NodeName=n1 CPUs=4 RealMemory=1000
   > PartitionName=main Nodes=ALL Default=YES
@@ -13,6 +13,8 @@ A SPANK plugin, built against slurm/spank.h, in each of its five contexts.
   > Prolog=prolog
   > EOF
   $ calls() { wait_empty; for context; do grep ^$context ../calls; done; : >../calls; }
+
+What runs as root never has the user's variables as its own.
 
   $ UNWANTED=1 as alice srun -Q --probe-colour=red sh -c 'echo $COLOUR $FROM_SRUN ${UNWANTED-gone}; exit 3' 2>/dev/null
   red yes gone

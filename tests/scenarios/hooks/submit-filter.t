@@ -29,6 +29,7 @@ job_submit.lua: what it can read, set and look up, beyond the recorded scenarios
   > AccountingStorageType=accounting_storage/slurmdbd
   > JobSubmitPlugins=lua
   > SlurmUser=carol
+  > ScronParameters=enable
   > Prolog=prolog
   > EOF
   $ sacctmgr -iQ add account lab; sacctmgr -iQ add qos fast Priority=70
@@ -109,6 +110,15 @@ An error may be a name or its number, and a name that Sluice lacks still refuses
   sbatch: error: Batch job submission failed: Unspecified error
   [1]
 
+--test-only shows what the script says, and a crontab's jobs pass through it.
+
+  $ for result in SUCCESS ERROR; do as alice sbatch --test-only --comment="say('hello'); return slurm.$result" --wrap true 2>&1 | grep -v ' to start '; done
+  sbatch: hello
+  sbatch: error: hello
+  allocation failure: Unspecified error
+  $ printf '#SCRON --comment="job.name = tostring(job.cron_job)"\n@yearly true\n' >table; as alice scrontab table; squeue -h -n true -o %r
+  BeginTime
+
 Each component of a heterogeneous job is a call.
 
   $ code='--comment=say(job.het_job_offset, job.num_tasks)'; as alice sbatch -H --parsable "$code" -n1 : "$code" -n2 --wrap true >/dev/null
@@ -123,6 +133,13 @@ An update shows only what it changes, beside the job's record, and can be rewrit
   scontrol: 15 nil 65534 20 cpu=1,mem=100M,node=1,billing=1
   TimeLimit=00:10:00
   AdminComment=cut
+
+A release is an update too.
+
+  $ id=$(as alice sbatch --parsable -H --wrap true --extra='if job.priority == slurm.INFINITE then return slurm.ESLURM_ACCESS_DENIED end')
+  $ as alice scontrol release $id 2>&1 | grep -o 'Access.*denied'; squeue -h -j $id -o %r
+  Access/permission denied
+  JobHeldUser
 
 The other filters run in their order.
 
