@@ -34,7 +34,7 @@ demo-cloud: build
 	@python3 -B tests/cloud/demo.py
 
 package: build
-	@tools/make-package build/sluice.tar.gz
+	@tools/make-package build
 
 install: build
 	cmake --install build --prefix "$(abspath $(PREFIX))"

@@ -45,7 +45,7 @@ Result<> run(const Options& options) {
   }
   const auto stop = [&] { host.loop.stop(); };
   const std::array signals{host.loop.on_signal(SIGTERM, stop), host.loop.on_signal(SIGINT, stop),
-                           host.loop.on_signal(SIGHUP, [&] {
+                           host.loop.on_signal(SIGQUIT, stop), host.loop.on_signal(SIGHUP, [&] {
                              auto* service = leadership.service();
                              if (service != nullptr && !service->engine.fault())
                                service->reconfigure([](const auto&) {});

@@ -1,7 +1,6 @@
 #include "daemon/launch.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,30 +53,25 @@ std::vector<char*> daemon_environment() {
 
 // In a session of its own, with nothing of the caller's signals, descriptors or working folder.
 Result<pid_t> spawn_detached(std::vector<std::string> words, int log) {
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
-  ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  ::posix_spawn_file_actions_addchdir_np(&files, "/");
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::posix_spawnattr_setsigmask(&attributes, &signals);
-  ::sigfillset(&signals);
-  ::posix_spawnattr_setsigdefault(&attributes, &signals);
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  pid_t pid = 0;
-  const int error = ::posix_spawn(&pid, argv[0], &files, &attributes, argv.data(), daemon_environment().data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&files);
-  errno = error;
-  if (error != 0) return fail_errno(words[0]);
-  return pid;
+  const auto variables = daemon_environment();
+  if (::access(argv[0], X_OK) != 0) return fail_errno(words[0]);
+  // Before glibc 2.34, posix_spawn cannot close the caller's descriptors.
+  const pid_t pid = ::fork();
+  if (pid < 0) return fail_errno("fork");
+  if (pid > 0) return pid;
+  ::setsid();
+  ::dup2(log, STDERR_FILENO);
+  const int nowhere = ::open("/dev/null", O_RDWR);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) ::dup2(nowhere, stream);
+  ::closefrom(STDERR_FILENO + 1);
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (::chdir("/") == 0) ::execve(argv[0], argv.data(), variables.data());
+  ::_exit(127);
 }
 
 struct Starting {
@@ -87,14 +81,18 @@ struct Starting {
   off_t log_start = 0;
 };
 
-Result<Starting> spawn_daemon(const ClusterFolder& folder, const Setup& setup, const Daemon& daemon) {
+std::vector<std::string> command_of(const ClusterFolder& folder, const Daemon& daemon) {
+  std::vector<std::string> words{sibling_program("sluiced"), daemon.name, "--dir", folder.path()};
+  if (!is_controller(daemon)) words.insert(words.begin() + 1, "node");
+  return words;
+}
+
+Result<Starting> spawn_daemon(const Setup& setup, const Daemon& daemon, std::vector<std::string> words) {
   const auto log_path = setup.log_of(daemon);
   SLUICE_TRY(make_folders(std::string(folder_of(log_path)), 0755));
   UniqueFd log(::open(log_path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600));
   if (!log) return fail_errno(log_path);
   const auto log_start = ::lseek(log.get(), 0, SEEK_END);
-  std::vector<std::string> words{sibling_program("sluiced"), daemon.name, "--dir", folder.path()};
-  if (!is_controller(daemon)) words.insert(words.begin() + 1, "node");
   const auto pid = spawn_detached(std::move(words), log.get());
   if (!pid) return fail(pid.error());
   return Starting{daemon, *pid, std::move(log), log_start};
@@ -143,7 +141,7 @@ Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setu
   std::vector<Starting> started;
   Result<> outcome;
   for (const auto& daemon : daemons) {
-    auto starting = spawn_daemon(folder, setup, daemon);
+    auto starting = spawn_daemon(setup, daemon, command_of(folder, daemon));
     if (!starting) {
       outcome = fail(starting.error());
       break;
@@ -156,6 +154,14 @@ Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setu
   }
   if (!outcome) return fail(outcome.error());
   return started.size();
+}
+
+Result<> start_command(const ClusterFolder& folder, const Setup& setup, const Daemon& daemon,
+                       std::vector<std::string> command) {
+  if (const auto holder = holder_of(folder.pid_lock_path(daemon)))
+    return fail(format("it already runs, as process {}", holder->pid));
+  const auto starting = spawn_daemon(setup, daemon, std::move(command));
+  return starting ? await_start(folder, setup, *starting) : fail(starting.error());
 }
 
 Result<> without_controller(const ClusterFolder& folder, const Setup& setup, const std::function<Result<>()>& work) {

@@ -13,6 +13,9 @@ namespace sluice::daemon {
 // Starts those that do not run, and returns once each answers on its socket. If one fails, so does this, with the end
 // of its log. The result is how many it started.
 Result<std::size_t> start_daemons(const ClusterFolder& folder, const Setup& setup, std::vector<Daemon> daemons);
+// The same for one daemon, with a command line that runs it in the foreground.
+Result<> start_command(const ClusterFolder& folder, const Setup& setup, const Daemon& daemon,
+                       std::vector<std::string> command);
 // On a host that has the authority's key. start_daemons() does it too.
 Result<> provide_credentials(const ClusterFolder& folder, const std::vector<Daemon>& daemons);
 // Stops the controller for `work`, and starts it again if it ran, with `setup` as it is by then.

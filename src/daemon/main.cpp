@@ -1,17 +1,15 @@
-#include <fcntl.h>
 #include <getopt.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <tuple>
 
 #include "base/text.h"
 #include "base/version.h"
+#include "daemon/process.h"
+#include "daemon/slurm_names.h"
 #include "daemon/verbs.h"
 #include "log/log.h"
 #include "model/health.h"
@@ -157,19 +155,6 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
   return arguments;
 }
 
-// Whatever the caller's shell had set.
-void normalise_process() {
-  ::umask(022);
-  std::signal(SIGCHLD, SIG_DFL);
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = std::min<rlim_t>(files.rlim_max, 1 << 20);
-    ::setrlimit(RLIMIT_NOFILE, &files);
-  }
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
-  }
-}
-
 int complain(std::string_view text, int status) {
   std::ignore = write_all(STDERR_FILENO, format("sluice: error: {}\n", text));
   return status;
@@ -191,6 +176,7 @@ Result<> run_verb(const Verb& verb, const Arguments& arguments) {
 }
 
 int run(int argc, char** argv) {
+  if (const auto status = run_under_slurm_name(argc, argv)) return *status;
   const std::string_view word = argc > 1 ? argv[1] : "--help";
   if (word == "--help" || word == "-h") return print(usage());
   if (word == "--version" || word == "-V") return print(format("sluiced {}", kVersion));

@@ -6,24 +6,32 @@
 #include "base/text.h"
 #include "controller/controller.h"
 #include "daemon/launch.h"
+#include "daemon/process.h"
 #include "daemon/running.h"
 #include "daemon/serving.h"
 #include "daemon/verbs.h"
-#include "daemon/process.h"
 
 namespace sluice::daemon {
 
-Result<> serve(const ClusterFolder& folder, const Arguments& arguments) {
+Result<> serve(const ClusterFolder& folder, const Arguments& arguments) { return serve_as(folder, arguments, {}); }
+
+Result<> serve_as(const ClusterFolder& folder, const Arguments& arguments, const ServingOptions& options) {
   if (!is_controller(arguments.daemon)) {
     const auto setup = folder.read_setup();
     if (!setup) return fail(setup.error());
     const auto& name = arguments.daemon.name.empty() ? setup->node_name : arguments.daemon.name;
     if (name.empty()) return fail("this host is not exactly one node, so name the node");
     const auto program = sibling_program(kNodeProgram);
-    ::execl(program.c_str(), program.c_str(), name.c_str(), folder.path().c_str(), nullptr);
+    if (options.process_name.empty()) {
+      ::execl(program.c_str(), program.c_str(), name.c_str(), folder.path().c_str(), nullptr);
+    } else {
+      const auto flags = format("{}{}", options.verbose ? "v" : "", options.tells_systemd ? "s" : "");
+      ::execl(program.c_str(), options.process_name.c_str(), name.c_str(), folder.path().c_str(),
+              options.log_path.c_str(), flags.c_str(), nullptr);
+    }
     return fail_errno(program);
   }
-  const auto serving = begin_serving(folder, arguments.daemon);
+  const auto serving = begin_serving(folder, arguments.daemon, options);
   if (!serving) return fail(serving.error());
   const Setup& setup = serving->setup;
   SLUICE_TRY(make_folders(std::string(folder_of(setup.store_path)), 0700));

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -85,6 +87,18 @@ std::vector<Process> freeze_descendants(std::set<pid_t> family) {
 }
 
 }  // namespace
+
+void normalise_process() {
+  ::umask(022);
+  std::signal(SIGCHLD, SIG_DFL);
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::min<rlim_t>(files.rlim_max, 1 << 20);
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
 
 void Process::signal(int number) const { ::syscall(SYS_pidfd_send_signal, handle.get(), number, nullptr, 0); }
 

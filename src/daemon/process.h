@@ -13,6 +13,9 @@
 
 namespace sluice::daemon {
 
+// Undoes whatever the caller's shell had set in this one.
+void normalise_process();
+
 // A process, held so that its id cannot come to mean another.
 struct Process {
   pid_t pid = 0;

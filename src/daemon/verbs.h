@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "daemon/cluster_folder.h"
+#include "daemon/serving.h"
 #include "store/location.h"
 
 namespace sluice::daemon {
@@ -43,6 +44,7 @@ Result<> move_store(const ClusterFolder& folder, const Arguments& arguments);
 
 // Runs the daemon in this process, with its log on standard error.
 Result<> serve(const ClusterFolder& folder, const Arguments& arguments);
+Result<> serve_as(const ClusterFolder& folder, const Arguments& arguments, const ServingOptions& options);
 Result<> start_one(const ClusterFolder& folder, const Arguments& arguments);
 Result<> kill_one(const ClusterFolder& folder, const Arguments& arguments);
 Result<> reopen_logs(const ClusterFolder& folder, const Arguments& arguments);

@@ -3,6 +3,4 @@
 sluice_library(devices USES config node supervisor)
 add_executable(sluice-devices main.cpp)
 target_link_libraries(sluice-devices PRIVATE sluice_devices)
-add_custom_command(TARGET sluice-devices POST_BUILD COMMAND ln -sf sluice-devices ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/slurmd)
 install(TARGETS sluice-devices)
-install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/slurmd TYPE BIN)

@@ -1,4 +1,4 @@
-// The options of slurmd that only describe a host.
+// slurmd -C and -G, which sluiced hands on, since they call GPUs' drivers.
 #include <getopt.h>
 #include <unistd.h>
 
@@ -10,7 +10,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "base/version.h"
 #include "config/config.h"
 #include "config/device_keys.h"
 #include "config/found_gpus.h"
@@ -20,13 +19,6 @@
 
 namespace sluice::devices {
 namespace {
-
-constexpr std::string_view kUsage =
-    R"(Usage: slurmd -C [--parameters LIST]   print this host's hardware as a NodeName line
-       slurmd -G [-f FILE] [-N NODE]     print a node's generic resources, with the GPUs that this host has
-       slurmd -V                         print the level of Slurm that Sluice implements
-To run a node, use 'sluice up' or 'sluice join'.
-)";
 
 struct Options {
   int verb = 0;
@@ -90,9 +82,7 @@ Result<std::string> describe_resources(const Options& options, Hardware hardware
 }
 
 Result<std::string> answer(const Options& options) {
-  if (options.verb == 'h') return std::string(kUsage);
-  if (options.verb == 'V') return format("slurm {}\n", kSlurmLevel);
-  if (options.verb == 0) return fail(format("this command does not run a node\n{}", trim(kUsage)));
+  if (options.verb == 0) return fail("-C and -G take no other options than --parameters, -f and -N");
   auto hardware = survey_host();
   SLUICE_TRY(hardware);
   return (options.verb == 'C' ? describe_host : describe_resources)(options, std::move(*hardware));
@@ -101,11 +91,9 @@ Result<std::string> answer(const Options& options) {
 }  // namespace
 
 int run_slurmd(int argc, char** argv) {
-  constexpr std::array<option, 4> kLongOptions{{{"parameters", required_argument, nullptr, 'p'},
-                                                {"version", no_argument, nullptr, 'V'},
-                                                {"help", no_argument, nullptr, 'h'}}};
+  constexpr std::array<option, 2> kLongOptions{{{"parameters", required_argument, nullptr, 'p'}}};
   Options options;
-  for (int letter = 0; (letter = ::getopt_long(argc, argv, "CGVhf:N:", kLongOptions.data(), nullptr)) != -1;) {
+  for (int letter = 0; (letter = ::getopt_long(argc, argv, "CGvf:N:", kLongOptions.data(), nullptr)) != -1;) {
     if (letter == '?') {
       options.verb = 0;
       break;
@@ -113,7 +101,7 @@ int run_slurmd(int argc, char** argv) {
     if (letter == 'p') options.parameters = optarg;
     if (letter == 'f') options.config_path = optarg;
     if (letter == 'N') options.node = optarg;
-    if (std::string_view("CGVh").contains(static_cast<char>(letter))) options.verb = letter;
+    if (std::string_view("CG").contains(static_cast<char>(letter))) options.verb = letter;
   }
   const auto text = answer(options);
   // Slurm logs what -G finds.

@@ -3,6 +3,7 @@
 // Its macros would stand in the way of the table of functions.
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -18,6 +19,8 @@ namespace {
 constexpr std::size_t kMaxReplyBytes = 256 << 20;
 constexpr long kConnectSeconds = 10;
 constexpr int kHangUpCheckMs = 100;
+// The RPM's libcurl would look where Debian has them.
+constexpr const char* kEnterpriseAuthorities = "/etc/pki/tls/certs/ca-bundle.crt";
 
 // clang-format off
 #define SLUICE_CURL_FUNCTIONS(each) \
@@ -74,6 +77,7 @@ class HttpClient::Line {
     set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_NOSIGNAL, 1L);
+    if (::access(kEnterpriseAuthorities, R_OK) == 0) set(CURLOPT_CAINFO, kEnterpriseAuthorities);
     set(CURLOPT_ACCEPT_ENCODING, "");
     set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
     set(CURLOPT_TIMEOUT, static_cast<long>(request.timeout));

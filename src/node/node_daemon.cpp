@@ -64,6 +64,7 @@ class Daemon {
     });
     const auto on_terminate = loop.on_signal(SIGTERM, [&] { loop.stop(); });
     const auto on_interrupt = loop.on_signal(SIGINT, [&] { loop.stop(); });
+    const auto on_quit = loop.on_signal(SIGQUIT, [&] { loop.stop(); });
     loop.run();
     SLUICE_TRY(result);
     log::info("stopping; {} jobs stay on this node", jobs_.all().size());

@@ -55,3 +55,33 @@ def test_installed_cluster_runs_the_example(root, installed, tmp_path):
         output("sluice", "down", "--kill-jobs", "--dir", cluster, **shell)
     counts = [int(re.search(r"(\d+) primes", file.read_text())[1]) for file in tmp_path.glob("primes-*.out")]
     assert (len(counts), sum(counts)) == (4, 9592)
+
+
+def test_programs_use_nothing_that_packages_cannot_give_old_hosts(root, programs, tmp_path):
+    supplement = tmp_path / "supplement.so"
+    output("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-o", supplement, root / "packaging/old_glibc.c")
+    check = [root / "packaging/retarget", "--check", supplement]
+    output(*check, *(file for file in programs.glob("sluice*") if not file.is_symlink()))
+    output("cc", "-x", "c", "-o", tmp_path / "new", "-", input="int _Fork(); int main() { return _Fork(); }")
+    assert "new uses _Fork" in subprocess.run([*check, tmp_path / "new"], capture_output=True, text=True).stderr
+
+
+def test_installed_units_name_the_installed_programs(installed):
+    unit = (installed / "lib/systemd/system/slurmctld.service").read_text()
+    assert f"ExecStart={installed.parent}/first/bin/slurmctld " in unit
+
+
+@pytest.mark.parametrize("command", SLURM_COMMANDS)
+def test_manual_page_has_every_option(installed, command):
+    page = (installed / f"share/man/man1/{command}.1").read_text().partition(".SH OPTIONS")[2].replace("\\-", "-")
+    flags = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", output(installed / "bin" / command, "--help"), re.MULTILINE)
+    assert flags and [flag for flag in flags if flag not in page] == []
+
+
+@pytest.mark.parametrize("typed, offered", [
+    ("sbatch --job-n", "--job-name"), ("sluice dow", "down"), ("sluice down --k", "--kill-jobs")])
+def test_bash_completes(installed, typed, offered):
+    name = typed.split()[0]
+    assert output("bash", "-c", f"""source {installed}/share/bash-completion/completions/{name}
+                                    COMP_WORDS=({typed}) COMP_CWORD={typed.count(' ')}
+                                    _sluice_{name}; echo "${{COMPREPLY[@]}}" """) == offered + "\n"

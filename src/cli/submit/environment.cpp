@@ -11,20 +11,10 @@
 #include "cli/submit/submission.h"
 #include "model/job_environment.h"
 #include "model/limits.h"
+#include "model/resource_limits.h"
 
 namespace sluice::cli {
 namespace {
-
-struct NamedLimit {
-  std::string_view name;
-  int resource;
-};
-
-constexpr NamedLimit kLimits[] = {
-    {"AS", RLIMIT_AS},       {"CORE", RLIMIT_CORE},       {"CPU", RLIMIT_CPU},       {"DATA", RLIMIT_DATA},
-    {"FSIZE", RLIMIT_FSIZE}, {"MEMLOCK", RLIMIT_MEMLOCK}, {"NOFILE", RLIMIT_NOFILE}, {"NPROC", RLIMIT_NPROC},
-    {"RSS", RLIMIT_RSS},     {"STACK", RLIMIT_STACK},
-};
 
 // Splits at commas outside quotes. Quotes around a whole entry are dropped; those around only a value are part of it.
 std::vector<std::string_view> export_entries(std::string_view list) {
@@ -89,11 +79,11 @@ OrExit<> select_limits(const std::optional<std::string>& propagate, Environment&
   };
   for (const auto name : names) {
     if (iequals(name, "ALL") || iequals(name, "NONE")) continue;
-    if (std::ranges::none_of(kLimits, [&](const auto& limit) { return iequals(limit.name, name); })) {
+    if (std::ranges::none_of(kPropagatedLimits, [&](const auto& limit) { return iequals(limit.name, name); })) {
       return report({format("Bad rlimit name: {}\n--propagate={} is not valid.", name, *propagate), 1});
     }
   }
-  for (const auto& [name, resource] : kLimits) {
+  for (const auto& [name, resource] : kPropagatedLimits) {
     if (rlimit limit{}; (is_named("ALL") || is_named(name)) && ::getrlimit(resource, &limit) == 0) {
       environment.limits.push_back({resource, limit.rlim_cur, propagate.has_value()});
     }

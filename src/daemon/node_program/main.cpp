@@ -11,12 +11,12 @@
 namespace sluice::daemon {
 namespace {
 
-Result<> serve_as_node(const std::string& name, const std::string& folder_path) {
+Result<> serve_as_node(const std::string& name, const std::string& folder_path, const ServingOptions& options) {
   // Its threads are few and brief, and each would keep a heap of its own.
   ::mallopt(M_ARENA_MAX, 1);
   const auto node = node_daemon(name);
   const auto folder = ClusterFolder::find(folder_path, "");
-  const auto serving = folder ? begin_serving(*folder, node) : fail(folder.error());
+  const auto serving = folder ? begin_serving(*folder, node, options) : fail(folder.error());
   if (!serving) return fail(serving.error());
   const Setup& setup = serving->setup;
   SLUICE_TRY(make_folders(setup.spool_of(name), 0755));
@@ -39,7 +39,14 @@ Result<> serve_as_node(const std::string& name, const std::string& folder_path) 
 
 int main(int argc, char** argv) {
   using namespace sluice;
-  const auto outcome = argc == 3 ? daemon::serve_as_node(argv[1], argv[2]) : fail("start it with: sluiced node NAME");
+  // NAME FOLDER, and as slurmd also LOG FLAGS
+  daemon::ServingOptions options;
+  if (argc == 5) {
+    const std::string_view flags = argv[4];
+    options = {argv[0], argv[3], flags.contains('v'), flags.contains('s')};
+  }
+  const auto outcome = argc == 3 || argc == 5 ? daemon::serve_as_node(argv[1], argv[2], options)
+                                              : fail("start it with: sluiced node NAME");
   if (!outcome) log::error("{}", describe(outcome.error()));
   return outcome ? 0 : 1;
 }

@@ -7,7 +7,7 @@ Nodes find their processors with hwloc, and their GPUs through NVML and the kern
   CPUs=8 Boards=1 SocketsPerBoard=2 CoresPerSocket=4 ThreadsPerCore=1
   $ hardware --parameters l3cache_as_socket
   CPUs=8 Boards=1 SocketsPerBoard=4 CoresPerSocket=2 ThreadsPerCore=1
-  $ slurmd -D 2>&1 | grep -c 'does not run a node'
+  $ slurmd -C -D 2>&1 | grep -c 'take no other options'
   1
 
 AMD's and Intel's need no library.
