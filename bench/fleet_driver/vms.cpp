@@ -1,7 +1,7 @@
 // For bench/cloud.
 //   cloud-driver vms FOLDER COUNT PORT KEYS_FOLDER
 // Simulated VMs, which join as real ones do. Standard input has the lines "boot NAME SECRET", "halt NAME" and "end",
-// which ends their jobs. It prints "registered" once COUNT have come, and "finished" once so many ends are committed.
+// which ends their jobs. It prints "registered" once COUNT have come.
 //   cloud-driver probe FOLDER
 // Pings the controller each millisecond until standard input ends, and then prints each wait in microseconds.
 #include <poll.h>

@@ -131,10 +131,10 @@ resource "google_compute_instance_template" "node" {
       count = each.value.gpu_count
     }
   }
-  # A VM with GPUs cannot be moved to another host.
+  # A VM with GPUs cannot be moved to another host, and one of the E2 family must be, unless it is Spot.
   scheduling {
     automatic_restart   = false
-    on_host_maintenance = "TERMINATE"
+    on_host_maintenance = startswith(each.value.machine_type, "e2-") ? "MIGRATE" : "TERMINATE"
   }
   network_interface {
     subnetwork = google_compute_subnetwork.cluster.id

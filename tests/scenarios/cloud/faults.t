@@ -84,6 +84,6 @@ A static VM that vanishes, stops, or is to be maintained is made again, and a jo
 
 So is one that runs on with a dead daemon.
 
-  $ echo SlurmdTimeout=2 >>$SLURM_CONF; scontrol reconfigure; replaced cloud halt test-kept-0
+  $ echo SlurmdTimeout=3 >>$SLURM_CONF; scontrol reconfigure; replaced cloud halt test-kept-0
   made 1 n2-standard-2 in east1-a
   $ cloud violations

@@ -22,6 +22,15 @@ A Spot notice reaches a job as its own signal if it has one, and it is requeued.
   COMPLETED
   warned
 
+A VM's root may announce only its own preemption.
+
+  $ srun -Q -p held true; on_vm() { SLUICE_SOCKET=$vms/test-held-0/var/lib/sluice/sluice.sock "$@"; }
+  $ wait_empty; on_vm sluice cloud notice test-spot-0; on_vm sluice cloud status; on_vm sluice cloud script held
+  sluice: error: Access/permission denied
+  sluice: error: Access/permission denied
+  sluice: error: Access/permission denied
+  [1]
+
 A reservation caps its set. Faulty and maintained hosts are reported before their VMs go.
 
   $ job=$(submit -p held -N2 --wrap true); wait_cause $job holds; reason $job; scancel $job

@@ -21,3 +21,22 @@ Sluice accepts the configuration that it writes, and its scripts pass shellcheck
   > done
   3
   3
+
+The controller's role allows each call that the provider makes, but for host repair. Besides, it has only what making a VM
+or an instance group from a template takes.
+
+  $ jq -r 'select(."@testrun" == "least") | .. | .permissions? // empty | arrays[] | strings' report | python3 -B $root/tests/cloud/permissions.py
+  withheld compute.instances.performMaintenance
+  withheld compute.instances.reportHostAsFaulty
+  besides compute.disks.create
+  besides compute.disks.setLabels
+  besides compute.images.useReadOnly
+  besides compute.instanceGroups.create
+  besides compute.instanceGroups.delete
+  besides compute.instanceTemplates.useReadOnly
+  besides compute.instances.setLabels
+  besides compute.instances.setMetadata
+  besides compute.instances.setServiceAccount
+  besides compute.instances.setTags
+  besides compute.resourcePolicies.use
+  besides compute.subnetworks.use
