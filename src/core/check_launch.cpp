@@ -16,14 +16,18 @@ namespace {
 
 constexpr std::uint32_t kPriority = 4'000'000'000;
 
-// The commands lie beside the supervisor. The check's last line becomes the job's comment.
+// The commands lie beside the supervisor. The check's last line becomes the job's comment. A mark ends its output,
+// since a process that it leaves behind would hold the pipe open until the deadline.
 constexpr std::string_view kPreamble = R"sh(#!/bin/bash
 supervisor=$(readlink "/proc/$PPID/exe")
 PATH=${supervisor%/*}:$PATH
 exec 3>&1
 set -o pipefail
-said=$(run() { if [[ -n $1 ]]; then "$@"; else bash -c "$(sed '1,/^exit /d' "$0")" "$SLUICE_CHECK" "${@:2}"; fi; }
-  run "$@" 2>&1 | awk '{ print >"/dev/stderr" } NF { last = $0 } END { print substr(last, 1, 300) }' 2>&3)
+mark=end-of-check-$SLURM_JOB_ID
+run() { if [[ -n $1 ]]; then "$@"; else bash -c "$(sed '1,/^exit /d' "$0")" "$SLUICE_CHECK" "${@:2}"; fi; }
+run_and_mark() { run "$@" 2>&1; local status=$?; echo "$mark"; return "$status"; }
+said=$(run_and_mark "$@" | LC_ALL=C sed -u "/^$mark/Q; /$mark/{s///;q}" |
+  awk '{ print >"/dev/stderr" } NF { last = $0 } END { print substr(last, 1, 300) }' 2>&3)
 status=$?
 [[ -z $said ]] || scontrol update "JobId=$SLURM_JOB_ID" "Comment=$said"
 exit "$status"

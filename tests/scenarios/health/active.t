@@ -5,7 +5,8 @@ Active checks run as jobs. A new node is gated on them, in the order of their de
   $ program pair <<'EOF'
   > until [[ -e go ]]; do sleep 0.1; done
   > srun -N2 -n2 bash -c '[[ ! -e cable.$SLURMD_NODENAME ]]' 2>/dev/null || { echo no link; exit 1; }
-  > echo "linked $SLURM_JOB_NODELIST"
+  > sleep 600 & # What it leaves behind delays no verdict.
+  > printf "linked $SLURM_JOB_NODELIST"
   > EOF
   $ cat >$CLUSTER_DIR/health.conf <<EOF
   > CheckName=pair Type=active Program=$CLUSTER_DIR/pair When=join Gate=yes After=burn NodesPerJob=2
