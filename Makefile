@@ -16,6 +16,7 @@ test: test-programs
 test-all: test-programs
 	@tools/install-packages slow
 	@tools/unpack-prometheus
+	@tools/unpack-puppet
 	@tools/unpack-tofu
 	@tools/run-tests --all
 

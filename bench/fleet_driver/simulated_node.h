@@ -10,6 +10,7 @@
 #include "wire/codec.h"
 #include "wire/node_link.h"
 #include "wire/requests.h"
+#include "wire/versions.h"
 
 namespace sluice::bench {
 
@@ -60,9 +61,15 @@ class Node {
     uplink_.send_for_answer(wire::encode(wire::FromNode(AttemptEnded{.attempt = attempt, .end_time = wall_clock()})));
   }
 
+  void confirm(const wire::NodeVersion& version) {
+    uplink_.link()->send(wire::encode(wire::FromNode(wire::VersionTaken{version.number, version.scripts_digest})));
+  }
+
   void obey(const wire::ToNode& order) {
     std::visit(Overloaded{[&](const wire::Welcome& welcome) {
                             uplink_.set_patience(welcome.settings.node_timeout);
+                            if (!welcome.version.empty())
+                              confirm(must(wire::decode<wire::NodeVersion>(welcome.version)));
                             if (!std::exchange(registered_, true) && --tally_.absent_nodes == 0) announce("registered");
                           },
                           [&](const wire::Launch& launch) {

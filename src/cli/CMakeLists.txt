@@ -1,5 +1,5 @@
 # An object library, since commands register themselves and nothing refers to them.
-sluice_library(cli OBJECT USES lua spank documents config steps mpi accounting)
+sluice_library(cli OBJECT USES lua spank documents versions steps mpi accounting)
 add_executable(sluice main.cpp)
 # libc has the one function that libstdc++ would otherwise load libm for.
 target_link_libraries(sluice PRIVATE sluice_cli c)

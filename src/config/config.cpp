@@ -12,6 +12,8 @@
 #include "config/resources.h"
 #include "config/settings.h"
 #include "config/siblings.h"
+#include "config/sources.h"
+#include "config/subjects.h"
 #include "config/topologies.h"
 
 namespace sluice::config {
@@ -23,9 +25,10 @@ std::string locate(const Problem& problem) {
 
 class Loader {
  public:
-  explicit Loader(const std::string& path) : path_(path), reader_(std::string(folder_of(path)), report_) {}
+  Loader(const std::string& path, Files* files)
+      : path_(path), report_(files), reader_(std::string(folder_of(path)), report_) {}
 
-  Loaded load() {
+  Loaded load(const ReadMore& more) {
     Loaded loaded;
     ClusterConfig& config = loaded.config;
     config.path = path_;
@@ -44,8 +47,10 @@ class Loader {
       check_siblings(folder_of(path_), config, reader_, report_);
       read_helpers_file(folder_of(path_), config, reader_, report_);
       read_health_file(folder_of(path_), config, reader_, report_);
+      if (more) more(config, reader_, report_);
     }
     loaded.problems = report_.take_problems();
+    subjects_.place(loaded.problems, report_);
     loaded.text = reader_.take_text();
     return loaded;
   }
@@ -55,10 +60,12 @@ class Loader {
   void add(Statement statement, ClusterConfig& config) {
     for (; !statement.empty(); statement = statement.subspan(1)) {
       const Entry& entry = statement.front();
+      subjects_.add(entry);
       if (iequals(entry.key, "NodeName")) return nodes_.add_nodes(statement);
       if (iequals(entry.key, "NodeSet")) return nodes_.add_set(statement);
       if (iequals(entry.key, "DownNodes")) return nodes_.add_down(statement);
       if (iequals(entry.key, "PartitionName")) return partitions_.add(statement);
+      note_unless_shown(statement);
       if (iequals(entry.key, "PowerAction")) return add_power_action(statement, config, report_);
       if (cloud_.add(statement)) return;
       if (iequals(entry.key, "FrontendName")) {
@@ -69,6 +76,12 @@ class Loader {
       // What follows a misspelt NodeName would be more errors of the same cause.
       if (!settings_.add(entry)) return report_stray(entry);
     }
+  }
+
+  void note_unless_shown(Statement rest) {
+    const auto* key = find_key(cluster_keys(), rest.front().key);
+    if (key == nullptr || !key->use.listed)
+      report_.files().note_statement(path_, key == nullptr ? rest : rest.first(1));
   }
 
   void report_stray(const Entry& entry) {
@@ -91,6 +104,7 @@ class Loader {
   const std::string& path_;
   Report report_;
   Reader reader_;
+  Subjects subjects_;
   Settings settings_{report_};
   Nodes nodes_{report_};
   Partitions partitions_{report_};
@@ -109,10 +123,10 @@ std::string describe(const Problem& problem) {
   return format("{}: {}: {}", locate(problem), severity_name(problem.severity), problem.message);
 }
 
-Loaded load(const std::string& path) { return Loader(path).load(); }
+Loaded load(const std::string& path) { return Loader(path, nullptr).load(nullptr); }
+Loaded load(const std::string& path, Files& files, const ReadMore& more) { return Loader(path, &files).load(more); }
 
-Result<Loaded> load_for_daemon(const std::string& path) {
-  Loaded loaded = load(path);
+Result<> check_for_daemon(const Loaded& loaded) {
   std::vector<std::string> refusals;
   for (const auto& problem : loaded.problems) {
     if (problem.severity == Severity::Error || problem.unenforced) {
@@ -120,6 +134,12 @@ Result<Loaded> load_for_daemon(const std::string& path) {
     }
   }
   if (!refusals.empty()) return fail(join(refusals, "\n"));
+  return {};
+}
+
+Result<Loaded> load_for_daemon(const std::string& path) {
+  Loaded loaded = load(path);
+  SLUICE_TRY(check_for_daemon(loaded));
   return loaded;
 }
 

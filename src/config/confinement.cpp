@@ -93,7 +93,7 @@ void check_expression(const Entry* entry, Report& report) {
 void read_cgroups(std::string_view folder, ConfinementConfig& site, Reader& reader, Report& report) {
   G& cgroups = site.cgroups;
   std::optional<Place> start;
-  const auto path = find_sibling(folder, "cgroup.conf");
+  const auto path = find_sibling(folder, "cgroup.conf", report);
   if (path) {
     reader.read(*path, [&](Statement line) {
       if (!start) start = line.front().place;
@@ -150,7 +150,7 @@ void store_namespace_type(ClusterConfig& config, const Value& value) {
 }
 
 std::optional<OciSettings> read_oci_file(std::string_view folder, Reader& reader, Report& report) {
-  const auto path = find_sibling(folder, "oci.conf");
+  const auto path = find_sibling(folder, "oci.conf", report);
   if (!path) return std::nullopt;
   OciSettings oci;
   std::optional<Place> start;

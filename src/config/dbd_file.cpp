@@ -1,11 +1,11 @@
 #include "config/dbd_file.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "base/file.h"
+#include "config/files.h"
 #include "model/privacy.h"
 #include "model/purge_age.h"
 
@@ -115,11 +115,11 @@ constexpr auto kKeys = std::to_array<Key<D>>({
 // These files hold the password of the site's old database, and say what is deleted.
 void check_modes(std::uint32_t first_file, Report& report) {
   for (auto file = first_file; file < report.file_count(); ++file) {
-    struct stat status{};
     const Place place{file};
-    if (::stat(report.path_of(place).c_str(), &status) != 0 || (status.st_mode & (S_IRWXG | S_IRWXO)) == 0) continue;
+    const auto status = report.files().status(report.path_of(place));
+    if (!status || (status->mode & (S_IRWXG | S_IRWXO)) == 0) continue;
     report.error(place, format("its mode is {:04o}, but slurmdbd.conf and the files that it includes must have 0600",
-                               status.st_mode & 07777U));
+                               status->mode & 07777U));
   }
 }
 
@@ -129,9 +129,10 @@ Keys<DbdSettings> dbd_keys() { return kKeys; }
 
 void read_dbd_file(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   const auto path = resolve_path(folder, "slurmdbd.conf");
-  if (::access(path.c_str(), F_OK) != 0) return;
+  const auto status = report.files().status(path);
+  if (!status) return;
   // An ordinary user may check the other files, but no controller may run without this one's policy.
-  if (::access(path.c_str(), R_OK) != 0) return report.unenforced({report.add_file(path)}, "this user cannot read it");
+  if (!status->is_readable) return report.unenforced({report.add_file(path)}, "this user cannot read it");
   const auto first_file = static_cast<std::uint32_t>(report.file_count());
   DbdSettings settings;
   reader.read(path, [&](Statement line) {

@@ -1,11 +1,10 @@
 #include "config/device_keys.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <memory>
 
 #include "base/file.h"
+#include "config/files.h"
 #include "model/device_settings.h"
 #include "model/frequency.h"
 #include "model/gather_interval.h"
@@ -112,7 +111,7 @@ void track_gpu_use(ClusterConfig& config) {
 void read_gather_file(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   DeviceSettings& settings = edit(config);
   I& influx = settings.influx = with_defaults<I>(kGatherKeys);
-  if (const auto path = resolve_path(folder, "acct_gather.conf"); ::access(path.c_str(), F_OK) == 0) {
+  if (const auto path = resolve_path(folder, "acct_gather.conf"); report.files().exists(path)) {
     reader.read(path, [&](Statement line) { apply_entries<I>(kGatherKeys, "acct_gather.conf", line, influx, report); });
   }
   if (settings.profiles && (influx.host.empty() || influx.database.empty())) {

@@ -211,7 +211,8 @@ class HealthFile {
 
 void read_health_file(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   HealthFile file(config, report);
-  if (const auto path = find_sibling(folder, kFile)) reader.read(*path, [&](Statement line) { file.add(line); });
+  if (const auto path = find_sibling(folder, kFile, report))
+    reader.read(*path, [&](Statement line) { file.add(line); });
   edit_health(config) = file.finish();
 }
 

@@ -52,7 +52,7 @@ void add(Statement statement, Line& line, Report& report) {
 
 void read_helpers_file(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   Line line{health_of(config).features};
-  const auto path = find_sibling(folder, "helpers.conf");
+  const auto path = find_sibling(folder, "helpers.conf", report);
   if (!path) {
     if (line.enabled) report.warning({}, "node_features/helpers has no effect without helpers.conf");
     return;

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "base/file.h"
 #include "config/spelling.h"
 
 namespace sluice::config {
@@ -59,7 +60,8 @@ void judge(const KeyInfo& key, const Value& value, Place place, Report& report) 
 // Patterns and search paths are resolved on the host that runs the program.
 void check_program(const KeyInfo& key, const std::string& path, Place place, Report& report) {
   if (!path.contains('/') || path.find_first_of("*?[ ") != std::string::npos) return;
-  if (::access(path.c_str(), X_OK) != 0) {
+  const auto beside = report.file_count() == 0 ? path : resolve_path(folder_of(report.path_of({})), path);
+  if (::access(beside.c_str(), X_OK) != 0) {
     report.warning(place, format("{}: this host has no program {}", key.name(), excerpt(path)));
   }
 }

@@ -162,7 +162,7 @@ class NamespaceFiles {
 
 void read_namespaces(std::string_view folder, ConfinementConfig& site, Reader& reader, Report& report) {
   for (const auto& [type, name] : {std::pair{NamespaceType::Folders, kTextFile}, {NamespaceType::Linux, kYamlFile}}) {
-    const auto path = find_sibling(folder, name);
+    const auto path = find_sibling(folder, name, report);
     if (site.namespace_type != type) {
       if (const auto place = path ? reader.find_content(*path) : std::nullopt)
         report.warning(*place, format("{} has no effect: NamespaceType does not ask for it", name));

@@ -1,10 +1,9 @@
 #include "config/plugin_files.h"
 
-#include <unistd.h>
-
 #include <array>
 
 #include "base/file.h"
+#include "config/files.h"
 #include "model/hooks.h"
 #include "spank/plugstack.h"
 
@@ -68,7 +67,7 @@ std::vector<Filter> filters_of(const Syntax& syntax, const Value& value) {
 }
 
 SiteFile read_script(const std::string& path, Report& report) {
-  auto text = read_file(path, kMaxLuaBytes);
+  auto text = report.files().read(path, kMaxLuaBytes);
   if (!text) report.unenforced({report.add_file(path)}, format("the daemons need it: {}", describe(text.error())));
   return {path, std::move(text).value_or("")};
 }
@@ -76,7 +75,7 @@ SiteFile read_script(const std::string& path, Report& report) {
 void read_buffer_file(std::string_view folder, BufferSettings& settings, Reader& reader, Report& report) {
   settings.script = read_script(resolve_path(folder, "burst_buffer.lua"), report);
   const auto path = resolve_path(folder, "burst_buffer.conf");
-  if (::access(path.c_str(), F_OK) != 0) return;
+  if (!report.files().exists(path)) return;
   Place last;
   reader.read(path, [&](Statement line) {
     apply_entries(buffer_keys(), "burst_buffer.conf", line, settings, report);
@@ -88,12 +87,14 @@ void read_buffer_file(std::string_view folder, BufferSettings& settings, Reader&
 }
 
 std::optional<SiteFile> read_plugstack(const std::string& path, Report& report) {
-  if (::access(path.c_str(), F_OK) != 0) return std::nullopt;
-  auto text = spank::portable_plugstack(path);
-  const auto checked = text ? spank::read_plugstack({path, *text}) : fail(text.error());
+  if (!report.files().exists(path)) return std::nullopt;
+  auto text = report.files().read_through(path, spank::portable_plugstack);
+  // With a path, a host reads the file that it has there.
+  const std::string live = report.files().are_copies() ? "" : path;
+  const auto checked = text ? spank::read_plugstack({live, *text}) : fail(text.error());
   if (!checked) report.error({report.add_file(path)}, describe(checked.error()));
   if (!checked || (checked->empty() && text->empty())) return std::nullopt;
-  return SiteFile{path, std::move(*text)};
+  return SiteFile{live, std::move(*text)};
 }
 
 }  // namespace
@@ -141,6 +142,7 @@ void read_plugin_files(std::string_view folder, ClusterConfig& config, Reader& r
   hosts.plugstack = read_plugstack(path_or(settings.plugstack_path, "plugstack.conf"), report);
   if (std::ranges::count(hosts.cli_filters, CliFilter::Lua) != 0) {
     hosts.cli_filter = read_script(path_or(hosts.cli_filter.path, "cli_filter.lua"), report);
+    if (report.files().are_copies()) hosts.cli_filter.path.clear();
   }
   if (std::ranges::count(settings.submit_filters, SubmitFilter::Lua) != 0) {
     settings.job_submit = read_script(resolve_path(folder, "job_submit.lua"), report);

@@ -1,14 +1,14 @@
 #include "config/reader.h"
 
-#include <glob.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <iterator>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "config/files.h"
+#include "config/secrets.h"
 
 namespace sluice::config {
 namespace {
@@ -107,8 +107,9 @@ std::vector<Entry> split_entries(const Line& line, std::uint32_t file, Report& r
     const std::string_view key = take_until(rest, " \t\v\f=");
     skip_blanks(rest);
     if (key.empty() || !rest.starts_with('=')) {
-      report.error(place, format("expected Key=value at '{}'{}", excerpt(from_here),
-                                 entries.empty() ? "" : "; a value with spaces needs double quotes"));
+      report.error(place,
+                   format("expected Key=value at '{}'{}", may_hold_secret(line.text) ? "(secret)" : excerpt(from_here),
+                          entries.empty() ? "" : "; a value with spaces needs double quotes"));
       break;
     }
     rest.remove_prefix(1);
@@ -142,31 +143,15 @@ Result<std::string> expand_modifiers(std::string_view name, std::string_view clu
   return expanded;
 }
 
-bool is_pattern(std::string_view name) { return name.find_first_of("*?[") != std::string_view::npos; }
-
-// Sorted. The folder's own name is no pattern.
-std::vector<std::string> find_files(std::string_view folder, const std::string& name) {
-  if (std::string path = resolve_path(folder, name); ::access(path.c_str(), F_OK) == 0) return {std::move(path)};
-  std::string escaped_folder;
-  for (const char c : folder) {
-    if (c == '\\' || is_pattern({&c, 1})) escaped_folder += '\\';
-    escaped_folder += c;
-  }
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (::glob(resolve_path(escaped_folder, name).c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  ::globfree(&found);
-  std::ranges::sort(paths);
-  return paths;
-}
-
 }  // namespace
 
 bool Reader::read(const std::string& path, const Visit& visit) {
   const std::uint32_t file = report_.add_file(path);
-  const auto outcome = read_nested(path, file, visit);
+  const auto outcome = read_nested(path, file, [&](Statement statement) {
+    // Those of slurm.conf are for its loader to note.
+    if (file > 0) report_.files().note_statement(path, statement);
+    visit(statement);
+  });
   if (!outcome) report_.error({file, 0}, outcome.error().detail);
   return outcome.has_value();
 }
@@ -184,7 +169,7 @@ std::optional<Place> Reader::find_content(const std::string& path) {
 }
 
 Result<std::string> Reader::fetch(const std::string& path) {
-  auto text = read_file(path, kMaxTotalBytes - text_.size());
+  auto text = report_.files().read(path, kMaxTotalBytes - text_.size());
   if (!text && text.error().code == ErrorCode::TooLarge) {
     return fail(format("the configuration's files hold more than {} MiB", kMaxTotalBytes >> 20));
   }
@@ -195,16 +180,17 @@ Result<std::string> Reader::fetch(const std::string& path) {
 }
 
 Result<> Reader::read_nested(const std::string& path, std::uint32_t file, const Visit& visit) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return fail_errno(format("cannot read {}", path));
+  const auto status = report_.files().status(path);
+  if (!status) return fail(format("cannot read {}", status.error().detail));
   // The first file may be a pipe, as in `sluice check /dev/stdin`. Any other could block a daemon for good.
-  if (file > 0 && !S_ISREG(status.st_mode)) return fail(format("{} is not a regular file", path));
-  const std::pair identity(status.st_dev, status.st_ino);
+  if (file > 0 && !S_ISREG(status->mode)) return fail(format("{} is not a regular file", path));
+  const auto identity = status->identity;
   if (std::ranges::count(open_files_, identity) > 0) return fail(format("{} includes itself", path));
   if (open_files_.size() > kMaxIncludeDepth) return fail(format("includes nest more than {} deep", kMaxIncludeDepth));
   const auto text = fetch(path);
   if (!text) return fail(text.error());
 
+  report_.files().set_kind(path, SourceKind::Statements);
   open_files_.push_back(identity);
   Lines lines(*text);
   while (const auto line = lines.next()) {
@@ -222,8 +208,8 @@ Result<std::vector<std::string>> Reader::find_included(std::string_view name, Pl
   if (name.empty()) return fail("a file name must follow");
   const auto expanded = expand_modifiers(name, cluster_name_);
   if (!expanded) return fail(expanded.error());
-  auto paths = find_files(folder_, *expanded);
-  if (paths.empty()) paths = find_files(folder_of(report_.path_of(place)), *expanded);
+  auto paths = report_.files().find(folder_, *expanded);
+  if (paths.empty()) paths = report_.files().find(folder_of(report_.path_of(place)), *expanded);
   // Reading it will name the cause.
   if (paths.empty() && !is_pattern(*expanded)) paths.push_back(resolve_path(folder_, *expanded));
   if (report_.file_count() + paths.size() > kMaxFiles) return fail(format("more than {} files are read", kMaxFiles));
@@ -236,7 +222,12 @@ void Reader::include(std::string_view name, Place place, const Visit& visit) {
   if (paths->empty()) report_.warning(place, format("Include {}: no file matches", excerpt(name)));
   for (const auto& path : *paths) {
     const auto outcome = read_nested(path, report_.add_file(path), visit);
-    if (!outcome) report_.error(place, format("Include: {}", outcome.error().detail));
+    if (outcome) continue;
+    const auto& files = report_.files();
+    const bool lies_beside = !files.exists(path) && files.exists(resolve_path(folder_, file_name_of(path)));
+    report_.error(place,
+                  format("Include: {}{}", outcome.error().detail,
+                         lies_beside ? format("; for the one beside slurm.conf, use --as {}", folder_of(path)) : ""));
   }
 }
 

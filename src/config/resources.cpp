@@ -1,12 +1,11 @@
 #include "config/resources.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
 
 #include "base/file.h"
+#include "config/files.h"
 #include "config/key.h"
 #include "config/nodes.h"
 #include "config/yaml.h"
@@ -188,7 +187,7 @@ class ResourceReader {
 
 void read_resources(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
   const auto path = resolve_path(folder, "resources.yaml");
-  if (::access(path.c_str(), F_OK) != 0) return;
+  if (!report.files().exists(path)) return;
   const auto root = read_yaml(path, reader, report);
   if (!root) return;
   if (root->kind != Yaml::Kind::List) return report.error(root->place, "the file must be a list of resources");

@@ -9,6 +9,7 @@
 #include "base/hostlist.h"
 #include "config/confinement.h"
 #include "config/device_keys.h"
+#include "config/files.h"
 #include "config/gres_file.h"
 #include "config/missing_features.h"
 #include "config/nodes.h"
@@ -47,14 +48,14 @@ class Siblings {
 
   void check_other(const OtherFile& file) {
     if (file.has_entries) return read(file.name, file.use, [](Statement) {});
-    const auto path = find_sibling(folder_, file.name);
+    const auto path = find_sibling(folder_, file.name, report_);
     if (const auto place = path ? reader_.find_content(*path) : std::nullopt)
       report_use(file.use, file.name, *place, report_);
   }
 
  private:
   void read(std::string_view name, const Use& use, const Reader::Visit& check) {
-    const auto path = find_sibling(folder_, name);
+    const auto path = find_sibling(folder_, name, report_);
     if (!path) return;
     bool first = true;
     reader_.read(*path, [&](Statement line) {
@@ -85,10 +86,9 @@ class Siblings {
 
 }  // namespace
 
-std::optional<std::string> find_sibling(std::string_view folder, std::string_view name) {
+std::optional<std::string> find_sibling(std::string_view folder, std::string_view name, const Report& report) {
   std::string path = resolve_path(folder, name);
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (const auto status = report.files().status(path); !status || !S_ISREG(status->mode)) return std::nullopt;
   return path;
 }
 

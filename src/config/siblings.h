@@ -11,7 +11,7 @@
 namespace sluice::config {
 
 // Its path, if it exists.
-std::optional<std::string> find_sibling(std::string_view folder, std::string_view name);
+std::optional<std::string> find_sibling(std::string_view folder, std::string_view name, const Report& report);
 // Reads those that exist in `folder`. `config` must have all that slurm.conf gives.
 void check_siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report);
 

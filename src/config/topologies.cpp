@@ -1,7 +1,5 @@
 #include "config/topologies.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "config/files.h"
 #include "config/key.h"
 #include "config/topology_builder.h"
 #include "config/yaml.h"
@@ -92,13 +91,13 @@ class TopologyReader {
       if (!line.sizes.empty()) (used ? builder : unused).set_block_sizes(line.sizes, head.place);
       if (!iequals(head.key, "BlockSizes")) (used ? builder : unused).add(line);
     };
-    if (::access(path.c_str(), F_OK) == 0) reader.read(path, read_line);
+    if (report_.files().exists(path)) reader.read(path, read_line);
     std::move(unused).finish();
   }
 
   // False if the file has nothing.
   bool read_yaml_file(const std::string& path, Reader& reader) {
-    const auto root = ::access(path.c_str(), F_OK) == 0 ? read_yaml(path, reader, report_) : std::nullopt;
+    const auto root = report_.files().exists(path) ? read_yaml(path, reader, report_) : std::nullopt;
     if (!root) return false;
     if (root->kind != Yaml::Kind::List || root->children.size() > kMaxTopologies) {
       report_.error(root->place, format("the file must be a list of at most {} topologies", kMaxTopologies));

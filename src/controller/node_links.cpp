@@ -92,6 +92,9 @@ void NodeLinks::on_frame(net::Link* link, std::string_view frame) {
                           registrar.renew_if_due(node != nullptr ? peers_.at(node->record.name).link : gateway->second,
                                                  heartbeat.certificate_expires);
                         },
+                        [&](const wire::VersionTaken& taken) {
+                          if (node != nullptr) peers_.at(node->record.name).taken = taken;
+                        },
                         [&](const auto& report) {
                           if constexpr (requires { core::node_reports(state, *node, report); }) {
                             if (node != nullptr) return core::node_reports(state, *node, report);
@@ -326,6 +329,7 @@ wire::Welcome NodeLinks::welcome_for(const net::Link& link) {
     welcome.confinement = wire::encode(confinement);
     if (config.devices) welcome.devices = config.devices;
     if (auto checks = core::checks_for(state, *find_node(config, link.peer().name))) welcome.checks = std::move(checks);
+    if (const Peer* peer = find(link.peer().name)) welcome.version = version_for(peer->taken);
     welcome.revocations.serials = state.roster->revoked_serials();
   }
   // A cluster that is kept to this host dials no other, whatever its files name.

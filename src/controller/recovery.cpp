@@ -4,6 +4,7 @@
 
 #include "controller/hooks.h"
 #include "controller/peers.h"
+#include "controller/version_desk.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -31,6 +32,7 @@ Result<> Recovery::serve(StoredState stored, std::optional<Error> fault) {
   const bool writable = !fault;
   service_ = std::make_unique<Service>(host_, std::move(stored.receipts), std::move(fault),
                                        [this](const Error& error) { on_failure(error); });
+  SLUICE_TRY(service_->versions->restore(stored.named));
   SLUICE_TRY(service_->job_export.restore(stored.named));
   SLUICE_TRY(service_->engine.restore(std::move(stored)));
   ::mi_collect(true);

@@ -1,13 +1,12 @@
 #include "controller/service.h"
 
-#include "api/rest.h"
 #include "base/time.h"
 #include "controller/buffer_desk.h"
 #include "controller/cloud_desk.h"
 #include "controller/notice_desk.h"
 #include "controller/program_desk.h"
 #include "controller/session.h"
-#include "core/configure.h"
+#include "controller/version_desk.h"
 #include "log/log.h"
 
 namespace sluice::controller {
@@ -21,7 +20,8 @@ Service::Service(Host& host, std::vector<Receipt> stored_receipts, std::optional
               [this](std::uint64_t serial) { notices->on_durable(serial); }}),
       nodes(host, engine, [this](auto command, const Via& via) { accept_command(std::move(command), via); }),
       watchers(*this),
-      notices(std::make_unique<NoticeDesk>(*this)) {
+      notices(std::make_unique<NoticeDesk>(*this)),
+      versions(std::make_shared<VersionDesk>(*this)) {
   nodes.registrar.vouch = [this](const wire::Enrol& request, Registrar::OnVouched then) {
     return cloud().vouch(request, std::move(then));
   };
@@ -47,26 +47,7 @@ void Service::forget(Session& session) {
   sessions_.erase(&session);
 }
 
-void Service::reconfigure(std::function<void(Result<>)> then) {
-  engine.in_background([&options = host.options] { return read_site_to_serve(options); },
-                       [this, then = std::move(then)](Result<Site> site) {
-                         if (site && site->config.store_url != host.location.url())
-                           site = fail(std::string(kStoreUrlChanged));
-                         auto result =
-                             site ? core::reconfigure(engine.state(), site->config, site->digest) : fail(site.error());
-                         if (result) {
-                           host.site = std::move(*site);
-                           publish_plugins(host.options, host.site);
-                           if (host.rest) host.rest->server().set_policy(host.site.rest);
-                           host.users.forget_all();
-                           nodes.welcome_all();
-                           job_export.send_soon();
-                         } else {
-                           log::error("reconfigure refused: {}", describe(result.error()));
-                         }
-                         then(std::move(result));
-                       });
-}
+void Service::reconfigure(std::function<void(Result<>)> then) { versions->reconfigure(std::move(then)); }
 
 ProgramDesk& Service::programs() {
   if (!programs_) programs_ = std::make_shared<ProgramDesk>(host, engine);

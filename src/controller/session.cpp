@@ -48,8 +48,8 @@ bool needs_directory(const wire::Request& request, const core::Actor& actor, con
                                                [](const auto& partition) { return !partition.allow_groups.empty(); });
   }
   return is_any<wire::ShowRights, ListShares, Submit, ControlJobs, UpdateJobs, UpdateNodes, EditPartition,
-                EditReservation, ChangeAccounts, wire::IssueToken, wire::ChangeHooks, MakeJoinToken, ChangeRoster,
-                wire::AskCloud>(request);
+                EditReservation, ChangeAccounts, wire::IssueToken, wire::ChangeHooks, wire::ApplyVersion, MakeJoinToken,
+                ChangeRoster, wire::AskCloud>(request);
 }
 
 }  // namespace
@@ -85,6 +85,8 @@ Result<> Session::identify(const wire::Request& request) {
   if (is_any<wire::IssueToken, MakeJoinToken, ChangeRoster>(request) && !via_.host.empty()) {
     return fail(ErrorCode::AccessDenied, format("host {} is not trusted with tokens", name));
   }
+  if (is_any<wire::AskVersions, wire::ApplyVersion>(request) && !via_.host.empty())
+    return fail(ErrorCode::AccessDenied, format("host {} is not trusted with the configuration", name));
   const core::Node* node = via_.daemon.role == net::Role::Node ? state.find_node(name) : nullptr;
   if (const auto group = node != nullptr ? core::group_of_work(state, *node, caller.uid, caller.gid) : std::nullopt) {
     if (group != caller.gid) other_group_of_job_ = group;

@@ -1,1 +1,1 @@
-sluice_library(core USES scheduler config wire)
+sluice_library(core USES scheduler versions wire)

@@ -52,6 +52,19 @@ void take_effect(State& state, const accounting::Applied& applied) {
   if (!applied.records.resources.empty() || state.config_outdated) rebuild(state);
 }
 
+accounting::ChangeContext context_for(State& state, const Actor& actor) {
+  return {.user = actor.identity.user,
+          .level = actor.admin         ? AdminLevel::Administrator
+                   : actor.is_operator ? AdminLevel::Operator
+                                       : AdminLevel::None,
+          .now = state.now,
+          .tracked = &state.config->accounting.tracked,
+          .approve = [&state](const accounting::Applied& applied) -> Result<> {
+            SLUICE_TRY(check_members_stay(state, applied.records));
+            return check_jobs(state, applied.records);
+          }};
+}
+
 }  // namespace
 
 void restore_accounts(State& state, const AccountRecords& stored) {
@@ -73,17 +86,7 @@ Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const 
   if (!actor.admin && (actor.identity.user != to_lower(actor.identity.user) || !actor.confined_to_node.empty())) {
     return fail(ErrorCode::AccessDenied);
   }
-  const accounting::ChangeContext context{.user = actor.identity.user,
-                                          .level = actor.admin         ? AdminLevel::Administrator
-                                                   : actor.is_operator ? AdminLevel::Operator
-                                                                       : AdminLevel::None,
-                                          .now = state.now,
-                                          .tracked = &state.config->accounting.tracked,
-                                          .approve = [&](const accounting::Applied& applied) -> Result<> {
-                                            SLUICE_TRY(check_members_stay(state, applied.records));
-                                            return check_jobs(state, applied.records);
-                                          }};
-  auto applied = accounting::apply(state.directory, context, request);
+  auto applied = accounting::apply(state.directory, context_for(state, actor), request);
   if (!applied) return fail(applied.error());
   AccountRecords::each_list([](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); },
                             state.batch.accounts, applied->records);
@@ -93,6 +96,19 @@ Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const 
   }
   if (applied->records.size() != 0 || !applied->usage.empty()) take_effect(state, *applied);
   return std::move(applied->answer);
+}
+
+Result<> try_accounts(State& state, const Actor& actor, ChangeAccounts request, const std::vector<Tres>& tracked,
+                      AccountRecords& touched) {
+  auto context = context_for(state, actor);
+  context.tracked = &tracked;
+  context.approve = [&touched, approve = context.approve](const accounting::Applied& applied) {
+    touched = applied.records;
+    return approve(applied);
+  };
+  request.dry_run = true;
+  SLUICE_TRY(accounting::apply(state.directory, context, request));
+  return {};
 }
 
 Result<AccountPage> list_accounts(const State& state, const Actor& actor, const ListAccounts& request) {

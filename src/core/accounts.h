@@ -9,6 +9,9 @@ namespace sluice::core {
 // A new cluster gets its first records.
 void restore_accounts(State& state, const AccountRecords& stored);
 Result<AccountsChanged> change_accounts(State& state, const Actor& actor, const ChangeAccounts& request);
+// Changes nothing. `touched` gets the records as they would be if that much were `tracked`.
+Result<> try_accounts(State& state, const Actor& actor, ChangeAccounts request, const std::vector<Tres>& tracked,
+                      AccountRecords& touched);
 Result<AccountPage> list_accounts(const State& state, const Actor& actor, const ListAccounts& request);
 
 // Gives the actor, whose name must be known, the rights that the directory grants.

@@ -132,17 +132,29 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
 }
 
 Result<> reconfigure(State& state, ClusterConfig files, const std::string& files_digest) {
+  const auto overtaken = admit_configuration(state, files);
+  SLUICE_TRY(overtaken);
+  install_configuration(state, std::move(files), files_digest, *overtaken);
+  return {};
+}
+
+Result<std::vector<Node*>> admit_configuration(State& state, ClusterConfig& files) {
   SLUICE_TRY(check_power_change(state, files));
-  const auto overtaken = keep_dynamic_nodes(state, files);
+  auto overtaken = keep_dynamic_nodes(state, files);
   if (!overtaken)
     return fail(format("The new configuration does not suit a dynamic node: {}", describe(overtaken.error())));
   if (const auto stranded = stranded_by(state, files); !stranded.empty()) {
     return fail(format("The new configuration removes what jobs still use: {}", stranded));
   }
+  return overtaken;
+}
+
+void install_configuration(State& state, ClusterConfig files, const std::string& files_digest,
+                           const std::vector<Node*>& overtaken) {
   carry_over_power(state, files, files_digest);
   state.site = std::move(files);
   state.batch.partition_edits = state.partition_edits = {files_digest};
-  for (Node* node : *overtaken) make_static(state, *node);
+  for (Node* node : overtaken) make_static(state, *node);
   arrange_nodes(state, std::move(state.nodes));
   for (auto& node : state.nodes) {
     if (!node.record.features && !node.record.weight && !node.record.topology) continue;
@@ -158,7 +170,6 @@ Result<> reconfigure(State& state, ClusterConfig files, const std::string& files
   }
   raise_triggers(state, TriggerEvent::Reconfig);
   state.note("reconfigured: {} nodes, {} partitions", state.site.nodes.size(), state.site.partitions.size());
-  return {};
 }
 
 Result<> edit_partition(State& state, const Actor& actor, const EditPartition& edit) {

@@ -86,6 +86,11 @@ class Draft {
     nodes_ = nodes_of(config_, record_);
   }
 
+  Result<Reservation> declare(const std::vector<Membership>& members) && {
+    declared_ = true;
+    return std::move(*this).make(members);
+  }
+
   Result<Reservation> make(const std::vector<Membership>& members) && {
     for (const auto& [key, value] : edit_.changes) {
       if (value.size() > kMaxListBytes) return fail(ErrorCode::TooLarge, printable(key));
@@ -96,6 +101,7 @@ class Draft {
     SLUICE_TRY(check_flags());
     SLUICE_TRY(settle_period());
     SLUICE_TRY(settle_name());
+    if (declared_ && !record_.has(Floating) && record_.period.end <= state_.now) return std::move(record_);
     if (moved_ || resized_) SLUICE_TRY(settle_nodes());
     if (moved_ || resized_) SLUICE_TRY(check_licenses());
     return std::move(record_);
@@ -319,7 +325,7 @@ class Draft {
         is_in_force(*before_, state_.now)) {
       return fail(ErrorCode::ReservationStarted);
     }
-    const bool too_early = begin_ && *begin_ != period.begin && *begin_ < state_.now - kStartSlack;
+    const bool too_early = !declared_ && begin_ && *begin_ != period.begin && *begin_ < state_.now - kStartSlack;
     const auto length = length_.value_or(period.end - period.begin);
     if (end_ || length_) record_.fixed_end = end_.has_value();
     period.begin = begin_.value_or(period.begin);
@@ -332,7 +338,7 @@ class Draft {
   }
 
   Result<> check_end() const {
-    if (before_ != nullptr || record_.period.end > state_.now) return {};
+    if (declared_ || before_ != nullptr || record_.period.end > state_.now) return {};
     return fail(ErrorCode::InvalidTime, "the reservation would be over already");
   }
 
@@ -356,7 +362,7 @@ class Draft {
     if (before_ != nullptr) return {};
     auto& name = record_.name = edit_.name;
     if (!name.empty()) {
-      if (state_.reservations.find(name) != nullptr) return fail(ErrorCode::ReservationExists);
+      if (!declared_ && state_.reservations.find(name) != nullptr) return fail(ErrorCode::ReservationExists);
       return config::is_valid_name(name) ? Result<>() : fail(format("{} is not a valid name", printable(name)));
     }
     std::string stem = "resv";
@@ -390,7 +396,8 @@ class Draft {
     }
     if (counted || !nodes_.empty()) {
       if (record_.node_count == 0 && !record_.has(NamedNodes) && counted) nodes_.clear();
-      return choose_nodes(state_, record_, nodes_, before_);
+      const Reserved* replaced = declared_ ? state_.reservations.find(record_.name) : nullptr;
+      return choose_nodes(state_, record_, nodes_, replaced != nullptr ? &replaced->record : before_);
     }
     if (record_.licenses.empty())
       return fail("CoreCnt, Nodes, NodeCnt, PartitionName, TRES or Licenses must be specified");
@@ -428,6 +435,7 @@ class Draft {
   std::optional<Instant> begin_;
   std::optional<Instant> end_;
   std::optional<Seconds> length_;
+  bool declared_ = false;
   bool skip_ = false;
   bool moved_ = false;    // In time, or in what it may overlap.
   bool resized_ = false;  // In what it holds.
@@ -450,6 +458,11 @@ Result<> remove(State& state, const Actor& actor, Reserved* reserved) {
 }
 
 }  // namespace
+
+Result<Reservation> draft_reservation(State& state, const EditReservation& edit,
+                                      const std::vector<Membership>& members) {
+  return Draft(state, edit, nullptr).declare(members);
+}
 
 Result<std::string> edit_reservation(State& state, const Actor& actor, const EditReservation& edit,
                                      const std::vector<Membership>& members) {

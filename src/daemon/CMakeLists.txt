@@ -9,3 +9,13 @@ foreach(name slurmctld slurmd slurmdbd slurmrestd)
   add_custom_command(TARGET sluiced POST_BUILD COMMAND ln -sf sluiced ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
   install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} TYPE BIN)
 endforeach()
+
+# sluice setup writes these where no package has.
+foreach(name sluice-controller.service sluice-node.service sluice.logrotate)
+  set(file ${PROJECT_SOURCE_DIR}/deploy/systemd/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND host_files "{\"${name}\", R\"text(${text})text\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT host_files.inc CONTENT "@host_files@" @ONLY)
+set_source_files_properties(setup.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "daemon/host_verbs.h"
 #include "daemon/process.h"
 #include "daemon/slurm_names.h"
 #include "daemon/verbs.h"
@@ -28,6 +29,7 @@ struct Verb {
   Result<> (*run)(const ClusterFolder&, const Arguments&);
   std::string_view synopsis;
   std::string_view summary;
+  Result<int> (*run_on_host)(const Arguments&) = nullptr;  // In place of `run`, where there may be no cluster.
 };
 
 constexpr auto kVerbs = std::to_array<Verb>({
@@ -41,6 +43,12 @@ constexpr auto kVerbs = std::to_array<Verb>({
      "Add a Slurm site's sacctmgr dump, sacctmgr -P show qos and sacct -P."},
     {"move-store", Operand::None, "cdq", move_store, "sluice move-store",
      "Move the store from SQLite to the database that StoreUrl names."},
+    {"setup", Operand::Files, "RnuJTNDwq", nullptr, "sluice setup ROLE...",
+     "Prepare this host as a client, controller, node or login host.", set_up_host},
+    {"facts", Operand::None, "cdj", nullptr, "sluice facts",
+     "Print this host's release, roles, hardware and NodeName line.", print_facts},
+    {"doctor", Operand::None, "cdq", nullptr, "sluice doctor",
+     "Look for the usual causes of a sick cluster. The status is 2 if it finds any.", examine},
     {"start", Operand::Daemon, "db", start_one, "sluiced start {controller | node NAME}", "Start one daemon."},
     {"kill", Operand::Daemon, "d", kill_one, "sluiced kill {controller | node NAME}", "Send SIGKILL to one daemon."},
     {"pids", Operand::Side, "d", print_pids, "sluiced pids {controller | nodes}", "Print one side's process ids."},
@@ -67,9 +75,14 @@ constexpr auto kOptions = std::to_array<Option>({
     {"kill-jobs", 'k', "", "also kill the running jobs, which would otherwise go on"},
     {"force", 'f', "", "replace FILE if it exists"},
     {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
-    {"dry-run", 'n', "", "only check the files"},
+    {"dry-run", 'n', "", "change nothing"},
     {"delimiter", 's', "TEXT", "what separates their values, if not |"},
     {"rebooted", 'b', "", "have the node report that it has rebooted, as slurmd -b does"},
+    {"root", 'R', "DIR", "work beneath that folder, as for an image"},
+    {"user", 'u', "NAME", "add that system user, for SlurmUser; NAME:UID fixes its ids"},
+    {"join", 'J', "ADDRESS", "join that controller, unless this host has joined one"},
+    {"token-file", 'T', "FILE", "has the token for --join"},
+    {"json", 'j', "", "print one JSON object"},
     {"quiet", 'q', "", "print nothing but errors"},
     {"help", 'h', "", "print this text"},
 });
@@ -137,6 +150,11 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'w': arguments.patience = ::optarg; break;
       case 'S': arguments.no_start = true; break;
       case 'b': ::setenv(kRebootedVariable, "1", 1); break;
+      case 'R': arguments.root = ::optarg; break;
+      case 'u': arguments.user = ::optarg; break;
+      case 'J': arguments.controller = ::optarg; break;
+      case 'T': arguments.token_file = ::optarg; break;
+      case 'j': arguments.json = true; break;
       case 'q': arguments.quiet = true; break;
       case 'h': return std::nullopt;
       case ':': return fail(format("{} needs a value", printable(argv[::optind - 1])));
@@ -187,6 +205,10 @@ int run(int argc, char** argv) {
   if (!arguments) return complain(format("{}\n{}", describe(arguments.error()), usage(*verb)), 2);
   if (!*arguments) return print(usage(*verb));
   normalise_process();
+  if (verb->run_on_host != nullptr) {
+    const auto status = verb->run_on_host(**arguments);
+    return status ? *status : complain(describe(status.error()), 1);
+  }
   const auto outcome = run_verb(*verb, **arguments);
   if (outcome) return 0;
   if (verb->run != serve) return complain(describe(outcome.error()), 1);

@@ -52,6 +52,7 @@ Result<> serve_as(const ClusterFolder& folder, const Arguments& arguments, const
       .only_user = user == 0 ? std::nullopt : std::optional(user),
       .trust_configured_hardware = setup.local_nodes,
       .supervisor_path = sibling_program(kSupervisorProgram),
+      .scripts_folder = folder.file("site-scripts"),
   });
 }
 

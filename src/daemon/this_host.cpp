@@ -4,10 +4,14 @@
 #include <cctype>
 
 #include "base/address.h"
+#include "base/own_program.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "daemon/process.h"
 #include "model/host_devices.h"
 #include "net/tcp.h"
+#include "node/devices.h"
+#include "node/hardware.h"
 
 namespace sluice::daemon {
 
@@ -21,6 +25,13 @@ std::string host_name() {
 
 bool names_this_host(std::string_view name_or_address) {
   return iequals(split_once(name_or_address, '.').before, host_name()) || is_loopback(name_or_address);
+}
+
+Result<Hardware> find_hardware() {
+  const auto processors = node::find_processors();
+  SLUICE_TRY(processors);
+  auto gpus = node::gpus_in(run_site_program(node::devices_program(sibling_program(kSupervisorProgram), {"gpus"})));
+  return node::describe_hardware(*processors, std::move(gpus).value_or(std::vector<FoundGpu>()));
 }
 
 std::string config_for(const std::string& node_name, const Hardware& hardware) {

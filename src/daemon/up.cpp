@@ -9,6 +9,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "config/config.h"
+#include "controller/version_records.h"
 #include "daemon/addresses.h"
 #include "daemon/launch.h"
 #include "daemon/running.h"
@@ -16,8 +17,6 @@
 #include "daemon/this_host.h"
 #include "daemon/verbs.h"
 #include "net/tcp.h"
-#include "node/devices.h"
-#include "node/hardware.h"
 #include "store/move.h"
 #include "wire/socket_places.h"
 
@@ -33,11 +32,9 @@ Result<> refresh_own_config(const ClusterFolder& folder, const std::string& path
   const auto copy_path = folder.file("run/generated.conf");
   const auto present = read_file(path);
   if (::access(path.c_str(), F_OK) == 0 && (!present || read_file(copy_path) != *present)) return {};
-  const auto processors = node::find_processors();
-  if (!processors) return fail(processors.error());
-  auto gpus = node::gpus_in(run_site_program(node::devices_program(sibling_program(kSupervisorProgram), {"gpus"})));
-  const auto text =
-      config_for(host_name(), node::describe_hardware(*processors, std::move(gpus).value_or(std::vector<FoundGpu>())));
+  const auto hardware = find_hardware();
+  SLUICE_TRY(hardware);
+  const auto text = config_for(host_name(), *hardware);
   if (present == text) return {};
   SLUICE_TRY(replace_file(copy_path, text, 0644, Durability::ProcessCrash));
   return replace_file(path, text, 0644, Durability::PowerLoss);
@@ -59,6 +56,14 @@ NodePlaces place_nodes(const ClusterConfig& config, bool all_here) {
     }
   }
   return places;
+}
+
+// A version may have other nodes than the files. A shared store may be out of reach, which must not hold up a start.
+NodePlaces place_nodes_in_force(const ClusterConfig& files, const Setup& setup) {
+  const bool asks = setup.store_url.empty() ? ::access(setup.store_path.c_str(), F_OK) == 0 : setup.local_nodes;
+  const auto applied =
+      asks ? controller::read_configuration_in_force(store_of(setup), setup.config_path) : std::nullopt;
+  return place_nodes(applied ? *applied : files, setup.local_nodes);
 }
 
 // Slurm needs SlurmctldHost, so a file without it describes no real hosts.
@@ -157,7 +162,7 @@ Result<> complete(const ClusterFolder& folder, const Arguments& arguments, const
     return fail("the cluster runs without --local-nodes; take it down first");
   const auto loaded = config::load_for_daemon(setup.config_path);
   if (!loaded) return fail(loaded.error());
-  const auto nodes = place_nodes(loaded->config, setup.local_nodes);
+  const auto nodes = place_nodes_in_force(loaded->config, setup);
   SLUICE_TRY(check_places(setup, nodes));
   return start_all(folder, arguments, setup, nodes);
 }
@@ -178,7 +183,7 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
   setup.local_nodes =
       arguments.local_nodes || is_sketch(loaded->config) || (arguments.config_path.empty() && last.local_nodes);
   SLUICE_TRY(choose_addresses(setup, loaded->config.daemons, arguments.name, last));
-  const auto nodes = place_nodes(loaded->config, setup.local_nodes);
+  const auto nodes = place_nodes_in_force(loaded->config, setup);
   SLUICE_TRY(check_places(setup, nodes));
   if (nodes.here.size() == 1) setup.node_name = nodes.here.front().name;
   SLUICE_TRY(store::check_not_left_behind(store_of(setup)));

@@ -30,6 +30,11 @@ struct Arguments {
   std::string definition;
   std::string patience = "5";
   bool no_start = false;
+  bool json = false;
+  std::string root = "/";
+  std::string user;
+  std::string controller;  // To join.
+  std::string token_file;
 };
 
 Result<> up(const ClusterFolder& folder, const Arguments& arguments);

@@ -121,7 +121,9 @@ void ControllerLink::welcome(wire::Welcome message) {
 void ControllerLink::send(const wire::FromNode& message) {
   if (!registered_) return;
   const auto frame = wire::encode(message);
-  std::holds_alternative<Obeyed>(message) ? uplink_.link()->send(frame) : uplink_.send_for_answer(frame);
+  const bool gets_no_answer =
+      std::holds_alternative<Obeyed>(message) || std::holds_alternative<wire::VersionTaken>(message);
+  gets_no_answer ? uplink_.link()->send(frame) : uplink_.send_for_answer(frame);
 }
 
 net::ConnectionPtr ControllerLink::open_channel(net::Caller caller) {

@@ -17,6 +17,7 @@
 #include "node/front_door.h"
 #include "node/hardware.h"
 #include "node/plugin_stage.h"
+#include "node/version_scripts.h"
 
 namespace sluice::node {
 namespace {
@@ -147,9 +148,12 @@ class Daemon {
       return caretaker_.obey(*care->instruction);
     }
     if (auto* action = std::get_if<RunPowerAction>(&order)) return run_power_action(std::move(*action));
-    const auto* welcome = std::get_if<wire::Welcome>(&order);
+    auto* welcome = std::get_if<wire::Welcome>(&order);
     if (welcome == nullptr) return jobs_.obey(std::move(order));
     definition_.reset();
+    // The link takes no report until the first Welcome has been obeyed.
+    if (auto taken = take_version(*welcome, services_.options.spool_folder, jobs_.all().empty()))
+      services_.loop.post([this, taken = std::move(*taken)] { services_.controller.send(taken); });
     services_.journal.put(kWelcomeKey, order);
     services_.users.forget_all();
     apply(*welcome);

@@ -5,8 +5,9 @@
 #include <string>
 
 #include "cli/command.h"
-#include "config/config.h"
+#include "cli/versions/report_text.h"
 #include "render/json_text.h"
+#include "versions/definition.h"
 
 namespace sluice::cli {
 namespace {
@@ -15,22 +16,19 @@ using config::Problem;
 using config::Severity;
 
 constexpr int kUsageStatus = 2;
-constexpr std::string_view kUsage = "Usage: sluice check [--json] FILE";
+constexpr std::string_view kUsage = "Usage: sluice check [--json] [--as DIR] FILE";
 constexpr std::string_view kHelp = R"(
 Reads a slurm.conf, the files that it includes and those beside it, and reports
 their problems. It needs no cluster and looks up no name. The status is 1 if
 there are errors, else 0.
 
+  --as DIR    take an Include beneath DIR to mean the file beside FILE
   --json      print one JSON object
   -h, --help  print this text
 )";
 
 std::size_t count(const config::Loaded& loaded, Severity severity) {
   return static_cast<std::size_t>(std::ranges::count(loaded.problems, severity, &Problem::severity));
-}
-
-std::string counted(std::size_t number, std::string_view noun) {
-  return format("{} {}{}", number, noun, number == 1 ? "" : "s");
 }
 
 void print_text(const config::Loaded& loaded) {
@@ -58,25 +56,31 @@ void print_json(const config::Loaded& loaded) {
 }
 
 int run_check(int argc, char** argv) {
-  constexpr std::array<option, 3> kOptions{
-      {{"json", no_argument, nullptr, 'j'}, {"help", no_argument, nullptr, 'h'}, {}}};
+  constexpr std::array<option, 4> kOptions{{{"as", required_argument, nullptr, 'a'},
+                                            {"json", no_argument, nullptr, 'j'},
+                                            {"help", no_argument, nullptr, 'h'},
+                                            {}}};
   bool json = false;
+  std::string_view home;
   for (int letter = 0; (letter = ::getopt_long(argc, argv, "h", kOptions.data(), nullptr)) != -1;) {
     if (letter == 'h') {
       print(format("{}\n{}", kUsage, kHelp));
       return 0;
     }
-    if (letter != 'j') {
+    if (letter != 'j' && letter != 'a') {
       print_stderr(kUsage);
       return kUsageStatus;
     }
-    json = true;
+    if (letter == 'a') home = ::optarg;
+    json = json || letter == 'j';
   }
   if (argc - optind != 1) {
     print_error(format("check takes one file\n{}", kUsage));
     return kUsageStatus;
   }
-  const config::Loaded loaded = config::load(argv[optind]);
+  auto [loaded, reading, declared, script_faults] = versions::read_files(argv[optind], home);
+  for (const auto& fault : script_faults)
+    loaded.problems.push_back({argv[optind], 0, Severity::Warning, printable(fault + "; sluice apply refuses that")});
   (json ? print_json : print_text)(loaded);
   return count(loaded, Severity::Error) > 0 ? 1 : 0;
 }

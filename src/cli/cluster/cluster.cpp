@@ -30,6 +30,9 @@ const Command kRestore{"restore", run_in_sluiced, "put such a copy in their plac
 const Command kImport{"import", run_in_sluiced, "add a Slurm site's accounts, QOS and job history"};
 const Command kMoveStore{"move-store", run_in_sluiced,
                          "move the queue, accounts and history from SQLite to PostgreSQL"};
+const Command kSetup{"setup", run_in_sluiced, "prepare this host for its roles: folders, keys, units"};
+const Command kFacts{"facts", run_in_sluiced, "print this host's release, roles and hardware"};
+const Command kDoctor{"doctor", run_in_sluiced, "look for the usual causes of a sick cluster"};
 const Command kSimulate{"simulate", run_in_sluiced, "replay a log of jobs through the scheduler, to try a policy"};
 
 }  // namespace

@@ -30,7 +30,7 @@ TEST_F(ConfinementFiles, LimitsNeedBothTheirKeysAndTheirPlugin) {
 
 TEST_F(ConfinementFiles, ANodesLineOverridesDefaultsWhereverThoseStand) {
   constexpr std::string_view kType = "NamespaceType=namespace/tmpfs";
-  EXPECT_EQ(problems(kType), "slurm.conf: error: NamespaceType needs a base path in job_container.conf");
+  EXPECT_EQ(problems(kType), "slurm.conf:1: error: NamespaceType needs a base path in job_container.conf");
   write("job_container.conf",
         "NodeName=n[2,3] Dirs=/var/tmp\nNodeName=n4 BasePath=none\nBasePath=/local Shared=true\n");
   EXPECT_EQ(node(kType, 0).namespaces.folders.size(), 2U);

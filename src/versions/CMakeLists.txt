@@ -1,0 +1,1 @@
+sluice_library(versions USES config accounting render)
