@@ -1,5 +1,24 @@
 include(GoogleTest)
 
+# Most of a file's compile time goes to templates that its neighbours also need, so these libraries and the unit tests
+# are compiled ten files at a time, and their file-local names must differ. The others are cheap, or have functions that
+# the simulator replaces, or small programs take only a part of them.
+set(joined_libraries api cli controller core documents scheduler)
+function(sluice_join_sources target)
+  if(NOT CMAKE_BUILD_TYPE MATCHES "^(Release|Sanitize)$")
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    # What would reach the next file: enumerators, short aliases, names that every command has, the codec itself.
+    file(STRINGS ${source} loose_names REGEX "^using (enum|namespace|[A-Z] =)|OptionSyntax k|Command k| kUsage =|codec_definition")
+    if(loose_names)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
+endfunction()
+
 # sluice_library(NAME [OBJECT] [USES folder...] [LIBRARIES library...]): this folder's sources, less main.cpp.
 # tests/tools/test_layers.py holds the folder's includes to USES.
 function(sluice_library name)
@@ -17,6 +36,9 @@ function(sluice_library name)
     add_library(sluice_${name} STATIC ${sources})
   endif()
   target_link_libraries(sluice_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+  if(name IN_LIST joined_libraries)
+    sluice_join_sources(sluice_${name})
+  endif()
 endfunction()
 
 # sluice_unit_test(NAME folder...): one GoogleTest program from tests/unit/NAME/*.cpp.
@@ -26,6 +48,7 @@ function(sluice_unit_test name)
     return()
   endif()
   add_executable(${name}_test ${sources})
+  sluice_join_sources(${name}_test)
   list(TRANSFORM ARGN PREPEND sluice_)
   target_link_libraries(${name}_test PRIVATE ${ARGN} gtest gtest_main rapidcheck Threads::Threads)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)

@@ -5,12 +5,11 @@
 #include <tuple>
 
 #include "base/hostlist.h"
+#include "base/time_units.h"
 #include "model/job_tres.h"
 
 namespace sluice::accounting {
 namespace {
-
-constexpr Seconds kHour = 3600;
 
 std::uint64_t time_in(const Event& event, Period period, const Tres& tres) {
   const auto part = part_of(event, period);

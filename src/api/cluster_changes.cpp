@@ -331,7 +331,7 @@ constexpr Parameter kNode[] = {{"node_name", "A node, or a host list"}};
 constexpr Parameter kReservation[] = {{"reservation_name", "A reservation"}};
 constexpr Parameter kPartition[] = {{"partition_name", "A partition"}};
 
-constexpr Route kRoutes[] = {
+constexpr Route kClusterChangeRoutes[] = {
     {"POST", "/slurm/{version}/node/{node_name}", "post_node", "Update a node", post_nodes, kBare, kNode,
      untyped<node_request>},
     {"POST", "/slurm/{version}/nodes/", "post_nodes", "Update nodes", post_nodes, kBare, {}, untyped<node_request>},
@@ -390,6 +390,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> cluster_change_routes() { return kRoutes; }
+std::span<const Route> cluster_change_routes() { return kClusterChangeRoutes; }
 
 }  // namespace sluice::api

@@ -228,7 +228,7 @@ constexpr Parameter kUsageParameters[] = {
     {"by_user", "A series for each user, and not for each account", Parameter::Type::Flag},
 };
 
-constexpr Route kRoutes[] = {
+constexpr Route kChartRoutes[] = {
     {.method = "GET",
      .path = "/sluice/v1/usage",
      .operation = "get_usage",
@@ -253,6 +253,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> dashboard_chart_routes() { return kRoutes; }
+std::span<const Route> dashboard_chart_routes() { return kChartRoutes; }
 
 }  // namespace sluice::api

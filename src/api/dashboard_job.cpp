@@ -241,28 +241,28 @@ Result<> get_job_output(Call& call) {
   return call.reply().write(output_schema(), {std::move(*window), ended});
 }
 
-constexpr Parameter kJob[] = {{"job", "12, 12_3 or 12+1"}};
+constexpr Parameter kShownJob[] = {{"job", "12, 12_3 or 12+1"}};
 constexpr Parameter kOutputParameters[] = {
-    kJob[0],
+    kShownJob[0],
     {"offset", "Where in the file to begin", Parameter::Type::Integer},
     {"errors", "Its standard error instead", Parameter::Type::Flag},
 };
 
-constexpr Route kRoutes[] = {
+constexpr Route kJobPageRoutes[] = {
     {.method = "GET",
      .path = "/sluice/v1/jobs/{job}",
      .operation = "get_job_page",
      .summary = "A job of the queue or of the past, and why it waits",
      .handle = get_job_page,
      .reply = untyped<detail_schema>,
-     .parameters = kJob},
+     .parameters = kShownJob},
     {.method = "GET",
      .path = "/sluice/v1/jobs/{job}/steps",
      .operation = "get_job_steps",
      .summary = "A job's steps and efficiency",
      .handle = get_job_steps,
      .reply = untyped<steps_schema>,
-     .parameters = kJob},
+     .parameters = kShownJob},
     {.method = "GET",
      .path = "/sluice/v1/jobs/{job}/output",
      .operation = "get_job_output",
@@ -274,6 +274,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> dashboard_job_routes() { return kRoutes; }
+std::span<const Route> dashboard_job_routes() { return kJobPageRoutes; }
 
 }  // namespace sluice::api

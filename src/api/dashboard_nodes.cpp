@@ -18,7 +18,7 @@ using namespace render;
 // docs/dashboard.md states it.
 constexpr std::size_t kMaxPlannedJobs = 50'000;
 
-struct Node {
+struct ShownNode {
   const NodeView& view;
   std::vector<std::string_view> partitions;
   std::string_view unit;
@@ -58,7 +58,7 @@ class NodeTable {
     return bounds;
   }
 
-  std::vector<Node> nodes;
+  std::vector<ShownNode> nodes;
 
  private:
   std::unordered_map<std::string_view, std::uint32_t> by_name_;
@@ -74,9 +74,9 @@ std::uint64_t gpus_in(std::string_view described) {
   return gpus;
 }
 
-const Object<std::vector<Node>>& nodes_schema() {
-  using N = const Node&;
-  static const Object<Node> node{
+const Object<std::vector<ShownNode>>& nodes_schema() {
+  using N = const ShownNode&;
+  static const Object<ShownNode> node{
       "brief_node",
       {
           {"name", "Its name", [](N n) -> auto& { return n.view.config.name; }},
@@ -95,8 +95,8 @@ const Object<std::vector<Node>>& nodes_schema() {
           {"reason_user", "Who said so", [](N n) -> auto& { return n.view.record.reason_user; }},
           {"reason_time", "When, or 0", [](N n) { return n.view.record.reason_time; }},
       }};
-  static const Object<std::vector<Node>> schema{
-      "node_map_resp", {{"nodes", "The nodes", node, [](const std::vector<Node>& all) -> auto& { return all; }}}};
+  static const Object<std::vector<ShownNode>> schema{
+      "node_map_resp", {{"nodes", "The nodes", node, [](const std::vector<ShownNode>& all) -> auto& { return all; }}}};
   return schema;
 }
 
@@ -131,7 +131,7 @@ struct Reserved {
 };
 
 struct Plan {
-  const std::vector<Node>& nodes;
+  const std::vector<ShownNode>& nodes;
   Each<Planned> jobs;
   std::vector<Reserved> reservations;
   bool cut_short = false;
@@ -139,8 +139,8 @@ struct Plan {
 
 const Object<Plan>& plan_schema() {
   constexpr std::string_view kRanges = "Its nodes, as pairs of a first and a last index into the plan's";
-  using N = const Node&;
-  static const Object<Node> node{
+  using N = const ShownNode&;
+  static const Object<ShownNode> node{
       "plan_node",
       {
           {"name", "Its name", [](N n) -> auto& { return n.view.config.name; }},
@@ -209,7 +209,7 @@ Result<> get_plan(Call& call) {
   return call.reply().write(plan_schema(), plan);
 }
 
-constexpr Route kRoutes[] = {
+constexpr Route kNodePageRoutes[] = {
     {.method = "GET",
      .path = "/sluice/v1/nodes",
      .operation = "get_node_map",
@@ -226,6 +226,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> dashboard_node_routes() { return kRoutes; }
+std::span<const Route> dashboard_node_routes() { return kNodePageRoutes; }
 
 }  // namespace sluice::api

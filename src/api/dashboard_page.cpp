@@ -38,7 +38,7 @@ constexpr Route file(std::string_view path, std::string_view operation, std::str
           .serves_strangers = true};
 }
 
-constexpr Route kRoutes[] = {
+constexpr Route kPageRoutes[] = {
     file("/", "get_page", "text/html; charset=utf-8", send_file<page_markup_begin, page_markup_end, false>),
     file("/icon.svg", "get_page_icon", "image/svg+xml", send_file<page_icon_begin, page_icon_end, false>),
     file("/app.js", "get_page_script", "text/javascript", send_file<page_script_begin, page_script_end, true>),
@@ -49,17 +49,17 @@ Result<> refuse(Call& /*call*/) {
   return fail(ErrorCode::NotFound, "this sluiced was built without the dashboard (SLUICE_DASHBOARD=OFF)");
 }
 
-constexpr Route kRoutes[] = {{.method = "GET",
-                              .path = "/",
-                              .operation = "get_page",
-                              .summary = "The dashboard, which this build lacks",
-                              .handle = refuse,
-                              .media_type = "text/html",
-                              .serves_strangers = true}};
+constexpr Route kPageRoutes[] = {{.method = "GET",
+                                  .path = "/",
+                                  .operation = "get_page",
+                                  .summary = "The dashboard, which this build lacks",
+                                  .handle = refuse,
+                                  .media_type = "text/html",
+                                  .serves_strangers = true}};
 #endif
 
 }  // namespace
 
-std::span<const Route> dashboard_page_routes() { return kRoutes; }
+std::span<const Route> dashboard_page_routes() { return kPageRoutes; }
 
 }  // namespace sluice::api

@@ -131,7 +131,7 @@ constexpr Parameter kQueueParameters[] = {
     {"limit", "At most so many", Parameter::Type::Integer},
 };
 
-constexpr Route kRoutes[] = {
+constexpr Route kQueuePageRoutes[] = {
     {.method = "GET",
      .path = "/sluice/v1/session",
      .operation = "get_session",
@@ -183,6 +183,6 @@ const Object<JobRow>& brief_job_schema() {
 
 Context brief_job_context() { return {.now = wall_clock(), .max_task_list = kMaxTaskListBytes}; }
 
-std::span<const Route> dashboard_queue_routes() { return kRoutes; }
+std::span<const Route> dashboard_queue_routes() { return kQueuePageRoutes; }
 
 }  // namespace sluice::api

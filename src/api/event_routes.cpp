@@ -26,7 +26,7 @@ Result<> stream_events(Call& call) {
                                   {take, {call.response.socket(), POLLIN, 0}, call.caller_expires, call.flag("once")});
 }
 
-constexpr Parameter kParameters[] = {
+constexpr Parameter kEventParameters[] = {
     {"after", "The id of the last event seen. The header Last-Event-ID takes precedence"},
     {"kind", "Only these kinds, such as job.state or node"},
     {"job", "Only these jobs, arrays or tasks"},
@@ -35,16 +35,16 @@ constexpr Parameter kParameters[] = {
     {"once", "Stop at the present", Parameter::Type::Flag},
 };
 
-constexpr Route kRoutes[] = {{.method = "GET",
-                              .path = "/sluice/v1/events",
-                              .operation = "get_events",
-                              .summary = "Follow what happens to jobs and nodes, as server-sent events",
-                              .handle = stream_events,
-                              .parameters = kParameters,
-                              .media_type = "text/event-stream"}};
+constexpr Route kEventRoutes[] = {{.method = "GET",
+                                   .path = "/sluice/v1/events",
+                                   .operation = "get_events",
+                                   .summary = "Follow what happens to jobs and nodes, as server-sent events",
+                                   .handle = stream_events,
+                                   .parameters = kEventParameters,
+                                   .media_type = "text/event-stream"}};
 
 }  // namespace
 
-std::span<const Route> event_routes() { return kRoutes; }
+std::span<const Route> event_routes() { return kEventRoutes; }
 
 }  // namespace sluice::api

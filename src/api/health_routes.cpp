@@ -11,20 +11,20 @@ Result<> get_health(Call& call) {
   return call.reply().write(documents::health_reply(), *listing);
 }
 
-constexpr Parameter kParameters[] = {{"nodes", "A host list. These nodes, with their histories"}};
+constexpr Parameter kHealthParameters[] = {{"nodes", "A host list. These nodes, with their histories"}};
 
-constexpr Route kRoutes[] = {
+constexpr Route kHealthRoutes[] = {
     {.method = "GET",
      .path = "/sluice/v1/health",
      .operation = "get_health",
      .summary = "The checks, and the nodes that need attention with their holds and cures",
      .handle = get_health,
      .reply = render::untyped<documents::health_reply>,
-     .parameters = kParameters},
+     .parameters = kHealthParameters},
 };
 
 }  // namespace
 
-std::span<const Route> health_routes() { return kRoutes; }
+std::span<const Route> health_routes() { return kHealthRoutes; }
 
 }  // namespace sluice::api

@@ -215,13 +215,13 @@ Result<> amend(Call& call, std::string_view list, const boost::json::value& reco
   return call.reply().write(amended_reply(), results);
 }
 
-Result<> post_job(Call& call) { return amend(call, *call.parameter("job_id"), *call.body); }
+Result<> amend_past_job(Call& call) { return amend(call, *call.parameter("job_id"), *call.body); }
 
 Result<> post_jobs(Call& call) {
   return amend(call, *setting_text(call.body->at("job_id_list")), call.body->at("job_rec"));
 }
 
-constexpr Route kRoutes[] = {
+constexpr Route kHistoryRoutes[] = {
     {"GET", "/slurmdb/{version}/jobs", "get_jobs", "List past and present jobs", get_jobs, past_jobs_reply,
      kListParameters},
     {"POST",
@@ -234,12 +234,12 @@ constexpr Route kRoutes[] = {
      untyped<amendments_schema>},
     {"GET", "/slurmdb/{version}/job/{job_id}", "get_job", "Show a job's record", get_job, past_jobs_reply,
      kOneJobParameters},
-    {"POST", "/slurmdb/{version}/job/{job_id}", "post_job", "Change a job's record", post_job, untyped<amended_reply>,
-     std::span(kOneJobParameters).first(1), untyped<amendment_schema>},
+    {"POST", "/slurmdb/{version}/job/{job_id}", "post_job", "Change a job's record", amend_past_job,
+     untyped<amended_reply>, std::span(kOneJobParameters).first(1), untyped<amendment_schema>},
 };
 
 }  // namespace
 
-std::span<const Route> history_routes() { return kRoutes; }
+std::span<const Route> history_routes() { return kHistoryRoutes; }
 
 }  // namespace sluice::api

@@ -329,7 +329,7 @@ constexpr Parameter kOfSignal[] = {
 constexpr Parameter kOfRequeue[] = {
     kJob, {"flags", "Hold or SpecialExit holds it then; Incomplete passes over one that completed"}};
 
-constexpr Route kRoutes[] = {
+constexpr Route kJobChangeRoutes[] = {
     {"POST", "/slurm/{version}/job/{job_id}", "post_job", "Update, hold or release a job", post_job,
      untyped<updated_schema>, kOfUpdate, untyped<job_description_schema>},
     {"DELETE", "/slurm/{version}/job/{job_id}", "delete_job", "Cancel or signal a job", delete_job,
@@ -363,6 +363,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> job_change_routes() { return kRoutes; }
+std::span<const Route> job_change_routes() { return kJobChangeRoutes; }
 
 }  // namespace sluice::api

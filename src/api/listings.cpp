@@ -211,7 +211,7 @@ constexpr Parameter kOfShares[] = {{"accounts", "Only these accounts"}, {"users"
 
 using namespace documents;
 
-constexpr Route kRoutes[] = {
+constexpr Route kListingRoutes[] = {
     {"GET", "/slurm/{version}/jobs", "get_jobs", "List the queue", serve<jobs<write_jobs>>, jobs_reply, kOfJobs},
     {"GET", "/slurm/{version}/jobs/state", "get_jobs_state", "List the states of jobs and array tasks",
      serve<jobs<write_job_states>>, job_states_reply, kOfJobs},
@@ -244,6 +244,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> listing_routes() { return kRoutes; }
+std::span<const Route> listing_routes() { return kListingRoutes; }
 
 }  // namespace sluice::api

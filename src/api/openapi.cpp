@@ -275,7 +275,7 @@ Result<> serve_as(Call& call, bool yaml) {
   return {};
 }
 
-Result<> serve(Call& call) { return serve_as(call, call.wants_yaml); }
+Result<> serve_document(Call& call) { return serve_as(call, call.wants_yaml); }
 Result<> serve_json(Call& call) { return serve_as(call, false); }
 Result<> serve_yaml(Call& call) { return serve_as(call, true); }
 
@@ -289,15 +289,15 @@ constexpr Route row(std::string_view path, std::string_view operation, Result<> 
           .media_type = media_type};
 }
 
-constexpr Route kRoutes[] = {
-    row("/openapi", "get_openapi", serve),
-    row("/openapi/v3", "get_openapi_v3", serve),
+constexpr Route kOpenApiRoutes[] = {
+    row("/openapi", "get_openapi", serve_document),
+    row("/openapi/v3", "get_openapi_v3", serve_document),
     row("/openapi.json", "get_openapi_json", serve_json),
     row("/openapi.yaml", "get_openapi_yaml", serve_yaml, "application/yaml"),
 };
 
 }  // namespace
 
-std::span<const Route> openapi_routes() { return kRoutes; }
+std::span<const Route> openapi_routes() { return kOpenApiRoutes; }
 
 }  // namespace sluice::api

@@ -16,7 +16,7 @@ using documents::Writable;
 using documents::Writables;
 using Terms = std::vector<Term>;
 
-std::string text_at(const json::value& record, std::string_view path) {
+std::string record_text_at(const json::value& record, std::string_view path) {
   const auto* value = find_member(record, path);
   return value != nullptr ? setting_text(*value).value_or("") : "";
 }
@@ -28,8 +28,8 @@ const json::array& list_at(const json::value& record, std::string_view path) {
 }
 
 std::string tres_name(const json::value& tres) {
-  const auto name = text_at(tres, "name");
-  return text_at(tres, "type") + (name.empty() ? "" : "/" + name);
+  const auto name = record_text_at(tres, "name");
+  return record_text_at(tres, "type") + (name.empty() ? "" : "/" + name);
 }
 
 Result<std::string> list_text(const Writable& field, const json::array& list) {
@@ -38,11 +38,11 @@ Result<std::string> list_text(const Writable& field, const json::array& list) {
   for (const auto& item : list) {
     if (element == &documents::tres_schema()) {
       if (find_member(item, "count") == nullptr) return fail(format("{} lacks a count", printable(tres_name(item))));
-      words.push_back(format("{}={}", tres_name(item), text_at(item, "count")));
+      words.push_back(format("{}={}", tres_name(item), record_text_at(item, "count")));
     } else if (element != &documents::coordinator_schema()) {
       words.push_back(setting_text(item).value_or(""));
-    } else if (text_at(item, "direct") != "no") {
-      words.push_back(text_at(item, "name"));
+    } else if (record_text_at(item, "direct") != "no") {
+      words.push_back(record_text_at(item, "name"));
     }
     if (element->type == render::Type::Object && !words.empty() && words.back().contains(',')) {
       return fail("a name has a comma");

@@ -40,17 +40,17 @@ Result<> sign_in(Call& call) {
   return call.reply().write(reply_schema(), {std::move(*token), std::move(*claim)});
 }
 
-constexpr Route kRoutes[] = {{.method = "POST",
-                              .path = "/sluice/v1/sign-in",
-                              .operation = "post_sign_in",
-                              .summary = "Trade a link's code for a token, once",
-                              .handle = sign_in,
-                              .reply = untyped<reply_schema>,
-                              .body = untyped<request_schema>,
-                              .serves_strangers = true}};
+constexpr Route kSignInRoutes[] = {{.method = "POST",
+                                    .path = "/sluice/v1/sign-in",
+                                    .operation = "post_sign_in",
+                                    .summary = "Trade a link's code for a token, once",
+                                    .handle = sign_in,
+                                    .reply = untyped<reply_schema>,
+                                    .body = untyped<request_schema>,
+                                    .serves_strangers = true}};
 
 }  // namespace
 
-std::span<const Route> sign_in_routes() { return kRoutes; }
+std::span<const Route> sign_in_routes() { return kSignInRoutes; }
 
 }  // namespace sluice::api

@@ -254,18 +254,18 @@ const Object<>& allocate_request() {
 }
 
 template <JobKind Kind, auto ReplySchema>
-Result<> post_job(Call& call) {
+Result<> post_submission(Call& call) {
   const auto job = make_job(call, Kind);
   SLUICE_TRY(job);
   return call.reply().write(ReplySchema(), *job);
 }
 
-constexpr Route kRoutes[] = {
+constexpr Route kSubmissionRoutes[] = {
     {"POST",
      "/slurm/{version}/job/submit",
      "post_job_submit",
      "Submit a batch job. With an Idempotency-Key header, a retry gets the same job",
-     post_job<JobKind::Batch, submitted_schema>,
+     post_submission<JobKind::Batch, submitted_schema>,
      untyped<submitted_schema>,
      {},
      untyped<submit_request>},
@@ -273,7 +273,7 @@ constexpr Route kRoutes[] = {
      "/slurm/{version}/job/allocate",
      "post_job_allocate",
      "Ask for an allocation with no script, which lasts until it is cancelled or its time is up",
-     post_job<JobKind::Unattended, allocated_schema>,
+     post_submission<JobKind::Unattended, allocated_schema>,
      untyped<allocated_schema>,
      {},
      untyped<allocate_request>},
@@ -281,6 +281,6 @@ constexpr Route kRoutes[] = {
 
 }  // namespace
 
-std::span<const Route> submission_routes() { return kRoutes; }
+std::span<const Route> submission_routes() { return kSubmissionRoutes; }
 
 }  // namespace sluice::api

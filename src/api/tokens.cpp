@@ -30,7 +30,7 @@ Jwt decode(const std::string& token, const std::string* key) {
 
 std::string_view text_or_empty(const char* text) { return text == nullptr ? "" : text; }
 
-std::unexpected<Error> refuse(std::string why) { return fail(ErrorCode::NotAuthenticated, std::move(why)); }
+std::unexpected<Error> refuse_token(std::string why) { return fail(ErrorCode::NotAuthenticated, std::move(why)); }
 
 }  // namespace
 
@@ -59,23 +59,23 @@ Result<std::string> TokenKeys::issue(const std::string& user, Instant now, Secon
 
 Result<Claim> TokenKeys::verify(const std::string& token, Instant now) const {
   const auto unchecked = token.size() <= kMaxTokenBytes ? decode(token, nullptr) : nullptr;
-  if (!unchecked) return refuse("that is not a JSON web token");
+  if (!unchecked) return refuse_token("that is not a JSON web token");
   // The algorithm picks the kind of key, so a public key can never serve as a secret.
   const auto algorithm = jwt_str_alg(std::string(text_or_empty(jwt_get_header(unchecked.get(), "alg"))).c_str());
   const std::string* key = algorithm == JWT_ALG_HS256 ? &secret_ : nullptr;
   if (algorithm == JWT_ALG_RS256) {
     const auto found = public_keys_.find(std::string(text_or_empty(jwt_get_header(unchecked.get(), "kid"))));
-    if (found == public_keys_.end()) return refuse("the token's key id is not in the cluster's key set");
+    if (found == public_keys_.end()) return refuse_token("the token's key id is not in the cluster's key set");
     key = &found->second;
   }
-  if (key == nullptr) return refuse("a token must be signed with HS256 or RS256");
+  if (key == nullptr) return refuse_token("a token must be signed with HS256 or RS256");
   const auto jwt = decode(token, key);
-  if (!jwt || jwt_get_alg(jwt.get()) != algorithm) return refuse("the token's signature is wrong");
+  if (!jwt || jwt_get_alg(jwt.get()) != algorithm) return refuse_token("the token's signature is wrong");
 
   Claim claim{.expires = std::min<Instant>(jwt_get_grant_int(jwt.get(), "exp"), kForever)};
-  if (claim.expires <= 0) return refuse("the token does not say, in whole seconds, when it expires");
-  if (claim.expires <= now) return refuse("the token has expired");
-  if (jwt_get_grant_int(jwt.get(), "nbf") > now + kClockSlack) return refuse("the token is not valid yet");
+  if (claim.expires <= 0) return refuse_token("the token does not say, in whole seconds, when it expires");
+  if (claim.expires <= now) return refuse_token("the token has expired");
+  if (jwt_get_grant_int(jwt.get(), "nbf") > now + kClockSlack) return refuse_token("the token is not valid yet");
   // Users can often choose their own `username` at a provider, so a claim that the site names is the only one that
   // counts.
   const bool by_site_claim = algorithm == JWT_ALG_RS256 && !user_claim_.empty();
@@ -84,7 +84,7 @@ Result<Claim> TokenKeys::verify(const std::string& token, Instant now) const {
     if (!claim.user.empty()) return claim;
     if (by_site_claim) break;
   }
-  return refuse("the token names no user");
+  return refuse_token("the token names no user");
 }
 
 }  // namespace sluice::api

@@ -6,13 +6,10 @@
 #include <ctime>
 
 #include "base/text.h"
+#include "base/time_units.h"
 
 namespace sluice {
 namespace {
-
-constexpr Seconds kMinute = 60;
-constexpr Seconds kHour = 60 * kMinute;
-constexpr Seconds kDay = 24 * kHour;
 
 struct Named {
   std::string_view name;

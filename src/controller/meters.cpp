@@ -1,5 +1,6 @@
 #include "controller/meters.h"
 
+#include "base/time_units.h"
 #include "controller/request_names.h"
 #include "core/activity.h"
 #include "core/advance.h"
@@ -7,7 +8,6 @@
 namespace sluice::controller {
 namespace {
 
-constexpr Seconds kDay = 86'400;
 // Further users count only towards the kinds of their requests.
 constexpr std::size_t kMaxUsers = 8192;
 

@@ -16,7 +16,7 @@
 namespace sluice::core {
 namespace {
 
-constexpr std::size_t kMaxJobsNamed = 20;
+constexpr std::size_t kMaxBlockersNamed = 20;
 
 // An association stays while it has jobs, and a QOS while it has running ones.
 Result<> check_jobs(State& state, const AccountRecords& changed) {
@@ -36,7 +36,7 @@ Result<> check_jobs(State& state, const AccountRecords& changed) {
     const bool loses_qos = qos != nullptr && qos->deleted && is_active(job->state);
     if (is_over(job->state) || (!loses_qos && (association == nullptr || !association->deleted))) continue;
     lines.push_back(format(" JobID = {:10} A = {:10} U = {}", display_id(*job), job->spec->account, job->owner.user));
-    if (lines.size() == kMaxJobsNamed) break;
+    if (lines.size() == kMaxBlockersNamed) break;
   }
   if (lines.empty()) return {};
   return fail(format("Error with request: Job(s) active, cancel job(s) before remove\n{}", join(lines, "\n")));

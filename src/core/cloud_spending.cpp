@@ -2,12 +2,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/time_units.h"
 #include "core/cloud_state.h"
 
 namespace sluice::core {
 namespace {
-
-constexpr Seconds kHour = 3600;
 
 Instant start_of_month(Instant time, int later = 0) {
   using namespace std::chrono;

@@ -14,13 +14,15 @@ namespace sluice::core {
 namespace {
 
 constexpr std::string_view kLinkKind = "linked cluster/";
-constexpr std::string_view kTokenKind = "cluster token/";
+constexpr std::string_view kLinkTokenKind = "cluster token/";
 constexpr std::size_t kMaxLinks = 256;
-constexpr std::size_t kMaxTokens = 1000;
+constexpr std::size_t kMaxLinkTokens = 1000;
 constexpr std::size_t kMaxNameBytes = 64;
-constexpr Seconds kLongestLifetime = Seconds{30} * 24 * 3600;
+constexpr Seconds kLongestLinkToken = Seconds{30} * 24 * 3600;
 
-std::string record_name(const wire::ClusterToken& token) { return format("{}{}", kTokenKind, to_hex(token.digest)); }
+std::string record_name(const wire::ClusterToken& token) {
+  return format("{}{}", kLinkTokenKind, to_hex(token.digest));
+}
 
 void drop_tokens(State& state, auto is_meant) {
   std::erase_if(state.clusters->tokens, [&](const auto& entry) {
@@ -76,7 +78,7 @@ Result<> restore_clusters(State& state, const std::vector<NamedRecord>& stored) 
       const auto link = wire::decode<wire::LinkedCluster>(bytes);
       if (!link) return fail(link.error());
       clusters.linked[link->name] = *link;
-    } else if (name.starts_with(kTokenKind)) {
+    } else if (name.starts_with(kLinkTokenKind)) {
       const auto token = wire::decode<wire::ClusterToken>(bytes);
       if (!token) return fail(token.error());
       clusters.tokens[token->digest] = *token;
@@ -89,12 +91,13 @@ Result<> restore_clusters(State& state, const std::vector<NamedRecord>& stored) 
 Result<wire::ClusterToken> make_cluster_token(State& state, const wire::MakeClusterToken& request, std::string digest) {
   auto& clusters = *state.clusters;
   if (request.secret.size() != wire::kJoinSecretBytes) return fail(ErrorCode::Malformed);
-  if (request.lifetime <= 0 || request.lifetime > kLongestLifetime)
+  if (request.lifetime <= 0 || request.lifetime > kLongestLinkToken)
     return fail("a lifetime is from one second to 30 days");
   if (const auto* home = request.shares_accounts ? clusters.home() : nullptr)
     return fail(format("{} keeps the accounts, so make the token there, or use --external", home->name));
   drop_tokens(state, [&](const auto& token) { return token.expires < state.now; });
-  if (clusters.tokens.size() >= kMaxTokens) return fail(format("there may be at most {} unused tokens", kMaxTokens));
+  if (clusters.tokens.size() >= kMaxLinkTokens)
+    return fail(format("there may be at most {} unused tokens", kMaxLinkTokens));
   const wire::ClusterToken token{std::move(digest), request.shares_accounts, request.trusts_root,
                                  state.now + request.lifetime};
   clusters.tokens[token.digest] = token;

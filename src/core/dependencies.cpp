@@ -124,7 +124,7 @@ bool waits_for(State& state, const Dependencies& dependencies, const JobRecord& 
   return false;
 }
 
-void drop_repeats(std::vector<Dependency>& terms) {
+void drop_repeated_terms(std::vector<Dependency>& terms) {
   std::set<std::tuple<DependencyKind, JobId, std::uint32_t, Seconds>> seen;
   std::erase_if(terms, [&](const Dependency& term) {
     return !seen.emplace(term.kind, term.job, term.task.value_or(kWholeJob), term.delay).second;
@@ -157,7 +157,7 @@ Result<Dependencies> prepare_dependencies(State& state, std::string_view express
                                           const JobRecord* dependent) {
   auto dependencies = parse_dependencies(expression);
   if (!dependencies) return dependencies;
-  drop_repeats(dependencies->terms);
+  drop_repeated_terms(dependencies->terms);
   for (auto& term : dependencies->terms) {
     if (term.kind == DependencyKind::Singleton) continue;
     if (!progress_of(state, term, recalled).known) return fail(ErrorCode::Dependency);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/time_units.h"
 #include "core/job_demands.h"
 #include "core/limit_outlook.h"
 #include "core/listing.h"
@@ -21,7 +22,6 @@ constexpr std::size_t kMaxTasksExamined = 1000;
 constexpr int kMaxEstimates = 16;
 // An estimate so far off rests on a job without a time limit.
 constexpr Seconds kBeyondSight = Seconds{365} * 24 * 60 * 60;
-constexpr Seconds kMinute = 60;
 
 // The first that waits, else the first that runs, else the first.
 JobPtr record_to_explain(State& state, const JobRef& ref) {

@@ -11,8 +11,8 @@
 namespace sluice::core {
 namespace {
 
-using Heard = wire::SiblingWord::Stance;
-using Told = wire::OriginWord::Stance;
+using FromSibling = wire::SiblingWord::Stance;
+using ToSibling = wire::OriginWord::Stance;
 
 // Without what this cluster has filled in, so that a sibling applies its own defaults.
 JobSpec spec_to_offer(const JobRecord& job) {
@@ -107,29 +107,29 @@ void take_word(State& state, Job& job, const std::string& name, const wire::Sibl
   const bool holds = federation_of(*job)->holder == name;
   // Its nodes never came up, so the copy waits again. Words keep their order, so this one is later than its start.
   if (holds && job->state == JobState::Pending && runs_elsewhere(*job) && word.start_time == 0 &&
-      word.stance != Heard::Releases)
+      word.stance != FromSibling::Releases)
     take_back(state, job);
-  if (word.stance == Heard::Refuses) return deactivate(state, job, name, word);
-  if (word.stance == Heard::Claims) return grant(state, job, name, word);
-  if (word.stance == Heard::Ended && word.start_time == 0) return note_idle_end(state, job, name, word);
+  if (word.stance == FromSibling::Refuses) return deactivate(state, job, name, word);
+  if (word.stance == FromSibling::Claims) return grant(state, job, name, word);
+  if (word.stance == FromSibling::Ended && word.start_time == 0) return note_idle_end(state, job, name, word);
   if (federation_of(*job)->holder != name) return;
-  if (word.stance == Heard::Releases) {
+  if (word.stance == FromSibling::Releases) {
     if (word.claim != federation_of(*job)->claim) return;
     if (!runs_elsewhere(*job)) return take_back(state, job);
     // It has lost its record of a job that was cancelled here.
     return edit_part(state, job, [&](FederationPart& part) { part.ended_there = is_over(job->state); });
   }
   if (word.start_time != 0) note_start(state, job, word);
-  if (word.stance == Heard::Requeued) note_requeue(state, job, word);
-  if (word.stance == Heard::Ended) note_end(state, job, word);
+  if (word.stance == FromSibling::Requeued) note_requeue(state, job, word);
+  if (word.stance == FromSibling::Ended) note_end(state, job, word);
 }
 
 // Whether the sibling's word shows that it has not heard the latest.
 bool needs_answer(const JobRecord& job, const std::string& name, const wire::SiblingWord& word) {
   const bool has_the_offer = is_offered_to(job, name) && word.offer == federation_of(job)->offer;
-  if (word.stance == Heard::Waits) return !has_the_offer;
+  if (word.stance == FromSibling::Waits) return !has_the_offer;
   // A sibling that has given up waiting for a grant claims nothing more until it hears from this cluster.
-  return word.stance != Heard::Refuses;
+  return word.stance != FromSibling::Refuses;
 }
 
 }  // namespace
@@ -182,12 +182,14 @@ Reason review_offer(State& state, Job& job, Reason own) {
 
 std::optional<wire::OriginWord> origin_word(const JobRecord& job, const std::string& sibling) {
   const auto& part = **job.federation;
-  wire::OriginWord word{Told::Withdrawn, job.id, job.key, job.attempt, part.claim, job.cancelled_by};
+  wire::OriginWord word{ToSibling::Withdrawn, job.id, job.key, job.attempt, part.claim, job.cancelled_by};
   if (part.holder == sibling && part.attempt == job.attempt) {
-    word.stance = part.ended_there ? Told::Settled : is_over(job.state) ? Told::Cancelled : Told::Granted;
-    if (word.stance == Told::Granted && part.started_there != 0) return std::nullopt;
+    word.stance = part.ended_there     ? ToSibling::Settled
+                  : is_over(job.state) ? ToSibling::Cancelled
+                                       : ToSibling::Granted;
+    if (word.stance == ToSibling::Granted && part.started_there != 0) return std::nullopt;
   } else if (is_offered_to(job, sibling)) {
-    word.stance = Told::Offered;
+    word.stance = ToSibling::Offered;
     word.offer = part.offer;
     word.viable = part.viable;
     word.owner = job.owner;
@@ -203,13 +205,13 @@ void hear(State& state, const std::string& sibling, const wire::SiblingWord& wor
   Job* job = state.jobs.find(word.key);
   const auto* part = job != nullptr && (*job)->id == word.id ? federation_of(**job) : nullptr;
   if (part == nullptr || part->is_copy) {
-    if (word.stance == Heard::Refuses) return;
-    return reply(state, sibling, wire::OriginWord{Told::Unknown, word.id, word.key});
+    if (word.stance == FromSibling::Refuses) return;
+    return reply(state, sibling, wire::OriginWord{ToSibling::Unknown, word.id, word.key});
   }
   // A hold or a change may not have reached the offer yet.
   if (job->to_review && (*job)->state == JobState::Pending) review(state, *job);
   if (word.attempt == (*job)->attempt) take_word(state, *job, sibling, word);
-  if (word.stance != Heard::Waits) request_review(state, *job);
+  if (word.stance != FromSibling::Waits) request_review(state, *job);
   if (needs_answer(**job, sibling, word)) tell(state, sibling, word.id);
 }
 

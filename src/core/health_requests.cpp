@@ -16,7 +16,7 @@ namespace sluice::core {
 namespace {
 
 constexpr std::size_t kNodesLookedAtPerPage = 4096;
-constexpr std::size_t kNodesPerPage = 128;
+constexpr std::size_t kHealthRowsPerPage = 128;
 
 Result<std::vector<NodeIndex>> named_nodes(const State& state, const std::string& list) {
   auto nodes = resolve_nodes(*state.config, list);
@@ -180,7 +180,7 @@ Result<bool> HealthLister::next_page(State& state, wire::HealthListing& page) {
   if (state.config != config_) return fail(ErrorCode::Unreachable);
   if (next_ == 0) add_checks(state, sees_commands_, page);
   const auto end = std::min(next_ + kNodesLookedAtPerPage, nodes_.size());
-  for (; next_ < end && page.nodes.size() < kNodesPerPage; ++next_) {
+  for (; next_ < end && page.nodes.size() < kHealthRowsPerPage; ++next_) {
     const Node& node = state.nodes[nodes_[next_]];
     const bool has_past = query_.for_metrics && node.care && node.care->holds_put != 0;
     if (query_.nodes.empty() && !has_past && !needs_attention(node)) continue;

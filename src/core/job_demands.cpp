@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "base/time_units.h"
 #include "base/units.h"
 #include "model/gres_request.h"
 
@@ -115,8 +116,6 @@ constexpr Copy kDemands[] = {copy_cpus,   copy_memory, copy_gres,      copy_feat
 // Each makes one cut, and returns it in words: none if there is nothing to cut.
 using Cut = std::string (*)(JobSpec& spec);
 
-constexpr Seconds kMinute = 60;
-constexpr Seconds kDay = Seconds{24} * 60 * kMinute;
 constexpr int kCutsOfAKind = 3;
 
 std::string halve(std::string_view flag, std::uint32_t& count) {

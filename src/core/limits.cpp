@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/time_units.h"
 #include "core/partitions.h"
 #include "core/petitions.h"
 #include "core/review.h"
@@ -17,7 +18,6 @@ using accounting::Measure;
 using accounting::Petition;
 using accounting::Rule;
 
-constexpr Seconds kMinute = 60;
 constexpr Seconds kSetback = 60;
 // Each of its tries may cost other jobs their lives.
 constexpr Seconds kSetbackOfPreemptor = 3600;

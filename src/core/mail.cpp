@@ -103,7 +103,7 @@ void add_time(Letter& letter, std::string_view words, std::string_view variable,
 }
 
 // An attempt that is requeued for its exit code has failed like any other.
-JobState outcome_of(const JobRecord& job) {
+JobState mailed_outcome(const JobRecord& job) {
   const bool by_exit = job.reason == Reason::NonZeroExitCode || job.reason == Reason::RaisedSignal;
   return job.state == JobState::Requeued && by_exit ? JobState::Failed : job.state;
 }
@@ -173,7 +173,7 @@ void send_mail(State& state, const JobRecord& job, MailEvent event) {
     add_time(letter, "Run time", "RUN_TIME", elapsed(job, state.now));
   }
   if (event == MailEvent::End || event == MailEvent::Fail) {
-    letter.details += format(", {}", state_name(outcome_of(job)));
+    letter.details += format(", {}", state_name(mailed_outcome(job)));
     if (job.exit.signal == 0) letter.details += format(", ExitCode {}", job.exit.code);
     letter.variables.push_back(format("SLURM_JOB_EXIT_CODE_MAX={}", job.exit.code));
   }
@@ -193,7 +193,7 @@ void mail_end(State& state, const JobRecord& job) {
   if (job.state == JobState::Timeout) send_mail(state, job, MailEvent::TimeLimit);
   if (job.array && (has_summary || is_summarised(job))) mail_array_end(state, job, *job.array);
   if (is_summarised(job)) return;
-  const JobState outcome = outcome_of(job);
+  const JobState outcome = mailed_outcome(job);
   if (job.requeue_when_clear) send_mail(state, job, MailEvent::Requeue);
   if (job.requeue_when_clear && outcome != JobState::Failed) return;
   send_mail(state, job, is_failure(outcome) && wants(job, MailEvent::Fail) ? MailEvent::Fail : MailEvent::End);

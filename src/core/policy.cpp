@@ -16,7 +16,7 @@ namespace {
 // Each is about a millisecond of work.
 constexpr int kTermsPerSlice = 256;
 constexpr std::size_t kSharesPerSlice = 1024;
-constexpr int kJobsPerSlice = 8192;
+constexpr int kRerankedPerSlice = 8192;
 constexpr std::size_t kMaxReviewsAhead = 512;
 
 const TermsPtr& refreshed(const State& state, const accounting::Applicant& applicant, Policy::KnownTerms& known) {
@@ -51,7 +51,7 @@ void review_affected(State& state) {
   auto& policy = *state.policy;
   auto& jobs = state.jobs.all();
   auto it = jobs.lower_bound(*policy.next_to_review);
-  for (int count = 0; count < kJobsPerSlice && it != jobs.end() && state.to_review.size() < kMaxReviewsAhead;
+  for (int count = 0; count < kRerankedPerSlice && it != jobs.end() && state.to_review.size() < kMaxReviewsAhead;
        ++count, ++it) {
     if (!it->second.summary.finished && is_affected(policy, it->second)) request_review(state, it->second);
   }

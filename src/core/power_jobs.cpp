@@ -80,7 +80,8 @@ void take_back(State& state, Job& job, bool frees_vms) {
   state.scheduler->release(job->key);
   state.power->ready_shares.erase(job->key);
   // No record will show that time. One that was suspended or has shrunk pays, as when it is launched.
-  if (job->suspend_time == 0 && job->earlier_sizes.empty()) state.policy->books.refund(*job, job->start_time, state.now);
+  if (job->suspend_time == 0 && job->earlier_sizes.empty())
+    state.policy->books.refund(*job, job->start_time, state.now);
   state.jobs.change(job, [&](JobRecord& record) {
     record.state = JobState::Pending;
     record.allocation = {};
@@ -120,7 +121,7 @@ std::string lack_of_room(State& state, const scheduler::Start& start) {
   return exceeded_cap(state, totals);
 }
 
-std::string_view cause_in(const State& state, std::string_view partition) {
+std::string_view power_cause_in(const State& state, std::string_view partition) {
   if (state.cloud) {
     const auto pools = state.cloud->pools_of_partition.find(partition);
     for (const Pool* pool :
@@ -235,7 +236,7 @@ void explain_power(const State& state, JobKey leader, JobView& view) {
     const auto* partition = find_partition(*state.config, name);
     const bool is_too_large = view.reason == BadConstraints || view.reason == PartitionConfig;
     if (is_too_large && (!state.cloud || partition == nullptr || !awaits_shape(state, *partition))) return;
-    if (cause.empty()) cause = cause_in(state, name);
+    if (cause.empty()) cause = power_cause_in(state, name);
   }
   if (cause.empty() && !state.power->reserve.withheld.empty()) cause = state.power->reserve.cause;
   if (cause.empty()) return;

@@ -10,12 +10,12 @@
 namespace sluice::core {
 namespace {
 
-using Verb = PowerChange::Verb;
+using PowerVerb = PowerChange::Verb;
 
-constexpr std::pair<std::string_view, Verb> kVerbs[] = {{"POWER_UP", Verb::Up},
-                                                        {"POWER_DOWN", Verb::Down},
-                                                        {"POWER_DOWN_ASAP", Verb::DownAsap},
-                                                        {"POWER_DOWN_FORCE", Verb::DownForce}};
+constexpr std::pair<std::string_view, PowerVerb> kPowerVerbs[] = {{"POWER_UP", PowerVerb::Up},
+                                                                  {"POWER_DOWN", PowerVerb::Down},
+                                                                  {"POWER_DOWN_ASAP", PowerVerb::DownAsap},
+                                                                  {"POWER_DOWN_FORCE", PowerVerb::DownForce}};
 
 constexpr std::pair<std::string_view, std::vector<std::string> PowerChange::*> kLists[] = {
     {"InstanceId", &PowerChange::instance_ids},
@@ -25,7 +25,7 @@ constexpr std::pair<std::string_view, std::vector<std::string> PowerChange::*> k
 };
 
 Result<> check_means(const State& state, const PowerChange& change, bool needs_program) {
-  const bool rises = change.verb == Verb::Up;
+  const bool rises = change.verb == PowerVerb::Up;
   const auto& site = power_of(*state.config);
   if (!change.action.empty()) {
     const auto* action = find_power_action(*state.config, change.action);
@@ -38,16 +38,16 @@ Result<> check_means(const State& state, const PowerChange& change, bool needs_p
   return {};
 }
 
-void ask_down(State& state, const Actor& actor, Node& node, Verb verb) {
+void ask_down(State& state, const Actor& actor, Node& node, PowerVerb verb) {
   auto& power = node.record.power;
   power.wants_up = false;
-  if (verb == Verb::DownForce) {
+  if (verb == PowerVerb::DownForce) {
     cast_off_jobs(state, node);
     if (!is_in_good_order(node)) return_to_service(state, node);
   }
   if (power.stage == PowerStage::Stopping) return;
-  power.wants_down = std::max(power.wants_down, verb == Verb::Down ? PowerDown::WhenIdle : PowerDown::Asap);
-  if (verb != Verb::DownAsap) return;
+  power.wants_down = std::max(power.wants_down, verb == PowerVerb::Down ? PowerDown::WhenIdle : PowerDown::Asap);
+  if (verb != PowerVerb::DownAsap) return;
   const auto reason = node.record.reason.empty() ? "Power down ASAP" : node.record.reason;
   put_hold(state, node, {std::string(kPowerHold), std::string(kPowerHold), reason, actor.identity, false});
 }
@@ -55,12 +55,12 @@ void ask_down(State& state, const Actor& actor, Node& node, Verb verb) {
 }  // namespace
 
 bool PowerChange::is_empty() const {
-  return verb == Verb::None && action.empty() &&
+  return verb == PowerVerb::None && action.empty() &&
          std::ranges::all_of(kLists, [&](const auto& row) { return (this->*row.second).empty(); });
 }
 
 Result<bool> read_power_setting(const Setting& setting, PowerChange& change) {
-  for (const auto& [name, verb] : kVerbs) {
+  for (const auto& [name, verb] : kPowerVerbs) {
     if (!iequals(setting.key, "State") || !iequals(setting.value, name)) continue;
     change.verb = verb;
     return true;
@@ -81,12 +81,13 @@ Result<> check_power_change(const State& state, const PowerChange& change, const
     if (const auto count = (change.*list).size(); count > 1 && count != nodes.size())
       return fail(format("{} has {} entries for {} nodes", name, count, nodes.size()));
   }
-  if (change.verb == Verb::None) return change.action.empty() ? Result<>() : fail("Action goes with a power request");
+  if (change.verb == PowerVerb::None)
+    return change.action.empty() ? Result<>() : fail("Action goes with a power request");
   std::uint32_t rising = 0;
   for (const auto index : nodes) {
     const Pool* pool = state.power ? state.power->terms[index].pool : nullptr;
     SLUICE_TRY(check_means(state, change, pool == nullptr));
-    if (change.verb != Verb::Up || state.power->terms[index].is_powered) continue;
+    if (change.verb != PowerVerb::Up || state.power->terms[index].is_powered) continue;
     if (pool != nullptr && pool->reserve.room == 0) return fail(pool->reserve.cause);
     ++rising;
   }
@@ -103,9 +104,9 @@ void apply_power_change(State& state, const Actor& actor, Node& node, const Powe
   take(change.addresses, node.record.address);
   take(change.host_names, power.host_name);
   note_instance(state, node);
-  if (change.verb == Verb::None) return;
+  if (change.verb == PowerVerb::None) return;
   power.action = change.action;
-  if (change.verb != Verb::Up) return ask_down(state, actor, node, change.verb);
+  if (change.verb != PowerVerb::Up) return ask_down(state, actor, node, change.verb);
   power.wants_down = PowerDown::No;
   power.wants_up = power.stage == PowerStage::Off || power.stage == PowerStage::Stopping;
   lift_hold(state, node, kPowerHold);

@@ -72,7 +72,7 @@ std::uint32_t least_to_reserve(const State& state, const JobRecord& job) {
 }
 
 template <class Visit>
-void for_each_partition(const State& state, const JobRecord& job, Visit visit) {
+void for_each_ranking(const State& state, const JobRecord& job, Visit visit) {
   for (const auto name : split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition)) {
     const auto* partition = find_partition(*state.config, name);
     if (partition == nullptr) continue;
@@ -102,8 +102,8 @@ double exact_priority(const State& state, const JobRecord& job) {
   if (!state.multifactor->weighs_requests() && !weighs_accounts(state.config->priority))
     return plain + state.multifactor->age_term(age_of(state, job)).points;
   std::optional<double> best;
-  for_each_partition(state, job,
-                     [&](const PriorityFactors&, double points) { best = std::max(best.value_or(points), points); });
+  for_each_ranking(state, job,
+                   [&](const PriorityFactors&, double points) { best = std::max(best.value_or(points), points); });
   return best.value_or(plain);
 }
 
@@ -117,7 +117,7 @@ bool has_live_priority(const State& state, const JobRecord& job) {
 
 std::vector<PriorityFactors> factors_of(const State& state, const JobRecord& job) {
   std::vector<PriorityFactors> all;
-  for_each_partition(state, job, [&](PriorityFactors& factors, double points) {
+  for_each_ranking(state, job, [&](PriorityFactors& factors, double points) {
     factors.priority = as_shown(job, points);
     all.push_back(std::move(factors));
   });

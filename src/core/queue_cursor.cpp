@@ -5,7 +5,7 @@
 namespace sluice::core {
 namespace {
 
-constexpr std::size_t kSummariesPerSlice = 32'768;
+constexpr std::size_t kListedPerSlice = 32'768;
 
 std::uint32_t bit_of(JobState state) { return 1U << (static_cast<unsigned>(state) % 32); }
 
@@ -13,7 +13,8 @@ std::uint32_t bit_of(JobState state) { return 1U << (static_cast<unsigned>(state
 std::optional<std::vector<JobKey>> keys_by_name(State& state, const JobFilter& filter) {
   using enum JobState;
   constexpr std::size_t kMostByName = 4096;
-  constexpr JobState kUnfinished[] = {Pending, Expediting, Configuring, Running, Suspended, Completing, SpecialExit, ReservationDeleted};
+  constexpr JobState kUnfinished[] = {Pending,   Expediting, Configuring, Running,
+                                      Suspended, Completing, SpecialExit, ReservationDeleted};
   const auto is_unfinished = [&](JobState one) { return std::ranges::count(kUnfinished, one) != 0; };
   if (filter.names.empty() || filter.states.empty() || !std::ranges::all_of(filter.states, is_unfinished)) return {};
   std::vector<JobKey> keys;
@@ -67,7 +68,7 @@ void QueueCursor::start_after(JobKey key) {
 bool QueueCursor::next_slice(State& state, std::size_t limit, std::vector<JobHandle>& jobs) {
   auto& all = state.jobs.all();
   auto it = by_id_ ? all.end() : all.lower_bound(next_);
-  for (std::size_t seen = 0; jobs.size() < limit && seen < kSummariesPerSlice; ++seen) {
+  for (std::size_t seen = 0; jobs.size() < limit && seen < kListedPerSlice; ++seen) {
     const JobKey live = it != all.end() ? std::min(it->first, end_) : end_;
     if (!fixed_.empty() && fixed_.begin()->first <= live) {
       auto fixed = fixed_.extract(fixed_.begin());

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/time.h"
+#include "base/time_units.h"
 #include "config/value.h"
 #include "core/reservation_access.h"
 #include "core/reservations.h"
@@ -19,8 +20,6 @@ using enum ReservationFlag;
 using Names = std::vector<std::string>;
 
 constexpr std::string_view kGres = "gres/";
-constexpr Seconds kHour = 60 * 60;
-constexpr Seconds kDay = 24 * kHour;
 // What Duration=UNLIMITED stands for, as in Slurm.
 constexpr Seconds kYear = 365 * kDay;
 constexpr Instant kEndOfCalendar = 253'402'300'800;  // The year 10000.

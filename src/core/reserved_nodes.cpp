@@ -38,7 +38,7 @@ bool holds_device(const Reservation& reservation, const std::string& node, const
          std::ranges::any_of(found->gres, [&](const Gres& held) { return held.is_same_as(device); });
 }
 
-bool is_in_service(const Node& node) {
+bool can_be_reserved(const Node& node) {
   return !node.record.down && !node.record.drain && !node.record.fail && !node.record.future;
 }
 
@@ -162,7 +162,7 @@ void record_picks(const ClusterConfig& config, const Picks& picks, Reservation& 
 Nodes candidates(const State& state, const Reservation& reservation) {
   const auto* partition = find_partition(*state.config, reservation.partition);
   auto nodes = partition != nullptr ? partition->nodes : Nodes{};
-  std::erase_if(nodes, [&](NodeIndex node) { return !is_in_service(state.nodes[node]); });
+  std::erase_if(nodes, [&](NodeIndex node) { return !can_be_reserved(state.nodes[node]); });
   std::ranges::stable_sort(nodes, {}, [&](NodeIndex node) {
     return std::pair(!state.nodes[node].jobs.empty(), state.config->nodes[node].weight);
   });
@@ -344,7 +344,7 @@ Replacement replace_nodes(State& state, Reserved& reserved) {
   if (!chosen || record.has(NamedNodes) || record.has(StaticNodes) || record.has(Maintenance)) return {};
   const bool wants_idle = record.has(Replace) && is_in_force(record, state.now);
   const auto is_due = [&](NodeIndex node) {
-    return !is_in_service(state.nodes[node]) || (wants_idle && !state.nodes[node].jobs.empty());
+    return !can_be_reserved(state.nodes[node]) || (wants_idle && !state.nodes[node].jobs.empty());
   };
   if (std::ranges::none_of(reserved.nodes, is_due)) return {};
 

@@ -15,7 +15,7 @@ struct InForce {
   std::string controller_host;
   bool tracks_wckeys = false;
 };
-using Config = const InForce&;
+using DbdConfig = const InForce&;
 
 struct Purging {
   PurgeAge age;  // Its count is 0 if they are kept for good.
@@ -44,14 +44,14 @@ const Object<Purging>& purging_schema() {
 
 template <RecordKind kKind>
 Property<InForce> purging(std::string_view name, std::string_view about) {
-  return {name, about, purging_schema(), [](Config config) {
+  return {name, about, purging_schema(), [](DbdConfig config) {
             const auto& rules = config.retention.rules;
             const auto rule = std::ranges::find(rules, kKind, &PurgeRule::kind);
             return Purging{rule != rules.end() ? rule->age : PurgeAge{}, archives(config.retention, kKind)};
           }};
 }
 
-const Object<InForce>& reply_schema() {
+const Object<InForce>& accounting_settings_reply_schema() {
   using enum RecordKind;
   constexpr std::string_view kBlank = "Blank: there is no daemon or database of that kind";
   constexpr std::string_view kWithJobs = "They go with their jobs";
@@ -60,12 +60,12 @@ const Object<InForce>& reply_schema() {
       "slurmdbd_conf",
       {
           {"ArchiveDir", "Where archives go; if empty, beside the store",
-           [](Config c) -> auto& { return c.retention.folder; }},
+           [](DbdConfig c) -> auto& { return c.retention.folder; }},
           {"ArchiveScript", "Blank: none is run", types::text()},
           {"CommitDelay", kBlank, types::integer()},
           {"DbdAddr", kBlank, types::text()},
           {"DbdBackupHost", kBlank, types::text()},
-          {"DbdHost", "The controller's host", [](Config c) -> auto& { return c.controller_host; }},
+          {"DbdHost", "The controller's host", [](DbdConfig c) -> auto& { return c.controller_host; }},
           {"DbdPort", kBlank, types::integer()},
           {"DebugLevel", kBlank, types::text()},
           {"DefaultQOS", kBlank, types::text()},
@@ -89,26 +89,26 @@ const Object<InForce>& reply_schema() {
           {"StoragePassScript", kBlank, types::text()},
           {"StorageUser", kBlank, types::text()},
           {"DebugLevelSyslog", kBlank, types::text()},
-          {"TrackWCKey", "Whether jobs get their users' default wckeys", [](Config c) { return c.tracks_wckeys; }},
+          {"TrackWCKey", "Whether jobs get their users' default wckeys", [](DbdConfig c) { return c.tracks_wckeys; }},
           {"TrackSlurmctldDown", "False: the controller's own outages are not recorded", types::boolean()},
       }};
   static const Object<InForce> schema{
       "openapi_slurmdbd_conf_resp",
-      {{"slurmdbd_conf", "The settings", settings, [](Config c) -> auto& { return c; }, kRequired}}};
+      {{"slurmdbd_conf", "The settings", settings, [](DbdConfig c) -> auto& { return c; }, kRequired}}};
   return schema;
 }
 
 }  // namespace
 
-const Schema& accounting_settings_reply() { return reply_schema(); }
+const Schema& accounting_settings_reply() { return accounting_settings_reply_schema(); }
 
 Result<> write_accounting_settings(wire::Client& client, Reply& reply) {
   const auto config = client.ask<wire::ConfigText>(wire::ShowConfig{});
   SLUICE_TRY(config);
   const auto accounts = fetch_accounts(client, {.entity = Entity::Qos});
   SLUICE_TRY(accounts);
-  return reply.write(reply_schema(), {retention_in(config->settings), config->controller_host,
-                                      accounts->page.own_cluster.tracks_wckeys});
+  return reply.write(accounting_settings_reply_schema(), {retention_in(config->settings), config->controller_host,
+                                                          accounts->page.own_cluster.tracks_wckeys});
 }
 
 }  // namespace sluice::documents

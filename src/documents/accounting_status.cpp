@@ -43,7 +43,7 @@ Object<Tally> tally_schema(std::string_view slurm_name, std::string_view member,
           }};
 }
 
-const Object<wire::Period>& statistics_schema() {
+const Object<wire::Period>& dbd_statistics_schema() {
   using P = const wire::Period&;
   constexpr std::string_view kNone = "Always 0: usage is never rolled up";
   static const Object<> rollup{"",
@@ -82,11 +82,11 @@ Result<> write_accounting_ping(wire::Client& client, Reply& reply) {
   return reply.write(ping_schema(), {std::move(pong->controller_host), took.count()});
 }
 
-const Schema& accounting_statistics_reply() { return statistics_schema(); }
+const Schema& accounting_statistics_reply() { return dbd_statistics_schema(); }
 
 Result<> write_accounting_statistics(wire::Client& client, Reply& reply) {
   const auto diagnosis = read_diagnosis(client);
-  return diagnosis ? reply.write(statistics_schema(), diagnosis->since_reset) : fail(diagnosis.error());
+  return diagnosis ? reply.write(dbd_statistics_schema(), diagnosis->since_reset) : fail(diagnosis.error());
 }
 
 }  // namespace sluice::documents

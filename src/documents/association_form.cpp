@@ -10,37 +10,40 @@ namespace {
 
 using namespace render;
 using A = Association;
-using Row = const Shown<A>&;
+using ShownAssociation = const Shown<A>&;
 using Field = RecordField<Shown<A>>;
 
 Field account_field() {
-  return {{"account", "Its account", [](Row r) -> auto& { return r.record.account; }}, record_key::kAccount};
+  return {{"account", "Its account", [](ShownAssociation r) -> auto& { return r.record.account; }},
+          record_key::kAccount};
 }
 Field cluster_field() {
   return {{"cluster", "Its cluster; this one, if a request names none",
-           [](Row r) -> auto& { return r.all.directory.cluster(r.record.cluster)->name; }},
+           [](ShownAssociation r) -> auto& { return r.all.directory.cluster(r.record.cluster)->name; }},
           record_key::kCluster};
 }
 Field partition_field() {
-  return {{"partition", "The only partition that it is for", [](Row r) -> auto& { return r.record.partition; }},
+  return {{"partition", "The only partition that it is for",
+           [](ShownAssociation r) -> auto& { return r.record.partition; }},
           record_key::kPartition};
 }
 Field user_field() {
-  return {{"user", "Its user; empty for an account's own", [](Row r) -> auto& { return r.record.user; }},
+  return {{"user", "Its user; empty for an account's own", [](ShownAssociation r) -> auto& { return r.record.user; }},
           record_key::kUser};
 }
 Field id_field() {
-  return {{"id", "Its number, which names it in a request that has no account", [](Row r) { return r.record.id; }},
+  return {{"id", "Its number, which names it in a request that has no account",
+           [](ShownAssociation r) { return r.record.id; }},
           record_key::kId};
 }
 
-std::string_view parent_account(Row r) {
+std::string_view parent_account(ShownAssociation r) {
   const auto* parent =
       r.all.query.without_parents || !r.record.user.empty() ? nullptr : r.all.directory.parent(r.record);
   return parent != nullptr ? std::string_view(parent->account) : "";
 }
 
-std::vector<std::string> qos_list(Row r) {
+std::vector<std::string> qos_list(ShownAssociation r) {
   const auto& directory = r.all.directory;
   if (r.all.query.raw_qos) return accounting::raw_qos(directory, r.record, r.all.query.own_values_only);
   return split_copy(accounting::find_key<A>("QOS")->show(r.record, directory));
@@ -65,7 +68,7 @@ const RecordForm<Shown<A>>& association_form() {
   constexpr auto kGroup = &Limits::group;
   constexpr auto kJob = &Limits::job;
   constexpr auto kUser = &Limits::per_user;
-  static const Flags<Shown<A>> flags{{"DELETED", [](Row r) { return r.record.deleted; }},
+  static const Flags<Shown<A>> flags{{"DELETED", [](ShownAssociation r) { return r.record.deleted; }},
                                      {"NoUpdate"},
                                      {"Exact"},
                                      {"NoUsersAreCoords"},
@@ -74,12 +77,12 @@ const RecordForm<Shown<A>>& association_form() {
       "assoc",
       {
           {{"accounting", "Its usage, if that was asked for", usage_schema(),
-            [](Row r) { return r.all.usage.of(r.record); }}},
+            [](ShownAssociation r) { return r.all.usage.of(r.record); }}},
           account_field(),
           cluster_field(),
-          {{"comment", "Any text", [](Row r) -> auto& { return r.record.comment; }}, "comment"},
+          {{"comment", "Any text", [](ShownAssociation r) -> auto& { return r.record.comment; }}, "comment"},
           {{"default.qos", "The QOS of jobs that name none",
-            [](Row r) { return accounting::qos_names(r.all.directory, {&r.record.default_qos, 1}); }},
+            [](ShownAssociation r) { return accounting::qos_names(r.all.directory, {&r.record.default_qos, 1}); }},
            "defaultqos"},
           {{"flags", "Whether it is deleted", flags}, "flags", plain_flags},
           count_field<A, kOwn, kGroup, &Quota::running_jobs>("max.jobs.per.count", "grpjobs",
@@ -114,21 +117,24 @@ const RecordForm<Shown<A>>& association_form() {
                                                              "Minutes that jobs run, with those below it"),
           id_field(),
           {{"is_default", "Whether it is in its user's default account; false changes nothing",
-            [](Row r) { return accounting::is_default(r.all.directory, r.record); }},
+            [](ShownAssociation r) { return accounting::is_default(r.all.directory, r.record); }},
            "isdefault",
            if_true},
-          {{"lineage", "Its path from the root", [](Row r) { return accounting::lineage(r.all.directory, r.record); }}},
+          {{"lineage", "Its path from the root",
+            [](ShownAssociation r) { return accounting::lineage(r.all.directory, r.record); }}},
           count_field<A, kOwn, &Limits::min_priority_threshold>("min.priority_threshold", "minpriothresh",
                                                                 "The least priority for which nodes are set aside"),
-          {{"parent_account", "The account that an account is in", [](Row r) { return parent_account(r); }},
+          {{"parent_account", "The account that an account is in",
+            [](ShownAssociation r) { return parent_account(r); }},
            "parent",
            unless_empty},
           partition_field(),
           count_field<A, &A::priority>("priority", "priority", "Its factor in a job's priority"),
-          {{"qos", "The QOS that its jobs may use. +NAME and -NAME change the list", [](Row r) { return qos_list(r); }},
+          {{"qos", "The QOS that its jobs may use. +NAME and -NAME change the list",
+            [](ShownAssociation r) { return qos_list(r); }},
            "qoslevel"},
           {{"shares_raw", "Its shares; 2147483647 stands for those of its parent",
-            [](Row r) { return r.record.shares; }},
+            [](ShownAssociation r) { return r.record.shares; }},
            "fairshare"},
           user_field(),
       }};

@@ -91,7 +91,7 @@ Object<wire::ConfigText> describe_keys() {
   return schema;
 }
 
-const Object<wire::ConfigText>& reply_schema() {
+const Object<wire::ConfigText>& configuration_reply_schema() {
   static const auto keys = describe_keys();
   static const Object<wire::ConfigText> facts{
       "slurm_conf_meta",
@@ -110,7 +110,7 @@ const Object<wire::ConfigText>& reply_schema() {
 
 }  // namespace
 
-const Schema& configuration_reply() { return reply_schema(); }
+const Schema& configuration_reply() { return configuration_reply_schema(); }
 
 Result<> write_configuration(wire::Client& client, Reply& reply) {
   if (reply.version() < kFirstWithConfiguration) {
@@ -118,7 +118,7 @@ Result<> write_configuration(wire::Client& client, Reply& reply) {
   }
   const auto config = client.ask<wire::ConfigText>(wire::ShowConfig{});
   if (!config) return fail(config.error());
-  return reply.write(reply_schema(), *config);
+  return reply.write(configuration_reply_schema(), *config);
 }
 
 }  // namespace sluice::documents

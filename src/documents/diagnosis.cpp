@@ -202,7 +202,7 @@ Object<Diagnosis> statistics_schema() {
   return schema;
 }
 
-const Object<Diagnosis>& reply_schema() {
+const Object<Diagnosis>& diagnosis_reply_schema() {
   static const auto figures = statistics_schema();
   static const Object<Diagnosis> schema{
       "openapi_diag_resp",
@@ -239,8 +239,10 @@ Result<Diagnosis> read_diagnosis(wire::Client& client) {
   return diagnosis;
 }
 
-const Schema& diagnosis_reply() { return reply_schema(); }
+const Schema& diagnosis_reply() { return diagnosis_reply_schema(); }
 
-Result<> write_diagnosis(const Diagnosis& diagnosis, Reply& reply) { return reply.write(reply_schema(), diagnosis); }
+Result<> write_diagnosis(const Diagnosis& diagnosis, Reply& reply) {
+  return reply.write(diagnosis_reply_schema(), diagnosis);
+}
 
 }  // namespace sluice::documents

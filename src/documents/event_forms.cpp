@@ -50,7 +50,7 @@ const Object<wire::Notice>& job_schema() {
   return schema;
 }
 
-const Object<wire::Notice>& node_schema() {
+const Object<wire::Notice>& node_event_schema() {
   static const Object<wire::Notice> schema{
       "node_event",
       {
@@ -87,7 +87,7 @@ std::string event_json(const StreamEvent& event, Writer& out) {
   out.members(event_schema(), &event);
   if (!event.cause.empty()) out.key("reason").text(event.cause);
   if (event.notice != nullptr && event.notice->job) out.members(job_schema(), event.notice);
-  if (event.notice != nullptr && event.notice->node) out.members(node_schema(), event.notice);
+  if (event.notice != nullptr && event.notice->node) out.members(node_event_schema(), event.notice);
   out.close_object();
   return out.take();
 }

@@ -8,7 +8,7 @@ namespace {
 using namespace render;
 using Instances = std::vector<ListedInstance>;
 
-const Object<Instances>& reply_schema() {
+const Object<Instances>& instances_reply_schema() {
   static const Object<Instances> schema{"openapi_instances_resp",
                                         {{"instances", "The machines that nodes have been", instance_form(),
                                           [](const Instances& all) -> auto& { return all; }, kRequired}}};
@@ -50,13 +50,13 @@ const Object<ListedInstance>& instance_form() {
   return form;
 }
 
-const Schema& instances_reply() { return reply_schema(); }
+const Schema& instances_reply() { return instances_reply_schema(); }
 
 Result<> write_instances(const EventPage& instances, Reply& reply) {
   Instances rows;
   rows.reserve(instances.events.size());
   for (const auto& event : instances.events) rows.push_back({event, instances.cluster_name});
-  return reply.write(reply_schema(), rows);
+  return reply.write(instances_reply_schema(), rows);
 }
 
 }  // namespace sluice::documents

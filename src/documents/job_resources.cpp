@@ -11,7 +11,7 @@ namespace {
 
 using namespace render;
 using Job = const QueuedJob&;
-using Node = const HeldNode&;
+using AllocatedNode = const HeldNode&;
 
 struct Core {
   std::uint32_t index = 0;
@@ -28,7 +28,7 @@ struct HeldGres {
   IndexSet devices;
 };
 
-IndexSet held_cores(Node node) {
+IndexSet held_cores(AllocatedNode node) {
   IndexSet cores;
   node.share.cpu_ids.for_each([&](std::uint32_t cpu) {
     const auto core = cpu / std::max(node.shape.threads_per_core, 1U);
@@ -50,7 +50,7 @@ std::string ranges_of(const IndexSet& set) {
   return join(pieces);
 }
 
-std::vector<Socket> sockets_of(Node node) {
+std::vector<Socket> sockets_of(AllocatedNode node) {
   const auto held = held_cores(node);
   std::vector<Socket> sockets(node.shape.sockets);
   for (std::uint32_t index = 0, at = 0; index < sockets.size(); ++index) {
@@ -60,7 +60,7 @@ std::vector<Socket> sockets_of(Node node) {
   return sockets;
 }
 
-std::vector<HeldGres> gres_of(Node node) {
+std::vector<HeldGres> gres_of(AllocatedNode node) {
   std::vector<HeldGres> all;
   for (const auto& gres : node.share.gres) {
     auto kind =
@@ -97,13 +97,13 @@ const Object<HeldNode>& held_node_schema() {
   static const Object<HeldNode> schema{
       "job_res_node",
       {
-          {"index", "Its place in the job", [](Node n) { return n.index; }, kRequired},
-          {"name", "The node's name", [](Node n) -> auto& { return n.share.node; }, kRequired},
-          {"cpus.count", "The CPUs that the job has there", [](Node n) { return n.share.cpus; }},
-          {"cpus.used", "The same", [](Node n) { return n.share.cpus; }},
-          {"memory.used", "The megabytes that the job has there", [](Node n) { return n.share.memory; }},
-          {"memory.allocated", "The same", [](Node n) { return n.share.memory; }},
-          {"sockets", "The node's sockets", socket, [](Node n) { return sockets_of(n); }, kRequired},
+          {"index", "Its place in the job", [](AllocatedNode n) { return n.index; }, kRequired},
+          {"name", "The node's name", [](AllocatedNode n) -> auto& { return n.share.node; }, kRequired},
+          {"cpus.count", "The CPUs that the job has there", [](AllocatedNode n) { return n.share.cpus; }},
+          {"cpus.used", "The same", [](AllocatedNode n) { return n.share.cpus; }},
+          {"memory.used", "The megabytes that the job has there", [](AllocatedNode n) { return n.share.memory; }},
+          {"memory.allocated", "The same", [](AllocatedNode n) { return n.share.memory; }},
+          {"sockets", "The node's sockets", socket, [](AllocatedNode n) { return sockets_of(n); }, kRequired},
       }};
   return schema;
 }
@@ -155,13 +155,13 @@ const Object<HeldNode>& node_layout_schema() {
   static const Object<HeldNode> schema{
       "node_resource_layout",
       {
-          {"node", "The node's name", [](Node n) -> auto& { return n.share.node; }, kRequired},
-          {"sockets_per_node", "Its sockets", [](Node n) { return n.shape.sockets; }},
-          {"cores_per_socket", "The cores of each", [](Node n) { return n.shape.cores_per_socket; }},
-          {"mem_alloc", "The megabytes that the job has there", [](Node n) { return n.share.memory; }},
-          {"core_bitmap", "The numbers of the job's cores", [](Node n) { return ranges_of(held_cores(n)); }},
+          {"node", "The node's name", [](AllocatedNode n) -> auto& { return n.share.node; }, kRequired},
+          {"sockets_per_node", "Its sockets", [](AllocatedNode n) { return n.shape.sockets; }},
+          {"cores_per_socket", "The cores of each", [](AllocatedNode n) { return n.shape.cores_per_socket; }},
+          {"mem_alloc", "The megabytes that the job has there", [](AllocatedNode n) { return n.share.memory; }},
+          {"core_bitmap", "The numbers of the job's cores", [](AllocatedNode n) { return ranges_of(held_cores(n)); }},
           {"channel", "Unused: an IMEX channel", types::number()},
-          {"gres", "The job's generic resources there", gres, [](Node n) { return gres_of(n); }},
+          {"gres", "The job's generic resources there", gres, [](AllocatedNode n) { return gres_of(n); }},
       }};
   return schema;
 }

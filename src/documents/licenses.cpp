@@ -10,7 +10,7 @@ namespace {
 using namespace render;
 using Licenses = std::vector<LicenseView>;
 
-const Object<Licenses>& reply_schema() {
+const Object<Licenses>& licenses_reply_schema() {
   using L = const LicenseView&;
   static const Object<LicenseView> license{
       "license",
@@ -37,13 +37,13 @@ const Object<Licenses>& reply_schema() {
 
 }  // namespace
 
-const Schema& licenses_reply() { return reply_schema(); }
+const Schema& licenses_reply() { return licenses_reply_schema(); }
 
 Result<> write_licenses(wire::Client& client, std::string_view name, Reply& reply) {
   auto list = client.ask<wire::LicenseList>(wire::ListLicenses{});
   SLUICE_TRY(list);
   if (!name.empty()) std::erase_if(list->all, [&](const LicenseView& license) { return license.name != name; });
-  return reply.write(reply_schema(), list->all);
+  return reply.write(licenses_reply_schema(), list->all);
 }
 
 }  // namespace sluice::documents

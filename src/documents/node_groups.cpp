@@ -37,7 +37,7 @@ std::vector<std::string_view> names(Group group) {
   return all;
 }
 
-const Object<Each<NodeGroup>>& reply_schema() {
+const Object<Each<NodeGroup>>& node_groups_reply_schema() {
   static const Object<NodeGroup> group{
       "sinfo_data",
       {
@@ -106,7 +106,7 @@ const Object<Each<NodeGroup>>& reply_schema() {
 }  // namespace
 
 Result<> write_node_groups(const std::vector<NodeGroup>& groups, Reply& reply) {
-  return reply.write(reply_schema(), each_of(groups));
+  return reply.write(node_groups_reply_schema(), each_of(groups));
 }
 
 }  // namespace sluice::documents

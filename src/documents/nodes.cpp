@@ -38,7 +38,7 @@ std::uint32_t idle_cpus(Node n) {
   return effective_cpus(n.config) - std::min(effective_cpus(n.config), n.view.allocated_cpus);
 }
 
-const Object<Listing<ListedNode>>& reply_schema() {
+const Object<Listing<ListedNode>>& nodes_reply_schema() {
   static const Object<> nothing{"", {}};
   static const Object<ListedNode> node{
       "node",
@@ -176,10 +176,10 @@ std::vector<std::string_view> state_names(const NodeView& node) {
   return in_order(kNodeStates, split(complete_state(node), "+"));
 }
 
-const Schema& nodes_reply() { return reply_schema(); }
+const Schema& nodes_reply() { return nodes_reply_schema(); }
 
 Result<> write_nodes(wire::Client& client, const NodesQuery& query, Reply& reply) {
-  return reply.write(reply_schema(),
+  return reply.write(nodes_reply_schema(),
                      {[&](const Emit<ListedNode>& emit) { return emit_nodes(client, query, reply, emit); }});
 }
 

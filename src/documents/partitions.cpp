@@ -53,7 +53,7 @@ std::array<std::string, 1> preempt_mode(Partition p) {
   return {p.preempt_mode->action == PreemptAction::Off ? "DISABLED" : preempt_mode_name({p.preempt_mode->action})};
 }
 
-const Object<Listing<PartitionConfig>>& reply_schema() {
+const Object<Listing<PartitionConfig>>& partitions_reply_schema() {
   static const auto schema =
       listing_reply("openapi_partition_resp", "partitions", "The partitions", partition_schema());
   return schema;
@@ -150,7 +150,7 @@ const Object<PartitionConfig>& partition_schema() {
   return schema;
 }
 
-const Schema& partitions_reply() { return reply_schema(); }
+const Schema& partitions_reply() { return partitions_reply_schema(); }
 
 Result<> write_partitions(wire::Client& client, std::string_view name, bool with_hidden, Reply& reply) {
   const Instant as_of = wall_clock();
@@ -160,7 +160,7 @@ Result<> write_partitions(wire::Client& client, std::string_view name, bool with
     std::erase_if(page->partitions, [&](Partition partition) { return partition.name != name; });
     if (page->partitions.empty()) return fail(ErrorCode::InvalidPartition, format("Partition {} not found", name));
   }
-  return reply.write(reply_schema(), {each_of(page->partitions), as_of});
+  return reply.write(partitions_reply_schema(), {each_of(page->partitions), as_of});
 }
 
 }  // namespace sluice::documents

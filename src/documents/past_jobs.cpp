@@ -15,7 +15,7 @@ using namespace render;
 // The store keeps a key and an attempt in one number.
 constexpr std::uint64_t kHighestKey = std::uint64_t{1} << 38;
 
-const Object<Each<PastRow>>& reply_schema() {
+const Object<Each<PastRow>>& past_jobs_reply_schema() {
   static const auto schema = list_reply("openapi_slurmdbd_jobs_resp", "jobs", "The jobs", past_job_schema());
   return schema;
 }
@@ -39,7 +39,7 @@ Result<> fetch_scripts(wire::Client& client, Context& context, PastJobs& all) {
 
 }  // namespace
 
-const Schema& past_jobs_reply() { return reply_schema(); }
+const Schema& past_jobs_reply() { return past_jobs_reply_schema(); }
 
 Result<Listed> write_past_jobs(wire::Client& client, PastJobQuery query, Reply& reply) {
   auto& selection = query.selection;
@@ -65,7 +65,7 @@ Result<Listed> write_past_jobs(wire::Client& client, PastJobQuery query, Reply& 
     }
     return {};
   };
-  SLUICE_TRY(reply.write(reply_schema(), rows));
+  SLUICE_TRY(reply.write(past_jobs_reply_schema(), rows));
   return outcome;
 }
 

@@ -15,7 +15,7 @@ struct Ping {
   std::int64_t microseconds = 0;
 };
 
-const Object<Each<Ping>>& reply_schema() {
+const Object<Each<Ping>>& pings_reply_schema() {
   using P = const Ping&;
   static const Object<Ping> ping{
       "controller_ping",
@@ -36,7 +36,7 @@ const Object<Each<Ping>>& reply_schema() {
 
 }  // namespace
 
-const Schema& pings_reply() { return reply_schema(); }
+const Schema& pings_reply() { return pings_reply_schema(); }
 
 Result<bool> write_pings(wire::Client& client, std::string_view own_host, Reply& reply) {
   using namespace std::chrono;
@@ -51,7 +51,7 @@ Result<bool> write_pings(wire::Client& client, std::string_view own_host, Reply&
   } else {
     pings.push_back({{std::string(own_host)}, 0, took});
   }
-  SLUICE_TRY(reply.write(reply_schema(), each_of(pings)));
+  SLUICE_TRY(reply.write(pings_reply_schema(), each_of(pings)));
   return pong.has_value();
 }
 

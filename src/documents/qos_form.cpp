@@ -10,7 +10,7 @@ namespace sluice::documents {
 namespace {
 
 using namespace render;
-using Row = const Shown<Qos>&;
+using ShownQos = const Shown<Qos>&;
 using enum QosFlag;
 
 constexpr std::pair<std::string_view, QosFlag> kFlagNames[] = {
@@ -64,7 +64,7 @@ Result<> to_flags(Term given, std::vector<Term>& terms) {
   return {};
 }
 
-std::vector<std::string> preempt_mode(Row r) {
+std::vector<std::string> preempt_mode(ShownQos r) {
   auto words = split_copy(to_upper(accounting::find_key<Qos>("PreemptMode")->show(r.record, r.all.directory)));
   std::ranges::replace(words, std::string("CLUSTER"), std::string("DISABLED"));
   return words;
@@ -96,15 +96,15 @@ const RecordForm<Shown<Qos>>& qos_form() {
   static const RecordForm<Shown<Q>> form{
       "qos",
       {
-          {{"description", "Any text", [](Row r) -> auto& { return r.record.description; }}, "Description"},
+          {{"description", "Any text", [](ShownQos r) -> auto& { return r.record.description; }}, "Description"},
           {{"flags", "Its flags. With ADD or REMOVE, a request changes only those that it names", all_flag_names(),
-            [](Row r) { return flags_of(r.record); }},
+            [](ShownQos r) { return flags_of(r.record); }},
            "Flags",
            to_flags},
-          {{"id", "Its number, which names it in a request that has no name", [](Row r) { return r.record.id; }},
+          {{"id", "Its number, which names it in a request that has no name", [](ShownQos r) { return r.record.id; }},
            record_key::kId},
           {{"limits.grace_time", "Seconds that a preempted job may still run",
-            [](Row r) { return r.record.grace_time; }},
+            [](ShownQos r) { return r.record.grace_time; }},
            "GraceTime"},
           count_field<Q, kOwn, kGroup, &Quota::accruing_jobs>("limits.max.active_jobs.accruing", "GrpJobsAccrue",
                                                               "Jobs that accrue age"),
@@ -150,21 +150,22 @@ const RecordForm<Shown<Qos>>& qos_form() {
                                                                 "The least priority for which nodes are set aside"),
           tres_field<Q, kOwn, kJob, &JobLimits::min_tres>("limits.min.tres.per.job", "MinTRESPerJob",
                                                           "The least that a job must ask for"),
-          {{"name", "Its name", [](Row r) -> auto& { return r.record.name; }}, record_key::kName},
+          {{"name", "Its name", [](ShownQos r) -> auto& { return r.record.name; }}, record_key::kName},
           {{"preempt.list", "The QOS whose jobs it preempts",
-            [](Row r) { return split_copy(accounting::qos_names(r.all.directory, r.record.preempts)); }},
+            [](ShownQos r) { return split_copy(accounting::qos_names(r.all.directory, r.record.preempts)); }},
            "Preempt"},
           {{"preempt.mode", "What becomes of its jobs when they are preempted; DISABLED leaves that to the cluster",
-            Names{"DISABLED,SUSPEND,REQUEUE,CANCEL,GANG,WITHIN"}, [](Row r) { return preempt_mode(r); }},
+            Names{"DISABLED,SUSPEND,REQUEUE,CANCEL,GANG,WITHIN"}, [](ShownQos r) { return preempt_mode(r); }},
            "PreemptMode",
            to_preempt_mode},
           {{"preempt.exempt_time", "Seconds that a job runs before it may be preempted",
-            [](Row r) { return limit_of(r.record.preempt_exempt_time); }},
+            [](ShownQos r) { return limit_of(r.record.preempt_exempt_time); }},
            "PreemptExemptTime",
            to_duration},
-          {{"priority", "Its factor in a job's priority", [](Row r) { return Number(r.record.priority); }}, "Priority"},
+          {{"priority", "Its factor in a job's priority", [](ShownQos r) { return Number(r.record.priority); }},
+           "Priority"},
           {{"usage_factor", "Scales what its jobs are charged",
-            [](Row r) { return RealNumber(r.record.usage_factor); }},
+            [](ShownQos r) { return RealNumber(r.record.usage_factor); }},
            "UsageFactor"},
           count_field<Q, &Q::usage_threshold>("usage_threshold", "UsageThreshold",
                                               "The least fair share with which a job may start"),

@@ -16,7 +16,7 @@ constexpr Names kFlags{
 // What Slurm shows without PURGE_COMP.
 constexpr Seconds kUsualPurgeTime = 300;
 
-const Object<Listing<ReservationView>>& reply_schema() {
+const Object<Listing<ReservationView>>& reservations_reply_schema() {
   static const Object<> nothing{"", {}};
   static const Object<ReservedCores> cores{
       "reservation_core_spec",
@@ -59,7 +59,7 @@ const Object<Listing<ReservationView>>& reply_schema() {
 
 }  // namespace
 
-const Schema& reservations_reply() { return reply_schema(); }
+const Schema& reservations_reply() { return reservations_reply_schema(); }
 
 Result<> write_reservations(wire::Client& client, std::string_view name, Reply& reply) {
   const Instant as_of = wall_clock();
@@ -69,7 +69,7 @@ Result<> write_reservations(wire::Client& client, std::string_view name, Reply& 
     std::erase_if(list->all, [&](View view) { return view.reservation.name != name; });
     if (list->all.empty()) return fail(ErrorCode::InvalidReservation, format("Reservation {} not found", name));
   }
-  return reply.write(reply_schema(), {each_of(list->all), as_of});
+  return reply.write(reservations_reply_schema(), {each_of(list->all), as_of});
 }
 
 }  // namespace sluice::documents

@@ -36,7 +36,7 @@ RealNumber level(Line l) {
   return std::isinf(l.row->level_factor) ? RealNumber::endless() : l.row->level_factor;
 }
 
-const Object<std::vector<ShareLine>>& reply_schema() {
+const Object<std::vector<ShareLine>>& shares_reply_schema() {
   using A = const Amount&;
   const Property<Amount> name{"name", "The resource", [](A a) -> auto& { return a.name; }};
   static const Object<Amount> seconds{
@@ -94,7 +94,7 @@ Result<SharePage> gather_shares(wire::Client& client, const ListShares& request)
   });
 }
 
-const Schema& shares_reply() { return reply_schema(); }
+const Schema& shares_reply() { return shares_reply_schema(); }
 
 Result<> write_shares(wire::Client& client, ListShares request, bool only_users, Reply& reply) {
   request.with_tres = true;
@@ -102,7 +102,7 @@ Result<> write_shares(wire::Client& client, ListShares request, bool only_users,
   SLUICE_TRY(page);
   auto lines = as_tree(*page, reply.meta.cluster);
   if (only_users) std::erase_if(lines, [](Line line) { return line.row->user.empty(); });
-  return reply.write(reply_schema(), lines);
+  return reply.write(shares_reply_schema(), lines);
 }
 
 }  // namespace sluice::documents

@@ -15,7 +15,7 @@ using Step = const StepRow&;
 // Slurm's number for "none".
 constexpr std::uint32_t kNoTask = 0xfffffffe;
 
-const Object<Listing<StepRow>>& reply_schema() {
+const Object<Listing<StepRow>>& steps_reply_schema() {
   static const Object<StepRow> step{
       "step_info",
       {
@@ -85,7 +85,7 @@ Result<> write_steps(wire::Client& client, JobsQuery query, const StepTest& want
     if (query.must_find && !any) return fail(ErrorCode::InvalidJobId);
     return {};
   };
-  return reply.write(reply_schema(), {rows, context.now});
+  return reply.write(steps_reply_schema(), {rows, context.now});
 }
 
 }  // namespace sluice::documents

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/time_units.h"
 
 namespace sluice {
 namespace {
 
-constexpr Seconds kDay = 24 * 3600;
 // The longest wait for a 29 February.
 constexpr int kDaysSearched = 8 * 366 + 1;
 

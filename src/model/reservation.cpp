@@ -7,14 +7,13 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "base/time_units.h"
 
 namespace sluice {
 namespace {
 
 using enum ReservationFlag;
 
-constexpr Seconds kHour = 60 * 60;
-constexpr Seconds kWeek = kHour * 24 * 7;
 constexpr Seconds kDefaultPurgeAfter = 5 * 60;
 
 // A word may be cut short to `least` letters.

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "base/time_units.h"
 #include "scheduler/terms.h"
 
 namespace sluice::scheduler {
 namespace {
 
-constexpr Seconds kMinute = 60;
 // So many times are tried in turn for a heterogeneous job. After those, each is twice as far off as the last.
 constexpr int kExactRounds = 64;
 

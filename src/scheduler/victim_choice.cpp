@@ -12,7 +12,7 @@ namespace {
 // Of jobs on nodes: so many are tried in the cluster's order, before whole nodes are tried instead.
 constexpr std::size_t kClaimsInOrder = 256;
 // How far into that order jobs that are of any use are looked for.
-constexpr std::size_t kMaxPassedOver = 4096;
+constexpr std::size_t kMaxVictimsPassedOver = 4096;
 // Up to so many victims are each tested by a new search; more, only on the nodes already chosen.
 constexpr std::size_t kFewVictims = 32;
 
@@ -85,7 +85,7 @@ void VictimChoice::suspect_in_order(bool free_to_take, std::size_t most_claims) 
   std::size_t claims = 0;
   std::size_t passed_over = 0;
   for (auto it = free_to_take ? order.begin() : boundary;
-       it != end && claims < most_claims && passed_over < kMaxPassedOver; ++it) {
+       it != end && claims < most_claims && passed_over < kMaxVictimsPassedOver; ++it) {
     const auto& tenant = **it;
     if (displacing_.displaces(tenant.yield) && std::ranges::any_of(tenant.nodes, is_of_use)) {
       suspect(tenant);

@@ -32,10 +32,10 @@ documents::Diagnosis diagnosis_in(const wire::Figures& figures) {
   return {figures.statistics.value_or(wire::Statistics{}), figures.time};
 }
 
-using Write = void (*)(Exposition&, const wire::Figures&, const Call&);
+using WriteMetrics = void (*)(Exposition&, const wire::Figures&, const Call&);
 
-template <wire::FigureQuery kQuery, Write... kWrite>
-Result<> serve(Call& call) {
+template <wire::FigureQuery kQuery, WriteMetrics... kWrite>
+Result<> serve_metrics(Call& call) {
   const auto figures = read_figures(call, kQuery);
   SLUICE_TRY(figures);
   Exposition out(call.response);
@@ -109,28 +109,28 @@ constexpr Route metrics(std::string_view path, std::string_view operation, std::
 
 using Query = wire::FigureQuery;
 
-constexpr Route kRoutes[] = {
+constexpr Route kMetricRoutes[] = {
     {"GET", "/slurm/{version}/diag", "get_diag", "The figures of sdiag", serve_diagnosis, documents::diagnosis_reply},
     metrics("/metrics", "get_metrics", "All metrics that name no user or job",
-            serve<Query{.statistics = true, .jobs = Jobs::ByPartition, .nodes = true}, jobs, nodes, partitions,
-                  scheduler, controller>,
+            serve_metrics<Query{.statistics = true, .jobs = Jobs::ByPartition, .nodes = true}, jobs, nodes, partitions,
+                          scheduler, controller>,
             Names::None, kNodeParameters),
-    metrics("/metrics/jobs", "get_job_metrics", "Metrics of jobs", serve<Query{.jobs = Jobs::ByPartition}, jobs>,
-            Names::None),
-    metrics("/metrics/nodes", "get_node_metrics", "Metrics of nodes", serve<Query{.nodes = true}, nodes>, Names::None,
-            kNodeParameters),
+    metrics("/metrics/jobs", "get_job_metrics", "Metrics of jobs",
+            serve_metrics<Query{.jobs = Jobs::ByPartition}, jobs>, Names::None),
+    metrics("/metrics/nodes", "get_node_metrics", "Metrics of nodes", serve_metrics<Query{.nodes = true}, nodes>,
+            Names::None, kNodeParameters),
     metrics("/metrics/partitions", "get_partition_metrics", "Metrics of partitions",
-            serve<Query{.jobs = Jobs::ByPartition, .nodes = true}, partitions>, Names::None),
+            serve_metrics<Query{.jobs = Jobs::ByPartition, .nodes = true}, partitions>, Names::None),
     metrics("/metrics/scheduler", "get_scheduler_metrics", "Metrics of the scheduler",
-            serve<Query{.statistics = true}, scheduler>, Names::None),
+            serve_metrics<Query{.statistics = true}, scheduler>, Names::None),
     metrics("/metrics/jobs-users-accts", "get_user_metrics", "Metrics of each user and account",
-            serve<Query{.statistics = true, .callers = true, .jobs = Jobs::ByOwner}, owners>, Names::OfUsers),
+            serve_metrics<Query{.statistics = true, .callers = true, .jobs = Jobs::ByOwner}, owners>, Names::OfUsers),
     metrics("/metrics/running-jobs", "get_running_job_metrics", "Metrics of each job that holds nodes",
             serve_running_jobs, Names::OfUsers),
 };
 
 }  // namespace
 
-std::span<const Route> metrics_routes() { return kRoutes; }
+std::span<const Route> metrics_routes() { return kMetricRoutes; }
 
 }  // namespace sluice::api

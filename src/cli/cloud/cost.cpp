@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/time.h"
+#include "base/time_units.h"
 #include "cli/query/common.h"
 #include "cli/sacct/listing.h"
 #include "cli/sacct/options.h"
@@ -12,7 +13,6 @@
 namespace sluice::cli {
 namespace {
 
-constexpr Seconds kHour = 3600;
 constexpr OptionSyntax kOwnOptions[] = {{"by", 0, "WHAT", "", "job (the default), account, user or partition"}};
 
 struct Grouping {

@@ -69,7 +69,7 @@ struct Entity {
   Result<> (*write)(Shell&, std::string_view name, Reply&);
 };
 
-constexpr Entity kEntities[] = {
+constexpr Entity kDataEntities[] = {
     {"jobs,jobid", "slurm_load_jobs", write_jobs},
     {"steps,stepid", "slurm_get_job_steps", write_steps},
     {"nodes,nodename", "slurm_load_node", write_nodes},
@@ -94,8 +94,8 @@ int perform_as_data(Shell& shell, const Action& action, Words words) {
   auto reply = shell.data->reply();
   if (action.run == ping) return documents::write_pings(shell.client, short_host_name(), reply).value_or(false) ? 0 : 1;
   const auto* entity =
-      std::ranges::find_if(kEntities, [&](const Entity& row) { return is_among(row.keywords, action); });
-  if (entity == std::end(kEntities)) {
+      std::ranges::find_if(kDataEntities, [&](const Entity& row) { return is_among(row.keywords, action); });
+  if (entity == std::end(kDataEntities)) {
     return shell.complain(format("scontrol: error: {} has no --json or --yaml", action.keyword.name));
   }
   auto cluster = confirm_cluster(shell.client, Arguments(), true);

@@ -119,8 +119,6 @@ int show_config(Shell& shell, Words /*words*/) {
 }
 
 // As Slurm answers where the feature is not configured.
-int show_nothing(Shell& /*shell*/, Words /*words*/) { return 0; }
-
 constexpr Action kEntities[] = {
     {{"aliases", 1}, show_aliases, 0, 1, "[HOST]", "the nodes that a host has"},
     {{"assoc_mgr", 2}, show_limits, 0, 4, "[KEY=LIST...]", "limits, and what counts against them"},

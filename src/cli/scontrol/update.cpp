@@ -71,7 +71,7 @@ int refuse_key(const Shell& shell, const Setting& setting) {
   return shell.complain("Request aborted");
 }
 
-int send(Shell& shell, std::string_view failure, RequestBody request) {
+int send_update(Shell& shell, std::string_view failure, RequestBody request) {
   const auto done = shell.client.ask<wire::Done>(std::move(request));
   return done ? 0 : shell.complain(failure, done.error());
 }
@@ -145,7 +145,7 @@ int edit_partition(Shell& shell, PartitionVerb verb, std::string name, Settings 
   for (auto& setting : settings) {
     if (const auto* keyword = find_keyword(kAbbreviatedPartitionKeys, setting.key)) setting.key = keyword->name;
   }
-  return send(shell, failure, EditPartition{verb, std::move(name), std::move(settings)});
+  return send_update(shell, failure, EditPartition{verb, std::move(name), std::move(settings)});
 }
 
 bool is_about_reservation(const Settings& settings) {
@@ -157,7 +157,7 @@ bool is_about_reservation(const Settings& settings) {
 int update(Shell& shell, Words words) {
   auto settings = settings_of(words);
   if (istarts_with(settings[0].key, "SuspendExc"))
-    return send(shell, "slurm_update error", UpdateNodes{{}, std::move(settings), NodeVerb::ExcludeFromSuspend});
+    return send_update(shell, "slurm_update error", UpdateNodes{{}, std::move(settings), NodeVerb::ExcludeFromSuspend});
   if (const auto ids = take(settings, kJobId)) return update_jobs_by_id(shell, *ids, settings);
   for (const auto& keyword : {kJobName, kName}) {
     if (const auto name = take(settings, keyword)) return update_jobs_by_name(shell, *name, std::move(settings));
@@ -170,7 +170,7 @@ int update(Shell& shell, Words words) {
     return edit_partition(shell, PartitionVerb::Update, std::move(*name), std::move(settings), "slurm_update error");
   }
   if (auto level = take(settings, kLogLevel))
-    return send(shell, "slurm_update error", wire::SetLogLevel{std::move(*level)});
+    return send_update(shell, "slurm_update error", wire::SetLogLevel{std::move(*level)});
   shell.complain("No valid entity in update command");
   return shell.complain(
       R"(Input line must include "NodeName", "PartitionName", "Reservation", "JobId", "StepId" or "SlurmctldDebug")");
@@ -180,8 +180,8 @@ int create(Shell& shell, Words words) {
   auto settings = settings_of(words);
   if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Create, settings);
   if (auto nodes = take(settings, kNodeName)) {
-    return send(shell, "scontrol: error: Error creating node(s)",
-                UpdateNodes{std::move(*nodes), std::move(settings), NodeVerb::Create});
+    return send_update(shell, "scontrol: error: Error creating node(s)",
+                       UpdateNodes{std::move(*nodes), std::move(settings), NodeVerb::Create});
   }
   auto name = take(settings, kPartitionName);
   if (!name) return shell.complain(format("Invalid create entity: {}", settings[0].key));
@@ -194,7 +194,7 @@ int remove(Shell& shell, Words words) {
   if (settings.size() > 1) return shell.complain("too many arguments for keyword:delete");
   if (is_about_reservation(settings)) return edit_reservation(shell, ReservationVerb::Delete, settings);
   if (auto nodes = take(settings, kNodeName)) {
-    return send(shell, format("delete_node {}", words[0]), UpdateNodes{std::move(*nodes), {}, NodeVerb::Delete});
+    return send_update(shell, format("delete_node {}", words[0]), UpdateNodes{std::move(*nodes), {}, NodeVerb::Delete});
   }
   auto name = take(settings, kPartitionName);
   if (!name) return shell.complain(format("Invalid delete entity: {}", settings[0].key));

@@ -4,12 +4,11 @@
 #include <ctime>
 
 #include "base/time.h"
+#include "base/time_units.h"
 #include "cli/query/common.h"
 
 namespace sluice::cli::sreport {
 namespace {
-
-constexpr Seconds kHour = 3600;
 
 constexpr TimeFormat kTimeFormats[] = {
     {"Seconds", 1, false, "Seconds"},

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t kBackgroundPauseMs = 200;
 // Smaller ones are joined, since a window of single bytes would take far more memory than its size.
-constexpr std::size_t kSmallPiece = 16 << 10;
+constexpr std::size_t kSmallInput = 16 << 10;
 
 bool in_background(int terminal) {
   const auto foreground = ::tcgetpgrp(terminal);
@@ -83,7 +83,7 @@ void StepInput::read() {
   const auto& input = std::get<wire::Input>(order);
   end_ += input.bytes.size();
   auto* last = kept_.empty() ? nullptr : &std::get<wire::Input>(kept_.back());
-  if (last == nullptr || last->bytes.size() + input.bytes.size() > kSmallPiece)
+  if (last == nullptr || last->bytes.size() + input.bytes.size() > kSmallInput)
     return kept_.push_back(std::move(order));
   last->bytes += input.bytes;
   last->end = input.end;

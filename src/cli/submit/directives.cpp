@@ -9,7 +9,7 @@ namespace sluice::cli {
 namespace {
 
 // Returns the quote that was left open, or 0.
-char split_words(std::string_view text, Words& words) {
+char split_words(std::string_view text, LineWords& words) {
   char quote = 0;
   bool in_word = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -41,8 +41,8 @@ std::string_view header_of(std::string_view script) {
 
 }  // namespace
 
-std::expected<std::vector<Words>, Refusal> directive_lines(std::string_view script, std::string_view marker) {
-  std::vector<Words> lines;
+std::expected<std::vector<LineWords>, Refusal> directive_lines(std::string_view script, std::string_view marker) {
+  std::vector<LineWords> lines;
   const auto start = format("\n{}", marker);
   for (auto at = script.find(start); at != std::string_view::npos; at = script.find(start, at + 1)) {
     const auto line = split_once(script.substr(at + start.size()), '\n').before;
@@ -57,10 +57,10 @@ std::expected<std::vector<Words>, Refusal> directive_lines(std::string_view scri
   return lines;
 }
 
-std::expected<std::vector<Words>, Refusal> read_sbatch_directives(std::string_view script) {
+std::expected<std::vector<LineWords>, Refusal> read_sbatch_directives(std::string_view script) {
   auto lines = directive_lines(header_of(script), "#SBATCH");
   if (!lines) return lines;
-  std::vector<Words> components(1);
+  std::vector<LineWords> components(1);
   for (const auto& words : *lines) {
     const bool separates = !words.empty() && (iequals(words[0], "hetjob") || iequals(words[0], "packjob"));
     if (separates) components.emplace_back();

@@ -12,17 +12,17 @@
 
 namespace sluice::cli {
 
-using Words = std::vector<std::string>;
+using LineWords = std::vector<std::string>;
 
 // The words of each line of `script` that starts with `marker`. Blanks separate them, quotes group them, a backslash
 // protects the next character, and "#" starts a comment.
-std::expected<std::vector<Words>, Refusal> directive_lines(std::string_view script, std::string_view marker);
+std::expected<std::vector<LineWords>, Refusal> directive_lines(std::string_view script, std::string_view marker);
 
 // The #SBATCH lines before the first command: a list for each component, so at least one.
-std::expected<std::vector<Words>, Refusal> read_sbatch_directives(std::string_view script);
+std::expected<std::vector<LineWords>, Refusal> read_sbatch_directives(std::string_view script);
 
 struct ForeignDirectives {
-  Words words;
+  LineWords words;
   std::optional<std::uint32_t> umask;
 };
 

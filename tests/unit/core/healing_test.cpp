@@ -37,7 +37,7 @@ std::string picture(TestCluster& cluster) {
   return letters;
 }
 
-void restart(TestCluster& cluster) {
+void restart_controller(TestCluster& cluster) {
   cluster.settle();
   cluster.crash();
   for (const auto& node : cluster.state().config->nodes) cluster.connect(node.name);
@@ -69,11 +69,11 @@ TEST(Healing, IsCappedAndItsTimersOutlastACrash) {
   auto cluster = probed_cluster(4, {Cure::Reboot});
   for (const char* name : {"n1", "n2"}) report(cluster, name, CheckOutcome::Failed);
   cluster.pass(119);
-  restart(cluster);
+  restart_controller(cluster);
   EXPECT_EQ(picture(cluster), "hh..");
   cluster.pass(1);
   EXPECT_EQ(picture(cluster), "Rh..");
-  restart(cluster);
+  restart_controller(cluster);
   cluster.pass(kCarePause);
   EXPECT_EQ(picture(cluster), "Rh..");
   come_back(cluster, "n1");
@@ -100,7 +100,7 @@ TEST(Healing, WaitsForJobsAndGivesUpWhenNoCureIsLeft) {
 TEST(Healing, CuresNothingForACheckThatFailsEverywhere) {
   auto cluster = probed_cluster(4, {Cure::Reboot});
   for (const char* name : {"n1", "n2", "n3", "n4"}) report(cluster, name, CheckOutcome::Failed);
-  restart(cluster);
+  restart_controller(cluster);
   cluster.pass(200);
   EXPECT_EQ(picture(cluster), "hh..");
   for (const char* name : {"n2", "n3", "n4"}) report(cluster, name, CheckOutcome::Passed);
@@ -157,7 +157,7 @@ TEST(ActiveChecks, FollowTheirScheduleAndTheirDeadline) {
   ASSERT_TRUE(cluster.submit(batch_job()));
   const auto log = [&] { return cluster.state().healing->logs.at("burn"); };
   cluster.pass(next_scheduled_run(nightly, log()) - cluster.state().now);
-  restart(cluster);
+  restart_controller(cluster);
   EXPECT_EQ(cluster.queue(), "1 R, 2 PD Resources, 3 R");
   cluster.pass(120);
   ASSERT_EQ(log().ended.size(), 2);

@@ -37,7 +37,7 @@ std::string meaning_of(const OptionSyntax& syntax) {
 std::string reference() {
   std::string table = "| Option | Meaning | Variables | Update key |\n| --- | --- | --- | --- |\n";
   std::string refused;
-  for (const auto& [syntax, set, update, reach, rest] : job_options()) {
+  for (const auto& [syntax, set, update, reach, rest, lua] : job_options()) {
     if (syntax.help.empty()) {
       refused += format(" {}", syntax.flag());
       continue;

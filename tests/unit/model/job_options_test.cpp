@@ -43,7 +43,7 @@ std::optional<Refusal> refusal_of(std::string_view options) {
 
 TEST(JobOptions, NoTwoRowsShareAName) {
   std::set<std::string> seen;
-  for (const auto& [syntax, set, update, reach, rest] : job_options()) {
+  for (const auto& [syntax, set, update, reach, rest, lua] : job_options()) {
     auto names = split_copy(format("{} {}", syntax.name, syntax.variables), " ");
     for (const auto key : split(update.name, " ")) names.push_back(format("{}=", to_lower(key)));
     if (syntax.letter != 0) names.push_back(format("-{}", syntax.letter));

@@ -6,7 +6,7 @@
 namespace sluice::scheduler {
 namespace {
 
-constexpr auto kUnavailable = "Requested node configuration is not available";
+constexpr auto kNoSuchGres = "Requested node configuration is not available";
 
 // n1 has none. n2 and n3 have two a100 on their first socket and two t4 on their second, each with four shards.
 ClusterConfig with_gpus() {
@@ -51,9 +51,9 @@ TEST(Gres, ComeByNodeJobSocketAndTask) {
            {"gres-per-socket=gpu:1 sockets-per-node=2 ntasks=2", "n2 0,4 gpu:a100:1(IDX:0),gpu:t4:1(IDX:2)"},
            {"gres-per-task=gpu:t4=1 ntasks=3", "n2 4-5 gpu:t4:2(IDX:2-3); n3 4 gpu:t4:1(IDX:2)"},
            {"exclusive gres=gpu", "n2 0-7 gpu:a100:2(IDX:0-1),gpu:t4:2(IDX:2-3),scratch:100"},
-           {"gres=gpu:5", kUnavailable},
-           {"gres=gpu:h100:1", kUnavailable},
-           {"gres-per-job=gpu:6 ntasks=1", kUnavailable},
+           {"gres=gpu:5", kNoSuchGres},
+           {"gres=gpu:h100:1", kNoSuchGres},
+           {"gres-per-job=gpu:6 ntasks=1", kNoSuchGres},
            {"gres=fpga", "Invalid generic resource (gres) specification"},
            {"gres=gpu:1,shard:1", "gpu and shard exclude each other"},
            {"gres=gpu:1,gpu:t4:1", "gpu is asked for both with and without a type"},
@@ -78,7 +78,7 @@ TEST(Gres, CpusMemoryAndTasksFollowGpus) {
 TEST(Gres, BindingIsPreferredOrEnforced) {
   Site site(with_gpus());
   EXPECT_EQ(given(site, "gres=gpu cpus-per-task=6"), "n2 0-5 gpu:a100:1(IDX:0)");
-  EXPECT_EQ(given(site, "gres=gpu cpus-per-task=6 enforce-binding"), kUnavailable);
+  EXPECT_EQ(given(site, "gres=gpu cpus-per-task=6 enforce-binding"), kNoSuchGres);
   EXPECT_EQ(given(site, "gres=gpu:2 cpus-per-task=6 enforce-binding"), "n2 0-2,4-6 gpu:a100:1(IDX:0),gpu:t4:1(IDX:2)");
   site.submit("nodes=3 cpus-per-task=4");
   EXPECT_EQ(given(site, "gres=gpu"), "n2 4 gpu:t4:1(IDX:2)");
@@ -98,7 +98,7 @@ TEST(Gres, RestrictedCoresGoOnlyWithTheirGpu) {
   config.nodes[1].restricted_cores_per_gpu = 1;
   Site site(config);
   EXPECT_EQ(given(site, "nodelist=n2 cpus-per-task=4"), "n2 2-3,6-7 ");
-  EXPECT_EQ(given(site, "nodelist=n2 cpus-per-task=5"), kUnavailable);
+  EXPECT_EQ(given(site, "nodelist=n2 cpus-per-task=5"), kNoSuchGres);
   EXPECT_EQ(given(site, "nodelist=n2 cpus-per-task=5 gres=gpu:t4:1"), "n2 2-4,6-7 gpu:t4:1(IDX:2)");
 }
 
@@ -109,7 +109,7 @@ TEST(Gres, AGpuIsSharedOrGivenWhole) {
   const auto sharer = site.submit("gres=shard:3");
   EXPECT_EQ(given(site, "gres=shard:1"), "n2 2 shard:a100:1(IDX:1)");
   EXPECT_EQ(given(site, "gres=shard:2"), "n2 4 shard:t4:2(IDX:2)");
-  EXPECT_EQ(given(site, "gres=shard:5"), kUnavailable);
+  EXPECT_EQ(given(site, "gres=shard:5"), kNoSuchGres);
   EXPECT_EQ(given(site, "gres-per-task=shard=3 ntasks=2"), "n2 4-5 shard:t4:6(IDX:2-3)");
   EXPECT_EQ(given(site, "gres-per-task=shard:t4=1 ntasks=2 one-task-per-sharing"), "n2 4-5 shard:t4:2(IDX:2-3)");
   EXPECT_EQ(describe_held_gres(site.scheduler.load(1).gres),
