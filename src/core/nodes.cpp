@@ -130,9 +130,12 @@ void record_result(State& state, Job& job, const AttemptEnded& ended) {
     if (record.spec->kind == JobKind::Batch || record.exit == ExitStatus{}) record.exit = ended.exit;
     record.batch_usage = ended.usage;
     if (!ended.failure.empty()) record.failure = ended.failure;
-    if (!in_time) return;
+    // srun may have ended the job first, with only its exit code.
+    const bool starved = ended.out_of_memory && record.state == JobState::Failed;
+    if (!in_time && !starved) return;
     record.state = ending_of(ended).state;
     record.reason = ending_of(ended).reason;
+    if (!in_time) return;
     const Instant timed_out = std::exchange(record.end_time, std::max(ended.end_time, earliest_end(record)));
     state.policy->books.refund(record, record.end_time, timed_out);
   });

@@ -265,7 +265,9 @@ void Job::report_if_clear() {
     if (report.cleaning || cleaning_notice_) return;
     // The job's other nodes stop their work, and begin their own clean-up, only once the controller knows.
     const bool has_others = launch_.is_batch_node && (record().het || record().allocation.shares.size() > 1);
-    cleaning_notice_ = services_.loop.after(has_others ? 0 : kQuickCleanUpMs, [this] { report_cleaning(); });
+    // srun is about to give up the job, and knows only its exit code.
+    const bool is_urgent = has_others || !report.failure.empty();
+    cleaning_notice_ = services_.loop.after(is_urgent ? 0 : kQuickCleanUpMs, [this] { report_cleaning(); });
     return;
   }
   cleaning_notice_.reset();
