@@ -22,7 +22,7 @@ variable "cluster_name" {
 }
 
 variable "package" {
-  description = "The path of the archive that tools/make-package wrote."
+  description = "The path of the .tar.gz that `make package` wrote."
   type        = string
 }
 

@@ -152,6 +152,8 @@ void gather(State& state, Node& node) {
   launch.record.names.push_back(node.record.name);
   ++launch.members;
   state.batch.nodes.push_back(node.record);
+  // A full one need not wait until the rest of a large array has its nodes.
+  if (!whole && launch.record.names.size() == kMaxLoose && pool.unissued.size() == 1) issue_launches(state, pool);
 }
 
 void issue_launches(State& state, Pool& pool) {

@@ -17,10 +17,14 @@ make demo-cloud
   $ python3 -B $SCENARIO_DIR/../cloud/demo.py | tail -1
   == All 3 jobs and * VMs are accounted for. (glob)
 
-make package: its programs find their libraries in it.
+A VM with nothing of Sluice's runs a job from the archive of make package.
 
-  $ $SCENARIO_DIR/../../tools/make-package sluice.tar.gz 2>/dev/null | grep -cE '^[0-9a-f]{64}$'
-  1
-  $ tar -xzf sluice.tar.gz; bin/sluiced --version; ldd bin/sluiced | grep -c 'libjwt.*bundled'
-  sluiced * (glob)
-  1
+  $ SCENARIO_DIR=$SCENARIO_DIR/../scenarios/cloud; . $SCENARIO_DIR/cloud.sh; cloud set '{"image_has_sluice": false}'
+  $ digest=$($SCENARIO_DIR/../../../tools/make-package $vms/sluice.tar.gz 2>/dev/null)
+  $ cloud_up Package=gs://bucket/sluice.tar.gz PackageSha256=$digest <<EOF
+  > CloudNodeSet=cpu Template=plain MaxNodes=1
+  > PartitionName=main Nodes=cpu Default=YES
+  > EOF
+  $ timeout 300 srun -Q printenv SLURMD_NODENAME; ls $vms/test-cpu-0/usr/local/lib/systemd/system/sluice-node.service | mask
+  test-cpu-0
+  DIR/vms/test-cpu-0/usr/local/lib/systemd/system/sluice-node.service
