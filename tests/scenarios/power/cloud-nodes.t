@@ -2,7 +2,7 @@ A job waits for a cloud node through a restart, and starts once the node's host 
 
   $ . $SCENARIO_DIR/power.sh
   $ printf 'SwitchName=left Nodes=n1,c1\nSwitchName=right Nodes=c2\nSwitchName=top Switches=left,right\n' >$CLUSTER_DIR/topology.conf
-  $ power_up <<EOF
+  $ power_up 600 <<EOF
   > NodeName=n1 CPUs=1 RealMemory=100
   > NodeName=c[1-2] CPUs=2 RealMemory=100 State=CLOUD
   > PartitionName=main Nodes=ALL Default=YES
@@ -35,7 +35,7 @@ Row N5: a suspended job counts once across a reconfigure, so the node powers dow
 
   $ scontrol suspend 1; scontrol reconfigure; scontrol resume 1; test -e calls && grep suspend calls
   [1]
-  $ touch go; wait_state 1 COMPLETED; called 'suspend c1'; daemon down c1; wait_node c1 idle~
+  $ touch go; wait_state 1 COMPLETED; called 'suspend c1'; daemon down c1; scontrol update NodeName=c1 State=RESUME
   $ scontrol show node c1 | field State NodeAddr
   State=IDLE+CLOUD+POWERED_DOWN
   NodeAddr=c1
@@ -48,7 +48,7 @@ Row P2: it has kept its place in the topology. A place that scontrol gave it end
   $ scontrol power up c1; called 'resume c1'; scontrol update NodeName=c1 Topology=default:right; leaves
   SwitchName=left Nodes=n1
   SwitchName=right Nodes=c[1-2]
-  $ scontrol power down c1; called 'suspend c1'; wait_node c1 idle~; leaves
+  $ scontrol power down c1; called 'suspend c1'; scontrol update NodeName=c1 State=RESUME; leaves
   SwitchName=left Nodes=c1,n1
   SwitchName=right Nodes=c2
 

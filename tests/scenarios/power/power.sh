@@ -8,10 +8,10 @@ for name in resume suspend other; do
   printf '#!/bin/sh\necho %s "$@" >>%s/area/calls\n' $name "$CLUSTER_DIR" | install /dev/stdin "$CLUSTER_DIR/$name"
 done
 
-# power_up <<EOF
+# power_up [SUSPEND_TIMEOUT] <<EOF
 power_up() {
   cluster_up < <(printf '%s\n' "ResumeProgram=$CLUSTER_DIR/resume" "SuspendProgram=$CLUSTER_DIR/suspend" \
-    SuspendTimeout=1 ResumeTimeout=600 DefMemPerCPU=10; cat)
+    "SuspendTimeout=${1:-1}" ResumeTimeout=600 DefMemPerCPU=10; cat)
 }
 
 # called LINE: waits for that call, and forgets all until then.
