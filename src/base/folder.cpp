@@ -1,8 +1,11 @@
 #include "base/folder.h"
 
 #include <dirent.h>
+#include <glob.h>
 
-#include <string_view>
+#include <algorithm>
+
+#include "base/file.h"
 
 namespace sluice {
 
@@ -15,6 +18,22 @@ std::vector<std::string> list_folder(const std::string& path) {
   }
   ::closedir(folder);
   return names;
+}
+
+std::vector<std::string> matching_paths(std::string_view folder, const std::string& pattern) {
+  std::string escaped_folder;
+  for (const char c : folder) {
+    if (std::string_view("*?[\\").contains(c)) escaped_folder += '\\';
+    escaped_folder += c;
+  }
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(resolve_path(escaped_folder, pattern).c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  ::globfree(&found);
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace sluice

@@ -1,7 +1,6 @@
 #include "config/files.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <optional>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
 
 namespace sluice::config {
@@ -22,22 +22,6 @@ std::optional<std::string_view> beneath(std::string_view folder, std::string_vie
   path.remove_prefix(prefix.size() - 1);
   while (path.starts_with("./")) path.remove_prefix(2);
   return path;
-}
-
-std::vector<std::string> matches_on_host(std::string_view folder, const std::string& pattern) {
-  std::string escaped_folder;
-  for (const char c : folder) {
-    if (c == '\\' || is_pattern({&c, 1})) escaped_folder += '\\';
-    escaped_folder += c;
-  }
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (::glob(resolve_path(escaped_folder, pattern).c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  ::globfree(&found);
-  std::ranges::sort(paths);
-  return paths;
 }
 
 }  // namespace
@@ -130,10 +114,10 @@ Result<std::string> Files::read_through(const std::string& path, Result<std::str
 std::vector<std::string> Files::find(std::string_view folder, const std::string& name) const {
   const auto path = resolve_path(folder, name);
   if (exists(path)) return {path};
-  if (source_ == Source::Host) return matches_on_host(folder, name);
+  if (source_ == Source::Host) return matching_paths(folder, name);
   if (!are_copies())
-    return name.starts_with('/') ? matches_on_host(folder_, name_of(name))
-                                 : matches_on_host(on_host(resolve_path(folder, "")), name);
+    return name.starts_with('/') ? matching_paths(folder_, name_of(name))
+                                 : matching_paths(on_host(resolve_path(folder, "")), name);
   for (const auto& pattern : {path, name_of(path)}) {
     std::vector<std::string> paths;
     for (const auto& [kept, position] : positions_) {

@@ -137,8 +137,8 @@ void Nodes::finish(ClusterConfig& config) {
   std::vector<Defined*> order;
   order.reserve(defined_.size());
   for (auto& defined : defined_) order.push_back(&defined);
-  std::ranges::stable_sort(
-      order, [](const Defined* a, const Defined* b) { return host_name_less(a->node.name, b->node.name); });
+  const auto by_name = [](const Defined* a, const Defined* b) { return host_name_less(a->node.name, b->node.name); };
+  if (!std::ranges::is_sorted(order, by_name)) std::ranges::stable_sort(order, by_name);
 
   config.nodes.reserve(order.size());
   Place first;

@@ -34,7 +34,9 @@ struct Line {
 
 // Returns whether the next line continues this one.
 bool append_unescaped(std::string_view raw, std::string& text) {
-  for (std::size_t at = 0; at < raw.size() && raw[at] != '#'; ++at) {
+  const std::size_t plain = std::min({raw.find('#'), raw.find('\\'), raw.size()});
+  text += raw.substr(0, plain);
+  for (std::size_t at = plain; at < raw.size() && raw[at] != '#'; ++at) {
     if (raw[at] == '\\') {
       const std::size_t next = raw.find_first_not_of(kBlanks, ++at);
       if (next == std::string_view::npos || (raw[next] == '#' && next > at)) return true;
@@ -96,6 +98,7 @@ Result<std::string_view> take_value(std::string_view& rest) {
 std::vector<Entry> split_entries(const Line& line, std::uint32_t file, Report& report) {
   std::vector<Entry> entries;
   std::string_view rest = line.text;
+  entries.reserve(std::ranges::count(rest, '='));
   // It comes with lines pasted from web pages, cannot be seen, and would join two pairs into one value.
   if (const std::size_t at = rest.find(kNoBreakSpace); at != std::string_view::npos) {
     report.error({file, line.number_at(at)}, "the line has a no-break space (U+00A0); type a plain one");

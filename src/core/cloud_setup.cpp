@@ -4,6 +4,7 @@
 #include "base/overloaded.h"
 #include "config/cloud_lines.h"
 #include "core/cloud_state.h"
+#include "core/foresight.h"
 #include "wire/codec.h"
 
 namespace sluice::core {
@@ -133,17 +134,23 @@ Result<> check_project(const Cloud& cloud, const ClusterConfig& files) {
   return {};
 }
 
+std::vector<std::string> shape_as_learnt(const Cloud& cloud, ClusterConfig& config) {
+  std::vector<std::string> complaints;
+  for (const auto& set : config.cloud->sets) {
+    const auto found = cloud.pools.find(set.name);
+    if (found == cloud.pools.end() || set.is_tpu() || !found->second.record.estimate) continue;
+    const auto& record = found->second.record;
+    const auto shaped = config::shape_nodes(config, set, record.found.value_or(*record.estimate));
+    if (!shaped) complaints.push_back(format("node set {} keeps its shape: {}", set.name, describe(shaped.error())));
+  }
+  return complaints;
+}
+
 void prepare_cloud(State& state) {
   auto& cloud = *state.cloud;
   if (!state.site.cloud) return state.cloud.reset();
   if (!std::exchange(cloud.shapes_outdated, false) && cloud.settings == state.site.cloud) return;
-  for (const auto& set : state.site.cloud->sets) {
-    const auto found = cloud.pools.find(set.name);
-    if (found == cloud.pools.end() || set.is_tpu() || !found->second.record.estimate) continue;
-    const auto& record = found->second.record;
-    const auto shaped = config::shape_nodes(state.site, set, record.found.value_or(*record.estimate));
-    if (!shaped) state.note("node set {} keeps its shape: {}", set.name, describe(shaped.error()));
-  }
+  for (const auto& complaint : shape_as_learnt(cloud, state.site)) state.note("{}", complaint);
 }
 
 void configure_cloud(State& state, ClusterConfig& config) {

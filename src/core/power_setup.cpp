@@ -5,6 +5,7 @@
 #include "config/power_keys.h"
 #include "core/cloud_state.h"
 #include "core/configure.h"
+#include "core/foresight.h"
 #include "wire/codec.h"
 
 namespace sluice::core {
@@ -150,6 +151,11 @@ void carry_over_power(State& state, ClusterConfig& files, const std::string& fil
   } else {
     state.batch.named.push_back({std::string(kExclusionsName)});
   }
+}
+
+void foresee_power(const State& state, ClusterConfig& files) {
+  if (power_of(files).keep_exclusions) set_exclusions(files, power_of(state.site).exclusions);
+  if (state.cloud && files.cloud) shape_as_learnt(*state.cloud, files);
 }
 
 void prepare_power(State& state) {

@@ -7,6 +7,7 @@
 #include "core/accounts.h"
 #include "core/clusters.h"
 #include "core/configure.h"
+#include "core/foresight.h"
 #include "versions/declared_accounts.h"
 #include "versions/differences.h"
 
@@ -79,6 +80,7 @@ Result<Transition> plan_transition(State& state, const Actor& actor, Goal goal) 
   auto overtaken = admit_configuration(state, transition.files);
   SLUICE_TRY(overtaken);
   transition.overtaken = std::move(*overtaken);
+  foresee_power(state, transition.files);
   versions::add_differences(state.site, transition.files, transition.changes);
   add_node_resets(state, transition);
   std::ranges::move(goal.file_changes, std::back_inserter(transition.changes));

@@ -1,6 +1,5 @@
 #include "spank/plugstack.h"
 
-#include <glob.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,6 +7,7 @@
 #include <span>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/text.h"
 
 namespace sluice::spank {
@@ -17,13 +17,9 @@ constexpr std::size_t kMaxFileBytes = 1 << 20;
 constexpr int kMaxFiles = 256;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-std::vector<std::string> matches_of(const std::string& pattern) {
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (::glob(pattern.c_str(), GLOB_MARK, nullptr, &found) == 0)
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  std::erase_if(paths, [](const std::string& path) { return path.ends_with('/'); });
+std::vector<std::string> matches_of(std::string_view folder, const std::string& pattern) {
+  auto paths = matching_paths(folder, pattern);
+  std::erase_if(paths, [](const std::string& path) { return ::access((path + "/").c_str(), F_OK) == 0; });
   return paths;
 }
 
@@ -59,7 +55,7 @@ class Walk {
         visit_(words);
         continue;
       }
-      for (const auto& match : matches_of(resolve_path(folder_of(path), words[1]))) SLUICE_TRY(file(match));
+      for (const auto& match : matches_of(folder_of(path), words[1])) SLUICE_TRY(file(match));
     }
     return {};
   }

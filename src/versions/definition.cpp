@@ -110,7 +110,8 @@ class DeclarationFiles {
     if (key == "Duration" && !parse_time_limit(value)) return fail(format("Duration={} is no time", value));
     if (key == "PartitionName" && find_partition(config_, value) == nullptr)
       return fail(format("there is no partition {}", value));
-    if (key == "Nodes") SLUICE_TRY(resolve_nodes(config_, value));
+    if (key == "Nodes" && !resolve_nodes(config_, value))
+      return fail(format("Nodes={} names a node that is not defined", config::excerpt(value)));
     return {};
   }
 

@@ -16,8 +16,8 @@ sluice check needs no cluster. It gives file, line, cause and the likely spellin
 
 A policy that would not be enforced is no error, but the daemons refuse it.
 
-  $ sed -i 's/RealMemroy/RealMemory/; s/TreeWidth=8/JobSubmitPlugins=lua/' slurm.conf; sluice check slurm.conf
-  slurm.conf:1: warning: JobSubmitPlugins would not be enforced, so the daemons refuse it: this release has no submit filters
+  $ sed -i 's/RealMemroy/RealMemory/; s/TreeWidth=8/JobSubmitPlugins=throttle/' slurm.conf; sluice check slurm.conf
+  slurm.conf:1: warning: JobSubmitPlugins=job_submit/throttle would not be enforced, so the daemons refuse it: this release does not support it
   4 nodes, 1 partition; 0 errors, 1 warning, 0 notes
   The daemons will not start: 1 setting would not be enforced.
 
@@ -36,5 +36,30 @@ A file that cannot be read is a problem like any other.
   [1]
   $ sluice check
   sluice: error: check takes one file
-  Usage: sluice check [--json] FILE
+  Usage: sluice check [--json] [--as DIR] FILE
   [2]
+
+A copy of a site's folder can stand for the original. What is found only at the end still has its line.
+
+  $ mkdir copy; echo 'NodeName=g[1-2] Gres=fpga:1' >copy/nodes.conf
+  $ printf '%s\n' 'Include /etc/no-such-site/nodes.conf' 'PartitionName=main Nodes=ALL Default=YES' TopologyPlugin=topology/tree >copy/slurm.conf
+  $ sluice check copy/slurm.conf | grep error:
+  copy/slurm.conf:1: error: Include: cannot read /etc/no-such-site/nodes.conf: No such file or directory; for the one beside slurm.conf, use --as /etc/no-such-site
+  $ sluice check --as /etc/no-such-site copy/slurm.conf
+  copy/slurm.conf:3: warning: TopologyPlugin has no effect: no switch or block is defined
+  /etc/no-such-site/nodes.conf:1: warning: node g1: fpga is not among GresTypes, and is left out
+  2 nodes, 1 partition; 0 errors, 2 warnings, 0 notes
+
+Accounts and reservations are checked against the other files.
+
+  $ echo 'NodeName=g[1-2]' >copy/nodes.conf; printf '%s\n' 'Include nodes.conf' 'PartitionName=main Nodes=ALL Default=YES QOS=long AllowAccounts=art' >copy/slurm.conf
+  $ printf '%s\r\n' 'QOS - short' 'Cluster - sluice' 'Account - art' >copy/accounts.cfg
+  $ printf 'ReservationName=%s\n' 'a StartTime=now Duration=5 Nodes=g3' 'b Nodes=g1' 'c StartTime=now Duration=5 Flags=MAIMT' 'a Users=x' >copy/reservations.conf
+  $ sluice check copy/slurm.conf
+  copy/accounts.cfg: warning: it lacks the QOS long, which partition main names
+  copy/reservations.conf:1: error: Nodes=g3 names a node that is not defined
+  copy/reservations.conf:2: error: a reservation needs a StartTime, and an EndTime or a Duration
+  copy/reservations.conf:3: error: MAIMT is not a supported flag of reservations
+  copy/reservations.conf:4: error: reservation a is defined twice
+  2 nodes, 1 partition; 4 errors, 1 warning, 0 notes
+  [1]

@@ -62,7 +62,7 @@ If any part is refused, no part is made.
   sluice: error: reservations.conf:4: reservation clash: Requested reservation overlaps with another reservation
   $ add accounts.cfg 'User - bob:QOS=lnog'; add reservations.conf 'ReservationName=x StartTime=now Duration=5 Nodes=n9'; refused
   DIR/area/site/accounts.cfg:6: error: You gave a bad qos 'lnog'.
-  DIR/area/site/reservations.conf:4: error: Invalid node name specified
+  DIR/area/site/reservations.conf:4: error: Nodes=n9 names a node that is not defined
   sluice: error: the files are refused, and nothing has changed
   $ sbatch -Q -H -A byhand --uid bob --wrap true 2>/dev/null; scancel 1; sacctmgr -iQ add user carol account=byhand
   $ as carol sbatch -Q -H --wrap true; refused --prune; scancel -u carol

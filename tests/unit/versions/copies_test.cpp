@@ -3,7 +3,7 @@
 #include "../config/site.h"
 #include "config/secrets.h"
 #include "model/hooks.h"
-#include "model/plugins.h"
+#include "model/plugin_settings.h"
 #include "versions/definition.h"
 #include "versions/differences.h"
 
