@@ -42,7 +42,7 @@ TEST_F(GresConf, ReportsFilesThatDisagree) {
   EXPECT_EQ(held("gpu:4", "Name=gpu File=/g[0-1]\n"), "gpu:2(IDX:0-1)");
   const auto said = problems("GresTypes=gpu\nNodeName=g[1-9] Gres=gpu:4,fpga:1\nNodeName=h1 Gres=gpu:1");
   EXPECT_EQ(said,
-            "slurm.conf: warning: node g1: fpga is not among GresTypes, and is left out\n"
+            "slurm.conf:2: warning: node g1: fpga is not among GresTypes, and is left out\n"
             "gres.conf:1: warning: node g1: slurm.conf gives 4 of gpu, but there are only 2; the node gets those\n"
             "gres.conf:1: warning: node h1: gres.conf has more of gpu than slurm.conf gives it; the rest is not used");
   EXPECT_EQ(held("gpu:99999999999", ""), "gpu:1024(IDX:0-1023)");

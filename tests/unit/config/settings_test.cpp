@@ -104,7 +104,7 @@ TEST_F(ClusterKeys, TuningIsANote) {
 
 TEST_F(ClusterKeys, DaemonsRefuseUnenforcedPolicyByName) {
   for (const std::string_view line :
-       {"JobSubmitPlugins=lua", "JobCompType=jobcomp/kafka", "LaunchParameters=test_exec", "FrontendName=gate"}) {
+       {"JobSubmitPlugins=throttle", "JobCompType=jobcomp/kafka", "LaunchParameters=test_exec", "FrontendName=gate"}) {
     for (const auto& problem : read(line).problems) EXPECT_EQ(problem.severity, Severity::Warning) << line;
     const auto refused = load_for_daemon(path());
     ASSERT_FALSE(refused) << line;
@@ -122,8 +122,9 @@ TEST_F(ClusterKeys, EnforcementImpliesWhatItRestsOn) {
 }
 
 TEST_F(ClusterKeys, DaemonsRunWithKeysThatSetNoPolicy) {
-  EXPECT_EQ(problems("ResumeTimeout=5"),
-            "slurm.conf:1: warning: ResumeTimeout has no effect: this release has no power saving");
+  EXPECT_EQ(problems("JobCompUser=x"),
+            "slurm.conf:1: warning: JobCompUser has no effect: this release has no completion logs in a database or on "
+            "a server");
   EXPECT_TRUE(load_for_daemon(path()));
   EXPECT_TRUE(problems("MailProg=/no/such/mail").contains("warning: MailProg: this host has no program /no/such/mail"));
   EXPECT_TRUE(load_for_daemon(path()));
@@ -161,8 +162,8 @@ TEST_F(ClusterKeys, ASiblingStopsDaemonsOnlyIfItSetsAPolicy) {
   write("plugstack.conf", "# none yet\n");
   write("cgroup.conf", "ConstrainRAMSpace=no\n");
   EXPECT_EQ(problems(""), "");
-  write("plugstack.conf", "# ours\nrequired site.so\n");
-  EXPECT_TRUE(problems("").starts_with("plugstack.conf:2: warning: plugstack.conf would not be enforced"));
+  write("slurmdbd.conf", "# ours\nDisableCoordDBD=yes\n");
+  EXPECT_TRUE(problems("").starts_with("slurmdbd.conf:2: warning: DisableCoordDBD=yes would not be enforced"));
   EXPECT_FALSE(load_for_daemon(path()));
 }
 
