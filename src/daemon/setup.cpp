@@ -21,7 +21,7 @@ constexpr const char* kHome = "/var/lib/sluice";
 constexpr std::string_view kUsualPrograms = "/usr/local/bin";
 
 constexpr auto kTemplates = std::to_array<std::pair<std::string_view, std::string_view>>({
-#include "host_files.inc"
+#include <host_files.inc>
 });
 
 class HostSetup {
