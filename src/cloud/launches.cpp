@@ -146,6 +146,8 @@ class Launcher {
     if (auto* disks = properties.if_contains("disks"); disks != nullptr && disks->is_array()) {
       for (auto& disk : disks->get_array()) {
         if (!disk.is_object() || !disk.get_object().contains("initializeParams")) continue;
+        // A disk that has that name already is attached in place of a new one, and is not ours to delete.
+        if (!text_at(disk.get_object(), "initializeParams.diskName").empty()) continue;
         disk.get_object()["autoDelete"] = true;
         if (text_at(disk.get_object(), "type") == "SCRATCH") continue;
         auto& own = object_in(object_in(disk.get_object(), "initializeParams"), "labels");

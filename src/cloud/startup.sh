@@ -11,9 +11,12 @@ metadata() {
     "http://${GCE_METADATA_HOST:-metadata.google.internal}/computeMetadata/v1/instance/$1"
 }
 publish() { metadata "guest-attributes/sluice/$1" -X PUT --data-raw "$2" >/dev/null; }
-fail() {
+report() {
   echo "sluice: $1" >&2
   publish failure "$1"
+}
+fail() {
+  report "$1"
   exit 1
 }
 
@@ -62,8 +65,12 @@ join() {
   local secret said
   secret=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
   publish proof "$(printf %s "$secret" | sha256sum | cut -d' ' -f1)" || fail "guest attributes are turned off"
-  said=$("$sluice" join "$controller" - --dir "$folder" --name "$name" --wait 60 --no-start --quiet \
-    ${definition:+--define "$definition"} <<<"sluice1-$authority-$secret" 2>&1) || fail "cannot join: $said"
+  until said=$("$sluice" join "$controller" - --dir "$folder" --name "$name" --wait 1:00 --no-start --quiet \
+    ${definition:+--define "$definition"} <<<"sluice1-$authority-$secret" 2>&1); do
+    [[ $said =~ \ port\ [0-9]+:\  ]] || fail "cannot join: $said"
+    # No answer yet. The controller deletes a VM that is too late, and gives this as the cause.
+    report "cannot join: $said"
+  done
 }
 
 start_daemon() {

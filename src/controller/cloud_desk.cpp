@@ -13,12 +13,22 @@ namespace {
 constexpr std::int64_t kApplicantsPollMs = 20;
 // A launch may have thousands waiting, and requests come between these.
 constexpr std::size_t kApplicantsPerTurn = 256;
+constexpr std::size_t kCloudCallsPerTurn = 64;
+// Each signs a certificate.
+constexpr std::size_t kVerdictsPerTurn = 2;
 // Anybody who reaches the port can make the controller search, so few such searches run at once.
 constexpr std::size_t kMaxStrangers = 8;
 
 std::unexpected<Error> try_later() { return fail(ErrorCode::Unreachable); }
 
 }  // namespace
+
+CloudDesk::CloudDesk(Host& host, Engine& engine, Registrar& registrar)
+    : host_(host),
+      engine_(engine),
+      registrar_(registrar),
+      calls_(std::make_shared<net::Pacer>(host.loop, kCloudCallsPerTurn)),
+      verdicts_(std::make_shared<net::Pacer>(host.loop, kVerdictsPerTurn)) {}
 
 CloudDesk::~CloudDesk() {
   for (const auto& provider : providers_) {
@@ -48,7 +58,11 @@ CloudDesk::Provider CloudDesk::provider_for(const std::shared_ptr<const CloudSet
 }
 
 void CloudDesk::carry_out(std::shared_ptr<const CloudCall> call) {
-  const auto task = std::make_shared<Task>(provider_for(call->settings), std::move(call));
+  calls_->run([this, call = std::move(call)] { begin(call); });
+}
+
+void CloudDesk::begin(const std::shared_ptr<const CloudCall>& call) {
+  const auto task = std::make_shared<Task>(provider_for(call->settings), call);
   if (!task->provider) return;
   if (const auto* start = std::get_if<StartVms>(&task->call->what)) launches_[start->launch.id] = task;
   if (const auto* cancel = std::get_if<CancelLaunch>(&task->call->what)) {
@@ -126,7 +140,7 @@ bool CloudDesk::consider(const std::string& name) {
       doorkeeper_,
       [=] { return expected ? provider->read_proof(expected->vm, expected->worker) : provider->find_proof(name); },
       [this, name, is_managed = expected.has_value()](const Result<cloud::Proof>& proof) {
-        judge(name, proof, is_managed);
+        verdicts_->run([this, name, proof, is_managed] { judge(name, proof, is_managed); });
       });
   return false;
 }

@@ -9,12 +9,13 @@
 #include "cloud/compute_engine.h"
 #include "controller/engine.h"
 #include "controller/registrar.h"
+#include "net/pacer.h"
 
 namespace sluice::controller {
 
 class CloudDesk {
  public:
-  CloudDesk(Host& host, Engine& engine, Registrar& registrar) : host_(host), engine_(engine), registrar_(registrar) {}
+  CloudDesk(Host& host, Engine& engine, Registrar& registrar);
   ~CloudDesk();
 
   // Its cause is durable.
@@ -37,6 +38,7 @@ class CloudDesk {
   };
 
   Provider provider_for(const std::shared_ptr<const CloudSettings>& settings);
+  void begin(const std::shared_ptr<const CloudCall>& call);
   void run(const std::shared_ptr<Task>& task);
   // From that name on; empty begins another round.
   void consider_applicants(std::string from);
@@ -47,6 +49,8 @@ class CloudDesk {
   Host& host_;
   Engine& engine_;
   Registrar& registrar_;
+  std::shared_ptr<net::Pacer> calls_;
+  std::shared_ptr<net::Pacer> verdicts_;
   Provider provider_;
   std::vector<std::weak_ptr<cloud::ComputeEngine>> providers_;
   std::map<std::uint64_t, std::shared_ptr<Task>> launches_;

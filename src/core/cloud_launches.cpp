@@ -81,6 +81,9 @@ void issue(State& state, Pool& pool, LiveLaunch& launch, bool is_stopped) {
     const Node* node = state.find_node(name);
     return node == nullptr || node->record.power.launch != id;
   });
+  // A node may have left the launch, and been gathered into it again.
+  std::ranges::sort(record.names, host_name_less);
+  record.names.erase(std::ranges::unique(record.names).begin(), record.names.end());
   const Offer* offer = is_stopped ? nullptr : choose_offer(pool, launch);
   if (offer == nullptr) {
     record.resolved = launch.given_up = true;
@@ -91,7 +94,6 @@ void issue(State& state, Pool& pool, LiveLaunch& launch, bool is_stopped) {
     leave_launch(state, node);
     nudge(state, state.index_of(node));
   }
-  std::ranges::sort(record.names, host_name_less);
   record.zone = offer->zone;
   record.machine_type = offer->machine_type;
   record.price = offer->price;

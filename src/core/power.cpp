@@ -108,7 +108,7 @@ Instant attend_starting(State& state, Node& node) {
 Instant attend_on(State& state, Node& node) {
   const auto& terms = terms_of(state, node);
   if (terms.pool != nullptr && !check_vm(state, node)) return kForever;
-  bool is_asked = terms.pool != nullptr && is_beyond_budget(state, *terms.pool);
+  bool is_asked = terms.pool != nullptr && (node.record.future || is_beyond_budget(state, *terms.pool));
   Instant idle_since = state.power->began;
   for (const Node* host : with_mates(state, node)) {
     if (!host->jobs.empty()) return kForever;
@@ -135,7 +135,8 @@ Instant attend_stopping(State& state, Node& node) {
     attend_vm(state, node);
     return kForever;
   }
-  const Instant done = node.record.power.since + terms.suspend_timeout;
+  // The second in which it began may have been nearly over.
+  const Instant done = node.record.power.since + terms.suspend_timeout + 1;
   if (state.now < done) return done;
   finish_power_down(state, node);
   return kForever;
@@ -269,7 +270,8 @@ std::string_view bar_to_registering(const State& state, const Node& node, Instan
   if (power.stage == Stopping) return "it is being powered down";
   if (terms_of(state, node).pool != nullptr) return power.is_made ? "" : "the controller has made no VM for it";
   // SuspendProgram may have left the daemon running.
-  const bool has_stayed = daemon_start < power.since - terms_of(state, node).suspend_timeout;
+  const bool is_the_last = node.daemon_start_time != 0 && daemon_start == node.daemon_start_time;
+  const bool has_stayed = is_the_last || daemon_start < power.since - terms_of(state, node).suspend_timeout;
   const bool can_resume = !power_of(*state.config).resume_program.empty();
   return power.stage == Off && has_stayed && can_resume ? "it is powered down" : "";
 }

@@ -10,6 +10,7 @@
 #include "log/log.h"
 #include "net/closing_pointer.h"
 #include "net/multiplexer.h"
+#include "net/pacer.h"
 #include "net/socket.h"
 #include "net/tcp.h"
 #include "net/tls.h"
@@ -20,6 +21,9 @@ namespace {
 constexpr std::int64_t kHandshakeMs = 20'000;
 constexpr std::size_t kMaxHandshakes = 1024;
 constexpr std::chrono::seconds kHandshakeGrace{2};
+// A fleet that speaks at once must not hold up a command. A turn accepts one caller, whose handshake takes two reads.
+constexpr std::size_t kHandshakeReadsPerTurn = 3;
+constexpr std::size_t kLinkReadsPerTurn = 32;
 constexpr std::int64_t kNoDescriptorPauseMs = 100;
 constexpr std::size_t kMaxApplicantBytes = 16 << 10;
 // How long a closed link may take to deliver what it still has.
@@ -48,6 +52,8 @@ class TlsLink final : public Link, public Socket::Owner, public std::enable_shar
     deadline_ = loop_.after(kHandshakeMs, [this] { refuse(Error{.detail = "the TLS handshake took too long"}); });
     if (side_ == Side::Dialler) socket_read({});
   }
+
+  void pace_reads(std::shared_ptr<Pacer> pacer) { socket_.pace_reads(std::move(pacer)); }
 
   void abort() {
     const auto self = shared_from_this();
@@ -211,10 +217,12 @@ class LinkServer : public std::enable_shared_from_this<LinkServer> {
   void greet(UniqueFd fd) {
     const auto link = std::make_shared<TlsLink>(loop_, *credentials_, Side::Listener, remote_address(fd.get()));
     const auto place = strangers_.insert(strangers_.end(), {link, std::chrono::steady_clock::now()});
+    link->pace_reads(handshakes_);
     link->start(std::move(fd), [self = shared_from_this(), place](bool proved) {
       const auto known = std::move(place->link);
       self->strangers_.erase(place);
       self->adjust();
+      known->pace_reads(self->reads_);
       if (proved) self->on_link_(closing_pointer<Link>(known));
     });
     adjust();
@@ -248,6 +256,8 @@ class LinkServer : public std::enable_shared_from_this<LinkServer> {
   std::function<void(LinkPtr)> on_link_;
   std::size_t max_strangers_ = std::clamp<std::size_t>(descriptor_limit() / 8, 1, kMaxHandshakes);
   std::list<Stranger> strangers_;
+  std::shared_ptr<Pacer> handshakes_ = std::make_shared<Pacer>(loop_, kHandshakeReadsPerTurn);
+  std::shared_ptr<Pacer> reads_ = std::make_shared<Pacer>(loop_, kLinkReadsPerTurn);
   UniqueFd listener_;
   Handle acceptor_;
   Handle make_room_;

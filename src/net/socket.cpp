@@ -12,6 +12,7 @@
 
 #include "log/log.h"
 #include "net/closing_pointer.h"
+#include "net/pacer.h"
 
 namespace sluice::net {
 namespace {
@@ -57,7 +58,7 @@ class Acceptor {
 
 void Socket::open(Loop& loop, UniqueFd fd, const std::shared_ptr<Owner>& owner) {
   fd_ = std::move(fd);
-  watch_ = watch(loop, fd_.get(), [this, owner] { read_some(*owner); }, [this, owner] { write_some(*owner); });
+  watch_ = watch(loop, fd_.get(), [this, owner] { read_in_turn(owner); }, [this, owner] { write_some(*owner); });
   watch_->want_read(true);
 }
 
@@ -96,6 +97,17 @@ std::size_t Socket::try_send(std::string_view first, std::string_view second) {
   ::shutdown(fd_.get(), SHUT_RDWR);
   watch_->want_read(true);
   return first.size() + second.size();
+}
+
+void Socket::read_in_turn(const std::shared_ptr<Owner>& owner) {
+  if (!pacer_ || pacer_->admit()) return read_some(*owner);
+  watch_->want_read(false);
+  pacer_->defer([this, weak = std::weak_ptr(owner)] {
+    const auto alive = weak.lock();
+    if (!alive || !fd_) return;
+    read_some(*alive);
+    want_read(true);
+  });
 }
 
 void Socket::read_some(Owner& owner) {

@@ -11,6 +11,8 @@
 
 namespace sluice::net {
 
+class Pacer;
+
 class Socket {
  public:
   // Called only from the loop.
@@ -28,6 +30,8 @@ class Socket {
   void close();
 
   void want_read(bool wanted);
+  // Each read then takes its turn there. Not for use with want_read().
+  void pace_reads(std::shared_ptr<Pacer> pacer) { pacer_ = std::move(pacer); }
   // Sends at once what the kernel takes, and queues the rest.
   void write(std::string_view first, std::string_view second = {});
   std::size_t backlog() const { return unsent_.size(); }
@@ -36,11 +40,13 @@ class Socket {
 
  private:
   std::size_t try_send(std::string_view first, std::string_view second);
+  void read_in_turn(const std::shared_ptr<Owner>& owner);
   void read_some(Owner& owner);
   void write_some(Owner& owner);
 
   UniqueFd fd_;
   std::shared_ptr<Watch> watch_;
+  std::shared_ptr<Pacer> pacer_;
   ByteQueue unsent_;
   bool broken_ = false;
 };

@@ -17,7 +17,9 @@ MACHINE_TYPES = {
 PLAIN = {"machineType": "n2-standard-2", "labels": {"team": "physics"},
          "metadata": {"items": [{"key": "enable-oslogin", "value": "TRUE"}]},
          "disks": [{"boot": True, "type": "PERSISTENT", "initializeParams": {"sourceImage": "debian-12"}}]}
-TEMPLATES = {"plain": PLAIN, "flex": PLAIN | {"scheduling": {"provisioningModel": "FLEX_START"}}}
+NAMED_DISK = {"type": "PERSISTENT", "autoDelete": False, "initializeParams": {"diskName": "results"}}
+TEMPLATES = {"plain": PLAIN, "flex": PLAIN | {"scheduling": {"provisioningModel": "FLEX_START"}},
+             "named-disk": PLAIN | {"disks": [*PLAIN["disks"], NAMED_DISK]}}
 SLICE_HOSTS = {"v4-8": 1, "v4-16": 2}
 HANDLERS = {}
 
