@@ -115,9 +115,11 @@ Confinement::Confinement(Services& services)
   });
 }
 
-// It is a spawner that clears the roots away, and the last one may have died.
+// A spawner clears the roots away once its jobs have ended, unless the last one has died.
 Confinement::~Confinement() {
-  if (!rules_.roots.tracking.empty()) std::ignore = services_.spawner.start();
+  if (rules_.roots.tracking.empty() || spawner_generation_ == services_.spawner.generation()) return;
+  claim_ = {};
+  confine::clear_roots(rules_.spool_folder, false);
 }
 
 void Confinement::add_first_stages(std::vector<std::unique_ptr<Stage>>& stages) {
