@@ -35,7 +35,8 @@ Result<> make_guarded_folders(const std::string& path) {
       }
       if (::lstat(reached.c_str(), &entry) != 0) return fail_errno(reached);
     }
-    if (is_open && !is_systems(entry)) return unsafe();
+    // A user can put root's file or link there, by a hard link or a move, but not root's folder.
+    if (is_open && (!is_systems(entry) || !S_ISDIR(entry.st_mode))) return unsafe();
   }
   return {};
 }

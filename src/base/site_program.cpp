@@ -1,7 +1,6 @@
 #include "base/site_program.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/mman.h>
@@ -17,7 +16,9 @@
 #include <csignal>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
+#include "base/folder.h"
 #include "base/text.h"
 
 namespace sluice {
@@ -29,15 +30,21 @@ constexpr Milliseconds kPollWithoutPidfdMs = 10;
 constexpr int kInputFile = 3;
 constexpr int kSetupErrors = 4;
 
-std::vector<std::string> matches_of(const std::string& pattern) {
-  if (pattern.find_first_of("*?[") == std::string::npos) return {pattern};
-  glob_t found{};
-  ::glob(pattern.c_str(), GLOB_MARK | GLOB_NOSORT, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  std::erase_if(paths, [](const std::string& path) { return path.ends_with('/'); });
-  std::ranges::sort(paths);
-  return paths;
+// A child lists a pattern's matches, since a folder on a dead file server must not stop whoever keeps the time-outs.
+// Meanwhile the program has no command.
+bool is_listing(const SiteProgram& program) { return program.command.empty(); }
+
+// In the child.
+Result<> list_matches(const std::string& pattern, int output) {
+  ::dup2(output, STDOUT_FILENO);
+  ::closefrom(STDERR_FILENO + 1);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::string list;
+  for (const std::string& path : matching_paths("", pattern)) {
+    if (struct stat file{}; ::stat(path.c_str(), &file) != 0 || !S_ISDIR(file.st_mode))
+      list.append(path).push_back('\0');
+  }
+  return write_all(STDOUT_FILENO, list);
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
@@ -134,11 +141,7 @@ std::string ProgramResult::explanation() const {
 
 SiteProcess::SiteProcess(SiteProgram program) : program_(std::move(program)) {
   if (!program_.command.empty()) paths_ = {program_.command.front()};
-  for (const auto& pattern : program_.patterns) {
-    const auto matches = matches_of(pattern);
-    paths_.insert(paths_.begin(), matches.begin(), matches.end());
-  }
-  program_.command.resize(std::max<std::size_t>(program_.command.size(), 1));
+  std::ranges::reverse(program_.patterns);
 }
 
 SiteProcess::~SiteProcess() {
@@ -146,8 +149,16 @@ SiteProcess::~SiteProcess() {
 }
 
 void SiteProcess::start_next() {
-  program_.command.front() = path_ = std::move(paths_.back());
-  paths_.pop_back();
+  const bool is_of_patterns = paths_.empty();
+  auto& queue = is_of_patterns ? program_.patterns : paths_;
+  path_ = std::move(queue.back());
+  queue.pop_back();
+  if (is_of_patterns && path_.find_first_of("*?[") != std::string::npos) {
+    program_.command.clear();
+  } else {
+    program_.command.resize(std::max<std::size_t>(program_.command.size(), 1));
+    program_.command.front() = path_;
+  }
   result_.output.clear();
   output_bytes_ = 0;
   auto output = open_pipe();
@@ -157,6 +168,7 @@ void SiteProcess::start_next() {
     result_.failure = format("{} cannot be started: {}", path_, std::strerror(errno));
     return;
   }
+  if (pid == 0 && is_listing(program_)) ::_exit(list_matches(path_, output->into.get()) ? 0 : 1);
   if (pid == 0) {
     int report = errors->into.get();
     const auto done = execute(program_, output->into.get(), report);
@@ -171,7 +183,7 @@ void SiteProcess::start_next() {
 }
 
 std::optional<ProgramResult> SiteProcess::tend(Poller& poller) {
-  if (pid_ == 0 && result_.succeeded() && !paths_.empty()) start_next();
+  if (pid_ == 0 && result_.succeeded() && !(paths_.empty() && program_.patterns.empty())) start_next();
   if (pid_ == 0) return std::move(result_);
   if (output_) poller.watch(output_.get(), POLLIN, [this] { read_output(); });
   if (handle_) poller.watch(handle_.get(), POLLIN, [this] { check(); });
@@ -185,7 +197,8 @@ void SiteProcess::read_output() {
   if (count == 0) output_.reset();
   if (count <= 0) return;
   const auto size = static_cast<std::size_t>(count);
-  result_.output.append(chunk.data(), std::min(size, program_.kept_bytes - result_.output.size()));
+  result_.output.append(chunk.data(),
+                        is_listing(program_) ? size : std::min(size, program_.kept_bytes - result_.output.size()));
   output_bytes_ += size;
   if (output_bytes_ <= kProgramFloodBytes) return;
   output_.reset();
@@ -197,7 +210,9 @@ void SiteProcess::check() {
   if (int status = 0; ::waitpid(pid_, &status, WNOHANG) != 0) {
     pid_ = 0;
     read_output();
-    return conclude(status);
+    conclude(status);
+    if (is_listing(program_)) paths_ = split_copy(std::exchange(result_.output, {}), std::string_view("\0", 1));
+    return;
   }
   if (now_ms() < deadline_) return;
   if (!result_.succeeded()) {

@@ -47,10 +47,32 @@ class Caretaker::JobChecks final : public Stage {
     owner_.settings_ = welcome.checks.value_or(std::make_shared<wire::NodeChecks>());
   }
   bool applies_to(const Job& /*job*/) const override { return !owner_.settings_->checks.empty(); }
-  void prepare(const Job& job, const Done& done) override { run_from(owner_.settings_, 0, job, true, done); }
-  void clean_up(const Job& job, const Done& done) override { run_from(owner_.settings_, 0, job, false, done); }
+  void prepare(const Job& job, const Done& done) override {
+    const auto begin = [this, &job, done] { run_from(owner_.settings_, 0, job, true, done); };
+    const auto sweep = sweeps_.find(job.record().owner.uid);
+    sweep == sweeps_.end() ? begin() : sweep->second.waiting.push_back(begin);
+  }
+  void clean_up(const Job& job, const Done& done) override {
+    owner_.leaving_.insert(job.attempt());
+    run_from(owner_.settings_, 0, job, false, [this, attempt = job.attempt(), done](std::optional<StageFailure> none) {
+      owner_.leaving_.erase(attempt);
+      done(std::move(none));
+    });
+  }
 
  private:
+  // A check that is told that a user has no job left may delete that user's files, so the next job waits for it.
+  struct Sweep {
+    std::size_t running = 0;
+    std::vector<net::Callback> waiting;
+  };
+
+  void end_sweep(UserId user) {
+    if (--sweeps_.at(user).running != 0) return;
+    const auto ended = sweeps_.extract(user);
+    for (const auto& begin : ended.mapped().waiting) begin();
+  }
+
   static bool is_for(const Check& check, const wire::NodeChecks& settings, const Job& job, bool before) {
     const NodeShare* share = job.own_share();
     const auto gpus = share != nullptr ? count_gres(share->gres, kGpu) : 0;
@@ -63,13 +85,16 @@ class Caretaker::JobChecks final : public Stage {
                 const Done& done) {
     while (next < settings->checks.size() && !is_for(settings->checks[next], *settings, job, before)) ++next;
     if (next == settings->checks.size()) return done({});
-    const auto on_result = [this, settings, next, &job, before, done](CheckResult result) {
+    const bool sweeps = !before && owner_.company_of(&job).of_user == 0;
+    if (sweeps) ++sweeps_[job.record().owner.uid].running;
+    const auto on_result = [this, settings, next, &job, before, sweeps, done](CheckResult result) {
       const Check& check = settings->checks[next];
       const bool stops_job = before && result.outcome == CheckOutcome::Failed && check.reaction == Reaction::Drain &&
                              std::ranges::count(owner_.distrusted_, check.name()) == 0;
       const auto why =
           format("check {} on {}: {}", check.name(), owner_.services_.options.name, printable(result.message));
       report(std::move(result));
+      if (sweeps) end_sweep(job.record().owner.uid);
       if (stops_job) return done(StageFailure{.why = why, .then = StageFailure::Then::Requeue});
       run_from(settings, next + 1, job, before, done);
     };
@@ -87,20 +112,27 @@ class Caretaker::JobChecks final : public Stage {
 
   Caretaker& owner_;
   std::map<std::string, CheckOutcome> last_outcomes_;
+  std::map<UserId, Sweep> sweeps_;
 };
 
 std::unique_ptr<Stage> Caretaker::make_stage() { return std::make_unique<JobChecks>(*this); }
 
+// A job that is being ended, or is in its Epilog, still has files and processes. Of jobs that end together, the last
+// to reach its checks finds itself alone.
+Caretaker::Company Caretaker::company_of(const Job* job) const {
+  const bool is_leaving = job != nullptr && leaving_.contains(job->attempt());
+  Company company;
+  for (const auto& [attempt, other] : jobs_.all()) {
+    if (other.get() == job || other->is_clear() || (is_leaving && leaving_.contains(attempt))) continue;
+    ++company.jobs;
+    if (job != nullptr && other->record().owner.uid == job->record().owner.uid) ++company.of_user;
+  }
+  return company;
+}
+
 void Caretaker::run(const CheckCommand& command, std::string_view occasion, const Job* job, bool holds,
                     const std::function<void(CheckResult)>& on_result) {
-  std::size_t other_jobs = 0;
-  std::size_t user_jobs = 0;
-  for (const auto& [attempt, other] : jobs_.all()) {
-    // Of jobs that end together, one must be the last.
-    if (other.get() == job || (occasion == "after" ? other->is_over() : other->is_clear())) continue;
-    ++other_jobs;
-    if (job != nullptr && other->record().owner.uid == job->record().owner.uid) ++user_jobs;
-  }
+  const auto [other_jobs, user_jobs] = company_of(job);
   SiteProgram program{.command = {command.program}, .timeout = command.timeout, .kept_bytes = kKeptBytes};
   if (command.program.empty()) program.command = {"/bin/bash", "-c", command.script, command.name};
   program.command.insert(program.command.end(), command.arguments.begin(), command.arguments.end());

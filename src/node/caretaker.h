@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,12 @@ class Caretaker {
     std::uint64_t round = 0;
     bool holds = false;
   };
+  struct Company {
+    std::size_t jobs = 0;
+    std::size_t of_user = 0;
+  };
 
+  Company company_of(const Job* job) const;
   void run(const CheckCommand& command, std::string_view occasion, const Job* job, bool holds,
            const std::function<void(CheckResult)>& on_result);
   void start(Ordered order);
@@ -41,6 +47,7 @@ class Caretaker {
   std::vector<std::string> distrusted_;
   // By name, each with the run that is to follow it.
   std::map<std::string, std::optional<Ordered>> running_;
+  std::set<AttemptId> leaving_;  // All that remains of these is their checks.
   std::uint64_t reboot_serial_ = 0;
   net::Handle stop_timer_;
 };
