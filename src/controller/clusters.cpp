@@ -32,12 +32,14 @@ wire::ClusterList list_clusters(Service& service) {
     for (const auto& member : link.members)
       all.push_back({.name = member, .relation = Relation::Member, .root_rights = link.root_rights});
   }
-  const auto add_unlinked = [&](const std::string& name) {
-    if (std::ranges::none_of(all, [&](const auto& view) { return iequals(view.name, name); }))
-      all.push_back({.name = name, .relation = Relation::Unlinked});
+  const auto add_unlinked = [&](const std::string& name) -> wire::ClusterView& {
+    const auto known = std::ranges::find_if(all, [&](const auto& view) { return iequals(view.name, name); });
+    return known != all.end() ? *known : all.emplace_back(name, Relation::Unlinked);
   };
   for (const auto& [name, place] : clusters.senders) add_unlinked(name);
   for (const auto& member : clusters.federation) add_unlinked(member.name);
+  for (const auto& entry : core::unlinked_entries(clusters))
+    add_unlinked(entry).unsent_jobs += clusters.unsent.at(entry).size();
   for (auto& view : all) {
     if (service.peers && view.relation != Relation::Self) service.peers->describe_link(view);
     view.has_sent_records = clusters.senders.contains(view.name);
@@ -92,6 +94,7 @@ void change_links(const SessionPtr& session, const wire::ClusterQuestion& questi
   auto& state = service.engine.state();
   if (const auto* removal = std::get_if<wire::RemoveCluster>(&question)) {
     const auto name = to_lower(removal->name);
+    if (core::drop_unsent(state, name)) return finish({});
     const auto* link = state.clusters->link_to(name);
     if (link == nullptr) return finish(fail(format("no cluster called {} is linked with this one", printable(name))));
     if (link->name != name) return finish(fail(format("{} has joined {}, so remove it there", name, link->name)));

@@ -228,18 +228,17 @@ void Peers::lose(const std::string& name, const std::string& why) {
 }
 
 void Peers::remove(const std::string& name) {
-  if (const auto link = route_to(name)) {
-    // The link lasts until this has gone out, and is not listened to meanwhile.
-    link->receive([](std::string_view) {}, [](net::CloseCause) {});
-    link->accept_channels([](const net::ConnectionPtr& /*channel*/) {});
-    send(link, wire::Farewell{});
-  }
+  if (const auto link = route_to(name)) send(link, wire::Farewell{});
   forget(name);
 }
 
 void Peers::forget(const std::string& name) {
   if (clusters_->linked.at(name).is_home()) neighbours_.clear();
-  lines_.erase(name);
+  // The link lasts while a letter for it waits for a commit, and is not listened to meanwhile.
+  if (const auto line = lines_.extract(name); !line.empty() && line.mapped().link) {
+    line.mapped().link->receive([](std::string_view) {}, [](net::CloseCause) {});
+    line.mapped().link->accept_channels([](const net::ConnectionPtr& /*channel*/) {});
+  }
   core::unlink_cluster(state(), name);
   if (joining_ && joining_->name == name) finish_join(fail(format("{} has been removed", name)));
   tell_neighbours();

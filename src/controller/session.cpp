@@ -9,6 +9,7 @@
 #include "controller/requests.h"
 #include "controller/visits.h"
 #include "core/accounts.h"
+#include "core/foreign_root.h"
 #include "core/nodes.h"
 #include "core/privacy.h"
 #include "core/roster.h"
@@ -111,8 +112,7 @@ Result<> Session::identify_foreigner(const wire::Request& request) {
     actor_.appointed = true;
     return only_reads(request) || administers(request) ? Result<>() : refuse_root(cluster);
   }
-  actor_.admin = false;
-  actor_.confined_to_node = cluster;
+  core::confine_foreign_root(actor_);
   return only_reads(request) ? Result<>() : refuse_root(cluster);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/foreign_root.h"
 #include "core/mcs.h"
 #include "core/reservation_access.h"
 
@@ -32,10 +33,14 @@ void add_with_subaccounts(const accounting::Directory& directory, const Associat
 
 Sight::Sight(const State& state, const Actor& actor, Of subject) {
   // Root on a compute node may read the cluster's state.
-  if (actor.operates() || !actor.confined_to_node.empty()) return;
+  if (actor.operates() || (!actor.confined_to_node.empty() && !is_foreign_root(actor))) return;
   const auto& config = *state.config;
   hidden_ = subject == Of::Queue ? config.private_data : either(config.private_data, config.private_records);
   if (hidden_ == PrivateData{}) return;
+  if (is_foreign_root(actor)) {
+    caller_.identity = {static_cast<UserId>(-1), static_cast<GroupId>(-1)};
+    return;
+  }
   caller_ = {actor.identity, actor.groups};
   const auto& directory = state.directory;
   // The directory's names are in lower case, and a login that differs in case is somebody else's.

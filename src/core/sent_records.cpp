@@ -73,6 +73,27 @@ std::vector<std::string> entries_for(const Clusters& clusters, const wire::Linke
   return entries;
 }
 
+std::vector<std::string> unlinked_entries(const Clusters& clusters) {
+  std::vector<std::string> entries;
+  for (const auto& [entry, jobs] : clusters.unsent) {
+    const auto is_meant = [&](const auto& linked) { return means(entry, linked.second); };
+    if (!jobs.empty() && std::ranges::none_of(clusters.linked, is_meant)) entries.push_back(entry);
+  }
+  return entries;
+}
+
+bool drop_unsent(State& state, std::string_view entry) {
+  bool had_any = false;
+  for (const auto& unlinked : unlinked_entries(*state.clusters)) {
+    if (!iequals(unlinked, entry)) continue;
+    const auto dropped = state.clusters->unsent.extract(unlinked);
+    for (const auto& [key, job] : dropped.mapped()) state.batch.named.push_back({record_name(unlinked, key)});
+    state.note("the records of {} jobs will not be sent to {}", dropped.mapped().size(), unlinked);
+    had_any = true;
+  }
+  return had_any;
+}
+
 void note_delivered(State& state, const std::string& entry, const std::vector<wire::UnsentJob>& jobs) {
   auto& unsent = state.clusters->unsent[entry];
   for (const auto& job : jobs) {

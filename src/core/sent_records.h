@@ -17,6 +17,10 @@ Result<> restore_sent_records(State& state, const std::vector<NamedRecord>& stor
 void note_unsent(State& state, const JobRecord& finished);
 // The entries of AccountingStorageExternalHost that mean that cluster, and have jobs waiting.
 std::vector<std::string> entries_for(const Clusters& clusters, const wire::LinkedCluster& link);
+// Those that mean no link, and have jobs waiting.
+std::vector<std::string> unlinked_entries(const Clusters& clusters);
+// Returns whether that entry had any.
+bool drop_unsent(State& state, std::string_view entry);
 void note_delivered(State& state, const std::string& entry, const std::vector<wire::UnsentJob>& jobs);
 
 // `last` is the attempt that a row with only steps continues.

@@ -33,6 +33,7 @@ class Revision {
  private:
   bool pending() const { return before_.state == JobState::Pending; }
   bool partitions_allow(Seconds limit) const;
+  bool names_file_of_superuser(std::string_view key) const;
   Result<> set_time_limit(Seconds limit);
   Result<> set_priority(std::uint32_t priority);
   Result<> keep_nodes(const Setting& change);
@@ -60,6 +61,8 @@ Result<> Revision::add(const Setting& change, bool by_site) {
   const auto rule = job_update_rule(key);
   if (rule.admin_only && !by_site && !(key == "AdminComment" || key == "Reboot" ? actor_.admin : actor_.operates()))
     return fail(ErrorCode::AccessDenied);
+  if (!by_site && !actor_.is_superuser() && names_file_of_superuser(key))
+    return fail(ErrorCode::AccessDenied, "only root and SlurmUser change the paths of their jobs");
   if (!pending() && (key == "NodeList" || key == "NumNodes" || key == "ReqNodeList")) return keep_nodes(change);
   if (!pending() && key == "Licenses") return change_held_licenses(change);
   if (rule.pending_only && !pending()) return fail(ErrorCode::JobNotPending);
@@ -97,6 +100,14 @@ Result<> Revision::add(const Setting& change, bool by_site) {
   if (!before_.array) return fail(ErrorCode::InvalidArray);
   throttle_ = *number;
   return {};
+}
+
+// Whoever chooses these reads, writes or runs any file as the job's owner.
+bool Revision::names_file_of_superuser(std::string_view key) const {
+  const Owner& owner = before_.owner;
+  const auto& admin = state_.config->admin_user;
+  return (key == "WorkDir" || key == "StdIn" || key == "StdOut" || key == "StdErr") &&
+         (owner.uid == 0 || (!admin.empty() && owner.user == admin));
 }
 
 bool Revision::partitions_allow(Seconds limit) const {

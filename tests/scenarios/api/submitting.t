@@ -98,3 +98,9 @@ An allocation needs no command to hold it while it waits.
   $ sleep 0.5; squeue -h -j $id -o %T; scancel -n full; wait_state $id RUNNING; as alice srun --jobid=$id echo inside
   PENDING
   inside
+
+A job that is meant for another cluster does not run on this one.
+
+  $ submit alice 'clusters: "far,away"'; submit alice 'clusters: "far,test"' | tr -s 0-9 N
+  400 clusters may name only this cluster, test
+  N

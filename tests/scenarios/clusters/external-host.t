@@ -16,6 +16,10 @@ Records wait, through a restart, for a link that is not there yet or is down.
 
   $ at b as alice sbatch -Q --wait --wrap 'srun true; exit 2'
   [2]
+  $ unsent; at b links
+  1
+  b self is-root up
+  a unlinked - down
   $ link b --external; eventually '[[ $(unsent) == 0 ]]'
   $ cluster kill controller
   $ at b as bob sbatch -Q --wait -a 1-2 --wrap true; controller kill b; controller start b; unsent
@@ -45,3 +49,16 @@ They answer when the sender cannot, even once it is removed, and are no part of 
   own
   sbatch: error: Batch job submission failed: Job dependency problem
   [1]
+
+A cluster that hears of its removal while it stores that sender's records carries on.
+
+  $ controller start b; eventually 'at b sluice clusters | grep refuses'; at b sluice clusters remove a; link b --external
+  $ receiver=$(sluiced pids controller); kill -STOP $receiver
+  $ at b as alice sbatch -Q --wait --wrap true; sleep 1.5; at b sluice clusters remove a; kill -CONT $receiver
+  $ eventually 'links | grep "b unlinked"'; [[ $(sluiced pids controller) == $receiver ]]
+
+Notes for a link that will not come are dropped on request, for good.
+
+  $ unsent; at b sluice clusters remove a; controller kill b; controller start b; at b links
+  1
+  b self is-root up

@@ -7,7 +7,7 @@ The further lines of docs/security.md on other clusters. b and c are members of 
   > PartitionName=of_a Nodes=ALL Default=YES
   > DefMemPerCPU=10
   > EOF
-  $ another b; another c; another x; link b --trust-root; link x --external
+  $ another b; another c; another x PrivateData=jobs; link b --trust-root; link x --external
   $ at c sluice clusters join --trust-root "$(address)" "$(sluice clusters token -q)"; all_up at b; all_up at c
   $ refused() { "$@" 2>&1 | grep -m1 -o 'does not trust the root of cluster .\|not trusted with tokens\|Access/permission denied$'; }
   $ in_b() { SLURM_WORKING_CLUSTER=b SLURM_CLUSTER_NAME=b "$@"; }
@@ -20,6 +20,23 @@ A root that administers changes a user's job, but does not act as that user, or 
   $ refused sbatch -M b --uid alice --wrap true; in_b refused srun --jobid=$job true
   does not trust the root of cluster a
   does not trust the root of cluster a
+
+Nor does it choose the files that root's own job writes, and neither does a user whom it appoints.
+
+  $ own=$(at b sbatch --parsable -H --wrap true); sacctmgr -Qi add user carol account=root adminlevel=admin
+  $ for path in WorkDir StdIn StdOut StdErr; do scontrol -M b update JobId=$own $path=/else; done 2>&1 | grep -c 'only root and SlurmUser'
+  4
+  $ as carol scontrol -M b update JobId=$own StdOut=/else 2>&1 | grep -c 'only root and SlurmUser'
+  1
+  $ as carol scontrol -M b update JobId=$own Comment=seen; at b scontrol update JobId=$own StdOut=/dev/null; at b scancel $own
+
+The root of an external cluster sees nothing that PrivateData hides, not even root's jobs.
+
+  $ at x sbatch -QH --wrap true; at x as alice sbatch -QH --wrap true; at x squeue -h -S i -o %u
+  root
+  alice
+  $ squeue -M x -h; sacct -M x -anX; as alice squeue -M x -h -o %u
+  alice
 
 A user reaches another cluster's node only in a job of their own.
 
