@@ -172,6 +172,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"JobCompLoc", kText, "", does("The file or the script of `JobCompType`."), set_hook<&H::completion_path>},
     {"JobCompParams", kText, "", kCompletion},
     {"JobCompPass", kText, "", unlisted(kCompletion)},
+    {"JobCompPassScript", kText, "", unlisted(kCompletion)},
     {"JobCompPort", kPorts, "0", kCompletion},
     {"JobCompType", kCompletionTypes, "", does("Keeps a [completion log](mail-triggers-cron.md#completion-logs)."),
      set_hook<&H::completion_log>},

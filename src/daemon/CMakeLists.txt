@@ -1,4 +1,4 @@
-sluice_library(daemon USES controller node config importer sim)
+sluice_library(daemon USES controller node config importer migrate sim)
 add_executable(sluiced main.cpp)
 target_link_libraries(sluiced PRIVATE sluice_daemon)
 add_executable(sluice-node node_program/main.cpp cluster_folder.cpp process.cpp serving.cpp)

@@ -20,7 +20,7 @@ namespace sluice::daemon {
 namespace {
 
 // What follows a verb.
-enum class Operand { None, Controller, NodeName, Daemon, Side, File, Files, Invitation };
+enum class Operand { None, Controller, NodeName, Daemon, Side, File, Files, TwoPaths, Invitation };
 
 struct Verb {
   std::string_view name;
@@ -41,6 +41,8 @@ constexpr auto kVerbs = std::to_array<Verb>({
     {"restore", Operand::File, "cdrq", restore, "sluice restore FILE", "Put a backup in the store's place."},
     {"import", Operand::Files, "cdnsq", import, "sluice import FILE...",
      "Add a Slurm site's sacctmgr dump, sacctmgr -P show qos and sacct -P."},
+    {"migrate", Operand::TwoPaths, "dlnFBIq", migrate, "sluice migrate SLURM_CONF FOLDER",
+     "Bring a running Slurm cluster over, with a copy of its configuration in FOLDER."},
     {"move-store", Operand::None, "cdq", move_store, "sluice move-store",
      "Move the store from SQLite to the database that StoreUrl names."},
     {"setup", Operand::Files, "RnuJTNDwq", nullptr, "sluice setup ROLE...",
@@ -76,6 +78,9 @@ constexpr auto kOptions = std::to_array<Option>({
     {"force", 'f', "", "replace FILE if it exists"},
     {"run-pending", 'r', "", "do not hold its pending jobs, though they may have run since the backup"},
     {"dry-run", 'n', "", "change nothing"},
+    {"files-only", 'F', "", "only copy and check the configuration, and ask Slurm nothing"},
+    {"slurm-bin", 'B', "DIR", "where Slurm's commands are, if not on PATH"},
+    {"since", 'I', "TIME", "leave out the history before then"},
     {"delimiter", 's', "TEXT", "what separates their values, if not |"},
     {"rebooted", 'b', "", "have the node report that it has rebooted, as slurmd -b does"},
     {"root", 'R', "DIR", "work beneath that folder, as for an image"},
@@ -113,6 +118,7 @@ std::optional<Daemon> parse_operand(Operand kind, const std::vector<std::string>
   if (words.empty() && (kind == Operand::None || kind == Operand::Controller)) return the_controller();
   if (!first.empty() && (kind == Operand::Files || (kind == Operand::File && words.size() == 1)))
     return the_controller();
+  if (words.size() == 2 && kind == Operand::TwoPaths && !first.empty() && !words[1].empty()) return the_controller();
   if (words.size() == 2 && kind == Operand::Invitation) return node_daemon("");
   if (words.empty() && kind == Operand::NodeName) return node_daemon("");
   if (words.size() == 1 && kind == Operand::NodeName) return named_node(first);
@@ -133,7 +139,9 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
   }
   table.push_back({});
   Arguments arguments;
-  if (const char* path = std::getenv("SLURM_CONF")) arguments.config_path = path;
+  // For a migration, it would be Slurm's.
+  if (const char* path = std::getenv("SLURM_CONF"); path != nullptr && verb.run != migrate)
+    arguments.config_path = path;
   ::opterr = 0;
   for (int letter = 0; (letter = ::getopt_long(argc, argv, ":hq", table.data(), nullptr)) != -1;) {
     switch (letter) {
@@ -144,6 +152,9 @@ Result<std::optional<Arguments>> parse(const Verb& verb, int argc, char** argv) 
       case 'f': arguments.force = true; break;
       case 'r': arguments.run_pending = true; break;
       case 'n': arguments.dry_run = true; break;
+      case 'F': arguments.files_only = true; break;
+      case 'B': arguments.slurm_programs = ::optarg; break;
+      case 'I': arguments.since = ::optarg; break;
       case 's': arguments.delimiter = ::optarg; break;
       case 'N': arguments.name = ::optarg; break;
       case 'D': arguments.definition = ::optarg; break;

@@ -35,6 +35,9 @@ struct Arguments {
   std::string user;
   std::string controller;  // To join.
   std::string token_file;
+  bool files_only = false;
+  std::string slurm_programs;
+  std::string since;
 };
 
 Result<> up(const ClusterFolder& folder, const Arguments& arguments);
@@ -45,6 +48,7 @@ Result<> down(const ClusterFolder& folder, const Arguments& arguments);
 Result<> back_up(const ClusterFolder& folder, const Arguments& arguments);
 Result<> restore(const ClusterFolder& folder, const Arguments& arguments);
 Result<> import(const ClusterFolder& folder, const Arguments& arguments);
+Result<> migrate(const ClusterFolder& folder, const Arguments& arguments);
 Result<> move_store(const ClusterFolder& folder, const Arguments& arguments);
 
 // Runs the daemon in this process, with its log on standard error.

@@ -117,9 +117,12 @@ Result<Progress> import_files(const Import& task) {
   SLUICE_TRY(run.sort_files());
   SLUICE_TRY(store::change_at_once(task.location, [&](store::Store& store, store::Database& database) -> Result<> {
     SLUICE_TRY(run.restore(store.load()));
+    // In a new store, this has the cluster's first size, which the writer looks for.
+    SLUICE_TRY(store.commit(core::take_batch(run.state)));
     JobWriter writer(run.state, store, database, run.progress);
     SLUICE_TRY(run.read_all([&](std::vector<PastJob> jobs) { return writer.write(std::move(jobs)); }));
     SLUICE_TRY(writer.finish());
+    if (task.then) SLUICE_TRY(task.then(run.state, database));
     return store.commit(core::take_batch(run.state));
   }));
   run.progress.next_job_id = std::max(run.state.counters.next_job_id, task.config.first_job_id);

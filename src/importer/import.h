@@ -9,6 +9,13 @@
 #include "model/cluster.h"
 #include "store/location.h"
 
+namespace sluice::core {
+struct State;
+}
+namespace sluice::store {
+class Database;
+}
+
 namespace sluice::importer {
 
 struct Progress {
@@ -29,6 +36,8 @@ struct Import {
   std::vector<std::string> files;
   std::string delimiter;
   std::function<void(const Progress&)> on_progress;
+  // If set, it makes further changes after the files, in the same transaction.
+  std::function<Result<>(core::State&, store::Database&)> then;
 };
 
 // All files or none. No controller may have the store.

@@ -20,6 +20,10 @@ bool continues(const JobRecord& job, const store::PastAttempt& earlier) {
 }  // namespace
 
 Result<bool> JobWriter::identify(JobRecord& job) {
+  // It was migrated while it was pending.
+  if (const auto* live = state_.jobs.find(job.id);
+      live != nullptr && (*live)->submit_time == job.submit_time && (*live)->owner.uid == job.owner.uid)
+    return false;
   // Its usage outlasts its record.
   if (job.id <= purged_.highest_id && job.end_time <= purged_.last_end) return false;
   auto namesakes = job.id <= highest_stored_ ? store::attempts_with_id(database_, job.id)

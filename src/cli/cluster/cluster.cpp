@@ -28,6 +28,7 @@ const Command kJoin{"join", run_in_sluiced, "make this host a node or login host
 const Command kBackup{"backup", run_in_sluiced, "copy the queue, accounts and history to a file while jobs run"};
 const Command kRestore{"restore", run_in_sluiced, "put such a copy in their place"};
 const Command kImport{"import", run_in_sluiced, "add a Slurm site's accounts, QOS and job history"};
+const Command kMigrate{"migrate", run_in_sluiced, "bring a running Slurm cluster over, with its pending jobs"};
 const Command kMoveStore{"move-store", run_in_sluiced,
                          "move the queue, accounts and history from SQLite to PostgreSQL"};
 const Command kSetup{"setup", run_in_sluiced, "prepare this host for its roles: folders, keys, units"};

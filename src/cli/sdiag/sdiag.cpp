@@ -19,6 +19,7 @@ constexpr OptionSyntax kOptions[] = {
     {"all", 'a', "", "", "show the figures; the default"},
     kClustersOption,
     kJsonOption,
+    {"no-trunc", 0, "", "", "no effect: no line is cut"},
     {"reset", 'r', "", "", "start counting anew; for operators"},
     {"sort-by-id", 'i', "", "", "order requests by the number of their kind or user"},
     {"sort-by-time", 't', "", "", "order requests by their total time"},

@@ -153,11 +153,13 @@ constexpr OwnOption<SrunOptions> kSrunOptions[] = {
 
     {{"compress", 0, "[lz4]", "SLURM_COMPRESS", "no effect: files travel as they are"}, compression},
     {{"msg-timeout", 0, "SECONDS", "", "no effect: srun waits out a daemon's restart"}, unneeded},
+    {{"treewidth", 0, "SIZE", "", "no effect: the width of a launch's tree is fixed"}, unneeded},
     {{"threads", 'T', "COUNT", "SLURM_THREADS", "no effect: the job's nodes launch the tasks"}, unneeded},
     {{"slurmd-debug", 0, "LEVEL", "", "no effect: errors always reach the task's output"}, unneeded},
 
     {{"accel-bind", 0, "KINDS", "", ""}, unsupported},
     {{"async", 0, "", "", ""}, unsupported},
+    {{"parsable", 0, "", "", ""}, unsupported},
     {{"no-allocate", 'Z', "", "", ""}, unsupported},
 };
 // clang-format on

@@ -1,0 +1,1 @@
+sluice_library(migrate USES importer controller)
