@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: build run test test-all lint bench demo-cloud package install clean configure test-programs
+.PHONY: build run test test-all test-kubernetes lint bench demo-cloud package install clean configure test-programs
 .NOTPARALLEL:
 
 build: configure
@@ -19,6 +19,10 @@ test-all: test-programs
 	@tools/unpack-puppet
 	@tools/unpack-tofu
 	@tools/run-tests --all
+
+test-kubernetes: build
+	@tools/install-packages test
+	@tests/kubernetes/run
 
 lint: configure
 	@tools/install-packages test lint

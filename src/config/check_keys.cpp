@@ -59,6 +59,7 @@ constexpr auto kCheckKeys = std::to_array<Key<L>>({
     {"Platforms", kText, "", kUsed, set<&L::platforms>},
     {"Program", kProgram, "", kUsed, set<&L::command, &CheckCommand::program>},
     {"Schedule", kText, "", kUsed, set<&L::schedule>},
+    {"Script", kText, "", kUsed, set<&L::script_path>},
     {"Skip", flags("none cpu-jobs partial-gpu-jobs"), "", kUsed, store_skipped},
     {"Stagger", kYesNo, "", kUsed, set<&L::staggered>},
     {"Suspend", kYesNo, "", kUsed, set<&L::suspended>},

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/file.h"
 #include "config/siblings.h"
 #include "model/constraint.h"
 #include "model/cron_schedule.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::string_view kFile = "health.conf";
 constexpr std::size_t kMaxChecks = 64;
+constexpr std::size_t kMaxScriptBytes = 64 << 10;
 constexpr Seconds kActiveTimeout = 1800;
 
 struct Globals : HealthSettings {
@@ -46,8 +48,8 @@ std::vector<Entry> defaults_in(std::string_view script, Place place) {
 
 class HealthFile {
  public:
-  HealthFile(const ClusterConfig& config, Report& report)
-      : config_(config), report_(report), settings_{health_of(config)} {}
+  HealthFile(std::string_view folder, const ClusterConfig& config, Reader& reader, Report& report)
+      : folder_(folder), config_(config), reader_(reader), report_(report), settings_{health_of(config)} {}
 
   void add(Statement line) {
     place_ = line.front().place;
@@ -101,6 +103,7 @@ class HealthFile {
     check.command.name = to_lower(name);
     for (auto& earlier : check.after) earlier = to_lower(earlier);
     if (!check.command.program.empty()) check.command.script.clear();
+    if (!check.script_path.empty() && !read_script(check)) return;
     if (check.command.timeout == 0) {
       check.command.timeout = check.kind == CheckKind::Active ? kActiveTimeout : CheckCommand{}.timeout;
     }
@@ -110,6 +113,17 @@ class HealthFile {
     if (settings_.checks.size() == kMaxChecks) return complain(format("there may be at most {} checks", kMaxChecks));
     if (!places_.emplace(check.name(), place_).second) return complain(format("check {} is defined twice", name));
     settings_.checks.push_back(check);
+  }
+
+  bool read_script(CheckLine& check) {
+    auto text = reader_.fetch(resolve_path(folder_, check.script_path));
+    if (text && (text->empty() || text->size() > kMaxScriptBytes))
+      text = fail(format("expected a text of at most {} bytes", kMaxScriptBytes));
+    if (text && text->contains("\r\n")) text = fail("it has Windows line ends, which bash cannot read");
+    if (!check.command.program.empty()) text = fail("a check has a Program or a Script, not both");
+    if (text) check.command.script = *text;
+    if (!text) complain(format("Script={}: {}", excerpt(check.script_path), describe(text.error())));
+    return text.has_value();
   }
 
   void judge(const Check& check, Statement line) {
@@ -200,7 +214,9 @@ class HealthFile {
     settings_.checks.push_back(std::move(check));
   }
 
+  std::string_view folder_;
   const ClusterConfig& config_;
+  Reader& reader_;
   Report& report_;
   Globals settings_;
   Place place_;
@@ -210,7 +226,7 @@ class HealthFile {
 }  // namespace
 
 void read_health_file(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report) {
-  HealthFile file(config, report);
+  HealthFile file(folder, config, reader, report);
   if (const auto path = find_sibling(folder, kFile, report))
     reader.read(*path, [&](Statement line) { file.add(line); });
   edit_health(config) = file.finish();

@@ -29,6 +29,7 @@ void store_reboot_program(ClusterConfig& config, const Value& value);
 // In check_keys.cpp.
 struct CheckLine : Check {
   std::string max_failing_text;
+  std::string script_path;
 };
 Keys<CheckLine> check_keys();
 Keys<CureRule> cure_keys();

@@ -8,6 +8,7 @@
 #include "core/care.h"
 #include "core/configure.h"
 #include "core/devices.h"
+#include "core/nodes.h"
 #include "core/numbered_orders.h"
 #include "model/limits.h"
 
@@ -139,6 +140,53 @@ void strike_from_edits(State& state, const std::set<std::string, std::less<>>& g
   state.batch.partition_edits = state.partition_edits;
 }
 
+// All that a job's share of the node is counted in.
+auto resources_of(const NodeConfig& node) {
+  return std::tie(node.cpus, node.boards, node.sockets, node.cores_per_socket, node.threads_per_core, node.memory,
+                  node.declared_gres, node.specialized_cpus, node.specialized_memory);
+}
+
+// Their holds, power and history stay.
+Result<> redefine_nodes(State& state, const Actor& actor, const std::string& names, const Line& keys) {
+  auto additions = define(names, keys);
+  const auto indices = resolve_nodes(*state.config, names);
+  if (!additions) return fail(additions.error());
+  if (!indices || indices->empty()) return fail(ErrorCode::InvalidNodeName);
+  std::vector<NodeConfig> nodes;
+  bool keeps_features = true;
+  for (const auto& addition : *additions) {
+    const Node* node = state.find_node(addition.node.name);
+    if (node == nullptr || node->record.definition.empty())
+      return fail(format("{} is no dynamic node, so it cannot be redefined", addition.node.name));
+    const auto former = definition_of(*node);
+    if (!node->jobs.empty() && (!former || resources_of(*former) != resources_of(addition.node)))
+      return fail(ErrorCode::NodesBusy, format("node {} has jobs", addition.node.name));
+    keeps_features = keeps_features && former && former->features == addition.node.features;
+    nodes.push_back(addition.node);
+  }
+  auto changed = state.site;
+  config::remove_nodes(changed, *indices);
+  SLUICE_TRY(config::add_nodes(changed, std::move(nodes)));
+  // A partition that scontrol has given these nodes by name must keep them.
+  for (auto former = state.site.partitions.begin(); auto& partition : changed.partitions) {
+    if (keeps_features || partition.node_sets.empty()) partition = *former;
+    ++former;
+  }
+  state.site = std::move(changed);
+  for (auto& addition : *additions) {
+    auto& record = state.find_node(addition.node.name)->record;
+    record.definition = std::move(addition.line);
+    state.batch.nodes.push_back(record);
+  }
+  state.note("node {} redefined by {}", names, actor.identity.user);
+  arrange_nodes(state, std::move(state.nodes));
+  rebuild(state);
+  for (const auto index : *indices) {
+    if (state.nodes[index].connected) recheck_hardware(state, state.nodes[index]);
+  }
+  return {};
+}
+
 }  // namespace
 
 void arrange_nodes(State& state, std::vector<Node> known) {
@@ -201,6 +249,9 @@ Result<> create_nodes(State& state, const Actor& actor, const UpdateNodes& reque
   if (!actor.admin) return fail(ErrorCode::InvalidUser);
   const auto names = expand_hostlist(request.nodes);
   if (!names) return fail(ErrorCode::InvalidNodeName, names.error().detail);
+  const auto redefines = [](const Setting& one) { return iequals(one.key, "Redefine") && iequals(one.value, "yes"); };
+  if (auto keys = request.changes; std::erase_if(keys, redefines) != 0)
+    return redefine_nodes(state, actor, request.nodes, keys);
   if (state.nodes.size() + names->size() > state.site.max_node_count) return fail(table_is_full(state));
   auto additions = define(request.nodes, request.changes);
   if (!additions) return fail(additions.error());

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "base/own_program.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "daemon/host_verbs.h"
@@ -107,7 +108,7 @@ std::string usage(const Verb& verb) {
 std::string usage() {
   std::string text = "Sluice's daemons. Each verb has --help.\n";
   for (const auto& verb : kVerbs) text += format("\n  {:40} {}", verb.synopsis, verb.summary);
-  return text;
+  return text + format("\n  {:40} {}", "sluiced operator --cluster NAME", "Run a cluster on Kubernetes, from a pod.");
 }
 
 std::optional<Daemon> parse_operand(Operand kind, const std::vector<std::string>& words) {
@@ -204,12 +205,20 @@ Result<> run_verb(const Verb& verb, const Arguments& arguments) {
   return verb.run(*folder, arguments);
 }
 
+// A program of its own keeps its code out of the controller's memory.
+int become_operator(char** argv) {
+  const auto program = sibling_program("sluice-kube");
+  ::execv(program.c_str(), argv);
+  return complain(describe(fail_errno(program).error()), 1);
+}
+
 int run(int argc, char** argv) {
   if (const auto status = run_under_slurm_name(argc, argv)) return *status;
   const std::string_view word = argc > 1 ? argv[1] : "--help";
   if (word == "--help" || word == "-h") return print(usage());
   if (word == "--version" || word == "-V") return print(format("sluiced {}", kVersion));
   if (word == "simulate") return sim::run_command(argc - 1, argv + 1);
+  if (word == "operator") return become_operator(argv);
   const auto* verb = std::ranges::find(kVerbs, word, &Verb::name);
   if (verb == kVerbs.end()) return complain(format("unknown verb '{}'\n{}", printable(word), usage()), 2);
   const auto arguments = parse(*verb, argc - 1, argv + 1);

@@ -53,6 +53,10 @@ std::size_t collect(const char* bytes, std::size_t /*one*/, std::size_t count, v
   return count;
 }
 
+std::size_t pass_on(const char* bytes, std::size_t /*one*/, std::size_t count, void* request) {
+  return static_cast<const OutgoingRequest*>(request)->on_body({bytes, count}) ? count : 0;
+}
+
 }  // namespace
 
 // One request at a time, on connections that outlast it.
@@ -84,8 +88,16 @@ class HttpClient::Line {
     set(CURLOPT_ERRORBUFFER, complaint.data());
     set(CURLOPT_WRITEFUNCTION, collect);
     set(CURLOPT_WRITEDATA, &reply.body);
+    if (request.on_body) {
+      set(CURLOPT_WRITEFUNCTION, pass_on);
+      set(CURLOPT_WRITEDATA, &request);
+    }
+    if (!request.authorities.empty()) {
+      set(CURLOPT_CAINFO, request.authorities.c_str());
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
     if (request.bypass_proxy) set(CURLOPT_PROXY, "");
-    if (request.method != "GET" && request.method != "DELETE") {
+    if (!request.body.empty() || (request.method != "GET" && request.method != "DELETE")) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
       set(CURLOPT_POSTFIELDS, request.body.data());
     }
@@ -94,6 +106,9 @@ class HttpClient::Line {
       return fail(ErrorCode::Unreachable, complaint[0] != '\0' ? complaint.data() : curl_.curl_easy_strerror(outcome));
     }
     (curl_.curl_easy_getinfo)(easy_.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+    curl_off_t pause = 0;
+    (curl_.curl_easy_getinfo)(easy_.get(), CURLINFO_RETRY_AFTER, &pause);
+    reply.retry_after = pause;
     return reply;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -20,11 +21,15 @@ struct OutgoingRequest {
   std::string body;
   Seconds timeout = 60;
   bool bypass_proxy = false;
+  std::string authorities;  // A PEM file to trust, instead of the system's.
+  // If set, it gets the body as that comes, and ends the call by returning false. The reply's body stays empty.
+  std::function<bool(std::string_view)> on_body;
 };
 
 struct IncomingReply {
   long status = 0;
   std::string body;  // At most 256 MiB.
+  Seconds retry_after = 0;
 };
 
 // Any number of threads may share one. It keeps its connections open.
