@@ -39,7 +39,9 @@ def ssh(cluster, key, script, user="root"):
     if not known.exists():
         template = '{{index .data "ssh_host_ed25519_key.pub" | base64decode}}'
         known.write_text(f"{address} " + cluster.kubectl("get", "secret", "life-host-keys", "--template", template))
-    return run("ssh", "-F", "none", "-i", key, "-oBatchMode=yes", "-oConnectionAttempts=30",
+    # The Service reaches a new pod a moment after that is ready.
+    until(lambda: "ssh-ed25519" in run("ssh-keyscan", "-T2", "-ted25519", address, check=False))
+    return run("ssh", "-F", "none", "-i", key, "-oBatchMode=yes",
                f"-oUserKnownHostsFile={known}", f"{user}@{address}", script).strip()
 
 
@@ -63,7 +65,7 @@ def test_a_job_runs_from_a_login_over_ssh(cluster, key):
 
 def test_mpi_runs_across_pods(cluster, root):
     shutil.copy(TOOLS / "pi", root / "usr/local/bin/pi")
-    assert cluster.sh("UCX_TLS=self,tcp UCX_LOG_LEVEL=error srun -N2 pi") == "2 ranks make pi 3.141592654"
+    assert cluster.sh("OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp srun -N2 pi") == "2 ranks make pi 3.141592654"
 
 
 def test_a_file_and_a_user_added_once_are_everywhere(cluster, key):
