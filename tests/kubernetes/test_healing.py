@@ -64,7 +64,7 @@ def test_a_reboot_restarts_the_container(cluster):
     cluster.sh("touch /run/leftover", "cpu-0")
     until(lambda: "the cure reboot worked" in history(cluster, "cpu-0"))
     assert cluster.uids() == before
-    assert cluster.pods()["cpu-0"]["status"]["containerStatuses"][0]["restartCount"] == 1
+    until(lambda: cluster.pods()["cpu-0"]["status"]["containerStatuses"][0]["restartCount"] == 1)
 
 
 def test_replace_makes_a_new_pod_and_leaves_the_host_unless_the_site_says_so(cluster):

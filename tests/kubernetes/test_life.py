@@ -51,8 +51,8 @@ def evict(cluster, pod):
 
 
 def processes(pod, name):
-    """Of the sandbox, by the pod's host name."""
-    pids = run("pgrep", "-x", name, check=False).split()
+    """The sandbox's living ones, by the pod's host name."""
+    pids = run("pgrep", "--runstates=R,S,D,T", "-x", name, check=False).split()
     return [int(pid) for pid in pids if f"HOSTNAME={pod}".encode() in Path(f"/proc/{pid}/environ").read_bytes()]
 
 
