@@ -8,7 +8,7 @@ namespace sluice::cloud {
 namespace {
 
 constexpr std::string_view kBody =
-#include "startup.sh.inc"
+#include <startup.sh.inc>
     ;
 
 std::string quoted(std::string_view text) {

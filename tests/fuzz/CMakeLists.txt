@@ -1,6 +1,6 @@
 # tools/fuzz builds this with clang. The few sources that it takes from big libraries spare it those.
 set(borrowed cli/scrontab/table cli/submit/directives cli/submit/foreign_directives confine/container_task
-             importer/sacct_line importer/table_file net/loop net/multiplexer net/socket net/stream oci/bundle sim/swf
+             importer/sacct_line importer/table_file net/loop net/multiplexer net/pacer net/socket net/stream oci/bundle sim/swf
              steps/bind_options steps/rank_programs store/stretch_block)
 list(TRANSFORM borrowed REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
 add_library(fuzzers OBJECT fuzzer.cpp file_fuzzers.cpp option_fuzzers.cpp value_fuzzers.cpp wire_fuzzers.cpp ${borrowed})

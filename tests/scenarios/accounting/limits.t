@@ -55,8 +55,7 @@ An update cannot get round a limit on submissions.
   lab
   $ scontrol -o show assoc_mgr flags=assoc accounts=lab users=alice | field UserName GrpJobs MaxSubmitJobs | sed "s/alice($(id -u alice))/alice(UID)/" | xargs
   UserName= UserName=alice(UID) GrpJobs=N(2) GrpJobs=N(2) MaxSubmitJobs= MaxSubmitJobs=4(4)
-  $ scontrol show assoc_mgr flags=qos | grep -A3 'User Limits' | sed -n '1p;3p'
-      User Limits
+  $ scontrol show assoc_mgr flags=qos | sed -n '/User Limits/,$p' | grep -A1 -x " *$(id -u alice)" | tail -n 1
           MaxJobsPU=N(2) MaxJobsAccruePU=N(0) MaxSubmitJobsPU=N(4)
 
 Usage and limits outlast the controller.

@@ -22,5 +22,5 @@ Node sets go through plan and apply. The shapes that were learnt from the cloud 
   Version 1 is in force.
   Confirmed by 0 nodes.
   Not connected, and will get it before any job (4): test-cpu-[0-2],test-gpu-0
-  $ srun -w test-cpu-2 true; sluice plan site
+  $ srun -Q -w test-cpu-2 true && sluice plan site
   No changes.

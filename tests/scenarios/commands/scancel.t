@@ -64,6 +64,6 @@ Mistakes change nothing.
   Invalid job state specified: asleep
   Valid job states are PENDING, RUNNING, and SUSPENDED
   scancel: error: don't specify both --verbose (-v) and --quiet (-Q)
-  scancel: error: --sibling is not supported
+  scancel: error: Kill job error on job id 8: Invalid cluster name
   scancel: error: Invalid job id x
   8 10

@@ -50,7 +50,7 @@ They outlast the daemon. At the end all is removed, and no link is followed.
 If the keeper dies, the folder is still removed.
 
   $ as alice salloc -Q -w n1 --no-shell; srun -Q --jobid=4 true; lock=$(find "$CLUSTER_DIR/run" -path '*/namespaces/4')
-  $ kill -KILL $(pgrep -f -- "--keep-namespaces $lock"); scancel 4; wait_empty; ls "$base"; sinfo -h -o %T
+  $ kill -KILL $(pgrep -f -- "--keep-namespaces $lock") 2>/dev/null; scancel 4; wait_empty; ls "$base"; sinfo -h -o %T
   idle
 
 A script that fails drains the node, and is named.

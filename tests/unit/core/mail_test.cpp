@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/advance.h"
+#include "core/nodes.h"
 #include "core/programs.h"
 #include "model/hooks.h"
 #include "test_cluster.h"
@@ -11,6 +12,7 @@ namespace {
 std::vector<std::string> subjects_after(TestCluster& cluster, Seconds seconds) {
   State& state = cluster.state();
   state.now += seconds;
+  for (auto& node : state.nodes) node_heartbeat(state, node, {});
   while (advance(state)) {
   }
   std::vector<std::string> subjects;
