@@ -38,7 +38,9 @@ Result<> restore_hooks(State& state, const std::vector<NamedRecord>& stored) {
   resume_triggers(state);
   std::vector<JobKey> configuring;
   for (const auto& [key, job] : state.jobs.all()) {
-    if (job.summary.shown_state == JobState::Configuring) configuring.push_back(key);
+    // One that was suspended while it waited shows as that.
+    const JobState shown = job.summary.shown_state;
+    if (shown == JobState::Configuring || shown == JobState::Suspended) configuring.push_back(key);
   }
   for (const JobKey key : configuring) {
     Job& job = state.jobs.at(key);

@@ -96,7 +96,10 @@ Result<> run_node(const std::string& name) {
 
 // One that is off hears what to forget when it is next needed.
 bool remembers_attempts(const Host& host) {
-  if (host.is_off) return false;
+  // A daemon that SuspendProgram left running is refused until its node is powered up.
+  const auto record = cluster().database.nodes.find(host.machine.name);
+  const bool is_refused = record != cluster().database.nodes.end() && record->second.power.stage == PowerStage::Off;
+  if (host.is_off || is_refused) return false;
   world().running = host.daemon;
   net::Loop loop;
   node::Journal journal(loop, resolve_path(kSpool, node::kJournalName));

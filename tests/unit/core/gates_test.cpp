@@ -6,6 +6,7 @@
 #include "core/accounted.h"
 #include "core/buffer_book.h"
 #include "core/buffers.h"
+#include "core/control.h"
 #include "core/healing.h"
 #include "core/power_state.h"
 #include "model/hooks.h"
@@ -60,6 +61,19 @@ TEST(Gates, AJobWhoseNodesCannotBeHadPaysNothing) {
   ASSERT_GT(cluster.usage(Alice), 99);
   take_back(cluster);
   EXPECT_NEAR(cluster.usage(Alice), 0, 0.01);
+}
+
+TEST(Gates, AJobSuspendedInItsPrologRunsItAgainAfterARestart) {
+  auto config = small_config(1, 1);
+  config.hooks = std::make_shared<HookSettings>(HookSettings{.controller_prolog = {"/stand-in"}});
+  TestCluster cluster(config);
+  ASSERT_TRUE(cluster.submit(batch_job()));
+  cluster.settle();
+  cluster.run(control_jobs(cluster.state(), kRoot, {JobVerb::Suspend, jobs_named("1")}));
+  cluster.settle();
+  ASSERT_EQ(cluster.records("1").front()->state, JobState::Suspended);
+  cluster.crash();
+  EXPECT_EQ(cluster.state().effects.programs.size(), 1);
 }
 
 TEST(Gates, ANodeThatWentOffBeforeItsChecksAnsweredIsPoweredUpForAJob) {
