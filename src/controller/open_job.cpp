@@ -20,7 +20,8 @@ Result<JobPtr> job_to_open(core::State& state, const core::Actor& actor, const w
   }
   job = state.jobs.components(*job).front();
   if (!actor.may_act_as_owner(**job)) return fail(ErrorCode::AccessDenied);
-  if ((*job)->state == JobState::Pending || shown_state(**job) == JobState::Configuring) return fail(ErrorCode::JobPending);
+  if ((*job)->state == JobState::Pending || shown_state(**job) == JobState::Configuring)
+    return fail(ErrorCode::JobPending);
   const bool superseded = request.attempt && *request.attempt != attempt_of(**job);
   // While it completes, an srun that was cut off still has output and a status to collect.
   const bool reachable = request.attempt ? core::holds_nodes(**job) : is_active((*job)->state);

@@ -18,7 +18,7 @@ struct ProgramCall {
   std::string label;  // "MailProg"
   SiteProgram program;
   std::function<void(State&, const ProgramResult&)> on_end;  // May be empty.
-  std::string name;   // As net::ProgramRunner takes it.
+  std::string name;                                          // As net::ProgramRunner takes it.
   std::string chain;  // Calls with the same one run in order, each after the last has ended.
 };
 

@@ -6,8 +6,8 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/file_pattern.h"
-#include "model/job_tres.h"
 #include "model/hook_environment.h"
+#include "model/job_tres.h"
 
 namespace sluice::render {
 namespace {

@@ -28,8 +28,9 @@ Container::Container(const wire::NodeContext& node, const NodeConfinement& rules
   task_.node = node.name;
   task_.bundle = resolve_path(task_.work_dir, task_.bundle);
   const std::string& pattern = task_.settings.folder;
-  std::string parent = pattern.empty() ? resolve_path(rules.spool_folder, "containers")
-                                       : resolve_path(task_.work_dir, confine::expand_path(pattern, task_, {.bundle = task_.bundle}));
+  std::string parent =
+      pattern.empty() ? resolve_path(rules.spool_folder, "containers")
+                      : resolve_path(task_.work_dir, confine::expand_path(pattern, task_, {.bundle = task_.bundle}));
   parent.erase(parent.find_last_not_of('/') + 1);
   task_.folder = format("{}/oci-{}-{}-{}-{}", parent, node.name, task_.job, step_name(task_.step), task_.rank);
   const auto parts = split(pattern, "/");
