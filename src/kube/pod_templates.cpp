@@ -100,11 +100,13 @@ Json directory_service(const Blueprint& blueprint, Mounts& mounts) {
   own.add("directory-config", "/etc/sluice/sssd",
           shape(R"({"secret": {"secretName": $1, "defaultMode": $2}})", {directory["sssdSecret"], 0600}));
   mounts.volumes.push_back(own.volumes.front());
+  // Kubernetes opens a volume to all, so any user could put a socket there, and tell root who is who.
+  const auto start = format(
+      "chmod 755 {0} && mkdir -p -m 700 {0}/private && exec sssd -i -c /etc/sluice/sssd/sssd.conf", kDirectorySockets);
   return shape(R"({"name": "sssd", "image": $1, "imagePullPolicy": $2, "restartPolicy": "Always", "volumeMounts": $3,
                    "command": ["sh", "-c", $4]})",
                {directory["image"].or_else(blueprint.spec()["image"]), blueprint.spec()["imagePullPolicy"],
-                list_of({mounts.mounts.back(), own.mounts}),
-                format("mkdir -p -m 700 {}/private && exec sssd -i -c /etc/sluice/sssd/sssd.conf", kDirectorySockets)});
+                list_of({mounts.mounts.back(), own.mounts}), start});
 }
 
 // `facts` are for the pod's first process. A change to them makes a new revision.

@@ -117,6 +117,7 @@ def test_a_user_of_the_directory_runs_a_job(cluster):
         cluster.kubectl("exec", pod, "-c", "sssd", "--", "useradd", "-u", "4321", "erin")
         # SSSD remembers for a while that useradd has asked for her in vain.
         until(lambda: "uid=4321" in cluster.sh("id erin", pod, check=False))
+        assert cluster.sh("find /var/lib/sss/pipes -maxdepth 0 -perm /022", pod) == ""
     assert "erin" not in cluster.sh("cat /etc/passwd")
     assert cluster.sh("cd /tmp; setpriv --reuid=erin --regid=erin --init-groups srun id -un") == "erin"
     assert cluster.sh("sacct -Xn -u erin -o user") == "erin"

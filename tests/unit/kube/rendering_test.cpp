@@ -141,6 +141,14 @@ TEST(Pods, GetCapabilitiesOnlyForASharedRootAndKeepTheirLabels) {
   EXPECT_TRUE(worker_template(shared, set).dump().contains("SYS_ADMIN"));
 }
 
+TEST(Pods, CloseTheDirectorysSocketsToUsersBeforeItStarts) {
+  const auto pod = login_template(cluster_with(R"({"directory": {"sssdSecret": "s"}})"));
+  const auto sidecar = pod.at("spec.initContainers").items().at(0);
+  const auto folder = sidecar["volumeMounts"].items().at(0)["mountPath"].text();
+  const auto script = sidecar["command"].texts().at(2);
+  EXPECT_TRUE(script.starts_with("chmod 755 " + folder + " && mkdir -p -m 700 " + folder + "/private && ")) << script;
+}
+
 TEST(Controllers, AreChosenByAList) {
   EXPECT_EQ(*parse_controllers("-hosts,*,-notices"), (Controllers{"checks", "cluster", "logins", "workers"}));
   EXPECT_EQ(*parse_controllers("workers"), Controllers{"workers"});
