@@ -42,10 +42,11 @@ constexpr Counterpart kShown[] = {{"TimeLimit", "time"},
                                   {"MCS_label", "mcs-label"},
                                   {"Container", "container"}};
 // Slurm shows none of these in a form that could be asked for, so they come from the script and the command line.
-constexpr std::string_view kUnshown[] = {
-    "signal",   "open-mode",  "distribution", "overcommit", "no-kill",        "spread-job",    "use-min-nodes",
-    "gpu-bind", "tres-bind",  "gres-flags",   "cpu-freq",   "gpu-freq",       "profile",       "segment",
-    "context",  "resv-ports", "bb",           "bbf",        "wait-all-nodes", "oom-kill-step", "delay-boot"};
+// None may read a file, as --bbf does: root would read it for the job's owner.
+constexpr std::string_view kUnshown[] = {"signal",     "open-mode",      "distribution",  "overcommit", "no-kill",
+                                         "spread-job", "use-min-nodes",  "gpu-bind",      "tres-bind",  "gres-flags",
+                                         "cpu-freq",   "gpu-freq",       "profile",       "segment",    "context",
+                                         "resv-ports", "wait-all-nodes", "oom-kill-step", "delay-boot"};
 constexpr std::string_view kFreeText[] = {
     "JobId=", "Command=", "WorkDir=", "Comment=", "AdminComment=", "SystemComment=",
     "Extra=", "StdErr=",  "StdIn=",   "StdOut=",  "SubmitLine="};

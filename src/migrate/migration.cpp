@@ -12,6 +12,7 @@
 #include "core/submit.h"
 #include "migrate/records.h"
 #include "migrate/reservations.h"
+#include "model/limits.h"
 #include "net/user_directory.h"
 #include "store/past_records.h"
 #include "wire/codec.h"
@@ -68,7 +69,7 @@ class Mover {
       if (*standing == Standing::New && !job.obstacle.empty()) leave(job, job.obstacle);
       if (*standing == Standing::Taken) leave(job, "a job that was submitted here has its id");
       if (*standing == Standing::Here || *standing == Standing::Ended) ++outcome_.here_already;
-      if (*standing == Standing::Here) offer(job);
+      if (*standing == Standing::Here && drop_departed_tasks(job)) offer(job);
     }
     // A job may have been made to depend on a later one.
     for (std::size_t before = 0; before != waiting.size();) {
@@ -116,6 +117,29 @@ class Mover {
     const bool is_taken =
         std::ranges::any_of(*past, [&](const auto& one) { return one.submit_time > job.submit_time; });
     return is_taken ? Standing::Taken : Standing::New;
+  }
+
+  // Tasks that Slurm has started or cancelled since the array came must not run here. False if some are left.
+  bool drop_departed_tasks(const PendingJob& job) {
+    if (state_.jobs.find_array(job.id) == nullptr) return true;
+    const auto listed = job.components.empty() ? "" : job.components.front().array;
+    const auto pending = IndexSet::parse(split_once(listed, '%').before, kMaxArrayIndex).value_or(IndexSet{});
+    std::vector<std::string> left;
+    for (const auto key : state_.jobs.resolve({.id = job.id})) {
+      auto& part = state_.jobs.at(key);
+      if (!part->array || part->state != JobState::Pending) continue;
+      const auto kept = part->array->tasks.intersection(pending);
+      if (kept.empty()) {
+        left.push_back(part->array->tasks.to_string());
+      } else if (kept.size() != part->array->tasks.size()) {
+        state_.jobs.change(part, [&](JobRecord& record) { record.array->tasks = kept; });
+      }
+    }
+    if (!left.empty()) {
+      outcome_.doubts.push_back(
+          format("job {}: Slurm may have run its tasks {}, so it is not in the list to release", job.id, join(left)));
+    }
+    return left.empty();
   }
 
   Blob blob_of(UserId owner, std::string bytes) const {

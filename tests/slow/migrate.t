@@ -30,13 +30,14 @@ Accounts, history and reservations.
   $ { scontrol create Reservation=care Start=now+1day Duration=60 Nodes=n1 Users=root Flags=DAILY,MAINT
   >   scontrol create Reservation=part Start=now+3days Duration=30 Nodes=n2 CoreCnt=2 Accounts=physics Licenses=tool:1; } >/dev/null
 
-Job 4 runs, and the rest wait. Job 11's name would pass for root's in scontrol's output.
+Job 4 runs, and the rest wait. Job 11's name would pass for root's in scontrol's output, and job 5's comment for
+an option that reads a file.
 
   $ as_on old alice sbatch -Q -t30 --wrap 'until [ -e go ]; do sleep 0.2; done'; eventually 'squeue -ht R | grep .'
   $ scontrol update PartitionName=main State=DOWN
   $ printf '%s\n' '#!/bin/sh' '#SBATCH --open-mode=append' 'echo $1 $COLOUR $(umask) $(id -un) ${SLURM_ARRAY_TASK_ID:-}' >job.sh
   $ echo earlier >o-5; chmod 666 o-5
-  $ (umask 027; as_on old alice env COLOUR='deep red' sbatch -Q -J 'a b' --comment='Features=x y' -N1-2 -n4 -c2 --mem-per-cpu=50 -t10 -q high -C fast \
+  $ (umask 027; as_on old alice env COLOUR='deep red' sbatch -Q -J 'a b' --comment='Features=x --bbf=/etc/passwd y' -N1-2 -n4 -c2 --mem-per-cpu=50 -t10 -q high -C fast \
   >   -L tool:1 --mail-type=END,FAIL -o o-%j -e e-%j --nice=5 --no-requeue job.sh first)
   $ as_on old bob sbatch -Q -a 1-5:2%2 -d afterok:5 -t5 --gres=gpu:1 --mem=1536 -x n1 job.sh task
   $ as_on old bob sbatch -Q -d 'afterany:6?afterok:5' -t5 -N2 --ntasks-per-node=2 --exclusive --signal=B:USR1@30 job.sh two words
@@ -94,9 +95,10 @@ A first run while a job still runs, after one that failed.
     xargs -r scontrol release </var/lib/sluice/migrated-jobs
   $ slurm_side | diff before -
 
-The rest of the manual, with Sluice already up and a job cancelled meanwhile. It must then show what Slurm showed.
+The rest of the manual, with Sluice already up and a job and a task cancelled meanwhile.
+It must then show what Slurm showed.
 
-  $ on old env -u SLURM_CONF /opt/sluice/bin/sluice up -q; scancel 12
+  $ on old env -u SLURM_CONF /opt/sluice/bin/sluice up -q; scancel 12 6_3
   $ touch go; step 2; step 3 | sed -n '/^Carried/,$p'
   Carried over:
     records of accounts, users and QOS: 0
@@ -122,11 +124,10 @@ The rest of the manual, with Sluice already up and a job cancelled meanwhile. It
   $ squeue -h -o %r | uniq; sshare -nP -A physics -u alice -o User,RawUsage | grep -c '^alice|[1-9]'
   JobHeldUser
   1
-  $ step 5; eventually '[[ $(squeue -h -o %i) == 10 ]]'; cat o-5 slurm-{6_1,6_3,6_5,7,8,11}.out
+  $ step 5; eventually '[[ $(squeue -h -o %i) == 10 ]]'; cat o-5 slurm-{6_*,7,8,11}.out
   earlier
   first deep red 0027 alice
   task 0022 bob 1
-  task 0022 bob 3
   task 0022 bob 5
   two 0022 bob
   parts 0022 alice
