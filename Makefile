@@ -52,10 +52,11 @@ test-programs: configure
 	@tools/unpack-discovery
 	cmake --build build --parallel $(JOBS)
 
-# A build/ of another type, generator or checkout is configured anew.
+# A build/ of another type, generator, checkout or CMake is configured anew.
 configure:
 	@tools/install-packages build
 	@test -f build/build.ninja && grep -qx 'CMAKE_BUILD_TYPE:STRING=Release' build/CMakeCache.txt \
 	  && grep -qxF 'CMAKE_HOME_DIRECTORY:INTERNAL=$(CURDIR)' build/CMakeCache.txt \
+	  && test -d "build/CMakeFiles/$$(cmake --version | sed -n 's/^cmake version //p')" \
 	  || cmake --fresh -S "$(CURDIR)" -B "$(CURDIR)/build" -G Ninja -DCMAKE_BUILD_TYPE=Release --log-level=WARNING
 	@cmake --build build --target build.ninja >/dev/null

@@ -1,11 +1,10 @@
 // node build.js FOLDER: writes the page's files there, for cmake/dashboard.cmake to embed.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
-const here = fileURLToPath(new URL(".", import.meta.url));
+const here = import.meta.dirname;
 const folder = process.argv[2];
 if (!folder) throw new Error("usage: node build.js FOLDER");
 

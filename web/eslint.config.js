@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 
 export default defineConfig(js.configs.recommended, typescript.configs.strictTypeChecked, {
   languageOptions: { parserOptions: { projectService: true } },
-  plugins: { "react-hooks": hooks },
+  plugins: { "react-hooks": { rules: hooks.rules } },
   rules: {
     "no-undef": "off", // tsc checks it.
     "react-hooks/rules-of-hooks": "error",

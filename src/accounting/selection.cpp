@@ -93,7 +93,8 @@ Result<> refuse_rest(const std::vector<Term>& conditions) {
 }
 
 Result<> refuse_list(std::string_view key, const std::vector<std::string>& list) {
-  return list.empty() ? Result<>() : refuse_rest({{.key = std::string(key), .value = join(list)}});
+  if (list.empty()) return {};
+  return refuse_rest({{.key = std::string(key), .value = join(list)}});
 }
 
 template <class Record>

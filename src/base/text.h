@@ -11,7 +11,15 @@
 
 namespace sluice {
 
-using fmt::format;
+// std::format would link the locales into every command and daemon. This is an object, so that a call with a
+// std::string does not find that one too.
+struct Formatter {
+  template <typename... Args>
+  [[nodiscard]] static std::string operator()(fmt::format_string<Args...> pattern, Args&&... args) {
+    return fmt::vformat(pattern, fmt::make_format_args(args...));
+  }
+};
+inline constexpr Formatter format;
 
 std::string_view trim(std::string_view text);
 // Leaves out empty pieces. The views point into `text`.

@@ -38,7 +38,7 @@ class Launcher {
 
  private:
   // The gravest is kept, and of equals the first.
-  void blame(LaunchTrouble trouble, std::string message) {
+  void blame(LaunchTrouble trouble, std::string_view message) {
     if (trouble <= outcome_.trouble) return;
     outcome_.trouble = trouble;
     outcome_.message = printable(message);

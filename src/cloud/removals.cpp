@@ -162,7 +162,7 @@ Attempt<VmRemoved> remove_vm(Project& project, const RemoveVm& removal, Progress
   auto& notes = progress.done["vm " + vm.name];
   if (removal.parting == Parting::NeverJoined && !notes.contains("words"))
     notes["words"] = printable(read_attribute(project, vm, 0, "failure").value_or(""));
-  const VmRemoved removed{removal.vm, "", text_at(notes, "words")};
+  VmRemoved removed{removal.vm, "", text_at(notes, "words")};
   if (vm.id.empty()) {
     const auto found = get_vm(project, vm);
     if (is_missing(found) || (found && project.launch_of(*found) != vm.launch)) return removed;

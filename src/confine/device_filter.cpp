@@ -33,6 +33,7 @@ class Program {
     add(BPF_ALU64 | BPF_OR | BPF_X, kAsked, kScratch, 0, 0);
   }
   void deny_if_asked(std::uint32_t kind, std::uint32_t number) {
+    // NOLINTNEXTLINE(misc-redundant-expression): two of the kernel's names are 0
     add(BPF_LD | BPF_DW | BPF_IMM, kScratch, 0, 0, static_cast<std::int32_t>(number));
     add(0, 0, 0, 0, static_cast<std::int32_t>(kind));
     add(BPF_JMP | BPF_JNE | BPF_X, kAsked, kScratch, 2, 0);

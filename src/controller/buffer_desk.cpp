@@ -69,7 +69,7 @@ ScriptPool& BufferDesk::pool(BufferStep step) {
       .first->second;
 }
 
-void BufferDesk::screen(const core::Actor& user, const std::shared_ptr<Submit>& request, Then then) {
+void BufferDesk::screen(const core::Actor& user, const std::shared_ptr<Submit>& request, const Then& then) {
   const auto* site = settings();
   if (site == nullptr) return then({});
   auto& specs = request->components;

@@ -20,7 +20,7 @@ class BufferDesk {
   explicit BufferDesk(Service& service) : service_(service) {}
 
   // Moves the script's directives into the specs, and has them checked.
-  void screen(const core::Actor& user, const std::shared_ptr<Submit>& request, Then then);
+  void screen(const core::Actor& user, const std::shared_ptr<Submit>& request, const Then& then);
   // Each starts once the change that it came with is durable.
   void take(const std::vector<std::shared_ptr<const core::BufferOrder>>& orders);
   // Calls back once the core has the pools as they were at most a moment ago, or the script has failed.

@@ -78,7 +78,7 @@ void Peers::tick() {
   tend_federation();
 }
 
-void Peers::accept(net::LinkPtr link, std::string_view greeting_bytes) {
+void Peers::accept(const net::LinkPtr& link, std::string_view greeting_bytes) {
   auto greeting = wire::decode<wire::ClusterGreeting>(greeting_bytes);
   if (greeting) {
     greeting->secret = store::digest_of(greeting->secret);

@@ -27,7 +27,7 @@ class Peers {
   ~Peers();
 
   // In peers.cpp.
-  void accept(net::LinkPtr link, std::string_view greeting_bytes);
+  void accept(const net::LinkPtr& link, std::string_view greeting_bytes);
   void join(const wire::JoinCluster& request, std::function<void(Result<>)> then);
   void remove(const std::string& name);
   // Null unless letters reach that cluster now.

@@ -108,12 +108,13 @@ void pass_on(const SessionPtr& session, const std::string& cluster, std::optiona
 }
 
 void ask_cluster(const SessionPtr& session, const std::string& cluster, const wire::Request& request,
-                 std::function<bool(const Result<std::string_view>&, const net::ConnectionPtr&)> on_frame) {
+                 const std::function<bool(const Result<std::string_view>&, const net::ConnectionPtr&)>& on_frame) {
   auto& engine = session->service.engine;
   const auto listen = [&engine, on_frame](const net::ConnectionPtr& channel) {
     channel->receive(
         engine.while_alive([channel, on_frame](std::string_view frame) {
-          const auto keep = channel;
+          const auto keep =
+              channel;  // NOLINT(performance-unnecessary-copy-initialization): the call may end this lambda
           if (!on_frame(frame, keep)) keep->close();
         }),
         engine.while_alive([on_frame](net::CloseCause) { on_frame(fail(ErrorCode::Unreachable), nullptr); }));
@@ -147,7 +148,7 @@ void change_at(const SessionPtr& session, const std::string& cluster, const std:
 void receive_visitor(Service& service, const std::string& link, net::ConnectionPtr channel) {
   net::Connection& connection = *channel;
   connection.receive(service.engine.while_alive([&service, link, channel = std::move(channel)](std::string_view frame) {
-    const auto keep = channel;
+    const auto keep = channel;  // NOLINT(performance-unnecessary-copy-initialization): the call may end this lambda
     keep->pause(true);
     const auto visitor = wire::decode<wire::Visitor>(frame);
     visitor ? admit(service, std::string(link), keep, *visitor) : turn_away(keep, visitor.error());
@@ -161,7 +162,7 @@ bool may_relay(const core::Clusters& clusters, const wire::LinkedCluster& from, 
 }
 
 void check_foreigner(Service& service, const std::string& cluster, net::Caller caller, const std::string& name,
-                     std::function<void(Result<core::Actor>)> then) {
+                     const std::function<void(Result<core::Actor>)>& then) {
   auto& host = service.host;
   const auto own = host.site.config.node.cluster_name;
   const auto refuse = [=](std::string_view why) {

@@ -17,7 +17,7 @@ void pass_on(const SessionPtr& session, const std::string& cluster, std::optiona
 // Calls `on_frame` with each of that cluster's replies, until it returns false. A broken link is Unreachable.
 void ask_cluster(
     const SessionPtr& session, const std::string& cluster, const wire::Request& request,
-    std::function<bool(const Result<std::string_view>& frame, const net::ConnectionPtr& channel)> on_frame);
+    const std::function<bool(const Result<std::string_view>& frame, const net::ConnectionPtr& channel)>& on_frame);
 // For a change. Its token names it among those of all callers. If the link breaks, the command is made to try again.
 void change_at(const SessionPtr& session, const std::string& cluster, const std::string& token, wire::Request request,
                std::function<void(wire::Reply)> then);
@@ -28,7 +28,7 @@ void receive_visitor(Service& service, const std::string& link, net::ConnectionP
 bool may_relay(const core::Clusters& clusters, const wire::LinkedCluster& from, std::string_view to);
 // Another cluster's user is the one with the same uid here, who must have the same name and be in that group.
 void check_foreigner(Service& service, const std::string& cluster, net::Caller caller, const std::string& name,
-                     std::function<void(Result<core::Actor>)> then);
+                     const std::function<void(Result<core::Actor>)>& then);
 bool counts_as_own_root(const Host& host, wire::RootRights rights);
 std::unexpected<Error> refuse_root(std::string_view cluster);
 

@@ -39,7 +39,7 @@ bool take_step(State& state, bool may_start) {
     if (job != nullptr && job->to_review) review(state, *job);
   } else if (first_time(state.node_timers) <= state.now) {
     review_node(state, state.nodes[state.node_timers.begin()->second]);
-  } else if (state.power && step_power(state)) {
+  } else if (state.power && step_power(state)) {  // NOLINT(bugprone-branch-clone): the order is the priority
     return true;
   } else if (state.reservations.wake_time <= state.now) {
     review_reservations(state);

@@ -98,8 +98,8 @@ Result<wire::ClusterToken> make_cluster_token(State& state, const wire::MakeClus
   drop_tokens(state, [&](const auto& token) { return token.expires < state.now; });
   if (clusters.tokens.size() >= kMaxLinkTokens)
     return fail(format("there may be at most {} unused tokens", kMaxLinkTokens));
-  const wire::ClusterToken token{std::move(digest), request.shares_accounts, request.trusts_root,
-                                 state.now + request.lifetime};
+  wire::ClusterToken token{std::move(digest), request.shares_accounts, request.trusts_root,
+                           state.now + request.lifetime};
   clusters.tokens[token.digest] = token;
   state.batch.named.push_back({record_name(token), wire::encode(token)});
   return token;

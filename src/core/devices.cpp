@@ -16,7 +16,8 @@ namespace {
 std::vector<Gres> gres_of(const State& state, NodeIndex index) {
   const NodeConfig& defined = state.site.nodes[index];
   auto fitted = config::fit_found_gpus(state.site, defined, state.nodes[index].record.hardware).value_or(std::nullopt);
-  return fitted && !fitted->empty() ? std::move(*fitted) : state.site.gres_layouts[defined.gres_layout];
+  if (fitted && !fitted->empty()) return std::move(*fitted);
+  return state.site.gres_layouts[defined.gres_layout];
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ void add_node_resets(const State& state, Transition& transition) {
   }
   add(updated, {"Features, Weight and Topology", "as updated", "as defined"});
   std::vector<std::string> overtaken;
+  overtaken.reserve(transition.overtaken.size());
   for (const Node* node : transition.overtaken) overtaken.push_back(node->record.name);
   add(overtaken, {"definition", "dynamic", "in the files"});
 }

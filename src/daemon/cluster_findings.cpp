@@ -28,6 +28,7 @@ class HostGroups {
   }
   std::vector<Finding> findings() const {
     std::vector<Finding> all;
+    all.reserve(hosts_.size());
     for (const auto& [words, hosts] : hosts_)
       all.push_back({format("{}: {}", fold_hostlist(hosts), words.first), words.second});
     return all;

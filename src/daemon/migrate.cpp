@@ -46,7 +46,7 @@ Result<std::string> move_config(const Arguments& arguments, const std::string& s
   const auto said = migrate::copy_config(source, folder);
   if (!said) return fail(said.error());
   say_list(arguments, "Configuration:", *said);
-  const auto path = resolve_path(folder, "slurm.conf");
+  auto path = resolve_path(folder, "slurm.conf");
   auto loaded = config::load(path);
   std::vector<std::string> notes;
   std::vector<std::string> warnings;

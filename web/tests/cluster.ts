@@ -1,10 +1,9 @@
 // Each test has a real cluster of its own, and fails if the page logs a fault or asks another host for anything.
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const ROOT = `${import.meta.dirname}/../../`;
 const LAUNCHER = `${ROOT}tools/test-cluster`;
 
 const SMALL = `

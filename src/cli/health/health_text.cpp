@@ -76,6 +76,9 @@ std::string describe_node(const CareView& node) {
   std::vector<Row> holds;
   std::vector<Row> findings;
   std::vector<Row> history;
+  holds.reserve(node.care.holds.size());
+  findings.reserve(node.care.findings.size());
+  history.reserve(node.care.history.size());
   for (const auto& hold : node.care.holds) {
     holds.push_back({format_instant(hold.since), hold.owner, "cause " + hold.cause, hold.reason});
   }

@@ -182,9 +182,12 @@ int show_completing(Shell& shell, Words /*words*/) {
 
 int ping(Shell& shell, Words /*words*/) {
   const auto pong = shell.client.ping();
-  print(pong ? controller_lines(shell, pong->controller_host, pong->controllers)
-             : controller_lines(shell, "", {{short_host_name()}}));
-  return pong ? 0 : 1;
+  if (!pong) {
+    print(controller_lines(shell, "", {{short_host_name()}}));
+    return 1;
+  }
+  print(controller_lines(shell, pong->controller_host, pong->controllers));
+  return 0;
 }
 
 }  // namespace sluice::cli::scontrol

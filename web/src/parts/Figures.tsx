@@ -86,8 +86,8 @@ export const Swatch = ({ color }: { color: string }) => <i class="swatch" style=
 
 /** Beside the pointer, on the side that has room. */
 export function Tooltip({ x, y, children }: { x: number; y: number; children: ComponentChildren }) {
-  const across = x < innerWidth / 2 ? { left: x + 14 } : { right: innerWidth - x + 14 };
-  const down = y < innerHeight * 0.7 ? { top: y + 14 } : { bottom: innerHeight - y + 14 };
+  const across = x < innerWidth / 2 ? { left: `${x + 14}px` } : { right: `${innerWidth - x + 14}px` };
+  const down = y < innerHeight * 0.7 ? { top: `${y + 14}px` } : { bottom: `${innerHeight - y + 14}px` };
   return (
     <div class="tooltip" role="tooltip" style={{ ...across, ...down }}>
       {children}

@@ -66,7 +66,7 @@ export function Timeline({ layout, span, colorOf }: { layout: Layout; span: numb
         ref={canvas}
         role="img"
         aria-label="Running jobs, planned starts and reservations, by node and time. The tables below list them."
-        style={{ height, cursor: pointed?.box.job ? "pointer" : "default" }}
+        style={{ height: `${height}px`, cursor: pointed?.box.job ? "pointer" : "default" }}
         onMouseMove={(event) => {
           const box = boxAt(event);
           setPointed(box && { box, x: event.clientX, y: event.clientY });

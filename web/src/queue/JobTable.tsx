@@ -23,7 +23,7 @@ interface Props {
   view: string;
   sort: string;
   onSort: (sort: string) => void;
-  scroller: RefObject<HTMLDivElement>;
+  scroller: RefObject<HTMLDivElement | null>;
   whenEmpty: ComponentChildren;
 }
 
@@ -110,7 +110,7 @@ export function JobTable({ jobs, view, sort, onSort, scroller, whenEmpty }: Prop
       onFocus={(event) => !left.chosen && event.currentTarget.matches(":focus-visible") && move(1)}
     >
       <Head sort={sort} onSort={onSort} />
-      <div role="rowgroup" style={{ height: jobs.length * rowHeight, paddingTop: first * rowHeight }}>
+      <div role="rowgroup" style={{ height: `${jobs.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
         {shown.map((job, at) => (
           <div
             key={job.job_id}

@@ -113,7 +113,7 @@ export function Chart({ label, times, series, show, steps, height }: Props) {
   const [from = 0, to = 0] = pointed ? times.slice(pointed.index) : [];
   return (
     <>
-      <div ref={holder} class="chart" role="img" aria-label={label} style={{ height }} />
+      <div ref={holder} class="chart" role="img" aria-label={label} style={{ height: `${height}px` }} />
       <footer class="key">
         {series.map((one) => (
           <span key={one.name}>
