@@ -8,11 +8,11 @@
 #include "config/device_keys.h"
 #include "config/health_file.h"
 #include "config/hook_keys.h"
-#include "config/missing_features.h"
 #include "config/plugin_files.h"
 #include "config/power_keys.h"
 #include "config/queue_policy.h"
 #include "model/limits.h"
+#include "model/plugins.h"
 
 namespace sluice::config {
 namespace {
@@ -35,7 +35,6 @@ constexpr Use kRest = unneeded("REST is built in, and all its callers authentica
 constexpr Use kCompletion = inert("completion logs in a database or on a server");
 constexpr Use kTraffic = unenforced("meters of network or file system traffic");
 constexpr Use kSwitches = unenforced("interconnect plugins");
-constexpr Use kBroadcast = unenforced("site defaults for sbcast");
 
 constexpr Syntax kPrograms = repeated(Form::Program);
 constexpr std::uint32_t kHighestJobId = 0x03ffffff;
@@ -82,8 +81,11 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"AuthInfo", kText, "", kAuthentication},
     {"AuthType", choice("auth/slurm auth/munge auth/none"), "auth/slurm", kAuthentication},
     {"BatchStartTimeout", kSeconds, "10", kTuning},
-    {"BcastExclude", kText, "/lib,/usr/lib,/lib64,/usr/lib64", kBroadcast},
-    {"BcastParameters", open_flags("DestDir send_libs unneeded: Compression"), "", kBroadcast},
+    {"BcastExclude", kText, kSystemLibraries,
+     does("Folders whose libraries `sbcast` and `srun --bcast` do not copy, or `none`."), store_broadcast_exclusions},
+    {"BcastParameters|SbcastParameters", open_flags("DestDir send_libs unneeded: Compression"), "",
+     does("Where `sbcast` and `srun --bcast` copy to, and whether with libraries, unless they are told."),
+     store_broadcast_parameters},
     {"BigQueryKeyFile", kText, "", unlisted(does("A service account's JSON key. Unset: the VM's own account.")),
      set<&C::bigquery, &BigQuerySettings::key_file>},
     {"BigQueryMetadataHost", kText, "", unlisted(does("Another metadata server than Google's, for its token.")),
@@ -157,7 +159,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      store_check_program},
     {"HealthCheckTimeout", number(0, 65535, "sec"), "60", does("How long it may run."), store_check_timeout},
     {"HttpParserType", kText, "", kTuning},
-    {"InactiveLimit", kSeconds, "0", unenforced("limit on inactive allocations")},
+    {"InactiveLimit", kSeconds, "0", unneeded("an allocation ends when its command, or that command's host, is gone")},
     {"InteractiveStepOptions", kText, "--interactive --preserve-env --pty $SHELL",
      does("What `salloc` passes to `srun` under `use_interactive_step`."), set<&C::node, &N::interactive_step_options>},
     {"JobAcctGatherFrequency", plain(Form::Intervals), "30",
@@ -196,7 +198,8 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"MailProg", kProgram, "/bin/mail", does("Sends [mail](mail-triggers-cron.md#mail)."), store_mail_program},
     {"MaxArraySize", number(0, kMaxArrayIndex + 1), "10000001",
      does("One more than the highest array index; 0 forbids arrays."), set<&C::max_array_size>},
-    {"MaxBatchRequeue", kNumber, "5", inert("limit on automatic requeues")},
+    {"MaxBatchRequeue", kNumber, "5", does("A job whose launch fails more often is held for an administrator."),
+     set<&C::max_automatic_requeues>},
     {"MaxDBDMsgs", kNumber, "0", kStorage},
     {"MaxJobCount", number(1, kUnlimited), "20000000", does("The most jobs held at once; each array task counts."),
      set<&C::max_job_count>},
@@ -412,7 +415,7 @@ constexpr auto kKeys = std::to_array<Key<C>>({
      set_power<&PowerSettings::suspend_time>},
     {"SuspendTimeout", kSeconds, "30", does("How long a node takes to go down."),
      set_power<&PowerSettings::suspend_timeout>},
-    {"SwitchParameters", kText, "", adjusts(kSwitches)},
+    {"SwitchParameters", kText, "", inert(kSwitches.about)},
     {"SwitchType", choice("switch/cray_aries switch/hpe_slingshot switch/nvidia_imex neutral: switch/none"), "",
      kSwitches},
     {"TaskEpilog", kProgram, "", does("Runs as the user after each task and batch script."),
@@ -481,13 +484,13 @@ constexpr auto kKeys = std::to_array<Key<C>>({
     {"KeepAliveTime", kNumber, "", kRemoved},
     {"LaunchType", kText, "", kRemoved},
     {"Layouts", kText, "", kRemoved},
-    {"MemLimitEnforce", kYesNo, "no", unlisted(unenforced("such key; use JobAcctGatherParams=OverMemoryKill"))},
+    {"MemLimitEnforce", kYesNo, "no", unlisted(does("With `yes`, as `JobAcctGatherParams=OverMemoryKill`.")),
+     store_memory_enforcement},
     {"MsgAggregationParams", kText, "", kRemoved},
     {"PowerParameters", kText, "", kRemoved},
     {"PowerPlugin", kText, "", kRemoved},
     {"RoutePlugin", kText, "", kRemoved},
     {"SallocDefaultCommand", kText, "", unlisted(unenforced("default command for salloc but InteractiveStepOptions"))},
-    {"SbcastParameters", kText, "", unlisted(kBroadcast)},
     {"SchedulerAuth", kText, "", kRemoved},
     {"SchedulerPort", kText, "", kRemoved},
     {"SchedulerRootFilter", kText, "", kRemoved},

@@ -135,8 +135,12 @@ void store_task_plugin_parameters(ClusterConfig& config, const Value& value) {
 }
 
 void store_gather_parameters(ClusterConfig& config, const Value& value) {
-  edit_confinement(config).tasks.kill_over_memory = value.has("OverMemoryKill");
+  edit_confinement(config).tasks.kill_over_memory |= value.has("OverMemoryKill");
   store_gpu_accounting(config, value);
+}
+
+void store_memory_enforcement(ClusterConfig& config, const Value& value) {
+  if (value.number != 0) edit_confinement(config).tasks.kill_over_memory = true;
 }
 
 void store_process_tracking(ClusterConfig& config, const Value& value) {

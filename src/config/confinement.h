@@ -19,6 +19,7 @@ void set_task_rule(ClusterConfig& config, const Value& value) {
 }
 void store_task_plugins(ClusterConfig& config, const Value& value);
 void store_task_plugin_parameters(ClusterConfig& config, const Value& value);
+void store_memory_enforcement(ClusterConfig& config, const Value& value);
 void store_gather_parameters(ClusterConfig& config, const Value& value);
 void store_process_tracking(ClusterConfig& config, const Value& value);
 void store_namespace_type(ClusterConfig& config, const Value& value);

@@ -1,7 +1,6 @@
 #include <array>
 
 #include "config/device_keys.h"
-#include "config/missing_features.h"
 #include "config/nodes.h"
 
 namespace sluice::config {
@@ -26,7 +25,8 @@ constexpr auto kNodeKeys = std::to_array<Key<L>>({
     {"Boards", kCount, "1", does("Boards of the node."), set<&L::boards>},
     {"CoreSpecCount", number(0, 65533), "0", does("Keeps so many cores from jobs."), set<&L::specialized_cores>},
     {"CoresPerSocket", kCount, "1", does("Cores of each socket."), set<&L::cores_per_socket>},
-    {"CpuBind", kCpuBind, "", kDefaultBinding},
+    {"CpuBind", kCpuBind, "", does("Binds tasks that ask for no binding, if all of the job's nodes agree."),
+     set_binding},
     {"CPUs|Procs", kCount, "", does("What jobs are given: all threads, or all cores."), set<&L::cpus>},
     {"CpuSpecList", kText, "", does("Keeps these CPUs from jobs instead."), set<&L::specialized_list>},
     {"Features|Feature", kText, "", does("Labels for `--constraint`."), set<&L::features>},

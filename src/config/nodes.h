@@ -21,6 +21,14 @@ struct NodeSetLine {
   std::string feature;
 };
 
+constexpr Syntax kCpuBind = flags("none sockets|socket ldoms|ldom cores|core threads|thread verbose off");
+
+// The Store of a node's or a partition's CpuBind.
+template <class Target>
+void set_binding(Target& target, const Value& value) {
+  target.cpu_bind = value.has("off") ? "" : value.text;
+}
+
 Keys<NodeLine> node_keys();
 Keys<NodeSetLine> node_set_keys();
 Keys<NodeLine> down_node_keys();

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "config/missing_features.h"
+#include "config/nodes.h"
 #include "config/partitions.h"
 #include "config/queue_policy.h"
 
@@ -58,7 +58,7 @@ constexpr auto kKeys = std::to_array<Key<P>>({
     {"AllowGroups", kText, "ALL", does("The Unix groups that may submit."), set_allowed<&P::allow_groups>},
     {"AllowQos", kText, "ALL", does("The QOS that jobs may name."), set_allowed<&P::allow_qos>},
     {"Alternate", kText, "", does("Takes new jobs while this partition is drained or inactive."), set<&P::alternate>},
-    {"CpuBind", kCpuBind, "", kDefaultBinding},
+    {"CpuBind", kCpuBind, "", does("Binds tasks where neither they nor the nodes say how."), set_binding},
     {"Default", kYesNo, "no", does("Takes the jobs that name no partition."), set<&P::is_default>},
     {"DefaultTime", kTimeLimit, "NONE", does("The time limit of a job that gives none; else `MaxTime` is."),
      set<&P::default_time>},

@@ -125,6 +125,18 @@ void store_lua_timeout(ClusterConfig& config, const Value& value) {
 void store_plugin_folders(ClusterConfig& config, const Value& value) { edit(config).hosts.plugin_folders = value.text; }
 void store_plugstack_path(ClusterConfig& config, const Value& value) { edit(config).plugstack_path = value.text; }
 
+void store_broadcast_parameters(ClusterConfig& config, const Value& value) {
+  BroadcastDefaults& defaults = edit(config).hosts.broadcast;
+  defaults.sends_libraries = value.has("send_libs");
+  for (const auto word : split(value.text)) {
+    if (const auto [name, folder] = split_once(word, '='); name == "DestDir") defaults.folder = folder.value_or("");
+  }
+}
+
+void store_broadcast_exclusions(ClusterConfig& config, const Value& value) {
+  if (value.text != kSystemLibraries) edit(config).hosts.broadcast.excluded = value.text;
+}
+
 void store_staged_array_tasks(ClusterConfig& config, const Value& value) {
   if (const Flag* flag = value.find("bb_array_stage_cnt")) edit(config).staged_array_tasks = flag->number;
 }

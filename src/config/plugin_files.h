@@ -18,7 +18,8 @@ constexpr Syntax kBufferTypes = choice("burst_buffer/lua neutral: burst_buffer/n
 
 using PluginStore = void(ClusterConfig&, const Value&);
 PluginStore store_submit_filters, store_cli_filters, store_cli_filter_parameters, store_buffer_type, store_lua_timeout,
-    store_plugin_folders, store_plugstack_path, store_staged_array_tasks;
+    store_plugin_folders, store_plugstack_path, store_staged_array_tasks, store_broadcast_parameters,
+    store_broadcast_exclusions;
 
 Keys<BufferSettings> buffer_keys();
 

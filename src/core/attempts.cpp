@@ -25,6 +25,16 @@
 namespace sluice::core {
 namespace {
 
+const std::string& default_binding(State& state, const Allocation& allocation, const PartitionConfig& partition) {
+  const auto binding_of = [&](const NodeShare& share) -> auto& {
+    return state.config->nodes[state.index_of(*state.find_node(share.node))].cpu_bind;
+  };
+  if (allocation.shares.empty()) return partition.cpu_bind;
+  const std::string& first = binding_of(allocation.shares.front());
+  const auto agrees = [&](const NodeShare& share) { return binding_of(share) == first; };
+  return !first.empty() && std::ranges::all_of(allocation.shares, agrees) ? first : partition.cpu_bind;
+}
+
 Job& begin_attempt(State& state, const scheduler::Placement& placement, bool backfilled) {
   Job& waiting = state.jobs.at(placement.key);
   Job& job = waiting->array ? split_off(state, waiting, IndexSet::of(waiting->array->tasks.front())) : waiting;
@@ -35,6 +45,7 @@ Job& begin_attempt(State& state, const scheduler::Placement& placement, bool bac
     record.state = JobState::Running;
     record.reason = Reason::None;
     record.allocation = placement.allocation;
+    record.allocation.cpu_bind = default_binding(state, record.allocation, partition);
     record.failure.clear();
     record.marks = has_mark(record, Mark::Expedited) ? bit_of(Mark::WasExpedited) : 0;
     if (const auto& name = record.allocation.reservation; !name.empty()) {
@@ -87,7 +98,8 @@ void begin_next_attempt(State& state, Job& job) {
               .wckey = record.wckey,
               .has_default_account = record.has_default_account,
               .has_default_qos = record.has_default_qos,
-              .has_default_wckey = record.has_default_wckey};
+              .has_default_wckey = record.has_default_wckey,
+              .failed_launches = record.failed_launches};
     record.marks = next.marks;
     record.buffer = buffer;
     record.federation = std::move(federation);

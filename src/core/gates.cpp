@@ -107,6 +107,10 @@ void fail_launch(State& state, Job& job, const LaunchFailure& failure, const Nod
       if (!requeues) return;
       record.marks |= bit_of(Mark::LaunchFailed);
       if (failure.holds && record.hold == Hold::None) record.hold = Hold::Requeued;
+      // A node that does not boot is never the job's fault.
+      if (failure.state != JobState::BootFail && ++record.failed_launches > state.config->max_automatic_requeues) {
+        record.hold = Hold::Admin;
+      }
     });
   }
   Ending ending{is_batch ? failure.state : JobState::Cancelled, Reason::JobLaunchFailure, EndCause::Cancelled};

@@ -57,6 +57,7 @@ struct NodeConfig {
   std::string declared_gres;
   std::vector<std::uint32_t> gres_lines;
   std::optional<Seconds> suspend_time;
+  std::string cpu_bind;
 };
 
 enum class PartitionState : std::uint8_t { Up, Down, Drain, Inactive };
@@ -118,6 +119,7 @@ struct PartitionConfig {
   std::optional<Seconds> suspend_timeout;
   std::optional<Seconds> resume_timeout;
   bool power_down_on_idle = false;
+  std::string cpu_bind;
 };
 
 struct NodeSet {
@@ -328,6 +330,7 @@ struct ClusterConfig {
   std::shared_ptr<const PowerSettings> power;     // Read it with power_of(), in model/power.h.
   std::shared_ptr<const CloudSettings> cloud;     // Null without a CloudProvider line: model/cloud.h.
   BigQuerySettings bigquery;
+  std::uint32_t max_automatic_requeues = 5;  // MaxBatchRequeue
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -108,6 +108,7 @@ struct Allocation {
   std::vector<LicenseCount> licenses;
   std::string reservation;
   std::uint64_t reservation_id = 0;  // Of the reservation's Event in which it started.
+  std::string cpu_bind;              // The CpuBind of all its nodes, or else of the partition.
 };
 
 struct Usage {
@@ -236,6 +237,7 @@ struct JobRecord {
   std::optional<std::shared_ptr<const FederationPart>> federation;  // model/federation.h
   std::optional<std::shared_ptr<const JobBuffer>> buffer;           // Once staging has begun: model/burst_buffer.h.
   std::uint64_t hourly_price = 0;                                   // Of its part of VMs that have one, in millionths.
+  std::uint32_t failed_launches = 0;                                // Of all its attempts.
 };
 
 using JobPtr = std::shared_ptr<const JobRecord>;

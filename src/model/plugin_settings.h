@@ -41,8 +41,10 @@ inline const BufferSettings* buffer_settings(const ClusterConfig& config) {
 
 // Null if commands and nodes have nothing to load.
 inline std::shared_ptr<const HostPlugins> host_plugins(const ClusterConfig& config) {
-  if (!config.plugins || (config.plugins->hosts.cli_filters.empty() && !config.plugins->hosts.plugstack)) return {};
-  return {config.plugins, &config.plugins->hosts};
+  if (!config.plugins) return {};
+  const HostPlugins& hosts = config.plugins->hosts;
+  if (hosts.cli_filters.empty() && !hosts.plugstack && hosts.broadcast == BroadcastDefaults{}) return {};
+  return {config.plugins, &hosts};
 }
 
 }  // namespace sluice

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/ids.h"
@@ -18,6 +19,17 @@ struct SiteFile {
 
 enum class CliFilter : std::uint8_t { Lua, Syslog, UserDefaults };
 
+constexpr std::string_view kSystemLibraries = "/lib,/usr/lib,/lib64,/usr/lib64";
+
+// BcastParameters and BcastExclude.
+struct BroadcastDefaults {
+  std::string folder;
+  bool sends_libraries = false;
+  std::optional<std::string> excluded;  // Unset: kSystemLibraries.
+
+  bool operator==(const BroadcastDefaults&) const = default;
+};
+
 // What commands and nodes need.
 struct HostPlugins {
   std::string cluster_name;
@@ -27,6 +39,7 @@ struct HostPlugins {
   std::optional<SiteFile> plugstack;
   std::string plugin_folders;  // PluginDir
   Seconds hook_timeout = 0;    // For one call of a SPANK plugin.
+  BroadcastDefaults broadcast;
 };
 
 }  // namespace sluice

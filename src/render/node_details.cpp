@@ -28,7 +28,9 @@ void write_access(DetailWriter& out, const PartitionConfig& partition) {
   allow_or_deny("Qos", partition.allow_qos, partition.deny_qos);
   out.line("AllocNodes", text_or(partition.alloc_nodes, "ALL"));
   if (!partition.alternate.empty()) out.add("Alternate", partition.alternate);
-  out.add("Default", yes_or_no(partition.is_default)).add("QoS", text_or(partition.qos, "N/A"));
+  out.add("Default", yes_or_no(partition.is_default));
+  if (!partition.cpu_bind.empty()) out.add("CpuBind", partition.cpu_bind);
+  out.add("QoS", text_or(partition.qos, "N/A"));
 }
 
 void write_memory_policy(DetailWriter& out, const MemoryPolicy& own, const MemoryPolicy& cluster) {
@@ -69,6 +71,7 @@ std::string node_details(const NodeView& node, std::string_view partitions, std:
   DetailWriter out(style);
   out.add("NodeName", config.name);
   if (!record.hardware.architecture.empty()) out.add("Arch", record.hardware.architecture);
+  if (!config.cpu_bind.empty()) out.add("CpuBind", config.cpu_bind);
   out.add("CoresPerSocket", config.cores_per_socket);
   out.line("CPUAlloc", node.allocated_cpus).add("CPUEfctv", effective_cpus(config)).add("CPUTot", config.cpus);
   out.add("CPULoad", node.registered ? format_load(node.health.load_hundredths) : "N/A");

@@ -61,7 +61,8 @@ Result<std::vector<TaskSetup>> plan_tasks(const wire::StepLaunch& launch, std::u
     tasks.push_back(std::move(task));
   });
   if (spec.kind == wire::StepKind::Tasks) {
-    SLUICE_TRY(bind_tasks(tasks, for_binding(part, here, settings), here, settings.task_plugin_param, cpus));
+    const auto site_default = format("{},{}", settings.task_plugin_param, job.allocation.cpu_bind);  // The last wins.
+    SLUICE_TRY(bind_tasks(tasks, for_binding(part, here, settings), here, site_default, cpus));
   }
   SLUICE_TRY(bind_devices(tasks, part, here, cpus));
   return tasks;

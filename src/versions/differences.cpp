@@ -56,6 +56,7 @@ std::vector<Alteration> alterations(const NodeConfig& before, const NodeConfig& 
   compare("RealMemory", &N::memory);
   compare("TmpDisk", &N::tmp_disk);
   compare("Weight", &N::weight);
+  compare("CpuBind", &N::cpu_bind);
   compare("Features", &N::features);
   compare("Gres", &N::declared_gres);
   compare("State", &N::state);

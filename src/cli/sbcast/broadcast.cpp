@@ -9,14 +9,14 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/client.h"
 #include "cli/srun/child_process.h"
 #include "cli/srun/step_request.h"
 #include "cli/srun/step_session.h"
+#include "wire/published_plugins.h"
 
 namespace sluice::cli {
 namespace {
-
-constexpr std::string_view kSystemLibraries = "/lib,/usr/lib,/lib64,/usr/lib64";
 
 Result<std::string> contents_of(const UniqueFd& memory_file) {
   ::lseek(memory_file.get(), 0, SEEK_SET);
@@ -86,7 +86,7 @@ Result<std::vector<std::string>> libraries_of(const std::string& program, const 
   if (!child) return fail(child.error());
   wait_for_child(*child);  // It fails for a static program or a script, which need none.
   const auto text = contents_of(listing).value_or("");
-  const auto excluded = choice.excluded.value_or(split_copy(kSystemLibraries));
+  const auto excluded = choice.excluded.value_or(std::vector<std::string>());
   std::vector<std::string> paths;
   for (const auto line : split(text, "\n")) {
     const auto arrow = line.find(" => ");
@@ -110,9 +110,23 @@ Result<> LibraryChoice::exclude(std::string_view folders) {
   return {};
 }
 
+Verdict LibraryChoice::choose_sending(const OptionValue& value) { return read_flag(value, send.emplace()); }
+
+Result<> LibraryChoice::complete(const BroadcastDefaults& site) {
+  if (!send) send = site.sends_libraries;
+  if (excluded) return {};
+  return exclude(site.excluded ? *site.excluded : kSystemLibraries);
+}
+
+Result<BroadcastDefaults> site_broadcast() {
+  return wire::published_plugins(find_socket()).transform([](const std::optional<HostPlugins>& site) {
+    return site ? site->broadcast : BroadcastDefaults{};
+  });
+}
+
 Result<> broadcast(const Broadcast& request, const JobAddress& address, const SignalWatch* signals) {
   SLUICE_TRY(send_file(request, address, signals, false));
-  if (!request.libraries.send) return {};
+  if (request.libraries.send != true) return {};
   const auto libraries = libraries_of(request.source, request.libraries);
   if (!libraries) return fail(libraries.error());
   for (const auto& path : *libraries) {

@@ -7,16 +7,23 @@
 #include <vector>
 
 #include "cli/srun/job_link.h"
+#include "model/job_options.h"
+#include "model/plugins.h"
 
 namespace sluice::cli {
 
 struct LibraryChoice {
-  bool send = false;
-  std::optional<std::vector<std::string>> excluded;  // Folders. Unset: the system's own.
+  std::optional<bool> send;
+  std::optional<std::vector<std::string>> excluded;  // Folders.
 
   // Absolute paths with commas between, or NONE.
   Result<> exclude(std::string_view folders);
+  Verdict choose_sending(const OptionValue& value);
+  // The site decides what the user has not.
+  Result<> complete(const BroadcastDefaults& site);
 };
+
+Result<BroadcastDefaults> site_broadcast();
 
 struct Broadcast {
   std::string source;

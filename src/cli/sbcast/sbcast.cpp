@@ -29,20 +29,28 @@ Result<Broadcast> read_request(const Arguments& arguments) {
   if (arguments.operands.size() != 2)
     return fail("Need two file names, have " + std::to_string(arguments.operands.size()));
   if (!is_compression(arguments.value("compress"))) return fail("Invalid --compress specification");
-  const auto folder = current_folder();
-  if (!folder) return fail(folder.error());
   Broadcast request{.source = arguments.operands[0],
-                    .destination = resolve_path(*folder, arguments.operands[1]),
+                    .destination = arguments.operands[1],
                     .nodes = std::string(arguments.value("nodelist")),
                     .force = arguments.has("force"),
                     .preserve = arguments.has("preserve")};
   if (request.destination.ends_with('/')) request.destination += file_name_of(request.source);
   if (arguments.has("exclude")) SLUICE_TRY(request.libraries.exclude(arguments.value("exclude")));
   const std::string choice(arguments.value("send-libs"));
-  if (arguments.has("send-libs") && !read_flag({"send-libs", choice, !choice.empty()}, request.libraries.send)) {
+  if (arguments.has("send-libs") && !request.libraries.choose_sending({"send-libs", choice, !choice.empty()})) {
     return fail("Invalid --send-libs specification");
   }
   return request;
+}
+
+Result<> apply_site_defaults(Broadcast& request) {
+  const auto site = site_broadcast();
+  SLUICE_TRY(site);
+  const auto folder = current_folder();
+  SLUICE_TRY(folder);
+  request.destination =
+      resolve_path(site->folder.empty() ? *folder : resolve_path(*folder, site->folder), request.destination);
+  return request.libraries.complete(*site);
 }
 
 Result<> copy_to(const JobRef& job, Broadcast request) {
@@ -56,13 +64,14 @@ Result<> copy_to(const JobRef& job, Broadcast request) {
 }
 
 Result<int> copy(const Arguments& arguments) {
-  const auto request = read_request(arguments);
+  auto request = read_request(arguments);
   if (!request) return fail(request.error());
   if (!arguments.has("jobid") && enclosing_job() == nullptr) {
     return fail("Need a job id to run this command.  Run from within a Slurm job or use the --jobid option.");
   }
   const auto job = parse_one_job(arguments.has("jobid") ? arguments.value("jobid") : enclosing_job());
   if (!job) return fail(job.error());
+  SLUICE_TRY(apply_site_defaults(*request));
   if (arguments.has("verbose")) {
     print_notice(format("copying {} to {} in job {}", request->source, request->destination, to_string(*job)));
   }

@@ -99,7 +99,7 @@ Verdict ignored_signals(SrunOptions& options, const OptionValue& value) {
 }
 
 Verdict send_libraries(SrunOptions& options, const OptionValue& value) {
-  return read_flag(value, options.libraries.send);
+  return options.libraries.choose_sending(value);
 }
 
 Verdict excluded_libraries(SrunOptions& options, const OptionValue& value) {

@@ -24,7 +24,12 @@ Result<> broadcast_programs(const SrunCommand& command, const JobAddress& addres
     if (!own.broadcast) continue;
     const auto source = find_program(part.command.front(), part.work_dir);
     if (!source) return fail(source.error());
-    auto destination = own.broadcast->empty() ? part.work_dir + "/" : resolve_path(part.work_dir, *own.broadcast);
+    const auto site = site_broadcast();
+    SLUICE_TRY(site);
+    auto libraries = own.libraries;
+    SLUICE_TRY(libraries.complete(*site));
+    const auto& folder = site->folder.empty() ? part.work_dir : site->folder;
+    auto destination = own.broadcast->empty() ? folder + "/" : resolve_path(part.work_dir, *own.broadcast);
     if (destination.ends_with('/')) {
       destination += format("slurm_bcast_{}.{}.{}_{}", address.open.job.id, spec.srun_pid, at, spec.srun_host);
     }
@@ -33,10 +38,10 @@ Result<> broadcast_programs(const SrunCommand& command, const JobAddress& addres
                           .destination = destination,
                           .het_offset = shares_a_job ? std::nullopt : part.het_offset,
                           .force = true,
-                          .libraries = own.libraries},
+                          .libraries = libraries},
                          address, &signals));
     part.command.front() = destination;
-    if (!own.libraries.send) continue;
+    if (libraries.send != true) continue;
     const auto earlier = environment_value("LD_LIBRARY_PATH").value_or("");
     set_variables(part.variables,
                   {format("LD_LIBRARY_PATH={}{}{}", library_folder(destination), earlier.empty() ? "" : ":", earlier)});
