@@ -11,7 +11,6 @@
 #include "config/device_keys.h"
 #include "config/files.h"
 #include "config/gres_file.h"
-#include "config/missing_features.h"
 #include "config/nodes.h"
 #include "config/plugin_files.h"
 

@@ -163,9 +163,12 @@ Result<std::vector<Sibling>> viable_siblings(const State& state, const JobSpec& 
 
 Reason review_offer(State& state, Job& job, Reason own) {
   const auto before = *job->federation;
-  const bool is_alone = state.clusters->own_index == 0;
-  auto viable = is_alone ? std::vector<Sibling>{{before->origin}}
-                         : viable_siblings(state, *job->spec, before->viable).value_or(std::vector<Sibling>());
+  std::vector<Sibling> viable;
+  if (state.clusters->own_index == 0) {
+    viable.push_back({before->origin});
+  } else if (auto found = viable_siblings(state, *job->spec, before->viable)) {
+    viable = std::move(*found);
+  }
   std::uint64_t offer = 0;
   if (own == Reason::None)
     offer = (std::hash<std::string>{}(wire::encode(spec_to_offer(*job))) + job->attempt) << 1 | 1;
