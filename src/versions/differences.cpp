@@ -124,8 +124,8 @@ Settings settings_of(const PartitionConfig& partition) {
 void compare_partitions(const ClusterConfig& before, const ClusterConfig& after, Changes& changes) {
   for (const auto& partition : after.partitions) {
     const auto* old = find_partition(before, partition.name);
-    auto altered = old != nullptr ? versions::alterations(settings_of(*old), settings_of(partition))
-                                  : std::vector<Alteration>{{"Nodes", "", partition.node_list}};
+    std::vector<Alteration> altered{{"Nodes", "", partition.node_list}};
+    if (old != nullptr) altered = versions::alterations(settings_of(*old), settings_of(partition));
     if (altered.empty()) continue;
     changes.push_back({old != nullptr ? Verb::Change : Verb::Add, "partition", partition.name, std::move(altered),
                        Effect::AtOnce, partition.node_list});
