@@ -1,8 +1,8 @@
 // Counts, times, factors and TRES.
 #include <algorithm>
-#include <cmath>
 
 #include "accounting/key_values.h"
+#include "base/decimal.h"
 #include "base/time.h"
 
 namespace sluice::accounting::values {
@@ -34,8 +34,8 @@ std::string show_factor(const std::optional<double>& factor, Dir /*directory*/) 
 }
 
 Result<> set_factor(std::optional<double>& factor, const Term& term, Context /*context*/) {
-  factor = parse_number<double>(term.value);
-  if (!factor || !std::isfinite(*factor) || (*factor < 0 && *factor != -1)) return invalid(term);
+  factor = parse_decimal(term.value);
+  if (!factor || (*factor < 0 && *factor != -1)) return invalid(term);
   if (*factor == -1) factor.reset();
   return {};
 }

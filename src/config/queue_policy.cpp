@@ -2,8 +2,9 @@
 
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <utility>
+
+#include "base/decimal.h"
 
 namespace sluice::config {
 namespace {
@@ -28,12 +29,11 @@ PreemptMode mode_of(const Value& value) {
 
 // "0.25G" is a weight for each gigabyte of a size, or for each 1024^3 of a count.
 std::optional<double> parse_weight(TresType type, std::string_view text, bool with_unit) {
-  // Not from_chars(), for which every command would load libm.
-  const std::string digits(text);
-  char* end = nullptr;
-  double weight = std::strtod(digits.c_str(), &end);
-  if (end == digits.c_str() || !(std::abs(weight) <= kUnlimited)) return std::nullopt;
-  const auto unit = to_upper(end);
+  const auto digits = text.substr(0, text.find_last_of("0123456789.") + 1);
+  const auto number = parse_decimal(digits);
+  if (!number || std::abs(*number) > kUnlimited) return std::nullopt;
+  double weight = *number;
+  const auto unit = to_upper(text.substr(digits.size()));
   if (unit.empty()) return weight;
   const auto power = std::string_view("KMGTP").find(unit.front());
   if (!with_unit || unit.size() > 1 || power == std::string_view::npos) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/decimal.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -23,7 +24,7 @@ std::optional<std::uint64_t> parse_count(TresType type, std::string_view text) {
   if (const auto [whole, half] = split_once(text, '.'); is_size(type) && half) {
     // Sizes are printed with a half: "62.50G".
     const auto unit = std::min(half->find_first_not_of("0123456789"), half->size());
-    const auto number = parse_number<double>(text.substr(0, whole.size() + 1 + unit));
+    const auto number = parse_decimal(text.substr(0, whole.size() + 1 + unit));
     const auto scale = parse_memory(format("1{}", half->substr(unit)));
     const double size = number && scale ? *number * static_cast<double>(*scale) : -1;
     return size >= 0 && size <= kMaxCount ? std::optional<std::uint64_t>(size) : std::nullopt;

@@ -18,7 +18,7 @@ def output(*command, **options):
     ("sluice-supervisor", {"libc"}), ("sluice-node", {"libc", "libcrypto", "libssl"})])
 def test_needs_few_libraries(programs, program, libraries):
     needed = re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", programs / program))
-    assert {name.split(".")[0] for name in needed if not name.startswith(("ld-linux", "libm."))} == libraries
+    assert {name.split(".")[0] for name in needed if not name.startswith("ld-linux")} == libraries
 
 
 @pytest.fixture(scope="module")
