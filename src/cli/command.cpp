@@ -33,7 +33,7 @@ std::string usage() {
     if (command->summary.empty()) {
       slurm_names.emplace_back(command->name);
     } else if (command->summary != Command::kInternal) {
-      verbs.push_back(format("  {:8} {}", command->name, command->summary));
+      verbs.push_back(format("  {:10} {}", command->name, command->summary));
     }
   }
   std::ranges::sort(verbs);

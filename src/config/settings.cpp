@@ -113,7 +113,13 @@ void Settings::check_combinations(const ClusterConfig& config) {
     report_.error(first->place, format("FirstJobId is above MaxJobId, which is {}", config.max_job_id));
   }
   if (const Entry* entry = find("StoreUrl"); !config.store_url.empty()) {
-    if (const auto sound = check_store_url(config.store_url); !sound) report_.error(entry->place, sound.error().detail);
+    if (const auto sound = check_store_url(config.store_url); !sound) {
+      report_.error(entry->place, sound.error().detail);
+    } else if (may_cross_network_in_clear(config.store_url)) {
+      report_.warning(entry->place,
+                      "StoreUrl lets jobs' scripts and environments cross the network in clear. Add "
+                      "sslmode=verify-full or channel_binding=require, or sslmode=disable if that is meant");
+    }
   } else if (const auto& hosts = given_[position_of(find_key(cluster_keys(), "SlurmctldHost"))]; hosts.size() > 1) {
     report_.warning(hosts[1].place, "a further SlurmctldHost has no effect without StoreUrl");
   }

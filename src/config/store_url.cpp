@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "base/text.h"
 
 namespace sluice::config {
@@ -26,6 +27,20 @@ Result<> check_store_url(std::string_view url) {
   if (!may_hold_password(url.substr(url.find("//") + 2))) return {};
   return fail(
       "StoreUrl may hold no password, since every user can read it. Put it in a password file, and add ?passfile=PATH");
+}
+
+bool may_cross_network_in_clear(std::string_view url) {
+  const auto [place, parameters] = split_once(url.substr(url.find("//") + 2), '?');
+  const auto has = [&](std::string_view start) {
+    return std::ranges::any_of(split(parameters.value_or(""), "&"), [&](auto one) { return one.starts_with(start); });
+  };
+  if (has("sslmode=") || has("channel_binding=require") || has("gssencmode=require")) return false;
+  auto hosts = split_once(place, '/').before;
+  hosts.remove_prefix(hosts.rfind('@') + 1);
+  return std::ranges::any_of(split(hosts, ","), [](std::string_view host) {
+    const auto name = host.starts_with('[') ? split_once(host.substr(1), ']').before : split_once(host, ':').before;
+    return !name.empty() && !name.starts_with('%') && !is_loopback(name);
+  });
 }
 
 }  // namespace sluice::config

@@ -23,7 +23,7 @@ constexpr int kMaxEstimates = 16;
 // An estimate so far off rests on a job without a time limit.
 constexpr Seconds kBeyondSight = Seconds{365} * 24 * 60 * 60;
 
-// The first that waits, else the first that runs, else the first.
+// The first that waits, else the first that runs, else the first that did not complete, else the first.
 JobPtr record_to_explain(State& state, const JobRef& ref) {
   std::vector<JobKey> keys;
   if (const Array* array = state.jobs.find_array(ref.id); array != nullptr && ref.tasks.empty()) {
@@ -36,7 +36,7 @@ JobPtr record_to_explain(State& state, const JobRef& ref) {
   if (keys.empty()) return nullptr;
   const auto key = std::ranges::min(keys, {}, [&](JobKey one) {
     const auto& summary = state.jobs.all().at(one).summary;
-    return std::tuple(summary.finished, summary.holds_nodes, one);
+    return std::tuple(summary.finished, summary.holds_nodes, summary.shown_state == JobState::Completed, one);
   });
   return named_part(state.jobs.at(key).record, {ref});
 }

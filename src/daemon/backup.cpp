@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "base/time.h"
 #include "daemon/running.h"
 #include "daemon/verbs.h"
@@ -48,10 +49,18 @@ Result<> back_up(const ClusterFolder& folder, const Arguments& arguments) {
   const auto existing = arguments.force ? store::Existing::Replace : store::Existing::Refuse;
   SLUICE_TRY(store::back_up(store_of(*setup), target, existing));
   say(arguments, format("The backup {} is written and verified.", target));
+  if (!is_loopback(setup->listen_address)) {
+    say(arguments, format("It has no key. Keep a copy of {}, or after its loss every host must join again.",
+                          folder.authority_path()));
+  }
   return {};
 }
 
 Result<> restore(const ClusterFolder& folder, const Arguments& arguments) {
+  if (!folder.has_setup()) {
+    return fail(format("{} holds no cluster; first run 'sluice up --no-start --conf FILE' with the site's slurm.conf",
+                       folder.path()));
+  }
   const auto setup = folder.read_setup();
   const auto lock = setup ? folder.lock() : fail(setup.error());
   if (!lock) return fail(lock.error());
@@ -72,6 +81,10 @@ Result<> restore(const ClusterFolder& folder, const Arguments& arguments) {
   if (!batch.jobs.empty()) {
     say(arguments, format("Its pending jobs ({}) may have run since, so they are held until 'scontrol release'.",
                           batch.jobs.size()));
+  }
+  if (kept->empty() && !is_loopback(setup->listen_address)) {
+    say(arguments, format("On a new host, put the old controller's key in the place of {}. Other hosts trust no other.",
+                          folder.authority_path()));
   }
   say(arguments, "'sluice up' starts the cluster.");
   return {};

@@ -45,9 +45,10 @@ Findings check_controllers(const ClusterFolder& /*folder*/, const Setup& setup) 
   const auto pong = ask_once<wire::Pong>(setup, wire::Ping{});
   if (!pong) {
     findings.push_back({format("no controller answers: {}", describe(pong.error())),
-                        setup.joined ? format("See that one runs, and that this host reaches {} port {}.",
-                                              setup.controller_address, setup.port)
-                                     : format("Read the end of {}.", setup.controller_log)});
+                        setup.joined
+                            ? format("See that one runs, and that this host reaches {} port {}. If so, read {}.",
+                                     setup.controller_address, setup.port, setup.log_of(node_daemon(setup.node_name)))
+                            : format("Read the end of {}.", setup.controller_log)});
     return findings;
   }
   for (const auto& controller : pong->controllers) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <filesystem>
+#include <tuple>
 
 #include "base/process.h"
 #include "base/text.h"
@@ -19,6 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kSystemFolder = "/var/lib/sluice";
 constexpr std::string_view kSetupFile = "run/setup";
+constexpr std::string_view kLastStoreFile = "run/last-store";
 constexpr std::string_view kNodePrefix = "node-";
 
 constexpr auto kTextFields = std::to_array<std::pair<std::string_view, std::string Setup::*>>({
@@ -60,6 +62,8 @@ std::string with_node_name(std::string pattern, const std::string& node) {
 }
 
 bool holds_cluster(std::string_view folder) { return ::access(resolve_path(folder, kSetupFile).c_str(), F_OK) == 0; }
+
+bool has_store_file(const Setup& setup) { return ::access(setup.store_path.c_str(), F_OK) == 0; }
 
 // The link that `sluice up` leaves beside a slurm.conf stays there while the cluster is down.
 std::string last_folder_of(const std::string& config_path) {
@@ -156,6 +160,20 @@ Result<> ClusterFolder::write_setup(const Setup& setup) const {
   // A cluster on a full disk must still start.
   if (read_file(file(kSetupFile)) == text) return {};
   return replace_file(file(kSetupFile), text, 0644, Durability::PowerLoss);
+}
+
+void ClusterFolder::remember_store(const Setup& setup) const {
+  if (!has_store_file(setup) || read_file(file(kLastStoreFile)) == setup.store_path) return;
+  std::ignore = replace_file(file(kLastStoreFile), setup.store_path, 0644, Durability::ProcessCrash);
+}
+
+Result<> ClusterFolder::check_store_remains(const Setup& setup) const {
+  const auto last = read_file(file(kLastStoreFile)).value_or("");
+  if (last.empty() || !setup.store_url.empty() || has_store_file(setup)) return {};
+  const auto remedy = last == setup.store_path ? std::string("Mount its disk, or run 'sluice restore' with a backup")
+                                               : format("Move {}* there", last);
+  return fail(format("this cluster's store, {}, is missing. {}. To start with no queue or history, delete {}",
+                     setup.store_path, remedy, file(kLastStoreFile)));
 }
 
 std::string ClusterFolder::socket_path() const {

@@ -67,6 +67,9 @@ class ClusterFolder {
 
   Result<Setup> read_setup() const;
   Result<> write_setup(const Setup& setup) const;
+  // An empty store in the place of one that has gone would give ids out again, and kill the jobs that run.
+  void remember_store(const Setup& setup) const;
+  Result<> check_store_remains(const Setup& setup) const;
 
   std::string file(std::string_view name) const { return resolve_path(path_, name); }
   std::string socket_path() const;

@@ -36,7 +36,7 @@ Result<> serve_as(const ClusterFolder& folder, const Arguments& arguments, const
   const Setup& setup = serving->setup;
   SLUICE_TRY(make_folders(std::string(folder_of(setup.store_path)), 0700));
   const UserId user = ::geteuid();
-  return controller::run({
+  auto outcome = controller::run({
       .config_path = setup.config_path,
       .store_path = setup.store_path,
       .store_url = setup.store_url,
@@ -54,6 +54,8 @@ Result<> serve_as(const ClusterFolder& folder, const Arguments& arguments, const
       .supervisor_path = sibling_program(kSupervisorProgram),
       .scripts_folder = folder.file("site-scripts"),
   });
+  if (outcome) folder.remember_store(setup);
+  return outcome;
 }
 
 Result<> start_one(const ClusterFolder& folder, const Arguments& arguments) {

@@ -41,11 +41,12 @@ std::string config_for(const std::string& node_name, const Hardware& hardware) {
   const auto gpus = describe_found_gpus(detected_gpus(hardware, "full"));
   return format(
       R"(# Written by 'sluice up' for this host's hardware. Once you edit it, it is left as it is.
-# 'sluice check' tests a change, and 'scontrol reconfigure' applies it.
+# 'sluice check FILE' tests a change, and 'scontrol reconfigure' applies it.
 ClusterName=sluice
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU={}
+EnforcePartLimits=ALL
 ReturnToService=2
 GresTypes=gpu
 {}NodeName={} Sockets={} CoresPerSocket={} ThreadsPerCore={}{}

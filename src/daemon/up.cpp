@@ -121,15 +121,18 @@ void report(const ClusterFolder& folder, const Arguments& arguments, const Setup
   std::vector<std::string> names;
   names.reserve(nodes.here.size());
   for (const auto& node : nodes.here) names.push_back(node.name);
-  say(arguments, format("The cluster is {}up, with {}{}.", started ? "" : "already ",
-                        names.empty() ? "no node" : (names.size() == 1 ? "node " : "nodes ") + fold_hostlist(names),
-                        ::geteuid() == 0 ? "" : ", for you alone"));
+  say(arguments,
+      format("The cluster is {}up, with {}{}.", started ? "" : "already ",
+             names.empty() ? "no node on this host" : (names.size() == 1 ? "node " : "nodes ") + fold_hostlist(names),
+             ::geteuid() == 0 ? "" : ", for you alone"));
   if (setup.local_nodes) say(arguments, "All nodes run on this host, and their definitions are taken on trust.");
   if (!nodes.elsewhere.empty()) {
     const auto* way = is_loopback(setup.listen_address)
                           ? "The controller listens on loopback only, so these get no jobs"
                           : "These join with a token from 'sluice hosts token'";
     say(arguments, format("{}: {}.", way, fold_hostlist(nodes.elsewhere)));
+  } else if (!is_loopback(setup.listen_address)) {
+    say(arguments, "Other hosts join with a token from 'sluice hosts token'.");
   }
   say(arguments, format("Its configuration is {}, and its log {}.\nTo go on:\n{}  sinfo\n"
                         "  sbatch --wrap 'echo hello'\n  sluice down{}",
@@ -141,12 +144,14 @@ Result<> start_all(const ClusterFolder& folder, const Arguments& arguments, cons
                    const NodePlaces& nodes) {
   const auto linked = link_socket(setup);
   if (linked && arguments.no_start) {
+    folder.remember_store(setup);
     SLUICE_TRY(provide_credentials(folder, {the_controller()}));
     return provide_credentials(folder, nodes.here);
   }
   const auto controllers = linked ? start_daemons(folder, setup, {the_controller()}) : fail(linked.error());
   const auto node_daemons = controllers ? start_daemons(folder, setup, nodes.here) : fail(controllers.error());
   if (!node_daemons) return fail(node_daemons.error());
+  folder.remember_store(setup);
   SLUICE_TRY(await_registration(setup, nodes.here));
   report(folder, arguments, setup, nodes, *controllers + *node_daemons != 0, *linked);
   return {};
@@ -183,10 +188,14 @@ Result<> start_afresh(const ClusterFolder& folder, const Arguments& arguments, c
   setup.local_nodes =
       arguments.local_nodes || is_sketch(loaded->config) || (arguments.config_path.empty() && last.local_nodes);
   SLUICE_TRY(choose_addresses(setup, loaded->config.daemons, arguments.name, last));
+  // With SLURM_CONF set, a bare `sluice up` names the file too, and must still start what ran before.
+  if (last.local_nodes && path == last.config_path && !check_places(setup, place_nodes(loaded->config, false)))
+    setup.local_nodes = true;
   const auto nodes = place_nodes_in_force(loaded->config, setup);
   SLUICE_TRY(check_places(setup, nodes));
   if (nodes.here.size() == 1) setup.node_name = nodes.here.front().name;
   SLUICE_TRY(store::check_not_left_behind(store_of(setup)));
+  if (path == last.config_path) SLUICE_TRY(folder.check_store_remains(setup));
   SLUICE_TRY(check_shared_keys(folder, setup, loaded->config));
   SLUICE_TRY(folder.write_setup(setup));
   auto outcome = start_all(folder, arguments, setup, nodes);

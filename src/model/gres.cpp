@@ -122,6 +122,9 @@ std::vector<std::string> gres_variables(std::span<const Gres> on_node, std::span
   for (const auto& vendor : kVendorVariables) {
     list(vendor.second, [&](const Gres& gres) { return (gres.variables & vendor.first) != 0; });
   }
+  // By default CUDA numbers the fastest GPU first, so on a node with several models a number would mean another's GPU.
+  if (!variables.empty() && variables.front().starts_with(kVendorVariables.front().second))
+    variables.emplace_back("CUDA_DEVICE_ORDER=PCI_BUS_ID");
   list(format("SLURM_{}_GPUS", scope), [](const Gres& gres) { return gres.name == kGpu; });
   if (const auto gpus = count_gres(on_node, kGpu)) variables.push_back(format("SLURM_GPUS_ON_NODE={}", gpus));
   if (const auto shards = count_gres(on_node, "shard")) variables.push_back(format("SLURM_SHARDS_ON_NODE={}", shards));

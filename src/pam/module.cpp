@@ -41,7 +41,7 @@ struct Option {
 
 constexpr auto kOptions = std::to_array<Option>({
     {"action_adopt_failure", "allow", " allow deny "},
-    {"action_generic_failure", "ignore", " ignore allow deny "},
+    {"action_generic_failure", "deny", " ignore allow deny "},
     {"action_no_jobs", "deny", " ignore deny "},
     {"action_unknown", "newest", " newest allow deny "},
     {"disable_x11", "0", " 0 1 "},

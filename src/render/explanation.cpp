@@ -46,7 +46,8 @@ std::string_view plain_cause(Reason reason) {
     case Reason::InvalidQos: return "its QOS is gone, or its association may no longer use it";
     case Reason::AccountNotAllowed: return "the partition does not admit its account";
     case Reason::QosNotAllowed: return "the partition does not admit its QOS";
-    case Reason::FedJobLock: return "another cluster of the federation is to run it, or to give leave";
+    case Reason::FedJobLock:
+      return "it is for another cluster of the federation to run or release; the origin's log has any refusal";
     case Reason::BurstBufferResources: return "it waits for room in its burst buffer's pool";
     case Reason::BurstBufferStageIn: return "its files are being staged in";
     case Reason::BurstBufferOperation: return "burst_buffer.lua failed for it, and an administrator must release it";
@@ -289,6 +290,9 @@ class Writer {
       line("With {} it would start {}.", change, when(time, context_.now));
     if (in_line && explanation_.sooner.empty() && !job_.het)
       line("No smaller request that was tried would start sooner.");
+    const auto& asked = job_.spec->resources;
+    if (in_line && job_.memory_per_node == 0 && !asked.memory_per_node && !asked.memory_per_gpu)
+      line("It names no memory, so it takes all of a node's. With --mem, such jobs could share a node.");
   }
 
   const Explanation& explanation_;

@@ -182,7 +182,8 @@ Result<std::string> restore_shared(const std::string& backup, const Location& lo
 
 Result<> copy_database(Database& source, const std::string& target, Existing existing,
                        const std::function<Result<>(const std::string&)>& check) {
-  if (existing == Existing::Refuse && exists(target)) return fail(format("{} exists already", target));
+  if (existing == Existing::Refuse && exists(target))
+    return fail(format("{} exists already; --force replaces it", target));
   const Draft draft(target);
   if (!draft) return fail_errno(target);
   SLUICE_TRY(fill(draft.path(), source));

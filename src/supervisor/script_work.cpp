@@ -121,7 +121,7 @@ class ScriptWork final : public Work {
     gather_usage(*plan.shared_variables);
     SLUICE_TRY(attendant().call(job(), {kBatchStep, share.gres, share.cpu_ids, *plan.shared_variables}));
     plan.limits = propagated_limits(environment_.limits, node().settings, attendant().session_limits());
-    plan.greeting = attendant().notices();
+    plan.greeting = attendant().notices() + container_notice(job().spec->container);
     plan.arguments.insert(plan.arguments.begin(), path);
     share.cpu_ids.for_each([&](std::uint32_t id) {
       if (id < node().os_cpus.size()) plan.cpus.push_back(node().os_cpus[id]);

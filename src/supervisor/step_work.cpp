@@ -105,7 +105,7 @@ class StepWork final : public Work {
     if (spec().kind == wire::StepKind::Helper) return {};
     const wire::StepPlace& place = launch_.layout.places[place_];
     SLUICE_TRY(attendant().call(job(), {launch_.layout.id, place.gres, place.cpu_ids, *variables_, &part()}));
-    if (!setups_.empty()) setups_.front().report += attendant().notices();
+    if (!setups_.empty()) setups_.front().report += attendant().notices() + container_notice(part().container);
     return {};
   }
 

@@ -78,6 +78,8 @@ class Work {
   bool check_memory();
   // Null if it names no bundle or the site has no oci.conf. `task` needs only what the job does not say.
   std::unique_ptr<Container> container_for(confine::ContainerTask task) const;
+  // For the user of a bundle that nothing will run. Otherwise empty.
+  std::string container_notice(std::string_view bundle) const;
   // If the site has SPANK plugins, the tasks that are started between these two go through them.
   void begin_plugins(const std::function<spank::JobFacts()>& facts, const Variables& variables, bool is_numbered_step);
   void start_plugins();

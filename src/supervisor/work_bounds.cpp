@@ -92,4 +92,9 @@ std::unique_ptr<Container> Work::container_for(confine::ContainerTask task) cons
   return std::make_unique<Container>(node(), assignment_.confinement, std::move(task));
 }
 
+std::string Work::container_notice(std::string_view bundle) const {
+  if (bundle.empty() || assignment_.confinement.oci) return "";
+  return "slurmstepd: error: --container is ignored, since this cluster has no oci.conf\n";
+}
+
 }  // namespace sluice::supervisor

@@ -23,10 +23,10 @@ int run_in_sluiced(int argc, char** argv) {
 }
 
 const Command kUp{"up", run_in_sluiced, "start a cluster on this host"};
-const Command kDown{"down", run_in_sluiced, "stop that cluster; it keeps its queue and history"};
+const Command kDown{"down", run_in_sluiced, "stop this host's daemons; the cluster keeps its queue and history"};
 const Command kJoin{"join", run_in_sluiced, "make this host a node or login host of a cluster"};
 const Command kBackup{"backup", run_in_sluiced, "copy the queue, accounts and history to a file while jobs run"};
-const Command kRestore{"restore", run_in_sluiced, "put such a copy in their place"};
+const Command kRestore{"restore", run_in_sluiced, "replace the queue, accounts and history with a backup"};
 const Command kImport{"import", run_in_sluiced, "add a Slurm site's accounts, QOS and job history"};
 const Command kMigrate{"migrate", run_in_sluiced, "bring a running Slurm cluster over, with its pending jobs"};
 const Command kMoveStore{"move-store", run_in_sluiced,

@@ -29,7 +29,7 @@ SignalWatch::SignalWatch(const std::vector<int>& signals) {
   for (const int signal : signals) {
     if (signal != SIGHUP || !is_ignored(signal)) sigaddset(&mask, signal);
   }
-  ::sigprocmask(SIG_BLOCK, &mask, &earlier_mask_);
+  ::sigprocmask(SIG_BLOCK, &mask, nullptr);
   fd_.reset(::signalfd(-1, &mask, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
@@ -39,7 +39,5 @@ void SignalWatch::watch(Poller& poller, std::function<void(int)> on_signal) cons
     if (::read(fd_.get(), &info, sizeof info) == sizeof info) on_signal(static_cast<int>(info.ssi_signo));
   });
 }
-
-void SignalWatch::unblock() const { ::sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr); }
 
 }  // namespace sluice::cli

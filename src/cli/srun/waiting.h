@@ -32,11 +32,8 @@ class SignalWatch {
   explicit SignalWatch(const std::vector<int>& signals);
 
   void watch(Poller& poller, std::function<void(int)> on_signal) const;
-  // For a child, before its exec.
-  void unblock() const;
 
  private:
-  sigset_t earlier_mask_{};
   UniqueFd fd_;
 };
 

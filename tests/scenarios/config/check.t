@@ -63,3 +63,10 @@ Accounts and reservations are checked against the other files.
   copy/reservations.conf:4: error: reservation a is defined twice
   2 nodes, 1 partition; 4 errors, 1 warning, 0 notes
   [1]
+
+A store on another host gets a warning, unless its URL says something of TLS.
+
+  $ for place in db me@a:1,localhost '[2001:db8::1]:5' localhost:5 '[::1]' '' 'db/x?sslmode=disable&' 'db/x?channel_binding=require&'; do
+  >   echo "StoreUrl=postgresql://$place/sluice" >store.conf; sluice check store.conf | grep -c 'in clear'
+  > done | xargs
+  1 1 1 0 0 0 0 0

@@ -52,6 +52,9 @@ that creates and then starts.
   4
   $ wait_empty; find ../spool-* runc -mindepth 1
 
-Without oci.conf the option only names a bundle.
+Without oci.conf the option only names a bundle, and the user is told.
 
   $ rm ../oci.conf; scontrol reconfigure; eventually 'contained ls /etc/passwd'
+  $ contained true; job --container="$bundle" true
+  slurmstepd: error: --container is ignored, since this cluster has no oci.conf
+  slurmstepd: error: --container is ignored, since this cluster has no oci.conf

@@ -65,13 +65,13 @@ Only root may have a process adopted.
   $ as alice sluice adopt-login n2 $(id -u alice) $$ guess '' 0 0 | head -1
   failed
 
-Without the node's daemon, the site chooses.
+Without the node's daemon nobody gets in, unless the site chooses otherwise.
 
   $ scancel 3 4; wait_empty
-  $ stack socket=$PWD/none; login alice
+  $ stack socket=$PWD/none action_generic_failure=ignore; login alice
   the next module
   Success
-  $ stack socket=$PWD/none action_generic_failure=deny; login alice | cut -d: -f1,2
+  $ stack socket=$PWD/none; login alice | cut -d: -f1,2
   Access denied by pam_slurm_adopt: the node's daemon cannot be asked
   Permission denied
 

@@ -9,7 +9,8 @@ The steps of docs/many-hosts.md, as written, on four hosts that share only this 
   >   done
   > done
   $ grep -v -e '^  [a-z]* *[a-ik-z-]' -e '^  sinfo' -e '^n[12]$' said | sed -E 's/[0-9a-f]{12,}/HEX/g' | mask; grep -x 'n[12]' said | sort
-  The cluster is up, with no node.
+  The cluster is up, with no node on this host.
+  Other hosts join with a token from 'sluice hosts token'.
   Its configuration is /etc/slurm/slurm.conf, and its log /var/lib/sluice/log/controller.log.
   To go on:
   Token HEX is valid until TIME. On the new host, run:
@@ -24,7 +25,7 @@ The steps of docs/many-hosts.md, as written, on four hosts that share only this 
   main*        up   infinite      2   idle n[1-2]
   n1
   n2
-  $ grep -o 'join [0-9.:]*' said | uniq; on ctl sluice hosts | awk '{ print $1, $NF }'
+  $ grep -o 'join [0-9][0-9.:]*' said | uniq; on ctl sluice hosts | awk '{ print $1, $NF }'
   join 10.0.0.1:6817
   HOST ADDRESS
   login 10.0.0.2

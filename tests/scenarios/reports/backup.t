@@ -12,7 +12,7 @@ A backup is made while jobs run, and only its owner reads it.
   600
   first.db
   $ sluice backup first.db 2>&1 | mask; sluice backup --force -q first.db
-  sluice: error: DIR/area/first.db exists already
+  sluice: error: DIR/area/first.db exists already; --force replaces it
   $ store=$(sed -n 's/^store=//p' $CLUSTER_DIR/run/run/setup); sluice backup --force $store 2>&1 | grep -o 'belongs.*'
   belongs to the store itself
   $ as alice sluice backup stolen.db 2>&1 | grep -o 'belongs.*'
