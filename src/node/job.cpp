@@ -19,15 +19,18 @@ constexpr std::int64_t kQuickCleanUpMs = 50;
 
 }  // namespace
 
-void Job::begin() {
+Result<> Job::begin() {
   ScriptNote script{std::exchange(launch_.script, {}), std::exchange(launch_.environment, {})};
   save_launch();
+  // The next daemon would be sent an attempt that has no note again, though its Prolog and Epilog had run.
+  if (runs_script()) SLUICE_TRY(services_.journal.flush());
   log::info("job {} starts, as user {}", record().id, record().owner.uid);
   if (runs_script()) script_ = std::move(script);
   const bool is_wanted_at_once = script_ || record().spec->kind == JobKind::Srun || !record().preparing.empty();
   if (is_wanted_at_once || services_.hooks->at_allocation) staging_.prepare();
   proceed();
   if (script_) services_.journal.put({attempt(), NoteKind::Script}, *script_);
+  return {};
 }
 
 void Job::proceed() {

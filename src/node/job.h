@@ -17,7 +17,8 @@ class Job {
   Job(Services& services, wire::Launch launch) : services_(services), launch_(std::move(launch)) {}
 
   // Notes the attempt, and starts any script once the node is prepared.
-  void begin();
+  // On failure nothing has been done.
+  Result<> begin();
   // After a restart of this daemon. False if its script never started, so that it should be launched again.
   bool resume();
 

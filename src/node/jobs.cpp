@@ -77,7 +77,12 @@ void Jobs::launch(wire::Launch launch) {
   const AttemptId attempt = attempt_of(*launch.job);
   if (Job* known = find(attempt)) return known->learn_contacts(std::move(launch.contacts));
   Job& job = *(jobs_[attempt] = std::make_unique<Job>(services_, std::move(launch)));
-  job.begin();
+  if (const auto begun = job.begin(); !begun) {
+    log::warning("job {} failed: {}", job.record().id, describe(begun.error()));
+    forget(attempt);
+    return services_.controller.send(
+        AttemptEnded{.attempt = attempt, .exit = {.code = 1}, .failure = describe(begun.error())});
+  }
   while (auto waiter = waiters_.extract(attempt)) waiter.mapped().on_job(&job);
 }
 

@@ -20,6 +20,7 @@ constexpr std::size_t kSlackBytes = 4 << 20;
 
 Result<> Journal::load() {
   if (::access(path_.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+  is_current_ = ::access(mark_path().c_str(), F_OK) == 0;
   const auto content = read_file(path_, std::numeric_limits<std::size_t>::max() / 2);
   if (!content) return fail(content.error());
   wire::FrameBuffer frames;
@@ -88,7 +89,13 @@ Result<> Journal::rewrite() {
   for (const auto& [key, note] : notes_) {
     wire::append_frame(content, wire::encode(JournalEntry{JournalVerb::Put, key, note}));
   }
-  SLUICE_TRY(replace_file(path_, content, 0600, Durability::ProcessCrash));
+  if (auto replaced = replace_file(path_, content, 0600, Durability::ProcessCrash); !replaced) {
+    // Taking a file away works on a full disk.
+    ::unlink(mark_path().c_str());
+    is_current_ = false;
+    return replaced;
+  }
+  if (!is_current_) is_current_ = bool(UniqueFd(::open(mark_path().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)));
   file_.reset(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   file_bytes_ = rewritten_bytes_ = content.size();
   has_erased_ = false;

@@ -23,6 +23,8 @@ class Journal {
   // Reads the file. A last entry that was cut short counts as never written; any other damage fails with Malformed,
   // and leaves no notes.
   Result<> load();
+  // Whether the file is known to lack no change for want of space.
+  bool is_current() const { return is_current_; }
 
   // Changes reach the file in order: at flush(), or else before the loop next sleeps.
   void put_bytes(const NoteKey& key, std::string note);
@@ -51,6 +53,7 @@ class Journal {
   void record(JournalEntry entry);
   void apply(JournalEntry entry);
   Result<> rewrite();
+  std::string mark_path() const { return path_ + ".current"; }
 
   net::Loop& loop_;
   std::string path_;
@@ -59,6 +62,7 @@ class Journal {
   std::string unwritten_;
   std::size_t file_bytes_ = 0;
   std::size_t rewritten_bytes_ = 0;
+  bool is_current_ = false;
   bool has_erased_ = false;
   bool flush_posted_ = false;
 };

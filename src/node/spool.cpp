@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 
 #include "base/folder.h"
 #include "log/log.h"
@@ -34,6 +35,17 @@ Result<> make_own_folder(const std::string& path, mode_t mode) {
   return {};
 }
 
+// The last daemon may have reported them as ended, and been unable to note that.
+void fail_waiting_scripts(Journal& journal) {
+  for (const NoteKey& key : journal.keys(NoteKind::Script)) {
+    journal.erase(key);
+    if (!journal.bytes({key.attempt, NoteKind::End}).empty()) continue;
+    const AttemptEnded report{
+        .attempt = key.attempt, .exit = {.code = 1}, .failure = "the node's spool could not be written"};
+    journal.put({key.attempt, NoteKind::End}, EndNote{{EndCause::Finished, SIGKILL}, report});
+  }
+}
+
 }  // namespace
 
 Result<OpenSpool> open_spool(const std::string& folder, Journal& journal) {
@@ -52,6 +64,7 @@ Result<OpenSpool> open_spool(const std::string& folder, Journal& journal) {
   if (const std::string boot = boot_id(); std::exchange(note.boot_id, boot) != boot) {
     for (const NoteKey& key : journal.keys(NoteKind::Job)) journal.erase_attempt(key.attempt);
   }
+  if (!journal.is_current()) fail_waiting_scripts(journal);
   note.version = kSpoolVersion;
   return OpenSpool{std::move(*lock), std::move(note)};
 }

@@ -113,6 +113,30 @@ TEST_F(SpoolTest, ARebootForgetsTheJobs) {
   EXPECT_TRUE(next.keys(NoteKind::Job).empty());
 }
 
+TEST_F(SpoolTest, AWaitingScriptFailsOnceTheJournalHasMissedAChange) {
+  const NoteKey script{key_of(1).attempt, NoteKind::Script};
+  leave([](SpoolNote&) {});
+  {
+    Journal journal(loop, path);
+    ASSERT_TRUE(open_spool(folder.path(), journal));
+    journal.put(script, ScriptNote{"true"});
+    ASSERT_TRUE(journal.flush());
+  }
+  {
+    Journal journal(loop, path);
+    ASSERT_TRUE(open_spool(folder.path(), journal));
+    EXPECT_FALSE(journal.bytes(script).empty());
+    std::filesystem::rename(path, folder.file("aside"));
+    std::filesystem::create_directory(path);
+    EXPECT_FALSE(journal.flush());
+    std::filesystem::remove(path);
+    std::filesystem::rename(folder.file("aside"), path);
+  }
+  ASSERT_TRUE(open_spool(folder.path(), next));
+  EXPECT_TRUE(next.bytes(script).empty());
+  EXPECT_EQ(next.get<EndNote>({script.attempt, NoteKind::End}).value().report.exit.code, 1);
+}
+
 TEST_F(SpoolTest, DamageGivesItANewIdentity) {
   const SpoolNote before = leave([](SpoolNote&) {});
   ASSERT_TRUE(replace_file(path, *read_file(path) + std::string(64, '\0'), 0600, Durability::ProcessCrash));
