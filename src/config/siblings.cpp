@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <array>
 #include <utility>
 
 #include "base/file.h"
@@ -19,17 +18,6 @@ namespace {
 
 constexpr Use kChecked = does("");
 
-// A file whose keys belong to plugins that Sluice lacks: its syntax is checked, and its presence reported.
-struct OtherFile {
-  std::string_view name;
-  Use use;
-  bool has_entries;  // Key=value, as slurm.conf.
-};
-
-constexpr auto kOtherFiles = std::to_array<OtherFile>({
-    {"mpi.conf", kTuning, true},
-});
-
 class Siblings {
  public:
   Siblings(std::string_view folder, ClusterConfig& config, Reader& reader, Report& report)
@@ -45,11 +33,9 @@ class Siblings {
     config_.node_templates = file.take_templates();
   }
 
-  void check_other(const OtherFile& file) {
-    if (file.has_entries) return read(file.name, file.use, [](Statement) {});
-    const auto path = find_sibling(folder_, file.name, report_);
-    if (const auto place = path ? reader_.find_content(*path) : std::nullopt)
-      report_use(file.use, file.name, *place, report_);
+  // Its keys tune Slurm's plugins, so only its syntax is checked.
+  void check_mpi() {
+    read("mpi.conf", kTuning, [](Statement) {});
   }
 
  private:
@@ -97,7 +83,7 @@ void check_siblings(std::string_view folder, ClusterConfig& config, Reader& read
   read_confinement(folder, config, reader, report);
   read_gather_file(folder, config, reader, report);
   read_plugin_files(folder, config, reader, report);
-  for (const auto& file : kOtherFiles) siblings.check_other(file);
+  siblings.check_mpi();
 }
 
 }  // namespace sluice::config
