@@ -1,4 +1,4 @@
-"""The actions of `soak`. Each leaves nothing behind for long. Names, scripts and sizes differ, so no cache is spared."""
+"""The actions of `soak`. Each leaves nothing behind for long. Names, scripts and sizes differ, to fill any cache."""
 import json
 import random
 from collections.abc import Callable

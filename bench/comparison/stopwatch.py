@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from statistics import median
 from time import monotonic
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from .operations import Operation
 from .workloads import script
 
 JOBS_A_NODE, JOBS_AN_ACCOUNT, JOBS_A_NAME = 10, 100, 10
-RUNS, SECONDS_OF_RUNS = 7, 0.2
+FEWEST_RUNS, MOST_RUNS, SECONDS_OF_RUNS = 2, 9, 0.2
 METHODS = ("GET", "POST", "DELETE")
 
 
@@ -50,6 +49,7 @@ class Stopwatch:
                  "tasks": dice.choice([2, 4, 8, 16, 16, 32, 64]), "time_limit": dice.randrange(30, 2880, 30)}
                 | dice.choice([{}, {}, {}, {"tres_per_node" if self.rest.version >= 39 else "gres": "gres:gpu:2"}])
                 for number in range(size)]
+        self.cluster.run("scontrol", "update", "PartitionName=main", "State=DOWN")  # until the reconfigure
         ids, _ = rest.submit(self.cluster, jobs, size, self.cluster.cap, full_site.USERS)
         expect(len(ids) == size, f"only {len(ids)} of {size} jobs were queued in time")
         conf = Path(self.cluster.env["SLURM_CONF"])
@@ -93,18 +93,22 @@ class Stopwatch:
         return sum(int(kib) for text in texts for kib in re.findall(r"VmHWM:\s+(\d+)", text))
 
     def time(self, operation: Operation, with_memory: bool) -> Timing:
-        """The median of a few runs. A command's memory takes one more, since GNU time adds a process."""
+        """The quickest of a few runs, which spares Slurm most waits for its backfill pass.
+
+        A command's memory takes one more run, since GNU time adds a process.
+        """
         for pid in self.servers:
             Path(f"/proc/{pid}/clear_refs").write_text("5")  # starts the peak anew
         kib, began = -self.servers_peak_kib(), monotonic()
         runs = [self.run_once(operation)]
-        while not operation.once and len(runs) < RUNS and monotonic() - began < SECONDS_OF_RUNS:
+        while not (operation.once or runs[-1].bound) and len(runs) < MOST_RUNS and (
+                len(runs) < FEWEST_RUNS or monotonic() - began < SECONDS_OF_RUNS):
             runs.append(self.run_once(operation))
         kib += self.servers_peak_kib()
         if with_memory and not (operation.once or runs[-1].bound or operation.action.startswith(METHODS)):
             self.run_once(operation, "time", "-qf%M", "-opeak")
             kib += int(Path("peak").read_text() or 0)
-        return Timing(median(run.seconds for run in runs), runs[0].bound, kib / 1024)
+        return min(runs)._replace(mebibytes=max(kib, 0) / 1024)
 
 
 @contextmanager

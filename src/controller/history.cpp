@@ -7,6 +7,7 @@
 #include "core/sent_records.h"
 #include "model/job_family.h"
 #include "wire/codec.h"
+#include "wire/packed_filter.h"
 #include "wire/packed_job.h"
 
 namespace sluice::controller {
@@ -31,6 +32,11 @@ bool tests_records(const JobFilter& filter) {
                       &filter.qos,   &filter.wckeys, &filter.reservations, &filter.licenses,   &filter.nodes};
   return std::ranges::any_of(lists, [](const auto* list) { return !list->empty(); }) || !filter.states.empty() ||
          std::ranges::any_of(filter.jobs, names_a_part);
+}
+
+// The nodes that a job had before it shrank are stored as a host list, so its bytes need not have their names.
+bool is_ruled_out(const JobFilter& filter, const auto& job) {
+  return filter.nodes.empty() && !wire::bytes_may_pass(filter, job);
 }
 
 }  // namespace
@@ -59,6 +65,7 @@ void HistoryScan::start(Engine& engine, core::Actor actor, HistoryQuery query, c
 void HistoryScan::gather(Engine& engine, const std::shared_ptr<HistoryScan>& scan, const Ready& ready) {
   std::vector<JobHandle> slice;
   const bool more = scan->cursor_.next_slice(engine.state(), kJobsPerGathering, slice);
+  std::erase_if(slice, [&](const JobHandle& job) { return is_ruled_out(scan->query_.filter, job); });
   scan->live_.insert(scan->live_.end(), std::make_move_iterator(slice.begin()), std::make_move_iterator(slice.end()));
   if (more) return engine.soon([&engine, scan, ready] { gather(engine, scan, ready); });
   engine.when_durable([scan, ready] { ready(scan); });
@@ -154,6 +161,7 @@ Result<> HistoryScan::take_stored(const store::StoredAttempt& stored, const Take
   if (stored.attempt.job == last_live_ || (query_.filter.mine && stored.uid != actor_.identity.uid)) return {};
   if (!tests_records_ && sight_.sees_jobs_of(stored.uid, "")) return offer({.stored = &stored}, take);
   --room_;
+  if (is_ruled_out(query_.filter, wire::PackedParts{stored.record, stored.spec})) return {};
   const auto job = wire::decode_job(stored.record, stored.spec);
   if (!job) return fail(job.error());
   const auto part = named_part(*job);

@@ -22,7 +22,8 @@
 namespace sluice::controller {
 namespace {
 
-constexpr std::size_t kNodesPerPage = 1024;
+// A small page is decoded while the next is made, and into memory that the reader has touched already.
+constexpr std::size_t kNodesPerPage = 64;
 
 Result<std::vector<NodeIndex>> nodes_asked_for(const ClusterConfig& config, const wire::ListNodes& request) {
   std::vector<NodeIndex> indices;

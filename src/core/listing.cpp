@@ -14,6 +14,7 @@
 #include "model/burst_buffer.h"
 #include "model/extern_step.h"
 #include "model/job_tres.h"
+#include "wire/packed_filter.h"
 #include "wire/packed_job.h"
 
 namespace sluice::core {
@@ -54,6 +55,13 @@ void add_running_steps(State& state, const Actor& actor, const JobRecord& job, s
   const auto running = state.running_steps.find(job.key);
   if (running == state.running_steps.end()) return;
   for (const auto& [id, step] : running->second) hide_secrets(actor, job, steps.emplace_back(step));
+}
+
+// Who lists all steps has no use for the jobs that wait or are over.
+JobFilter of_jobs_with_steps(JobFilter filter) {
+  using enum JobState;
+  if (filter.jobs.empty() && filter.states.empty()) filter.states = {Configuring, Running, Suspended, Completing};
+  return filter;
 }
 
 JobPtr with_present_priority(const State& state, const JobPtr& job) {
@@ -168,7 +176,7 @@ void PageRoom::take(const JobRecord& job, std::size_t steps) {
 }
 
 Listing::Listing(State& state, const Actor& actor, JobFilter filter, bool with_hidden, bool with_steps)
-    : filter_(std::move(filter)),
+    : filter_(with_steps ? of_jobs_with_steps(std::move(filter)) : std::move(filter)),
       actor_(actor),
       sight_(state, actor),
       with_steps_(with_steps),
@@ -194,6 +202,7 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
     more_ = cursor_.next_slice(state, kJobsPerPage, slice_);
   }
   for (PageRoom room; next_ < slice_.size() && room.remains(); ++next_) {
+    if (!wire::bytes_may_pass(filter_, slice_[next_])) continue;
     const JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
     const auto is_its_name = [&](const std::string& name) { return iequals(name, job->spec->name); };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/identity.h"
+#include "wire/packed_filter.h"
 
 namespace sluice::core {
 namespace {
@@ -69,6 +70,7 @@ bool Sweep::visit_queue(State& state) {
     next_key_ = it->first;
     if (seen == kSummariesPerSlice || visited == kJobsPerSlice) return false;
     if (it->second.summary.finished || !sieve_.may_pass(it->second.summary)) continue;
+    if (!wire::bytes_may_pass(*filter_, it->second)) continue;
     ++visited;
     // A record that is newer than the command counts only if it was split from an array that is older.
     const auto& array = state.jobs.at(it->first)->array;

@@ -149,7 +149,13 @@ Result<JobPage> Client::list_jobs(const RequestBody& body) {
 }
 
 Result<NodePage> Client::list_nodes(const ListNodes& body) {
-  return gather<NodePage>(body, [](auto& all, auto& page) { move_to_end(all.nodes, page.nodes); });
+  return gather<NodePage>(body, [](auto& all, auto& page) {
+    // Views are big, so growing by steps would touch thrice their memory.
+    for (const auto& partition : all.partitions) {
+      if (!partition.nodes.empty()) all.nodes.reserve(partition.nodes.back() + 1);
+    }
+    move_to_end(all.nodes, page.nodes);
+  });
 }
 
 Result<Pong> Client::ping() {

@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/query/common.h"
 #include "cli/scontrol/shell.h"
+#include "documents/jobs.h"
 #include "render/node_fields.h"
 
 namespace sluice::cli::scontrol {
@@ -18,17 +19,19 @@ namespace {
 int show_jobs(Shell& shell, Words words) {
   const auto refs = parse_job_refs(join(words));
   if (!refs) return shell.complain("scontrol_print_job error", {ErrorCode::InvalidJobId});
-  auto page = shell.client.list_jobs(
-      wire::ListJobs{.filter = {.jobs = whole_jobs(*refs)}, .with_hidden = shell.with_hidden, .view = shell.view});
-  if (page && page->jobs.empty() && refs->size() == 1 && !refs->front().tasks.empty()) {
-    return shell.not_found("Job", words[0]);
-  }
-  if (page && page->jobs.empty() && !refs->empty()) page = fail(ErrorCode::InvalidJobId);
-  if (!page) return shell.complain("slurm_load_jobs error", page.error());
-  if (page->jobs.empty()) return say_none(shell, "jobs");
-  const auto context = make_context();
-  for (const auto& view : page->jobs) print(render::job_details({view, context}, shell.style));
-  return 0;
+  const wire::ListJobs request{
+      .filter = {.jobs = whole_jobs(*refs)}, .with_hidden = shell.with_hidden, .view = shell.view};
+  std::optional<render::Context> context;
+  auto listed = documents::for_each_job(shell.client, {request}, [&](const JobView& view, const wire::JobPage&) {
+    // A job that started while the pages came must not seem to start in the future.
+    if (!context || view.job->start_time > context->now) context = make_context();
+    print(render::job_details({view, *context}, shell.style));
+    return true;
+  });
+  if (listed && !context && refs->size() == 1 && !refs->front().tasks.empty()) return shell.not_found("Job", words[0]);
+  if (listed && !context && !refs->empty()) listed = fail(ErrorCode::InvalidJobId);
+  if (!listed) return shell.complain("slurm_load_jobs error", listed.error());
+  return context ? 0 : say_none(shell, "jobs");
 }
 
 int show_steps(Shell& shell, Words words) {

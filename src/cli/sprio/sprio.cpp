@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/query/clusters.h"
 #include "cli/query/common.h"
+#include "documents/jobs.h"
 #include "render/priority_fields.h"
 
 namespace sluice::cli {
@@ -44,21 +45,29 @@ Result<wire::ListJobs> request_of(const Arguments& arguments, std::span<const Se
 }
 
 // As in Slurm, a job that is held, or waits for another or for its begin time, is left out.
-std::vector<render::PriorityRow> rows_of(const std::vector<JobView>& jobs, const JobFilter& filter,
-                                         std::string_view cluster) {
-  std::vector<render::PriorityRow> rows;
-  for (const auto& view : jobs) {
-    const auto accrues_from =
-        view.job->always_accrues_from != 0 ? view.job->always_accrues_from : view.job->eligible_time;
-    if (view.job->hold != Hold::None || accrues_from == 0) continue;
-    if (view.reason == Reason::BeginTime && accrues_from == view.job->eligible_time) continue;
+bool is_ranked(const JobView& view) {
+  const auto& job = *view.job;
+  const auto accrues_from = job.always_accrues_from != 0 ? job.always_accrues_from : job.eligible_time;
+  if (job.hold != Hold::None || accrues_from == 0) return false;
+  return view.reason != Reason::BeginTime || accrues_from != job.eligible_time;
+}
+
+// Returns how many records were read. Each is let go of as soon as it has its rows.
+Result<std::size_t> visit_rows(Client& client, const wire::ListJobs& request, std::string_view cluster,
+                               const std::function<void(const render::PriorityRow&)>& visit) {
+  std::size_t records = 0;
+  const auto& partitions = request.filter.partitions;
+  const auto listed = documents::for_each_job(client, {request}, [&](const JobView& view, const wire::JobPage&) {
+    ++records;
+    if (!is_ranked(view)) return true;
     for (const auto& factors : view.factors) {
-      if (!filter.partitions.empty() && std::ranges::count(filter.partitions, factors.partition) == 0) continue;
-      rows.push_back(
-          {.job = view.job.get(), .factors = &factors, .cluster = view.cluster.empty() ? cluster : view.cluster});
+      if (!partitions.empty() && std::ranges::count(partitions, factors.partition) == 0) continue;
+      visit({.job = view.job.get(), .factors = &factors, .cluster = view.cluster.empty() ? cluster : view.cluster});
     }
-  }
-  return rows;
+    return true;
+  });
+  if (!listed && listed.error().code != ErrorCode::InvalidJobId) return fail(listed.error());
+  return records;
 }
 
 Result<int> list(const Arguments& arguments) {
@@ -83,16 +92,23 @@ Result<int> list(const Arguments& arguments) {
   const auto cluster = confirm_cluster(client, arguments, layout->shows("Cluster"));
   SLUICE_TRY(cluster);
 
-  std::vector<render::PriorityRow> rows{{.settings = settings}};
-  Result<wire::JobPage> page;
-  if (!arguments.has("weights")) {
-    page = client.list_jobs(*request);
-    if (!page && page.error().code == ErrorCode::InvalidJobId) page = wire::JobPage{};
-    if (!page) return report_call("slurm_load_job_prio", page.error());
-    if (arguments.has("verbose")) print_notice(format("read {} job records", page->jobs.size()));
-    rows = rows_of(page->jobs, request->filter, *cluster);
+  const auto order = read_sort(arguments.value("sort", "i"), fields);
+  render::SortTable keys(order);
+  std::vector<std::string> lines;
+  std::string line;
+  const auto add = [&](const render::PriorityRow& row) {
+    keys.add(row);
+    layout->write(row, line);
+    lines.push_back(line);
+  };
+  if (arguments.has("weights")) {
+    add({.settings = settings});
+  } else {
+    const auto records = visit_rows(client, *request, *cluster, add);
+    if (!records) return report_call("slurm_load_job_prio", records.error());
+    if (arguments.has("verbose")) print_notice(format("read {} job records", *records));
   }
-  if (rows.empty()) {
+  if (lines.empty()) {
     if (const auto user = unknown_user(request->filter.users)) print_error(format("Invalid user: {}", *user));
     if (!request->filter.jobs.empty()) {
       print("Unable to find jobs matching user/id(s) specified\n");
@@ -100,7 +116,7 @@ Result<int> list(const Arguments& arguments) {
     }
   }
   if (!arguments.has("noheader")) print(layout->header());
-  print_sorted(rows, read_sort(arguments.value("sort", "i"), fields), *layout);
+  for (const auto position : keys.sorted()) print(lines[position]);
   return 0;
 }
 
