@@ -20,8 +20,9 @@
 namespace sluice::core {
 namespace {
 
-// A page ends at whichever comes first.
-constexpr std::size_t kJobsPerPage = 512;
+constexpr std::size_t kJobsPerSlice = 512;
+// A page ends at whichever comes first. Decoded, its jobs should fit the reader's processor cache.
+constexpr std::size_t kJobsPerPage = 128;
 constexpr std::size_t kBulkPerPage = 1 << 20;
 
 // Roughly the bytes that a record's unbounded parts add to a page.
@@ -199,7 +200,7 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
   if (more_ && next_ == slice_.size()) {
     slice_.clear();
     next_ = 0;
-    more_ = cursor_.next_slice(state, kJobsPerPage, slice_);
+    more_ = cursor_.next_slice(state, kJobsPerSlice, slice_);
   }
   for (PageRoom room; next_ < slice_.size() && room.remains(); ++next_) {
     if (!wire::bytes_may_pass(filter_, slice_[next_])) continue;

@@ -112,6 +112,7 @@ Result<> for_each_job(wire::Client& client, const JobsQuery& query, const JobVis
       if (!*goes_on) return {};
     }
     if (!page->more) break;
+    page->jobs.clear();  // The next page takes the same memory, which is still in the cache.
     page = wire::Client::as<wire::JobPage>(client.receive_page());
     if (!page && page.error().code == ErrorCode::Unreachable) page = client.ask<wire::JobPage>(request);
   }
