@@ -39,16 +39,18 @@ class Counts {
   }
 
   std::string of(const TresList& limits, accounting::Measure measure) const {
-    std::vector<std::string> items;
-    for (const auto& tres : all_tracked(*state_.config)) {
+    std::string text;
+    for (const auto& tres : tracked_) {
       accounting::Rule rule{.measure = measure, .tres = tres, .slot = books_.meter.slot_of(tres)};
       rule.tally = const_cast<Tally*>(tally_);
       const bool by_sum = rule.counts_nodes() && tally_->nodes.empty();
       const double level = by_sum ? tally_->flow(rule.slot).held : state_.policy->level_of(rule);
-      items.push_back(format("{}={}({})", to_string(tres), text_of(find_count(limits, tres), "N"),
-                             static_cast<std::uint64_t>(level)));
+      // This runs some thirty times for each association, and format() would take most of the listing's time.
+      if (!text.empty()) text += ',';
+      text.append(to_string(tres)).append("=").append(text_of(find_count(limits, tres), "N"));
+      text.append("(").append(std::to_string(static_cast<std::uint64_t>(level))).append(")");
     }
-    return join(items);
+    return text;
   }
 
   std::string group_lines(const Quota& quota, std::string_view before_submitted) const {
@@ -74,6 +76,7 @@ class Counts {
  private:
   State& state_;
   accounting::Books& books_;
+  const std::vector<Tres> tracked_ = all_tracked(*state_.config);
   Tally none_;
   const Tally* tally_;
 };

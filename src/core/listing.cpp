@@ -65,36 +65,16 @@ JobFilter of_jobs_with_steps(JobFilter filter) {
   return filter;
 }
 
-JobPtr with_present_priority(const State& state, const JobPtr& job) {
+// A record that was unpacked just for this needs no copy.
+JobPtr with_present_priority(const State& state, JobPtr job) {
   const auto priority = has_live_priority(state, *job) ? priority_of(state, *job) : job->priority;
   if (priority == job->priority) return job;
-  auto shown = std::make_shared<JobRecord>(*job);
-  shown->priority = priority;
-  return shown;
+  if (job.use_count() > 1) job = std::make_shared<JobRecord>(*job);
+  const_cast<JobRecord&>(*job).priority = priority;
+  return job;
 }
 
-}  // namespace
-
-void cut_secrets(std::string& submit_line) {
-  if (const auto at = start_of_secrets(submit_line); at != std::string::npos)
-    submit_line.replace(at, std::string::npos, "...");
-}
-
-bool holds_secrets(std::string_view bytes) { return start_of_secrets(bytes) != std::string_view::npos; }
-
-JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
-  if (actor.may_enter(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;
-  auto shown = std::make_shared<JobRecord>(*job);
-  edit_spec(*shown, [](JobSpec& spec) { cut_secrets(spec.submit_line); });
-  return shown;
-}
-
-void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
-  if (!actor.may_enter(job)) cut_secrets(step.submit_line);
-}
-
-JobView view_of(State& state, const JobPtr& stored) {
-  const auto record = with_present_priority(state, stored);
+JobView view_as_it_is(State& state, const JobPtr& record) {
   JobView view{record, record->reason};
   if (record->start_time != 0)
     view.preemptible_time = preempt_terms(*state.config, *record, state.directory.qos(record->qos)).from;
@@ -125,6 +105,30 @@ JobView view_of(State& state, const JobPtr& stored) {
   if (record->hold == Hold::ReservationInvalid) view.reason_detail = format(" {} invalid", record->lost_reservation);
   if (record->hold == Hold::None) view.expected_start = reservation_opening(state, *record);
   return view;
+}
+
+}  // namespace
+
+void cut_secrets(std::string& submit_line) {
+  if (const auto at = start_of_secrets(submit_line); at != std::string::npos)
+    submit_line.replace(at, std::string::npos, "...");
+}
+
+bool holds_secrets(std::string_view bytes) { return start_of_secrets(bytes) != std::string_view::npos; }
+
+JobPtr as_seen_by(const Actor& actor, const JobPtr& job) {
+  if (actor.may_enter(*job) || start_of_secrets(job->spec->submit_line) == std::string::npos) return job;
+  auto shown = std::make_shared<JobRecord>(*job);
+  edit_spec(*shown, [](JobSpec& spec) { cut_secrets(spec.submit_line); });
+  return shown;
+}
+
+void hide_secrets(const Actor& actor, const JobRecord& job, StepRecord& step) {
+  if (!actor.may_enter(job)) cut_secrets(step.submit_line);
+}
+
+JobView view_of(State& state, const JobPtr& stored) {
+  return view_as_it_is(state, with_present_priority(state, stored));
 }
 
 bool is_completing(State& state, const Node& node) {
@@ -204,11 +208,12 @@ bool Listing::next_page(State& state, std::vector<JobView>& jobs, std::vector<St
   }
   for (PageRoom room; next_ < slice_.size() && room.remains(); ++next_) {
     if (!wire::bytes_may_pass(filter_, slice_[next_])) continue;
-    const JobPtr job = wire::unpack(slice_[next_]);
+    JobPtr job = wire::unpack(slice_[next_]);
     if (!passes(filter_, *job, actor_.identity.uid) || is_hidden(*job)) continue;
     const auto is_its_name = [&](const std::string& name) { return iequals(name, job->spec->name); };
     if (!names_.empty() && std::ranges::none_of(names_, is_its_name)) continue;
-    jobs.push_back(view_of(state, as_seen_by(actor_, job)));
+    job = with_present_priority(state, std::move(job));
+    jobs.push_back(view_as_it_is(state, as_seen_by(actor_, job)));
     const bool wants_factors = with_factors || (with_factors_by_partition && job->spec->partitions.contains(','));
     if (wants_factors && has_live_priority(state, *job)) jobs.back().factors = factors_of(state, *job);
     const auto steps_before = steps.size();

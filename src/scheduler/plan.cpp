@@ -256,9 +256,11 @@ bool Plan::defend(const Entry& passer, const PlacedJob& placed, Instant now) {
 }
 
 const Entry* Plan::next_to_plan(const Partition& partition) const {
+  const bool has_space = partition.promises < depth_ && partition.passed_over < kMaxPassedOver;
+  // A listing asks this for every job, and the search may visit every cohort.
+  if (!has_space && partition.furthest < partition.next) return nullptr;
   const auto* entry = partition.queue.first(partition.next);
   if (entry == nullptr) return nullptr;
-  const bool has_space = partition.promises < depth_ && partition.passed_over < kMaxPassedOver;
   return has_space || (partition.furthest && entry->rank <= *partition.furthest) ? entry : nullptr;
 }
 
