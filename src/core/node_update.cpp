@@ -118,7 +118,12 @@ void apply_verb(State& state, const Actor& actor, Node& node, const Change& chan
   if (!actor.admin) return verb == Verb::Drain ? void() : lift_hold(state, node, kNodeOwner);
   if (verb != Verb::None) record.resume_time = 0;
   if (change.reason && verb == Verb::None) reword_hold(state, node, actor, *change.reason);
-  if (change.reason && (verb != Verb::Drain || record.down)) set_reason(state, node, *change.reason, actor.identity);
+  // A node that is in service has no reason.
+  const bool may_have_reason = verb != Verb::None || record.down || record.drain || record.fail ||
+                               !record.reason.empty() || !change.power.is_empty();
+  if (change.reason && may_have_reason && (verb != Verb::Drain || record.down)) {
+    set_reason(state, node, *change.reason, actor.identity);
+  }
   switch (verb) {
     case Verb::None:
     case Verb::Drain: break;

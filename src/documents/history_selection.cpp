@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "model/job_states.h"
@@ -11,6 +12,12 @@ namespace sluice::documents {
 namespace {
 
 using Text = HistoryRequest::Text;
+
+bool ran_on(const std::vector<std::string>& nodes, const StepRecord& step) {
+  if (nodes.empty()) return true;
+  const auto own = expand_hostlist(step.node_list);
+  return !own || std::ranges::any_of(*own, [&](const auto& node) { return std::ranges::binary_search(nodes, node); });
+}
 
 std::vector<std::string> list_of(const Text& text) { return split_copy(text.value_or("")); }
 
@@ -185,7 +192,7 @@ bool HistorySelection::shows_job(const JobRecord& job) const {
 
 bool HistorySelection::shows_step(const JobRecord& job, const StepRecord& step) const {
   const bool in_period = step.start_time <= query_.until && (step.end_time == 0 || step.end_time >= query_.since);
-  return in_period && (!names_steps_ || render::names_step(refs_, job, step));
+  return in_period && ran_on(query_.filter.nodes, step) && (!names_steps_ || render::names_step(refs_, job, step));
 }
 
 }  // namespace sluice::documents

@@ -76,7 +76,8 @@ void write_placement(DetailWriter& out, Job r) {
   out.line("NumNodes", is_range ? Cell(format("{}-{}", r.node_count(), asked.max_nodes)) : r.node_count());
   out.add("NumCPUs", r.cpu_count()).add("NumTasks", r.task_count());
   out.add("CPUs/Task", std::max(asked.cpus_per_task, 1U));
-  out.add("ReqB:S:C:T", format("0:{}:{}:{}", asked.sockets_per_node, count_or(asked.cores_per_socket, "*").text(),
+  // Its S counts the sockets of a board, which no option asks for.
+  out.add("ReqB:S:C:T", format("0:0:{}:{}", count_or(asked.cores_per_socket, "*").text(),
                                count_or(asked.threads_per_core, "*").text()));
   out.line("ReqTRES", format_tres(r.requested_tres())).line("AllocTRES", or_null(format_tres(r.allocated_tres())));
   out.line("Socks/Node", count_or(asked.sockets_per_node, "*"));
@@ -140,6 +141,9 @@ void write_program(DetailWriter& out, Job r) {
   if (r.asked.segment != 0) out.line("SegmentSize", r.asked.segment);
   out.line_if_set("CpusPerTres", r.cpus_per_tres()).line_if_set("MemPerTres", r.memory_per_tres());
   if (const auto enforce = r.asked.enforce_gres_binding) out.line("GresEnforceBind", *enforce ? "Yes" : "No");
+  // The misspelling is Slurm's.
+  if (const auto kill = spec.kill_on_invalid_dependency) out.line("KillOInInvalidDependent", *kill ? "Yes" : "No");
+  if (r.asked.spread) out.line("SpreadJob", "Yes");
   out.line_if_set("TresBind", spec.gres_binding);
   if (!spec.gpu_frequency.empty()) out.line("TresFreq", "gpu:" + spec.gpu_frequency);
   out.line_if_set("TresPerJob", r.asked.tres_per_job).line_if_set("TresPerNode", r.asked.tres_per_node);

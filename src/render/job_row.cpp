@@ -121,7 +121,7 @@ std::uint32_t JobRow::priority() const {
 Instant JobRow::start_time() const {
   if (job.state != JobState::Pending) return job.start_time;
   if (view.expected_start != 0) return view.expected_start;
-  return spec.begin > context.now && job.hold == Hold::None ? spec.begin : 0;
+  return spec.begin > context.now ? spec.begin : 0;
 }
 
 Instant JobRow::end_time() const {

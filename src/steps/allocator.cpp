@@ -105,7 +105,8 @@ Result<Demand> demand_of(wire::StepKind kind, const wire::PartSpec& part, std::s
 void name_srun_files(wire::StepLayout& layout, const wire::StepSpec& spec, const JobRecord& job) {
   const auto path_of = [&](const wire::StreamSpec& stream) -> std::string {
     if (stream.route != wire::Route::Srun || stream.pattern.empty()) return {};
-    return expand_file_pattern(stream.pattern, spec.parts.front().work_dir, job, {.step = layout.id});
+    // srun opens it, so --chdir does not move it.
+    return expand_file_pattern(stream.pattern, ".", job, {.step = layout.id});
   };
   layout.input_path = path_of(spec.input);
   layout.output_path = path_of(spec.output);

@@ -100,7 +100,7 @@ void select(const Arguments& arguments, const Plan& plan, wire::NodePage& page) 
   const bool with_future = arguments.has("future") || plan.states.asks_for_future();
   const bool only_dead = arguments.has("dead");
   const bool only_responding = arguments.has("responding");
-  const bool only_with_reasons = arguments.has("list-reasons");
+  const bool only_with_reasons = arguments.has("list-reasons") && !arguments.has("states");
   std::erase_if(page.nodes, [&](const NodeView& node) {
     const auto& record = node.record;
     const bool has_reason =

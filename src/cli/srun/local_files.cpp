@@ -31,9 +31,9 @@ Result<> LocalFiles::open(const std::string& input, const std::string& output, c
 }
 
 Result<> LocalFiles::open_fixed(const wire::StepSpec& spec) {
-  const auto fixed_path = [&](const wire::StreamSpec& stream) {
+  const auto fixed_path = [](const wire::StreamSpec& stream) {
     const bool fixed = stream.route == wire::Route::Srun && stream.pattern.find_first_of("%\\") == std::string::npos;
-    return fixed && !stream.pattern.empty() ? resolve_path(spec.parts.front().work_dir, stream.pattern) : "";
+    return fixed ? stream.pattern : "";
   };
   return open(fixed_path(spec.input), fixed_path(spec.output), fixed_path(spec.error));
 }

@@ -74,7 +74,7 @@ Result<int> list(const Arguments& arguments) {
   SLUICE_TRY(cluster);
   ListShares request{split_copy(arguments.all_values("accounts")), split_copy(arguments.all_values("users")),
                      report->shows("GrpTRESMins") || report->shows("GrpTRESRaw") || report->shows("TRESRunMins")};
-  if (arguments.has("all") || std::ranges::count(request.users, "-1") != 0) request.users.clear();
+  if (arguments.prefers("all", "users") || std::ranges::count(request.users, "-1") != 0) request.users.clear();
   request.only_own = !arguments.has("all") && !arguments.has("users");
   const bool only_users = arguments.has("Users");
   const auto data = read_data_output(client, arguments);

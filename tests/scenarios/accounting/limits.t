@@ -58,6 +58,12 @@ An update cannot get round a limit on submissions.
   $ scontrol show assoc_mgr flags=qos | sed -n '/User Limits/,$p' | grep -A1 -x " *$(id -u alice)" | tail -n 1
           MaxJobsPU=N(2) MaxJobsAccruePU=N(0) MaxSubmitJobsPU=N(4)
 
+Of sshare's -a and -u, the last counts.
+
+  $ sshare -UnP -A lab -o User -a -u bob; sshare -UnP -A lab -o User -u bob -a | xargs
+  bob
+  alice bob
+
 Usage and limits outlast the controller.
 
   $ eventually '(($(sshare -UnP -A lab -u alice -o RawUsage) > 0))'; scancel 1; wait_state 3 RUNNING; scancel -u alice; wait_empty

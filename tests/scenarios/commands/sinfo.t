@@ -47,6 +47,12 @@ States.
   $ cluster kill n10; eventually '[[ $(s -d) == n10 ]]'; sinfo -h -d -o %T
   idle*
 
+With -R, -t stands in for the states that have a reason. A node that is in service takes none.
+
+  $ scontrol update NodeName=n10 Reason=none-needed; sinfo -hR -t idle -S N -o '%N %E'
+  n2 fan
+  n10 none
+
 Sorting, and every field that the help names.
 
   $ sinfo -hN -p main -S -m,-N -o %N | xargs; sinfo -h -S P -o %R | xargs; sinfo -h -S -#P -o %R | xargs

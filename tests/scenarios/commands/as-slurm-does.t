@@ -1,0 +1,32 @@
+Details that tests/differential found, where Slurm's manuals say little.
+
+  $ cluster_up <<EOF
+  > NodeName=n[1-2] Sockets=2 CoresPerSocket=2 RealMemory=1000
+  > PartitionName=main Nodes=ALL Default=YES
+  > DefMemPerCPU=100
+  > EOF
+
+A job's record has lines for these options, and a held job keeps its start.
+
+  $ sbatch -QH -t 10 -b 2091-01-01 --sockets-per-node=2 --spread-job --kill-on-invalid-dep=no --wrap true
+  $ scontrol show job 1 | field ReqB:S:C:T Socks/Node SpreadJob KillOInInvalidDependent StartTime EndTime
+  ReqB:S:C:T=0:0:*:*
+  Socks/Node=2
+  SpreadJob=Yes
+  KillOInInvalidDependent=No
+  StartTime=2091-01-01T00:00:00
+  EndTime=2091-01-01T00:10:00
+
+sacct's --nodelist selects steps as well as jobs.
+
+  $ sbatch -QW -N2 -o /dev/null --wrap 'srun -N1 -n1 -w n1 true; srun -N1 -n1 -w n2 true; srun true'
+  $ sacct -nP -N n2 -o JobID | xargs
+  2 2.1 2.2
+
+--chdir moves the tasks and the files that they open, but not those that srun opens.
+
+  $ mkdir sub; echo here >in; echo there >sub/in
+  $ srun -Q -D sub -i in -o plain cat; srun -Q -D sub -o of-job.%j -e of-task.%t true; cat plain; ls of-* sub/of-*
+  here
+  of-job.4
+  sub/of-task.0
