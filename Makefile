@@ -15,6 +15,7 @@ test: test-programs
 
 test-all: test-programs
 	@tools/install-packages slow
+	@tools/install-peer
 	@tools/unpack-prometheus
 	@tools/unpack-puppet
 	@tools/unpack-tofu
