@@ -53,8 +53,8 @@ class Load:
         self.cluster.run("scancel", *held)
 
     def batch_job(self) -> None:
-        self.sbatch(f"sleep {self.dice.random() * 3:.1f}", *self.dice.choice(
-            ([], ["-c4"], ["--gres=gpu:1"], ["-Lsolver:10"], ["-N2"], ["--begin=now+5"], ["--mail-type=ALL"])))
+        options = ("-n1", "-c4", "--gres=gpu:1", "-Lsolver:10", "-N2", "--begin=now+5", "--mail-type=ALL")
+        self.sbatch(f"sleep {self.dice.random() * 3:.1f}", self.dice.choice(options))
 
     def array(self) -> None:
         self.sbatch("true", f"--array=1-{self.dice.randrange(2, 20)}%4")

@@ -152,6 +152,7 @@ OPERATIONS = [
 
     Operation("srun --qos=urgent -N4 -c16 true", before="sbatch -N4 -c16 --no-requeue beacon.sh", once=True),
     mass_change("scontrol reconfigure"),
+    Operation("sbatch -pmain -Jafter-reconfigure job.sh", before="scontrol reconfigure", once=True),
     Operation("scancel -n {name}", once=True),
     Operation("scancel -A {account}", once=True),
     Operation("scancel -w {node}", once=True),

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from . import full_site, rest
@@ -16,6 +16,7 @@ from .workloads import script
 
 JOBS_A_NODE, JOBS_AN_ACCOUNT, JOBS_A_NAME = 10, 100, 10
 FEWEST_RUNS, MOST_RUNS, SECONDS_OF_RUNS = 2, 9, 0.2
+IDLE_NANOSECONDS = 500_000
 METHODS = ("GET", "POST", "DELETE")
 
 
@@ -45,10 +46,10 @@ class Stopwatch:
 
     def fill_queue(self, size: int, accounts: list[str]) -> list[int]:
         dice = random.Random(size)
+        gpus: dict[str, object] = {"tres_per_node" if self.rest.version >= 39 else "gres": "gres:gpu:2"}
         jobs = [{"name": f"work{number // JOBS_A_NAME}", "account": dice.choice(accounts), "partition": "main",
                  "tasks": dice.choice([2, 4, 8, 16, 16, 32, 64]), "time_limit": dice.randrange(30, 2880, 30)}
-                | dice.choice([{}, {}, {}, {"tres_per_node" if self.rest.version >= 39 else "gres": "gres:gpu:2"}])
-                for number in range(size)]
+                | (gpus if dice.random() < 0.25 else {}) for number in range(size)]
         self.cluster.run("scontrol", "update", "PartitionName=main", "State=DOWN")  # until the reconfigure
         ids, _ = rest.submit(self.cluster, jobs, size, self.cluster.cap, full_site.USERS)
         expect(len(ids) == size, f"only {len(ids)} of {size} jobs were queued in time")
@@ -92,11 +93,22 @@ class Stopwatch:
         texts = (Path(f"/proc/{pid}/status").read_text() for pid in self.servers)
         return sum(int(kib) for text in texts for kib in re.findall(r"VmHWM:\s+(\d+)", text))
 
+    def settle(self) -> None:
+        """Let the controller's main thread finish what the last operation left to it."""
+        def is_idle() -> bool:
+            before = int(statistics.read_text().split()[0])
+            sleep(0.01)
+            return int(statistics.read_text().split()[0]) - before < IDLE_NANOSECONDS
+
+        statistics = Path(f"/proc/{self.servers[0]}/schedstat")
+        self.cluster.until(lambda: is_idle() and is_idle(), caps=0.1)
+
     def time(self, operation: Operation, with_memory: bool) -> Timing:
         """The quickest of a few runs, which spares Slurm most waits for its backfill pass.
 
         A command's memory takes one more run, since GNU time adds a process.
         """
+        self.settle()
         for pid in self.servers:
             Path(f"/proc/{pid}/clear_refs").write_text("5")  # starts the peak anew
         kib, began = -self.servers_peak_kib(), monotonic()

@@ -24,6 +24,8 @@ namespace {
 // In units of Scheduler::work(), about half a millisecond. More delays requests and launches; less costs more turns.
 constexpr std::uint64_t kWorkPerSlice = 2048;
 constexpr std::uint64_t kWorkPerStep = 8;
+// With limits or fair share a review takes some 25 microseconds, and a request waits for several slices.
+constexpr std::uint64_t kWorkPerAccountedReview = 64;
 constexpr std::uint64_t kWorkPerOrder = 32;
 
 template <class Timers>
@@ -69,7 +71,9 @@ bool advance(State& state) {
   const bool policy_lags = advance_policy(state);
   const auto work = [&] { return state.scheduler->work() + kWorkPerOrder * state.effects.orders.size(); };
   const auto limit = work() + kWorkPerSlice;
-  for (std::uint64_t steps = 0; work() + kWorkPerStep * steps < limit; ++steps) {
+  const bool is_accounted = state.config->accounting.enforce_limits || state.config->priority.fair_share_weight != 0;
+  for (std::uint64_t of_steps = 0; work() + of_steps < limit;) {
+    of_steps += is_accounted && !state.to_review.empty() ? kWorkPerAccountedReview : kWorkPerStep;
     const bool may_start = !policy_lags && !is_paused(state.starting);
     if (take_step(state, may_start)) continue;
     return policy_lags || state.policy->next_to_review || (may_start && state.scheduler->has_work());
