@@ -168,7 +168,9 @@ class Reader {
       // A node that is too small for one task is left out, where nobody asked for it.
       const auto fitting = static_cast<std::uint32_t>(std::ranges::count_if(
           demand_.candidates, [&](auto node) { return NodeRoom(idle_[node], demand_.needs).most_tasks() != 0; }));
-      demand_.min_nodes = std::clamp(fitting, 1U, asked_.min_nodes == 0 ? kUnlimited : asked_.min_nodes);
+      // If all are, none is left out, so that the refusal names what they lack.
+      demand_.min_nodes =
+          std::min(fitting == 0 ? candidates : fitting, asked_.min_nodes == 0 ? kUnlimited : asked_.min_nodes);
       for (const auto& ask : gres_asks()) {
         if (ask.per_job != 0) demand_.min_nodes = std::min<std::uint64_t>(demand_.min_nodes, ask.per_job);
       }

@@ -1,3 +1,7 @@
+#include <grp.h>
+#include <pwd.h>
+#include <unistd.h>
+
 #include <utility>
 
 #include "cli/command.h"
@@ -20,7 +24,7 @@ constexpr OptionSyntax kOptions[] = {
     {"oneliner", 'o', "", "", "one line for each record"},
     {"quiet", 'Q', "", "", "no messages; the status tells"},
     {"sibling", 0, "", "SCONTROL_SIBLING", kSiblingHelp},
-    {"uid", 'u', "USER"},
+    {"uid", 'u', "USER", "", "act as this user (root only)"},
     {"verbose", 'v', "", "", "undo --quiet"},
     kYamlOption,
     {kHelpOption.name, 'h', "", "", kHelpOption.help},
@@ -160,7 +164,20 @@ int execute(Shell& shell, Words words) {
   return perform(shell, *command, words[0], words.subspan(1));
 }
 
+// The controller learns from the kernel who calls, so this comes before connecting.
+Result<> become(const std::string& name) {
+  const auto number = parse_number<UserId>(name);
+  const auto* user = number ? ::getpwuid(*number) : ::getpwnam(name.c_str());
+  if (user == nullptr) return fail(format("Invalid user name: {}", printable(name)));
+  const auto uid = user->pw_uid;
+  const auto gid = user->pw_gid;
+  if (uid == ::geteuid()) return {};
+  if (::initgroups(std::string(user->pw_name).c_str(), gid) == 0 && ::setgid(gid) == 0 && ::setuid(uid) == 0) return {};
+  return fail_errno(format("Cannot act as {}", printable(name)));
+}
+
 Result<int> run(const Arguments& arguments) {
+  if (arguments.has("uid")) SLUICE_TRY(become(std::string(arguments.value("uid"))));
   Shell shell{.client = Client(),
               .style = {.one_line = arguments.has("oneliner"), .more = arguments.has("details")},
               .with_hidden = arguments.prefers("all", "hide"),

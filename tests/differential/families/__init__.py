@@ -1,6 +1,6 @@
-from families import (accounts, administration, cancelling, limits, listings, placement, steps, streams, submission,
-                      updates, workloads)
+from families import (accounts, administration, arrays, cancelling, heterogeneous, limits, listings, placement, sharing,
+                      steps, streams, submission, updates, workloads)
 
 # Listings come first, since they show all that a cluster remembers.
-FAMILIES = [module.FAMILY for module in (listings, submission, updates, placement, steps, streams, workloads,
-                                         cancelling, limits, administration, accounts)]
+FAMILIES = [module.FAMILY for module in (listings, submission, updates, arrays, placement, sharing, steps, streams,
+                                         workloads, heterogeneous, cancelling, limits, administration, accounts)]

@@ -26,7 +26,8 @@ def generate(random):
     yield Probe(f"{FILES}; submit J as alice salloc {size} --no-shell", needed=True)
     chosen = options(random, OPTIONS, 1, 3).replace("PROLOG", "$PWD/prolog")
     yield Probe(f"echo typed | A=1 as alice timeout 20 srun --jobid=$J {size} {chosen} "
-                f"{random.choice(COMMANDS)} 2>.errors", readers.lines_in_any_order)
+                f"{random.choice(COMMANDS)} 2>.errors | {OWN_LINES}; (exit ${{PIPESTATUS[1]}})",
+                readers.lines_in_any_order)
     yield Probe(f"grep -r '' --exclude=prolog --exclude=ranks . | {OWN_LINES}", readers.lines_in_any_order)
     yield Probe("ls . sub")
 

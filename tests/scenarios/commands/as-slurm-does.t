@@ -30,3 +30,21 @@ sacct's --nodelist selects steps as well as jobs.
   here
   of-job.4
   sub/of-task.0
+
+A step of several nodes is told when it is memory that they lack.
+
+  $ salloc -Q -N2 --ntasks-per-node=4 srun --mem=9G true
+  srun: error: Unable to create step for job 5: Memory required by task is not available
+  [1]
+
+With --uid, root has only that user's rights, and nobody else gains any.
+
+  $ as alice sbatch -QH -t 10 --wrap true; scontrol -u bob update JobId=6 Comment=his
+  Invalid user id for job 6
+  [1]
+  $ scontrol --uid=$(id -u alice) update JobId=6 Comment=hers; squeue -h -j 6 -o %k
+  hers
+  $ as bob scontrol -u alice update JobId=6 Comment=his; scontrol -u no-such-user ping
+  scontrol: error: Cannot act as alice: Operation not permitted
+  scontrol: error: Invalid user name: no-such-user
+  [1]
