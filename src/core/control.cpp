@@ -6,6 +6,7 @@
 #include "core/attempts.h"
 #include "core/cron.h"
 #include "core/federation.h"
+#include "core/gates.h"
 #include "core/identity.h"
 #include "core/numbered_orders.h"
 #include "core/preemption.h"
@@ -79,6 +80,8 @@ Result<> suspend_or_resume(State& state, const Actor& actor, Job& job, bool susp
   if (suspend == (job->state == JobState::Suspended && !job->awaits_turn)) {
     return suspend ? Result<>() : fail(ErrorCode::JobNotSuspended);
   }
+  // Another job could take its CPUs and ask for a reboot too, and each would wait for the other to leave.
+  if (suspend && is_closed(*job, Gate::Reboot)) return fail(ErrorCode::Disabled, "the job waits for a reboot");
   set_suspension(state, job, suspend ? Suspension::ByAdmin : Suspension::None);
   state.note("job {} {} by {}", display_id(*job), suspend ? "suspended" : "resumed", actor.identity.user);
   return {};

@@ -13,6 +13,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/batch.h"
@@ -35,6 +36,10 @@ class Judge {
   // Its supervisors' results may have gone, with a supervisor or the whole host.
   void lost_work_on(const Machine& node);
   void clock_was_set(Nanos step) { clock_steps_ += std::abs(step) / kSecond + 1; }
+  // To the cluster, a leader with another clock is a step too.
+  void leader_has_clock(Nanos offset) {
+    if (const Nanos step = offset - std::exchange(leader_offset_, offset); step != 0) clock_was_set(step);
+  }
   void check_the_end() const;
 
   const std::vector<JobId>& acknowledged() const { return acknowledged_; }
@@ -73,6 +78,7 @@ class Judge {
   std::set<std::tuple<const Process*, AttemptId, std::string>> notices_;
   std::map<std::pair<const Machine*, std::string>, Nanos> programs_;  // When each first succeeds.
   Seconds clock_steps_ = 0;
+  Nanos leader_offset_ = 0;
 };
 
 }  // namespace sluice::proof

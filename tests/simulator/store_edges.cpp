@@ -202,6 +202,7 @@ Result<Standing> Lease::poll(bool may_take) {
     term_ = {lease.epoch, lease.holder};
     standing.successor.clear();
     world().count("terms of a leader");
+    proof::cluster().judge.leader_has_clock(world().running->machine.clock_offset);
   }
   if (term_) lease.expires = now + candidate_.lease_time * proof::kSecond;
   if (term_) standing.leader = candidate_.name;
