@@ -1,6 +1,7 @@
 #include "core/activity.h"
 
 #include <algorithm>
+#include <boost/pfr/ops_fields.hpp>
 #include <functional>
 
 #include "core/mcs.h"
@@ -85,8 +86,12 @@ void announce_node(State& state, Node& node) {
   auto standing = standing_of(state, node);
   const auto hash = hash_of(standing);
   if (std::exchange(node.announced, hash) == hash) return;
+  const auto full_hash = boost::pfr::hash_fields(standing);
+  const auto equal = [](const Journal::OfNode& a, const Journal::OfNode& b) {
+    return boost::pfr::eq_fields(a.standing, b.standing) && a.mcs_label == b.mcs_label;
+  };
   add_entry(state, NoticeKind::NodeState,
-            std::make_unique<const Journal::OfNode>(std::move(standing), label_of(state, node)));
+            state.activity->recent_standings.share({std::move(standing), label_of(state, node)}, full_hash, equal));
 }
 
 // A job is often changed several times on its way to a commit, and that is one event.

@@ -16,6 +16,7 @@ struct Activity {
   wire::JobFlow since_start;
   wire::JobFlow since_reset;
   Journal journal;
+  RecentValues<Journal::OfNode> recent_standings;  // A busy node goes round the same few.
 
   // The record that a change has just taken out of the indexes.
   struct {

@@ -1,5 +1,7 @@
 #include "core/census.h"
 
+#include <boost/pfr/ops_fields.hpp>
+
 #include "core/job_table.h"
 
 namespace sluice::core {
@@ -27,8 +29,10 @@ wire::Cohort Census::names_of(const Key& key) {
 const CohortPtr& Census::cohort_of(const JobRecord& job) {
   auto& [key, count] = find(job);
   auto& names = more_of(count).names;
-  if (!names) names = std::make_shared<const wire::Cohort>(names_of(key));
-  return names;
+  if (names) return names;
+  auto fresh = names_of(key);
+  const auto hash = boost::pfr::hash_fields(fresh);
+  return names = recent_names_.share(std::move(fresh), hash, boost::pfr::eq_fields<wire::Cohort, wire::Cohort>);
 }
 
 void Census::drop_last() {

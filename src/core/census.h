@@ -8,6 +8,7 @@
 #include <string>
 #include <tuple>
 
+#include "core/recent_values.h"
 #include "wire/figures.h"
 #include "wire/notices.h"
 
@@ -69,6 +70,7 @@ class Census {
   Submitters submitters_;
   Accounts accounts_;
   Cohorts cohorts_;
+  RecentValues<wire::Cohort> recent_names_;  // Events outlive a cohort, which may come and go with each job.
   // A change takes a job out and puts it back, so its cohort is found here, and dropped only when another is wanted.
   Cohorts::value_type* last_ = nullptr;
 };

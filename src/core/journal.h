@@ -28,7 +28,7 @@ class Journal {
   struct Entry {
     std::uint32_t time = 0;
     wire::NoticeKind kind = wire::NoticeKind::JobSubmitted;
-    std::variant<std::monostate, OfJob, std::unique_ptr<const OfNode>> subject;
+    std::variant<std::monostate, OfJob, std::shared_ptr<const OfNode>> subject;
   };
 
   void open(std::uint64_t stream) { stream_ = stream; }

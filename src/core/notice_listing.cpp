@@ -5,7 +5,7 @@
 namespace sluice::core {
 namespace {
 
-using NodeSubject = std::unique_ptr<const Journal::OfNode>;
+using NodeSubject = std::shared_ptr<const Journal::OfNode>;
 
 // A record of several tasks may have any of them.
 bool is_named(const JobRef& ref, const wire::JobChange& job) {
