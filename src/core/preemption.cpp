@@ -8,6 +8,7 @@
 #include "core/power.h"
 #include "core/review.h"
 #include "core/steps.h"
+#include "model/care.h"
 
 namespace sluice::core {
 namespace {
@@ -58,6 +59,17 @@ void preempt(State& state, Job& victim) {
   }
 }
 
+// Jobs of one partition and QOS only take turns, and so a reboot can wait for them.
+bool gives_way_to_reboot(State& state, const JobRecord& job) {
+  return std::ranges::any_of(job.allocation.shares, [&](const NodeShare& share) {
+    const Node* node = state.find_node(share.node);
+    if (node == nullptr || !node->care || !node->care->booting_job) return false;
+    const Job* booting = state.jobs.find(node->care->booting_job->attempt);
+    return booting != nullptr &&
+           ((*booting)->allocation.partition != job.allocation.partition || (*booting)->qos != job.qos);
+  });
+}
+
 }  // namespace
 
 void intervene(State& state, const scheduler::Intervention& intervention) {
@@ -67,6 +79,8 @@ void intervene(State& state, const scheduler::Intervention& intervention) {
   const bool suspends = intervention.verb == scheduler::Intervention::Suspend;
   set_suspension(state, *job, suspends ? Suspension::ForTurn : Suspension::None);
   state.note("job {} {}", display_id(**job), suspends ? "gives way and is suspended" : "has its turn and is resumed");
+  // The reboot would wait for it to leave, and it for the other job to end.
+  if (suspends && gives_way_to_reboot(state, **job)) preempt_with_node(state, *job, 0);
 }
 
 void preempt_with_node(State& state, Job& job, Seconds grace) {
