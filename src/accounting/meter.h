@@ -31,9 +31,6 @@ class Meter {
   Tally& tally(TallyId id);
   const Tally* find(TallyId id) const;
   const std::map<std::uint64_t, Tally>& tallies() const { return tallies_; }
-  void each_tally(auto visit) {
-    for (auto& [key, tally] : tallies_) visit(tally);
-  }
   Slot slot_of(const Tres& tres);
 
   double used(const Tally& tally, Slot slot) const;

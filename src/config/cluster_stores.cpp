@@ -168,6 +168,7 @@ void store_private_data(ClusterConfig& config, const Value& value) {
 
 void store_launch_parameters(ClusterConfig& config, const Value& value) {
   config.node.use_interactive_step = value.has("use_interactive_step");
+  config.node.exclusive_is_whole = value.has("srun_exclusive_allocation");
   store_script_frequency(config, value);
 }
 
@@ -185,6 +186,12 @@ void store_propagated_limits(ClusterConfig& config, const Value& value) { propag
 
 void store_unpropagated_limits(ClusterConfig& config, const Value& value) {
   if (!value.flags.empty()) propagate_limits(config, value, false);
+}
+
+void store_reconfiguring(ClusterConfig& config, const Value& value) {
+  using enum KeptEdits;
+  config.kept_partition_edits = value.has("KeepPartInfo") ? All : value.has("KeepPartState") ? State : None;
+  store_power_reconfiguring(config, value);
 }
 
 void store_rest_parameters(ClusterConfig& config, const Value& value) {
@@ -205,6 +212,9 @@ void store_scheduler_parameters(ClusterConfig& config, const Value& value) {
   if (const Flag* flag = value.find("max_switch_wait")) config.scheduling.max_switch_wait = flag->number;
   if (const Flag* flag = value.find("delay_boot")) edit_health(config).features.delay_boot = Seconds{flag->number} * 60;
   if (const Flag* flag = value.find("requeue_delay")) config.requeue_delay = flag->number;
+  if (const Flag* flag = value.find("max_script_size")) config.max_script_bytes = flag->number;
+  config.users_may_shrink = !value.has("disable_job_shrink");
+  config.scheduling.allow_unknown_preferences = value.has("ignore_prefer_validation");
   store_backfill_parameters(config, value);
   store_preempt_parameters(config, value);
   store_dependency_parameters(config, value);

@@ -26,6 +26,7 @@ void store_label_source(ClusterConfig& config, const Value& value);
 void store_metrics_parameters(ClusterConfig& config, const Value& value);
 void store_private_data(ClusterConfig& config, const Value& value);
 void store_launch_parameters(ClusterConfig& config, const Value& value);
+void store_reconfiguring(ClusterConfig& config, const Value& value);
 void store_licenses(ClusterConfig& config, const Value& value);
 void store_node_daemon_parameters(ClusterConfig& config, const Value& value);
 void store_propagated_limits(ClusterConfig& config, const Value& value);

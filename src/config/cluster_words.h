@@ -8,7 +8,7 @@ namespace sluice::config {
 constexpr Syntax kSchedulerParameters = open_flags(
     "bb_array_stage_cnt=#1 max_array_tasks=# delay_boot=# requeue_delay=# max_switch_wait=# kill_invalid_depend "
     "bf_max_job_test=# "
-    "bf_min_prio_reserve=# "
+    "bf_min_prio_reserve=# bf_min_age_reserve=# max_script_size=# disable_job_shrink ignore_prefer_validation "
     "requeue_on_resume_failure salloc_wait_nodes sbatch_wait_nodes bf_shortest_first nohold_on_prolog_fail "
     "preempt_youngest_first "
     "unneeded: batch_sched_delay bf_busy_nodes bf_continue bf_hetjob_immediate bf_interval bf_job_part_count_reserve "
@@ -24,8 +24,7 @@ constexpr Syntax kSchedulerParameters = open_flags(
     "bf_topopt_enable bf_topopt_iterations enable_user_top enable_job_state_cache extra_constraints "
     "requeue_setup_env_fail spec_cores_first "
     "time_min_as_soft_limit "
-    "unenforced: bf_hetjob_prio bf_min_age_reserve disable_hetjob_steps disable_job_shrink "
-    "Ignore_NUMA ignore_constraint_validation ignore_prefer_validation max_script_size pack_serial_at_end");
+    "unenforced: bf_hetjob_prio disable_hetjob_steps Ignore_NUMA ignore_constraint_validation pack_serial_at_end");
 
 constexpr Syntax kSelectParameters = flags(
     "CR_CPU CR_CPU_MEMORY CR_CORE CR_CORE_MEMORY CR_SOCKET CR_SOCKET_MEMORY CR_MEMORY CR_ONE_TASK_PER_CORE CR_LLN "
@@ -50,10 +49,10 @@ constexpr Syntax kNodeDaemonParameters = open_flags(
     "inert: contain_spank");
 
 constexpr Syntax kLaunchParameters = open_flags(
-    "use_interactive_step batch_step_set_cpu_freq unneeded: disable_send_gids send_gids mpir_use_nodeaddr "
-    "slurmstepd_memlock "
+    "use_interactive_step batch_step_set_cpu_freq srun_exclusive_allocation "
+    "unneeded: disable_send_gids send_gids mpir_use_nodeaddr slurmstepd_memlock "
     "slurmstepd_memlock_all lustre_no_flush mem_sort "
-    "unenforced: cray_net_exclusive enable_nss_slurm srun_exclusive_allocation test_exec ulimit_pam_adopt");
+    "unenforced: cray_net_exclusive enable_nss_slurm test_exec ulimit_pam_adopt");
 
 constexpr Syntax kTaskPluginParameters = flags(
     "None Boards Sockets Cores Threads Verbose Autobind OOMKillStep unneeded: Sched Cpusets "

@@ -113,6 +113,7 @@ void store_backfill_parameters(ClusterConfig& config, const Value& value) {
   scheduling.shortest_first = value.has("bf_shortest_first");
   if (scheduling.shortest_first) scheduling.backfill_depth = 1;
   if (const Flag* flag = value.find("bf_min_prio_reserve")) config.priority.least_to_reserve = flag->number;
+  if (const Flag* flag = value.find("bf_min_age_reserve")) config.priority.least_age_to_reserve = flag->number;
   if (const Flag* flag = value.find("bf_max_job_test")) scheduling.backfill_depth = std::max(flag->number, 1U);
 }
 

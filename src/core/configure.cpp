@@ -81,6 +81,34 @@ bool reattach(State& state, const JobPtr& job) {
   return whole;
 }
 
+// The changes made with scontrol that the ReconfigFlags of `files` keep. A deleted partition is as the files have it.
+std::vector<EditPartition> kept_edits(const ClusterConfig& files, const std::vector<EditPartition>& edits) {
+  std::vector<EditPartition> kept;
+  if (files.kept_partition_edits == KeptEdits::None) return kept;
+  for (auto edit : edits) {
+    if (edit.verb == PartitionVerb::Delete) {
+      std::erase_if(kept, [&](const auto& earlier) { return earlier.name == edit.name; });
+      continue;
+    }
+    if (files.kept_partition_edits == KeptEdits::State) {
+      edit.verb = PartitionVerb::Update;
+      std::erase_if(edit.changes, [](const Setting& change) { return !iequals(change.key, "State"); });
+      if (edit.changes.empty()) continue;
+    }
+    kept.push_back(std::move(edit));
+  }
+  return kept;
+}
+
+// Returns those that the configuration took.
+std::vector<EditPartition> repeat_edits(ClusterConfig& config, std::vector<EditPartition> edits) {
+  std::vector<EditPartition> taken;
+  for (auto& edit : edits) {
+    if (config::edit_partition(config, edit)) taken.push_back(std::move(edit));
+  }
+  return taken;
+}
+
 }  // namespace
 
 Result<> restore(State& state, ClusterConfig files, const std::string& files_digest, StoredState stored) {
@@ -89,12 +117,9 @@ Result<> restore(State& state, ClusterConfig files, const std::string& files_dig
   for (auto& record : stored.nodes) known.push_back({.record = std::move(record), .heard_time = state.now});
   state.site = std::move(files);
   restore_dynamic_nodes(state, known);
-  state.partition_edits = {files_digest};
-  if (stored.partition_edits.config_digest == files_digest) {
-    for (auto& edit : stored.partition_edits.edits) {
-      if (config::edit_partition(state.site, edit)) state.partition_edits.edits.push_back(std::move(edit));
-    }
-  }
+  auto& edits = stored.partition_edits.edits;
+  if (stored.partition_edits.config_digest != files_digest) edits = kept_edits(state.site, edits);
+  state.partition_edits = {files_digest, repeat_edits(state.site, std::move(edits))};
   state.activity = std::make_shared<Activity>();
   state.hooks = std::make_shared<Hooks>();
   restore_accounts(state, stored.accounts);
@@ -143,6 +168,7 @@ Result<std::vector<Node*>> admit_configuration(State& state, ClusterConfig& file
   auto overtaken = keep_dynamic_nodes(state, files);
   if (!overtaken)
     return fail(format("The new configuration does not suit a dynamic node: {}", describe(overtaken.error())));
+  repeat_edits(files, kept_edits(files, state.partition_edits.edits));
   if (const auto stranded = stranded_by(state, files); !stranded.empty()) {
     return fail(format("The new configuration removes what jobs still use: {}", stranded));
   }
@@ -153,7 +179,9 @@ void install_configuration(State& state, ClusterConfig files, const std::string&
                            const std::vector<Node*>& overtaken) {
   carry_over_power(state, files, files_digest);
   state.site = std::move(files);
-  state.batch.partition_edits = state.partition_edits = {files_digest};
+  auto edits = kept_edits(state.site, state.partition_edits.edits);
+  std::erase_if(edits, [&](const auto& edit) { return find_partition(state.site, edit.name) == nullptr; });
+  state.batch.partition_edits = state.partition_edits = {files_digest, std::move(edits)};
   for (Node* node : overtaken) make_static(state, *node);
   arrange_nodes(state, std::move(state.nodes));
   for (auto& node : state.nodes) {

@@ -71,6 +71,12 @@ std::uint32_t least_to_reserve(const State& state, const JobRecord& job) {
   return partition != nullptr ? terms_of(state, job, *partition)->least_to_reserve : 0;
 }
 
+// bf_min_age_reserve
+Instant old_enough_to_reserve(const State& state, const JobRecord& job) {
+  const auto least = state.config->priority.least_age_to_reserve;
+  return least == 0 ? 0 : std::max(job.eligible_time, job.submit_time) + least;
+}
+
 template <class Visit>
 void for_each_ranking(const State& state, const JobRecord& job, Visit visit) {
   for (const auto name : split(job.allocation.partition.empty() ? job.spec->partitions : job.allocation.partition)) {
@@ -128,7 +134,8 @@ Instant next_priority_review(const State& state, const JobRecord& job) {
   const auto next_look = least_to_reserve(state, job) != 0
                              ? state.now + std::max<Seconds>(state.config->usage.update_period, 1)
                              : kForever;
-  return std::min(end_of_ageing(state, job), next_look);
+  const auto old_enough = old_enough_to_reserve(state, job);
+  return std::min({end_of_ageing(state, job), next_look, old_enough > state.now ? old_enough : kForever});
 }
 
 scheduler::Candidate candidate_of(const State& state, const JobRecord& leader,
@@ -140,8 +147,9 @@ scheduler::Candidate candidate_of(const State& state, const JobRecord& leader,
   const auto& settings = state.config->priority;
   const auto* qos = state.directory.qos(leader.qos);
   const auto threshold = least_to_reserve(state, leader);
-  candidate.gets_promises =
-      (qos == nullptr || !qos->has(QosFlag::NoReserve)) && (threshold == 0 || priority_of(state, leader) >= threshold);
+  candidate.gets_promises = (qos == nullptr || !qos->has(QosFlag::NoReserve)) &&
+                            (threshold == 0 || priority_of(state, leader) >= threshold) &&
+                            state.now >= old_enough_to_reserve(state, leader);
   if (is_set_outright(leader)) return candidate;
   const bool ages = end_of_ageing(state, leader) != kForever;
   if (ages) candidate.ageing_since = accrue_time(leader);

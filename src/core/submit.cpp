@@ -162,6 +162,9 @@ Result<Accepted> submit(State& state, const Actor& user, bool by_admin, Submissi
   if (kind == JobKind::Batch && !submission.test_only && submission.script.digest.empty()) {
     return fail(ErrorCode::ScriptMissing);
   }
+  if (const auto& script = submission.script.bytes; script && script->size() > state.config->max_script_bytes) {
+    return fail(ErrorCode::TooLarge, format("the script exceeds {} bytes", state.config->max_script_bytes));
+  }
   const bool has_default_partition = specs.front().partitions.empty();
   std::vector<JobRecord> drafts;
   for (auto& spec : specs) {

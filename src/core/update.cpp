@@ -140,6 +140,9 @@ Result<> Revision::set_priority(std::uint32_t priority) {
 }
 
 Result<> Revision::keep_nodes(const Setting& change) {
+  if (!state_.config->users_may_shrink && !actor_.operates()) {
+    return fail(ErrorCode::NotSupported, "this cluster lets no user shrink a running job");
+  }
   const auto& shares = before_.allocation.shares;
   std::vector<std::string> kept;
   if (change.key == "NumNodes") {

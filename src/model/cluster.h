@@ -131,6 +131,7 @@ struct NodeSet {
 };
 
 enum class PartitionLimitCheck : std::uint8_t { No, Any, All };
+enum class KeptEdits : std::uint8_t { None, State, All };  // ReconfigFlags=KeepPartState, KeepPartInfo
 enum class Consumable : std::uint8_t { Cpu, Core, Socket, Node };
 
 // The settings that node daemons and supervisors need. The controller sends them.
@@ -159,6 +160,7 @@ struct NodeSettings {
   std::string srun_prolog;
   std::string srun_epilog;
   Seconds task_hook_timeout = 300;
+  bool exclusive_is_whole = false;  // srun_exclusive_allocation
 };
 
 struct SchedulingSettings {
@@ -177,8 +179,9 @@ struct SchedulingSettings {
   bool jobs_may_specialize = false;  // AllowSpecResourcesUsage
   bool topology_optional = false;    // TopologyParam=TopoOptional
   Seconds max_switch_wait = 300;
-  std::uint32_t backfill_depth = 500;  // bf_max_job_test
-  bool shortest_first = false;         // bf_shortest_first
+  std::uint32_t backfill_depth = 500;      // bf_max_job_test
+  bool shortest_first = false;             // bf_shortest_first
+  bool allow_unknown_preferences = false;  // ignore_prefer_validation
 };
 
 struct ControllerHost {
@@ -330,7 +333,10 @@ struct ClusterConfig {
   std::shared_ptr<const PowerSettings> power;     // Read it with power_of(), in model/power.h.
   std::shared_ptr<const CloudSettings> cloud;     // Null without a CloudProvider line: model/cloud.h.
   BigQuerySettings bigquery;
-  std::uint32_t max_automatic_requeues = 5;  // MaxBatchRequeue
+  std::uint32_t max_automatic_requeues = 5;     // MaxBatchRequeue
+  std::uint32_t max_script_bytes = kUnlimited;  // max_script_size
+  bool users_may_shrink = true;
+  KeptEdits kept_partition_edits = KeptEdits::None;
 };
 
 // Makes find_node() quicker, for a configuration whose nodes no longer change.

@@ -87,8 +87,9 @@ void add_identity(Collector& out, const JobRecord& job) {
   out.set_if_asked("JOB_QOS", spec.qos);
   out.set_if_asked("JOB_DEPENDENCY", spec.dependency);
   out.set_if_asked("JOB_RESERVATION", job.allocation.reservation);
-  out.set_if_asked("JOB_LICENSES", spec.resources.licenses.contains('|') ? to_string(job.allocation.licenses)
-                                                                         : spec.resources.licenses);
+  const bool holds_as_typed =
+      !spec.resources.licenses.contains('|') && !spec.resources.tres_per_task.contains("license/");
+  out.set_if_asked("JOB_LICENSES", holds_as_typed ? spec.resources.licenses : to_string(job.allocation.licenses));
   out.set_if_asked("RESTART_COUNT", job.attempt);
   out.set_if_asked("SUBMIT_DIR", spec.submit_dir);
   out.set_if_asked("SUBMIT_HOST", spec.submit_host);

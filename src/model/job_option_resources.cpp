@@ -170,8 +170,9 @@ Verdict distribution(JobRequest& request, const OptionValue& value) {
 
 Verdict exclusive(JobRequest& request, const OptionValue& value) {
   constexpr std::pair<std::string_view, Sharing> kKinds[] = {
-      {"", Sharing::Exclusive},       {"exclusive", Sharing::Exclusive}, {"user", Sharing::ExclusiveUser},
-      {"mcs", Sharing::ExclusiveMcs}, {"topo", Sharing::ExclusiveTopo},  {"oversubscribe", Sharing::Oversubscribe},
+      {"", Sharing::Exclusive},           {"exclusive", Sharing::Exclusive}, {"user", Sharing::ExclusiveUser},
+      {"mcs", Sharing::ExclusiveMcs},     {"topo", Sharing::ExclusiveTopo},  {"oversubscribe", Sharing::Oversubscribe},
+      {"allocation", Sharing::Exclusive},
   };
   const auto* found = std::ranges::find_if(kKinds, [&](const auto& kind) { return iequals(kind.first, value.text); });
   if (found == std::end(kKinds)) return refuse();

@@ -54,7 +54,8 @@ Verdict reconcile_gpus(JobRequest& request) {
 void apply_hint(JobRequest& request) {
   if (request.hint == Hint::None) return;
   auto& resources = request.spec.resources;
-  for (const auto* flag : {"ntasks-per-core", "threads-per-core", "extra-node-info"}) {
+  for (const auto* flag :
+       {"ntasks-per-core", "threads-per-core", "cores-per-socket", "sockets-per-node", "extra-node-info"}) {
     if (request.find(flag) != nullptr && (is_typed(request, flag) || !is_typed(request, "hint"))) {
       request.hint = Hint::None;
       return;

@@ -38,6 +38,7 @@ struct PrioritySettings {
   std::uint32_t qos_weight = 0;
   std::uint32_t association_weight = 0;
   std::uint32_t least_to_reserve = 0;    // bf_min_prio_reserve
+  Seconds least_age_to_reserve = 0;      // bf_min_age_reserve
   std::vector<TresWeight> tres_weights;  // None is 0.
   Seconds max_age = Seconds{7} * 24 * 60 * 60;
   bool favor_small = false;

@@ -55,11 +55,6 @@ void add_to(TresList& sum, const TresList& part) {
   for (const auto& [tres, count] : part) count_of(sum, tres) += count;
 }
 
-void subtract_from(TresList& sum, const TresList& part) {
-  for (auto& [tres, count] : sum) count -= std::min(count, find_count(part, tres).value_or(0));
-  std::erase_if(sum, [](const TresCount& entry) { return entry.count == 0; });
-}
-
 void fill_gaps(TresList& list, const TresList& fallback) {
   for (const auto& [tres, count] : fallback) {
     if (!find_count(list, tres)) count_of(list, tres) = count;

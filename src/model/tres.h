@@ -53,8 +53,6 @@ inline std::optional<std::uint64_t> find_count(const TresList& list, const Tres&
 // The entry's count, which is made with 0 if need be.
 std::uint64_t& count_of(TresList& list, const Tres& tres);
 void add_to(TresList& sum, const TresList& part);
-// Stops at 0, and drops the entries that reach it.
-void subtract_from(TresList& sum, const TresList& part);
 // Adds the entries of `fallback` that `list` lacks.
 void fill_gaps(TresList& list, const TresList& fallback);
 

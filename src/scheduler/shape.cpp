@@ -28,8 +28,10 @@ Result<Constraint> read_constraint(const Inventory& inventory, std::string_view 
                                    bool as_sets = false) {
   auto constraint = parse_constraint(text);
   if (!constraint) return fail(code, constraint.error().detail);
+  const bool may_be_unknown =
+      code == ErrorCode::InvalidPrefer && inventory.config().scheduling.allow_unknown_preferences;
   for (const auto& name : constraint->names) {
-    if (!inventory.has_feature(name)) return fail(code);
+    if (!may_be_unknown && !inventory.has_feature(name)) return fail(code);
   }
   if (!as_sets) return constraint;
   const auto sets = feature_sets(health_of(inventory.config()).features, *constraint);

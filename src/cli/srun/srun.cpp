@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/process.h"
 #include "cli/command.h"
@@ -120,6 +121,9 @@ OrExit<int> run_as_new_job(SrunCommand& command) {
   }));
   if (told) print_notice(format("job {} has been allocated resources", job.id()));
   display.start(job.address());
+  if (job.state().settings.exclusive_is_whole) {
+    for (auto [part, asked] : std::views::zip(spec->parts, command.parts)) part.exact = asked.own.exact;
+  }
   fit_to_own_job(*spec, job.state().components);
   const auto outcome = run_in(command, job.address(), std::move(*spec), signals, &job);
   // The batch node ends the job with its step, so only a job without one needs this to arrive.

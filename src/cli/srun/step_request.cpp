@@ -123,6 +123,12 @@ void pass_job_name(Variables& variables, const JobRequest& request, bool in_job)
     set_variables(variables, {"SLURM_ACCTG_FREQ=" + request.accounting_frequency});
 }
 
+bool exclusive_means_exact(const JobRequest& request) {
+  const auto* given = request.find("exclusive");
+  return given != nullptr && request.spec.resources.sharing == Sharing::Exclusive &&
+         !iequals(given->text, "allocation");
+}
+
 OrExit<> read_programs(wire::PartSpec& part) {
   part.program_file = std::move(part.command.front());
   part.command.erase(part.command.begin());
@@ -138,10 +144,9 @@ OrExit<wire::PartSpec> make_part(const SrunPart& source, const SrunCommand& comm
   SLUICE_TRY(check_conflicts(source, command.whole.own.job.has_value()));
   const auto& request = source.request;
   const auto& own = source.own;
-  const bool exclusive = command.whole.own.job && request.spec.resources.sharing == Sharing::Exclusive;
   wire::PartSpec part{.het_offset = source.het_offset,
                       .resources = request.spec.resources,
-                      .exact = own.exact || exclusive,
+                      .exact = own.exact || exclusive_means_exact(request),
                       .whole = own.whole && !typed(request, "exact"),
                       .relative = own.relative,
                       .command = source.operands,

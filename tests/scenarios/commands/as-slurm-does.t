@@ -48,3 +48,10 @@ With --uid, root has only that user's rights, and nobody else gains any.
   scontrol: error: Cannot act as alice: Operation not permitted
   scontrol: error: Invalid user name: no-such-user
   [1]
+
+srun --exclusive takes whole nodes for its job, and only what the tasks need for its step.
+
+  $ for who in '' =allocation =user; do srun -Q --exclusive$who sh -c 'echo $SLURM_JOB_CPUS_PER_NODE $SLURM_CPUS_ON_NODE'; done
+  4 1
+  4 4
+  1 1

@@ -98,6 +98,8 @@ TEST(JobOptions, AShapeImpliesTasksUnlessTheyAreCounted) {
 TEST(JobOptions, AHintGivesWayExceptToTheEnvironment) {
   EXPECT_EQ(resources_of("hint=nomultithread").threads_per_core, 1);
   EXPECT_EQ(resources_of("hint=nomultithread threads-per-core=2").threads_per_core, 2);
+  EXPECT_EQ(resources_of("hint=nomultithread sockets-per-node=1").threads_per_core, 0);
+  EXPECT_EQ(resources_of("hint=memory_bound cores-per-socket=2").cores_per_socket, 2);
   EXPECT_EQ(resources_of("$threads-per-core=2 hint=nomultithread").threads_per_core, 1);
   EXPECT_EQ(resources_of("$hint=nomultithread ntasks-per-core=2").threads_per_core, 0);
 }
