@@ -39,8 +39,8 @@ Peers& peers_of(Service& service) {
 }
 
 void start_peers(Service& service) {
-  service.nodes.registrar.on_cluster = [&service](net::LinkPtr link, std::string_view greeting) {
-    peers_of(service).accept(std::move(link), greeting);
+  service.nodes.registrar.on_cluster = [&service](const net::LinkPtr& link, std::string_view greeting) {
+    peers_of(service).accept(link, greeting);
   };
   const auto& clusters = *service.engine.state().clusters;
   if (!clusters.linked.empty() || clusters.own_index != 0) peers_of(service);

@@ -153,7 +153,7 @@ void SubmitFilters::pass(const std::shared_ptr<Submission>& job, std::size_t fir
     }
   }
   if (!job->settings->buffers) return job->then({});
-  buffer_desk(service_).screen(job->user, {job->job, &job->job->request}, std::move(job->then));
+  buffer_desk(service_).screen(job->user, {job->job, &job->job->request}, job->then);
 }
 
 void SubmitFilters::ask_script(const std::shared_ptr<Submission>& job, std::size_t next_filter) {

@@ -113,8 +113,8 @@ void ask_cluster(const SessionPtr& session, const std::string& cluster, const wi
   const auto listen = [&engine, on_frame](const net::ConnectionPtr& channel) {
     channel->receive(
         engine.while_alive([channel, on_frame](std::string_view frame) {
-          const auto keep =
-              channel;  // NOLINT(performance-unnecessary-copy-initialization): the call may end this lambda
+          // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the call may end this lambda
+          const auto keep = channel;
           if (!on_frame(frame, keep)) keep->close();
         }),
         engine.while_alive([on_frame](net::CloseCause) { on_frame(fail(ErrorCode::Unreachable), nullptr); }));

@@ -21,7 +21,8 @@ std::vector<std::string> roles_of(const ClusterFolder& folder, const Setup& setu
 template <class Answer>
 Result<Answer> ask_once(const Setup& setup, decltype(wire::Request::body) body) {
   Result<Answer> answer = fail(ErrorCode::Malformed);
-  SLUICE_TRY(ask(setup.socket_path, {.body = std::move(body)}, [&](const wire::Reply& reply) {
+  const wire::Request request{.body = std::move(body)};
+  SLUICE_TRY(ask(setup.socket_path, request, [&](const wire::Reply& reply) {
     if (const auto* wanted = std::get_if<Answer>(&reply)) answer = *wanted;
     return false;
   }));

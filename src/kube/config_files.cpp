@@ -167,7 +167,8 @@ Result<std::string> health_conf(const Blueprint& blueprint) {
     if (const auto sets = check.spec["nodeSets"].texts(); !sets.empty()) lines.add("Constraint", join(sets, "|"));
     if (const auto words = check.spec["arguments"].texts(); !words.empty()) lines.add("Arguments", join(words, " "));
     Texts variables;
-    for (const auto& [name, value] : check.spec["environment"].text_map()) variables.push_back(name + "=" + value);
+    for (const auto& [name, value] : check.spec["environment"].text_map())
+      variables.push_back(format("{}={}", name, value));
     if (!variables.empty()) lines.add("Environment", variables);
   }
   const auto healing = blueprint.spec()["healing"];

@@ -1,6 +1,7 @@
 // An immutable JSON value. It keeps Boost.JSON's headers out of the other files. Reading what is absent gives null.
 #pragma once
 
+#include <boost/json/fwd.hpp>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -11,10 +12,6 @@
 #include <vector>
 
 #include "base/error.h"
-
-namespace boost::json {
-class value;
-}
 
 namespace sluice::kube {
 

@@ -141,6 +141,7 @@ class Relay {
     for (const auto& [key, value] : labels_)
       attributes.push_back(shape(R"({"key": $1, "value": {"stringValue": $2}})", {key, value}));
     std::vector<Json> records;
+    records.reserve(batch.size());
     for (const auto& line : batch) {
       records.push_back(shape(R"({"timeUnixNano": $1, "severityText": $2, "body": {"stringValue": $3}})",
                               {format("{}000", line.microseconds), to_upper(line.level), line.message}));

@@ -52,7 +52,7 @@ std::string sacct_time(Instant time) {
 }
 
 Result<std::string> export_jobs(const Slurm& slurm, Instant since, Instant now) {
-  const auto path = slurm.scratch_file("jobs");
+  auto path = slurm.scratch_file("jobs");
   const auto piece = slurm.scratch_file("piece");
   std::ofstream all(path);
   all << join(split_copy(kJobColumns), slurm.delimiter()) << '\n';

@@ -27,7 +27,7 @@ bool has_slurm(std::string_view folder) {
   return !error && program.filename() != "sluice";
 }
 
-Result<std::string> find_commands(std::string folder) {
+Result<std::string> find_commands(const std::string& folder) {
   if (!folder.empty())
     return has_slurm(folder) ? Result<std::string>(folder) : fail(folder + " has no scontrol of Slurm's");
   const auto path = split_copy(environment_value("PATH").value_or(""), ":");
@@ -62,9 +62,9 @@ std::vector<std::string_view> cut_at(std::string_view text, std::string_view del
   return pieces;
 }
 
-Result<Slurm> Slurm::reach(std::string config_path, std::string folder, std::string scratch) {
+Result<Slurm> Slurm::reach(std::string config_path, const std::string& folder, std::string scratch) {
   Slurm slurm;
-  auto commands = find_commands(std::move(folder));
+  auto commands = find_commands(folder);
   if (!commands) return fail(commands.error());
   slurm.folder_ = std::move(*commands);
   slurm.scratch_ = std::move(scratch);

@@ -19,7 +19,7 @@ Fields read_words(std::string_view text);
 class Slurm {
  public:
   // Without a `folder`, its commands are the first on PATH that are not Sluice's.
-  static Result<Slurm> reach(std::string config_path, std::string folder, std::string scratch);
+  static Result<Slurm> reach(std::string config_path, const std::string& folder, std::string scratch);
 
   // Times come as seconds since 1970.
   Result<std::string> ask(std::vector<std::string> command) const;

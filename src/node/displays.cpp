@@ -234,7 +234,7 @@ class DisplayStage final : public Stage {
   // The folder becomes the user's, for xauth's locks, only once root has finished with it.
   Result<std::string> write_authority(const Job& job, std::string_view entry) const {
     const auto folder = folder_for(job);
-    const auto path = folder + "/Xauthority";
+    auto path = folder + "/Xauthority";
     const Owner& owner = job.record().owner;
     SLUICE_TRY(make_folders(std::string(folder_of(folder)), 0711));
     remove_folder(job);

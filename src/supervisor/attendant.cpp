@@ -21,7 +21,7 @@ namespace {
 constexpr Seconds kPatience = 30;
 constexpr Milliseconds kAnswerMs = 500;
 
-const std::string& first_set(const std::string& one, const std::string& other) { return one.empty() ? other : one; }
+std::string first_set(const std::string& one, const std::string& other) { return one.empty() ? other : one; }
 
 void choose_gpus(wire::Attend& work, std::span<const Gres> held) {
   for (const auto& gres : held) {
@@ -47,7 +47,7 @@ Result<wire::Attend> plan_work(const wire::NodeContext& node, const JobRecord& j
   }
   if (has_gpus) choose_gpus(work, charge.gres);
   work.gpu_frequency = first_set(part.gpu_frequency, first_set(job.spec->gpu_frequency, site.gpu_frequency));
-  const auto& profile = first_set(part.profile, first_set(job.spec->profile, site.influx.default_profile));
+  const auto profile = first_set(part.profile, first_set(job.spec->profile, site.influx.default_profile));
   work.profiles_tasks = site.profiles && has_profile(profile, "task");
   work.measures_gpus = !work.gpus.empty() && (site.tracks_gpu_use || work.profiles_tasks) && !site.forbids_gpu_use;
   const bool profiles_energy = site.profiles && site.energy != EnergySource::None && has_profile(profile, "energy");

@@ -30,8 +30,9 @@ class Keeper {
     for (Poller poller;; poller.wait()) {
       for (auto it = running_.begin(); it != running_.end();) {
         auto result = it->second.tend(poller);
-        if (result) report({it->first, std::move(result)});
-        it = result ? running_.erase(it) : std::next(it);
+        const bool has_ended = result.has_value();
+        if (has_ended) report({it->first, std::move(result)});
+        it = has_ended ? running_.erase(it) : std::next(it);
       }
       if (!has_daemon_ && running_.empty()) return;
       if (has_daemon_) poller.watch(STDIN_FILENO, POLLIN, [this] { read(); });

@@ -211,7 +211,7 @@ void each_name(const std::map<std::string, Value>& before, const std::map<std::s
   }
 }
 
-Verb verb_for(const void* before, const void* after) {
+Verb verb_for(const auto* before, const auto* after) {
   return before == nullptr ? Verb::Add : after == nullptr ? Verb::Remove : Verb::Change;
 }
 

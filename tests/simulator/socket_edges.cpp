@@ -81,7 +81,7 @@ net::ConnectionPtr net::adopt_socket(Loop& /*loop*/, UniqueFd fd) { return proof
 Result<net::Handle> net::serve_unix(Loop& /*loop*/, const std::string& path, OnConnection on_connection) {
   const auto fd = wire::listen_unix(path, 0);
   if (!fd) return fail(fd.error());
-  const auto listener = proof::descriptor_of(fd->get()).listener;
+  auto listener = proof::descriptor_of(fd->get()).listener;
   serve(*listener, std::move(on_connection));
   return listener;
 }

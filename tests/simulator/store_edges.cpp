@@ -120,7 +120,8 @@ class Store final : public store::Store {
     world().has_effect();
     SLUICE_TRY(probe());
     int& countdown = database().commits_to_failure;
-    const bool fails = countdown != 0 && --countdown == 0;
+    const bool fails = countdown == 1;
+    if (countdown != 0) --countdown;
     if (!fails || world().one_in(2)) {
       database().apply(batch);
       cluster().judge.committed(batch);

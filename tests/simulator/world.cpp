@@ -157,7 +157,9 @@ void World::bury(Process& process) {
 
 bool World::has_effect() {
   if (!running->alive) return false;
-  if (running->fuse != 0 && --running->fuse == 0) std::exchange(running->on_fuse, nullptr)();
+  const bool blows = running->fuse == 1;
+  if (running->fuse != 0) --running->fuse;
+  if (blows) std::exchange(running->on_fuse, nullptr)();
   fingerprint = fingerprint * 1'000'003 + now_;
   return running->alive;
 }
