@@ -152,7 +152,7 @@ void Nodes::finish(ClusterConfig& config) {
                     format("node {} is already defined at {}", defined->node.name, report_.locate(first)));
     }
   }
-  defined_ = {};
+  defined_.clear();
   for (const auto& statement : sets_) define_set(statement, config);
   for (const auto& statement : down_) mark_down(statement, config);
 }

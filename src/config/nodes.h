@@ -1,6 +1,7 @@
 // The NodeName, NodeSet and DownNodes lines of slurm.conf.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,7 +56,7 @@ class Nodes {
 
   Report& report_;
   NodeLine defaults_;
-  std::vector<Defined> defined_;
+  std::deque<Defined> defined_;
   // These wait for the last node, since they may come before the nodes that they name.
   std::vector<std::vector<Entry>> sets_;
   std::vector<std::vector<Entry>> down_;

@@ -30,9 +30,9 @@ constexpr std::array<std::pair<std::string_view, Support>, 4> kLabels{{
 
 template <class Test>
 bool any_name(std::string_view names, Test test) {
-  for (Halves halves{{}, names}; halves.after;) {
-    halves = split_once(*halves.after, '|');
-    if (test(halves.before)) return true;
+  for (std::size_t bar = 0; bar != std::string_view::npos; names.remove_prefix(bar + 1)) {
+    bar = names.find('|');
+    if (test(names.substr(0, bar))) return true;
   }
   return false;
 }
@@ -172,7 +172,10 @@ bool has_words(const Syntax& syntax) { return syntax.form >= Form::Choice; }
 std::string_view first_name(std::string_view names) { return split_once(names, '|').before; }
 
 bool has_name(std::string_view names, std::string_view name) {
-  return any_name(names, [&](std::string_view candidate) { return iequals(candidate, name); });
+  // Each key of a file is held against a whole table, and lengths tell most names apart.
+  return names.size() >= name.size() && any_name(names, [&](std::string_view candidate) {
+           return candidate.size() == name.size() && iequals(candidate, name);
+         });
 }
 
 std::vector<Word> words_of(const Syntax& syntax) {
