@@ -1,7 +1,6 @@
 #include "core/job_table.h"
 
 #include <algorithm>
-#include <atomic>
 #include <stdexcept>
 
 #include "base/text.h"
@@ -229,8 +228,8 @@ JobRecord& JobTable::writable(Job& job) {
   mark_unsaved(job);
   job.packed.reset();
   if (job.record.use_count() > 1) job.record = std::make_shared<JobRecord>(*job.record);
-  // Another thread may only just have let go of it.
-  std::atomic_thread_fence(std::memory_order_acquire);
+  // Another thread may only just have let go of it. Dropping a copy orders us after that, and TSan knows no fences.
+  JobPtr(job.record).reset();
   return const_cast<JobRecord&>(*job.record);
 }
 

@@ -17,7 +17,7 @@ Scripts with relative paths travel with a version, to a host that has none of th
   ~ source of the configuration: the controller's own files -> versions
   Version 1 is in force.
   Confirmed by 3 nodes.
-  $ run() { rm -f ran; as alice srun -w far printenv WORD; cat ran; }; run
+  $ run() { rm -f ran; as alice srun -Q -w far printenv WORD; cat ran; }; run
   one
   controller
   prolog one
